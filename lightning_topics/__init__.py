@@ -1,0 +1,1 @@
+"""Topic models as PyTorch Lightning modules."""

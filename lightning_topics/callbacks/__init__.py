@@ -1,0 +1,1 @@
+"""Callbacks. They know models through small protocols."""

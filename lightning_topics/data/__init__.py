@@ -1,0 +1,1 @@
+"""Batch types, samplers and LightningDataModules."""

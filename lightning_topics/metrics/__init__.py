@@ -1,0 +1,1 @@
+"""torchmetrics classes, each a thin state holder over a function."""

@@ -1,0 +1,1 @@
+"""Torch modules and the small variant objects that models are made of."""
