@@ -1,0 +1,45 @@
+"""Column names, matched as people type them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+_LISTED = 30
+_SHOWN_CHARACTERS = 40
+
+
+def name_key(name: object) -> str:
+    """What is left of a name without its case, spaces and underscores."""
+    return "".join(str(name).casefold().replace("_", " ").split())
+
+
+def find_column(columns: Iterable[Any], name: str) -> Any:
+    """The column called `name`: the exact match, or else the one that differs only in case and spaces."""
+    columns = list(columns)
+    found = [column for column in columns if column == name]
+    found = found or [column for column in columns if name_key(column) == name_key(name)]
+    if len(found) > 1:
+        raise ValueError(f"Several columns are called {name!r}: {listing(found)}. Rename all but one.")
+    if not found:
+        raise ValueError(
+            f"There is no column {name!r}. The columns are {listing(columns)}. "
+            "Name one of them or, if these are data, add a header row."
+        )
+    return found[0]
+
+
+def refuse_repeats(columns: Iterable[str]) -> None:
+    """Raise if two columns have one name."""
+    repeated = [name for name, times in Counter(columns).items() if times > 1]
+    if repeated:
+        raise ValueError(f"The header repeats {listing(repeated)}. Give each column its own name.")
+
+
+def listing(values: Iterable[object]) -> str:
+    """Values for a message, cut short so that it never holds a whole document."""
+    texts = [str(value) for value in values]
+    shown = [
+        repr(text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…")
+        for text in texts[:_LISTED]
+    ]
+    return ", ".join(shown) + (f" and {len(texts) - _LISTED} more" if len(texts) > _LISTED else "")
