@@ -1,0 +1,1 @@
+"""DataFrames in, plotly figures out. plotly is imported only when a figure is drawn."""

@@ -1,0 +1,141 @@
+"""Dates as people write them."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dateutil import parser
+
+_MISSING = {"", "na", "n/a", "nan", "nat", "null", "none"}
+_YEAR = re.compile(r"(\d{4})(?:\.0+)?")
+_QUARTER = re.compile(r"(\d{4})[ -]?q([1-4])|q([1-4])[ /-]?(\d{4})", re.IGNORECASE)
+_UNIX = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{13})(?:\.0+)?")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?![\d./-])")
+_ZONE_HOURS = {
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9},
+}
+_LONGEST = 80
+
+
+def parse_dates(values: Iterable[Any], date_format: str | None = None) -> pd.Series:
+    """One `datetime64[us]` a value, and NaT for a blank. A time with a zone is converted to UTC.
+
+    Without `date_format` (as for `strptime`) it reads ISO 8601, bare years, quarters, month names, Unix
+    times, and day/month/year in whichever order the column as a whole proves.
+    """
+    column = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
+    if pd.api.types.is_datetime64_any_dtype(column):
+        return _naive(pd.to_datetime(column, utc=True))
+    codes, distinct = pd.factorize(column)
+    texts = pd.Series([_text(value) for value in distinct], dtype=object)
+    present = texts[~texts.str.lower().isin(_MISSING)]
+    if date_format is None:
+        parsed = _guessed(present)
+    else:
+        typed = np.array([isinstance(value, date) for value in distinct[present.index]], dtype=bool)
+        parsed = pd.concat([_guessed(present[typed]), _formatted(present[~typed], date_format)])
+    if len(unread := parsed.index[parsed.isna()]):
+        rows = np.flatnonzero(np.isin(codes, unread))
+        expected = "a date" if date_format is None else f"a date in date_format={date_format!r}"
+        raise ValueError(
+            f"Row {rows[0] + 1} holds {texts[codes[rows[0]]][:_LONGEST]!r}, which cannot be read as {expected} "
+            f"({len(rows)} of {len(codes)} rows cannot). Correct it, check the time column's name, or set "
+            "date_format, for example to '%d/%m/%Y'."
+        )
+    return pd.Series(parsed.reindex(codes).to_numpy(), index=column.index, name=column.name)
+
+
+def _text(value: object) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def _naive(dates: pd.Series) -> pd.Series:
+    return dates.dt.tz_localize(None).astype("datetime64[us]")
+
+
+def _formatted(texts: pd.Series, date_format: str) -> pd.Series:
+    if "%" not in date_format:
+        raise ValueError(f"date_format={date_format!r} must use strptime's codes, as in '%d/%m/%Y'.")
+    return _naive(pd.to_datetime(texts, format=date_format, utc=True, errors="coerce"))
+
+
+def _guessed(texts: pd.Series) -> pd.Series:
+    # pandas reads the common spelling quickly, but would take "now" and "2016.5" for dates too.
+    iso = texts[texts.str.match(r"\d{4}-\d\d-\d\d").astype(bool)]
+    dates = _naive(pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce")).reindex(texts.index)
+    rest = texts[dates.isna()]
+    day_first = _day_first(rest)
+    dates[rest.index] = np.array([_one(text, day_first) for text in rest], dtype="datetime64[us]")
+    return dates
+
+
+def _day_first(texts: Iterable[str]) -> bool:
+    proofs: dict[str, str] = {}
+    for text in texts:
+        if len(text) <= _LONGEST and (found := _DAY_AND_MONTH.search(text)):
+            first, second = int(found[1]), int(found[3])
+            if first != second and min(first, second) <= 12:
+                proofs.setdefault("day" if first > 12 else "month" if second > 12 else "either", text)
+    if {"day", "month"} <= proofs.keys():
+        raise ValueError(
+            f"The dates disagree: {proofs['day']!r} has the day first, and {proofs['month']!r} the month. "
+            "Write them one way, which date_format can then state."
+        )
+    if proofs.keys() == {"either"}:
+        found = _DAY_AND_MONTH.search(proofs["either"])
+        assert found
+        mark, year = found[2], "%Y" if found[0][-4:].isdigit() else "%y"
+        time = ", followed by the codes of the rest, such as %H:%M" if found[0] != proofs["either"] else ""
+        raise ValueError(
+            f"Day and month could be swapped in dates such as {proofs['either']!r}. Set date_format to "
+            f"'%d{mark}%m{mark}{year}' for day first, or to '%m{mark}%d{mark}{year}' for month first{time}."
+        )
+    return "day" in proofs
+
+
+def _one(text: str, day_first: bool) -> datetime | None:
+    if len(text) > _LONGEST:
+        return None
+    try:
+        if found := _YEAR.fullmatch(text):
+            return datetime(int(found[1]), 1, 1)
+        if found := _QUARTER.fullmatch(text):
+            return datetime(int(found[1] or found[4]), 3 * int(found[2] or found[3]) - 2, 1)
+        if found := _UNIX.fullmatch(text):
+            moment = datetime.fromtimestamp(float(found[1]) if found[1] else int(found[2]) / 1000, UTC)
+        elif re.fullmatch(r"\d{6}", text):
+            return datetime.strptime(text, "%Y%m")
+        elif re.fullmatch(r"[-+]?\d{1,7}|[-+]?\d*[.,]\d+", text):
+            return None
+        else:
+            moment = _spelled_out(text, day_first and bool(_DAY_AND_MONTH.search(text)))
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        return None
+
+
+def _spelled_out(text: str, day_first: bool) -> datetime:
+    # dateutil reads GMT+2 in the POSIX sense, two hours behind. People and JavaScript mean ahead.
+    text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\s*\([\w ]+\)$", "", text)
+    # It also takes a missing year from the default, and two digits to mean the year nearest to today.
+    moment = parser.parse(text, _Calendar(day_first), default=datetime(4, 1, 1), tzinfos=_offset)
+    if moment.year == 4:
+        raise ValueError("no year")
+    return moment
+
+
+class _Calendar(parser.parserinfo):
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        return year if century_specified or year > 99 else year + (2000 if year < 69 else 1900)
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    if seconds is not None or name is None:
+        return seconds
+    if name not in _ZONE_HOURS:
+        raise ValueError("unknown time zone")
+    return 3600 * _ZONE_HOURS[name]
