@@ -27,11 +27,20 @@ _MODULES = {
     "TextTensorDataModule": "data.text_tensor",
     "TwitterTensorDataModule": "data.twitter_tensor",
     "BetaWarmStart": "callbacks.beta",
+    "AutomaticBudget": "callbacks.budget",
     "TopicTable": "callbacks.topic_table",
     "HierarchyTree": "callbacks.hierarchy_tree",
     "NPMI": "metrics.npmi",
     "TopicDiversity": "metrics.diversity",
     "Tokenizer": "text.tokenizer",
+    "ViewSampler": "nn.samplers",
+    "WordSampler": "nn.samplers",
+    "Contrast": "nn.contrast",
+    "PairContrast": "nn.contrast",
+    "CountInput": "nn.encoder",
+    "TfIdfInput": "nn.encoder",
+    "AssociationStart": "nn.initialisers",
+    "RandomStart": "nn.initialisers",
 }
 
 __all__ = list(_MODULES)

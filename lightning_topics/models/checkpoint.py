@@ -110,6 +110,15 @@ def own_class(path: str, folder: str) -> type | None:
     return found if isinstance(found, type) and found.__module__ == module else None
 
 
+def is_foreign(value: Any) -> bool:
+    """Whether a stored argument names a class, at any depth, that is not one of this package's variants."""
+    if isinstance(value, dict):
+        if "class_path" in value and not own_class(value["class_path"], "nn"):
+            return True
+        value = list(value.values())
+    return isinstance(value, list) and any(map(is_foreign, value))
+
+
 def _revived(value: Any) -> Any:
     """A stored argument as the model takes it. A user's own variant becomes None, which means the default."""
     if not (isinstance(value, dict) and "class_path" in value):

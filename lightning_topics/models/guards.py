@@ -1,8 +1,25 @@
-"""Checks of the Trainer's settings that every model makes."""
+"""Checks of arguments and of the Trainer's settings that models share."""
 
 import math
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from lightning.pytorch import Trainer
+
+from lightning_topics.callbacks.run import planned_steps as planned_steps
+
+_RANGES: dict[str, Callable[[float], bool]] = {
+    "0 or more": lambda value: 0 <= value < math.inf,
+    "above 0": lambda value: 0 < value < math.inf,
+    "at least 0 and below 1": lambda value: 0 <= value < 1,
+}
+
+
+def check_range(arguments: Mapping[str, Any], wanted: str, *names: str) -> None:
+    """Raise unless each named argument is None or lies in the `wanted` range."""
+    for name in names:
+        if (value := arguments[name]) is not None and not _RANGES[wanted](value):
+            raise ValueError(f"{name}={value} must be {wanted}.")
 
 
 def refuse_half_precision(trainer: Trainer) -> None:
@@ -12,13 +29,3 @@ def refuse_half_precision(trainer: Trainer) -> None:
             f"precision='{trainer.precision}' rounds counts and losses to a few digits. "
             f"Use precision='{trainer.precision.replace('true', 'mixed')}'."
         )
-
-
-def planned_steps(trainer: Trainer) -> int:
-    """The number of optimiser steps in the run, which schedules are laid over."""
-    steps = trainer.estimated_stepping_batches
-    if math.isinf(steps) or steps < 0:
-        raise ValueError(
-            "The schedules need the length of the run. Set the Trainer's max_epochs or max_steps."
-        )
-    return max(int(steps), 1)

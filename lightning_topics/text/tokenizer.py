@@ -81,6 +81,14 @@ class Tokenizer:
             words += self._pairs(part) if place % 2 else self._words(part)
         return words
 
+    def __eq__(self, other: object) -> bool:
+        if type(self) is Tokenizer and type(other) is Tokenizer:
+            return self.settings() == other.settings()
+        return self is other
+
+    def __hash__(self) -> int:
+        return hash(self._dropped)
+
     def settings(self) -> dict[str, Any]:
         """The arguments that rebuild this tokenizer, as builtins."""
         return {

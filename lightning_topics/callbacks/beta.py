@@ -1,0 +1,74 @@
+"""The contrastive term's β: Algorithm 1 of the paper."""
+
+import math
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+import torch
+from lightning.pytorch import Callback, LightningModule, Trainer
+from torch import Tensor
+
+from lightning_topics.callbacks.run import planned_steps, training_data
+from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.schedules import triangle_beta
+
+
+@runtime_checkable
+class Contrastive(Protocol):
+    beta: float
+    seed: int
+
+    def view_proportions(
+        self, documents: Documents, generator: torch.Generator
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """z, z⁺ and z⁻, with no effect on the model."""
+
+
+class BetaWarmStart(Callback):
+    """Estimates β₀ before the first step, then sets β_t = β₀ + ½ − |T/2 − t| / T over the T optimiser steps.
+
+    The model logs the value as "train/beta". To change the schedule, override `beta_at`.
+
+    Args:
+        beta0: None estimates it as the mean of (z·z⁺) / (z·z⁻) over one random batch.
+        batch_size: documents in that batch.
+    """
+
+    def __init__(self, beta0: float | None = None, batch_size: int = 256) -> None:
+        if beta0 is not None and not 0 < beta0 < math.inf:
+            raise ValueError(f"beta0={beta0} must be above 0, or None to estimate it.")
+        if batch_size < 1:
+            raise ValueError(f"batch_size={batch_size} must be 1 or more.")
+        self.beta0 = self._given = beta0
+        self.batch_size = batch_size
+        self._total = 1
+
+    def beta_at(self, step: int, total: int) -> float:
+        assert self.beta0 is not None
+        return triangle_beta(step, total, self.beta0)
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if not isinstance(pl_module, Contrastive):
+            raise ValueError(f"{type(pl_module).__name__} has no contrastive term. Remove BetaWarmStart.")
+        self._total = planned_steps(trainer)
+        if self.beta0 is None or (self._given is None and trainer.global_step == 0):
+            self.beta0 = trainer.strategy.broadcast(self._estimate(trainer, pl_module))
+
+    def on_train_batch_start(self, trainer: Trainer, pl_module: Any, batch: Any, batch_idx: int) -> None:
+        pl_module.beta = self.beta_at(trainer.global_step, self._total)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"beta0": None if self.beta0 is None else float(self.beta0)}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.beta0 = state_dict["beta0"]
+
+    @torch.no_grad()
+    def _estimate(self, trainer: Trainer, model: Contrastive) -> float:
+        device = trainer.strategy.root_device
+        counts = (
+            training_data(trainer).training_rows().sample(self.batch_size, np.random.default_rng(model.seed))
+        )
+        generator = torch.Generator(device).manual_seed(model.seed)
+        z, positive, negative = model.view_proportions(Documents.from_csr(counts).to(device), generator)
+        return float(((z * positive).sum(1) / (z * negative).sum(1).clamp_min(1e-12)).mean())

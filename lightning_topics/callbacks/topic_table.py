@@ -1,0 +1,83 @@
+"""A table of topics at the end of a fit: in the terminal, and in Weights & Biases."""
+
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from lightning.pytorch import Callback, LightningModule, Trainer
+from lightning.pytorch.loggers import WandbLogger
+from rich.box import SIMPLE_HEAD
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+from torch import Tensor
+
+from lightning_topics.callbacks.run import training_data
+from lightning_topics.functional.coherence import npmi, pair_counts, topic_diversity
+from lightning_topics.functional.documents import Documents
+
+_MOST_DOCUMENTS = 50_000
+
+
+@runtime_checkable
+class Topical(Protocol):
+    def top_words(self, n: int) -> list[list[str]]: ...
+
+    def top_word_indices(self, n: int) -> Tensor: ...
+
+    def transform(self, documents: sp.csr_matrix) -> Tensor: ...
+
+
+class TopicTable(Callback):
+    """Prints each topic's share, NPMI and top words when a fit ends. Other kinds of model are left alone."""
+
+    def on_fit_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if not (trainer.is_global_zero and isinstance(pl_module, Topical)):
+            return
+        topics, reference = score_topics(trainer, pl_module)
+        table = Table("Topic", "Share", "NPMI", "Top words", box=SIMPLE_HEAD)
+        for column in table.columns[:3]:
+            column.justify = "right"
+        for row in topics.sort_values("share", ascending=False, kind="stable").itertuples():
+            table.add_row(str(row.topic), f"{row.share:.1%}", f"{row.npmi:.2f}", Text(row.words))
+        console = Console(highlight=False)
+        if not console.is_terminal:
+            console.width = 200
+        console.print(table)
+        console.print(
+            f"NPMI {topics.npmi.mean():.3f}, strict NPMI {topics.npmi_strict.mean():.3f} (on {reference}); "
+            f"diversity {topic_diversity(pl_module.top_word_indices(10)):.2f}"
+        )
+
+
+class WandbTopics(Callback):
+    """Logs the table as "topics" to each WandbLogger. Topic models add it by themselves."""
+
+    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if trainer.is_global_zero and isinstance(pl_module, Topical):
+            topics, _ = score_topics(trainer, pl_module)
+            for logger in trainer.loggers:
+                if isinstance(logger, WandbLogger):
+                    logger.log_table("topics", dataframe=topics, step=trainer.global_step)
+
+
+def score_topics(trainer: Trainer, model: Topical) -> tuple[pd.DataFrame, str]:
+    """One row a topic, and a phrase that names the documents behind its NPMI."""
+    data, rng = training_data(trainer), np.random.default_rng(0)
+    training = data.training_rows().sample(_MOST_DOCUMENTS, rng)
+    held_out = data.rows("val").sample(_MOST_DOCUMENTS, rng)
+    counts, kind = (held_out, "validation") if held_out.shape[0] else (training, "training")
+    pairs = pair_counts(
+        model.top_word_indices(10).cpu(), Documents.from_csr(counts).as_sparse(counts.shape[1])
+    )
+    topics = pd.DataFrame(
+        {
+            "topic": range(len(pairs)),
+            "share": model.transform(training).mean(0).numpy(),
+            "npmi": npmi(pairs, counts.shape[0]).numpy(),
+            "npmi_strict": npmi(pairs, counts.shape[0], unseen=-1.0).numpy(),
+            "words": [" ".join(words) for words in model.top_words(10)],
+        }
+    )
+    return topics, f"{counts.shape[0]:,} {kind} documents"

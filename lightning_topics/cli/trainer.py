@@ -1,0 +1,99 @@
+"""`fit`, `validate`, `test` and `predict`: LightningCLI, fitted to these models."""
+
+from pathlib import Path
+from typing import Any
+
+from jsonargparse import Namespace
+from lightning.pytorch import LightningDataModule, LightningModule, Trainer
+from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
+from lightning.pytorch.loggers import CSVLogger
+
+import lightning_topics
+from lightning_topics.callbacks.budget import AutomaticBudget
+from lightning_topics.callbacks.hierarchy_tree import HierarchyTree
+from lightning_topics.callbacks.topic_table import TopicTable
+from lightning_topics.cli.predictions import check_output, write_predictions
+from lightning_topics.cli.run_folder import SaveRunConfig, claim_version, run_folder
+from lightning_topics.models.checkpoint import is_foreign, own_class, read_checkpoint
+from lightning_topics.models.topic_module import TopicModule
+
+
+class TopicsCLI(LightningCLI):
+    def __init__(self, args: list[str]) -> None:
+        for name in [
+            n for n in lightning_topics.__all__ if not any(t in n for t in ("Standard", "HNTF", "NMF"))
+        ]:  # a class goes by its short name only once it is imported
+            getattr(lightning_topics, name)
+        super().__init__(
+            args=args,
+            save_config_callback=SaveRunConfig,
+            seed_everything_default=0,
+            auto_configure_optimizers=False,
+            load_from_checkpoint_support=False,
+            parser_kwargs={"prog": "lightning-topics", "description": "Fit topic models, and use them."},
+        )
+
+    def add_core_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
+        parser.add_lightning_class_args(Trainer, "trainer")
+        parser.set_defaults({"trainer.enable_model_summary": False})
+        # A checkpoint names its own model.
+        parser.add_lightning_class_args(LightningModule, "model", subclass_mode=True, required=False)
+        parser.add_lightning_class_args(LightningDataModule, "data", subclass_mode=True)
+
+    def _prepare_subcommand_parser(
+        self, klass: type, subcommand: str, **kwargs: Any
+    ) -> LightningArgumentParser:
+        parser = super()._prepare_subcommand_parser(klass, subcommand, **kwargs)
+        if subcommand == "predict":
+            parser.add_argument(
+                "--output", type=str | None, help="The CSV file to write. By default, in the run's folder."
+            )
+        return parser
+
+    def _parse_ckpt_path(self) -> None:
+        """Take the model from the checkpoint. Lightning's own method would import any class that it names."""
+        config = self.config[self.config.subcommand]
+        if config.ckpt_path not in (None, "last"):
+            stored = dict(read_checkpoint(config.ckpt_path)["hyper_parameters"])
+            path = stored.pop("_class_path")
+            if own_class(path, "models"):
+                model = {
+                    "class_path": path,
+                    "init_args": {k: v for k, v in stored.items() if not is_foreign(v)},
+                }
+                self.config = self.parser.parse_object(
+                    {self.config.subcommand: {"model": model}}, self.config
+                )
+        elif self.config.subcommand != "fit" and config.ckpt_path is None:
+            raise ValueError(f"`{self.config.subcommand}` needs a fitted model. Add --ckpt_path FILE.")
+        if self.config[self.config.subcommand].model is None:
+            raise ValueError("Name a model, such as --model ContrastiveNTM, or a recipe with --config.")
+
+    def instantiate_trainer(self, **kwargs: Any) -> Trainer:
+        flags: Namespace = self._get(self.config_init, "trainer")
+        given = (
+            flags.callbacks
+            if isinstance(flags.callbacks, list)
+            else [flags.callbacks] * bool(flags.callbacks)
+        )
+        kinds: list[type] = [TopicTable, HierarchyTree]
+        if isinstance(self.model, TopicModule) and flags.max_epochs is None and flags.max_steps == -1:
+            kinds.append(AutomaticBudget)
+        added = [kind() for kind in kinds if not any(isinstance(callback, kind) for callback in given)]
+        if flags.logger in (None, True) and not flags.barebones:
+            root = Path(flags.default_root_dir or ".")
+            kwargs["logger"] = CSVLogger(root, version=None if flags.fast_dev_run else claim_version(root))
+        return super().instantiate_trainer(callbacks=given + added, **kwargs)
+
+    def after_fit(self) -> None:
+        saved = self.trainer.checkpoint_callback
+        if self.trainer.is_global_zero and (path := getattr(saved, "best_model_path", "")):
+            print(f"Checkpoint: {path}")
+
+    def predict(self, **kwargs: Any) -> None:
+        output = self._get(self.config, "output")
+        check_output(self.model, self.datamodule, output)
+        batches: Any = self.trainer.predict(**kwargs | {"return_predictions": True})
+        if self.trainer.is_global_zero:
+            path = Path(output or run_folder(self.trainer) / "predictions.csv")
+            print(f"Wrote {write_predictions(self.datamodule, batches, path):,} rows to {path}")

@@ -1,0 +1,64 @@
+"""Documents that are already counted."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from lightning_topics.data.corpus import CorpusDataModule
+from lightning_topics.text.corpus import SPLITS, Corpus
+from lightning_topics.text.counts import as_counts, as_vocabulary
+from lightning_topics.text.tokenizer import Tokenizer
+from lightning_topics.text.vocabulary import Tokenize
+
+
+class BagOfWordsDataModule(CorpusDataModule):
+    """Counts and their vocabulary. `predict` covers the rows of `train`, `val` and `test`, in that order.
+
+    Args:
+        train: (documents, words) counts: a SciPy sparse matrix, an array, a Tensor, or a SciPy .npz file.
+        vocabulary: one word a column, or a text file with one word a line.
+        val: counts to validate on. With None, nothing is validated.
+        test: counts for `Trainer.test`.
+        batch_size: documents a step in each process. None makes fifty batches an epoch, of 32 to 1,024.
+        num_workers: loader processes.
+    """
+
+    def __init__(
+        self,
+        train: Any,
+        vocabulary: Any,
+        val: Any = None,
+        test: Any = None,
+        batch_size: int | None = None,
+        num_workers: int = 0,
+    ) -> None:
+        super().__init__(batch_size, num_workers)
+        # For raw text at `transform`. The vocabulary has done the filtering, so this does none.
+        self.tokenizer = Tokenizer(language=None, min_length=1)
+        words = as_vocabulary(vocabulary)
+        parts = {
+            number: as_counts(source, len(words), SPLITS[number])
+            for number, source in enumerate((train, val, test))
+            if number == 0 or source is not None
+        }
+        splits = np.repeat(list(parts), [part.shape[0] for part in parts.values()]).astype(np.int8)
+        self._corpus = Corpus(sp.vstack(list(parts.values()), format="csr"), words, splits)
+
+    @property
+    def corpus(self) -> Corpus:
+        return self._corpus
+
+    def corpus_for(self, vocabulary: list[str], tokenizer: Tokenize | None) -> Corpus:
+        if vocabulary != self.vocabulary:
+            raise ValueError(
+                f"These counts have another vocabulary ({len(self.vocabulary)} words) than the fitted model "
+                f"({len(vocabulary)} words). Count over model.vocabulary, or start a new model."
+            )
+        return self.corpus
+
+    def table_chunks(self) -> Iterator[pd.DataFrame]:
+        table = pd.DataFrame({"split": np.array(SPLITS)[self.corpus.splits]})
+        yield table.assign(row=table.groupby("split").cumcount())

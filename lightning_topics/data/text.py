@@ -1,0 +1,79 @@
+"""A user's own texts."""
+
+from collections.abc import Iterator, Sized
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.data.raw_text import RawTextDataModule
+from lightning_topics.text.corpus import random_splits
+from lightning_topics.text.readers import is_path, read_chunks, text_files, texts_of
+
+_LARGE_BYTES = 50_000_000
+_LARGE_ROWS = 200_000
+
+
+class TextDataModule(RawTextDataModule):
+    """Texts from a file, a folder or memory.
+
+    Args:
+        source: a CSV, TSV, Parquet, JSON Lines or Excel file; a text file with one document a line; a
+            folder with one document a file; a DataFrame; a `datasets` Dataset; or a list of strings.
+        text_column: the column that holds the text.
+        val_fraction: the share of documents held out for validation.
+        test_fraction: the share held out for `Trainer.test`.
+        split_seed: fixes which documents are held out.
+        encoding: of text files.
+        separator: of a CSV file; found from its first rows when None.
+    """
+
+    def __init__(
+        self,
+        source: Any,
+        text_column: str = "text",
+        *,
+        val_fraction: float = 0.1,
+        test_fraction: float = 0.0,
+        split_seed: int = 0,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if not (val_fraction >= 0 and test_fraction >= 0 and val_fraction + test_fraction < 1):
+            raise ValueError(
+                f"val_fraction={val_fraction} and test_fraction={test_fraction} must be at least 0, and "
+                "add up to less than 1."
+            )
+        # The source is read more than once, which a generator would not survive.
+        self.source = list(source) if isinstance(source, Iterator) else source
+        self.text_column = text_column
+        self.val_fraction, self.test_fraction, self.split_seed = val_fraction, test_fraction, split_seed
+        self.encoding, self.separator = encoding, separator
+
+    def table_chunks(self) -> Iterator[pd.DataFrame]:
+        return read_chunks(
+            self.source, encoding=self.encoding, separator=self.separator, columns=[self.text_column]
+        )
+
+    def text_chunks(self) -> Iterator[list[str]]:
+        return (texts_of(table, self.text_column) for table in self.table_chunks())
+
+    def assign_splits(self, sizes: np.ndarray) -> np.ndarray:
+        return random_splits(sizes, **self.split_settings())
+
+    def split_settings(self) -> dict[str, Any]:
+        return {
+            "val_fraction": self.val_fraction,
+            "test_fraction": self.test_fraction,
+            "seed": self.split_seed,
+        }
+
+    def is_large(self) -> bool:
+        if not is_path(self.source):
+            return isinstance(self.source, Sized) and len(self.source) > _LARGE_ROWS
+        path = Path(self.source).expanduser()
+        files = text_files(path) if path.is_dir() else [path]
+        return sum(file.stat().st_size for file in files if file.exists()) > _LARGE_BYTES

@@ -1,0 +1,48 @@
+"""Sparse batches of documents, and sums over each document's words."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch import Tensor
+
+
+class Documents(NamedTuple):
+    """The non-zeros of a (documents, words) count matrix, one document after another."""
+
+    words: Tensor  # (non-zeros,) each entry's column
+    counts: Tensor  # (non-zeros,)
+    owners: Tensor  # (non-zeros,) each entry's document
+    offsets: Tensor  # (documents + 1,) where each document's entries start, and where the last ends
+
+    @classmethod
+    def from_csr(cls, counts: sp.csr_matrix) -> "Documents":
+        """Copy a CSR matrix that has sorted indices and no stored zero."""
+        owners = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+        return cls(
+            torch.from_numpy(counts.indices.astype(np.int64)),
+            torch.from_numpy(counts.data.astype(np.float32)),
+            torch.from_numpy(owners.astype(np.int64, copy=False)),
+            torch.from_numpy(counts.indptr.astype(np.int64)),
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def to(self, device: torch.device, non_blocking: bool = True) -> "Documents":
+        return Documents(
+            *(field.to(device, non_blocking=non_blocking and device.type == "cuda") for field in self)
+        )
+
+    def sum(self, values: Tensor) -> Tensor:
+        """(non-zeros,) → (documents,)."""
+        return values.new_zeros(self.size).index_add(0, self.owners, values)
+
+    def as_sparse(self, num_words: int) -> Tensor:
+        """The (documents, words) matrix as a sparse COO Tensor."""
+        positions = torch.stack([self.owners, self.words])
+        return torch.sparse_coo_tensor(
+            positions, self.counts, (self.size, num_words), is_coalesced=True, check_invariants=False
+        )

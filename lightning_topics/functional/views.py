@@ -1,0 +1,37 @@
+"""Views of a document: the same counts, with a few entries replaced."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from lightning_topics.functional.documents import Documents
+
+
+class View(NamedTuple):
+    """Each document with k of its entries set to new counts. A slot that is not needed repeats the old count."""
+
+    entries: Tensor  # (documents, k) positions among the batch's non-zeros
+    counts: Tensor  # (documents, k)
+
+
+def extreme_entries(documents: Documents, scores: Tensor, k: int) -> tuple[Tensor, Tensor, Tensor]:
+    """The positions of each document's k lowest and k highest scores, and the slots in use.
+
+    (non-zeros,) scores → three (documents, k) Tensors. k is capped at half of a document's words, so
+    the two sets never meet. Among equal scores, the earlier word counts as the lower.
+    """
+    scores = scores.detach().double()
+    scores = scores - scores.min()
+    # One sort orders the whole batch: the document is the key's integer part, and the score its fraction.
+    order = (documents.owners + scores / (2 * scores.max()).clamp_min(1e-300)).argsort(stable=True)
+    starts, ends = documents.offsets[:-1, None], documents.offsets[1:, None]
+    slots = torch.arange(k, device=scores.device)
+    last = len(order) - 1
+    lowest, highest = order[(starts + slots).clamp(0, last)], order[(ends - 1 - slots).clamp(0, last)]
+    return lowest, highest, slots < (ends - starts) // 2
+
+
+def replaced(documents: Documents, entries: Tensor, used: Tensor, values: Tensor) -> View:
+    """The view that takes (non-zeros,) `values` at the `used` slots of (documents, k) `entries`."""
+    return View(entries, torch.where(used, values[entries], documents.counts[entries]))

@@ -1,0 +1,230 @@
+"""What every topic model shares: its vocabulary, its topics, `transform`, evaluation and checkpoints."""
+
+import json
+from dataclasses import asdict
+from typing import Any, Self
+
+import numpy as np
+import torch
+from lightning.pytorch import Callback, LightningModule
+from lightning.pytorch.callbacks import Timer
+from lightning.pytorch.loggers import WandbLogger
+from torch import Tensor
+from torchmetrics.utilities.distributed import gather_all_tensors
+
+from lightning_topics.callbacks.budget import AutomaticBudget
+from lightning_topics.callbacks.loss_log import LossLog
+from lightning_topics.callbacks.run import training_data
+from lightning_topics.callbacks.topic_table import WandbTopics
+from lightning_topics.data.loaders import OrderedLoader
+from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.topics import Ranking, check_ranking, word_scores
+from lightning_topics.metrics.held_out import HeldOutScores
+from lightning_topics.models.checkpoint import check_format, load_model, stamp
+from lightning_topics.models.guards import refuse_half_precision
+from lightning_topics.text.corpus import Rows
+from lightning_topics.text.counts import counts_of
+from lightning_topics.text.schema import Schema
+from lightning_topics.text.tokenizer import Tokenizer
+from lightning_topics.text.vocabulary import Tokenize
+
+MAX_TOPICS = 1_000
+MAX_TOPIC_WORDS = 100_000_000
+_TRANSFORM_BATCH = 4096
+
+
+class TopicModule(LightningModule):
+    """The base of the topic models. A subclass writes the five methods that raise here, and its training."""
+
+    def __init__(self, num_topics: int, ranking: Ranking, seed: int | None) -> None:
+        super().__init__()
+        if not isinstance(num_topics, int | np.integer) or not 2 <= num_topics <= MAX_TOPICS:
+            raise ValueError(f"num_topics={num_topics!r} must be a whole number from 2 to {MAX_TOPICS:,}.")
+        if seed is not None and seed < 0:
+            raise ValueError(f"seed={seed} must be 0 or more.")
+        check_ranking(ranking)
+        self.num_topics, self.ranking = int(num_topics), ranking
+        self.seed, self._seed_given = int(seed or 0), seed is not None
+        self.schema: Schema | None = None
+        self.tokenizer: Tokenize | None = None
+        self.scores = HeldOutScores()
+
+    def build(self, num_words: int) -> None:
+        """Create the layers."""
+        raise NotImplementedError
+
+    def initialise(self, rows: Rows) -> None:
+        """Set the layers' first values from the training documents."""
+        raise NotImplementedError
+
+    def proportions(self, documents: Documents) -> Tensor:
+        """(documents, topics), each row from its own document alone."""
+        raise NotImplementedError
+
+    def held_out_loss(self, documents: Documents) -> Tensor:
+        """(documents,), free of noise."""
+        raise NotImplementedError
+
+    def topic_parameters(self) -> tuple[Tensor, Tensor]:
+        """(topics, words) W and the (words,) log background b, with p(word | topic k) = softmax(W_k + b)."""
+        raise NotImplementedError
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return list(self._fitted().vocabulary)
+
+    @torch.no_grad()
+    def word_scores(self, ranking: Ranking | None = None) -> Tensor:
+        """(topics, words) scores that `top_words` sorts by."""
+        self._fitted()
+        return word_scores(*self.topic_parameters(), ranking or self.ranking).detach().clone()
+
+    def top_word_indices(self, n: int = 10, ranking: Ranking | None = None) -> Tensor:
+        """(topics, n) columns of the vocabulary, best first; fewer if the vocabulary is smaller."""
+        if n < 1:
+            raise ValueError(f"n={n} must be 1 or more.")
+        return self.word_scores(ranking).argsort(dim=1, descending=True, stable=True)[:, :n].contiguous()
+
+    def top_words(self, n: int = 10, ranking: Ranking | None = None) -> list[list[str]]:
+        """Each topic's n best words, by "relevance", "probability" or "weight". None is the model's own ranking."""
+        vocabulary = self.vocabulary
+        return [[vocabulary[word] for word in topic] for topic in self.top_word_indices(n, ranking).tolist()]
+
+    def topic_word(self) -> Tensor:
+        """(topics, words): p(word | that topic alone)."""
+        return self.word_scores("probability")
+
+    @torch.no_grad()
+    def transform(self, texts_or_counts: Any) -> Tensor:
+        """(documents, topics) proportions on the CPU, from texts or from counts over `vocabulary`."""
+        counts = counts_of(texts_or_counts, self._fitted(), self.tokenizer)
+        result = torch.empty(counts.shape[0], self.num_topics, dtype=self.topic_parameters()[0].dtype)
+        batches = OrderedLoader(Rows(counts, np.arange(counts.shape[0])), _TRANSFORM_BATCH)
+        for rows, documents in zip(result.split(_TRANSFORM_BATCH), batches, strict=False):
+            rows.copy_(self(documents.to(self.device)))
+        return result
+
+    def forward(self, documents: Documents) -> Tensor:
+        """(documents, topics) proportions. A document with no known word gets the prior's, which are even."""
+        with torch.autocast(self.device.type, enabled=False):
+            empty = documents.offsets.diff() == 0
+            return self.proportions(documents).masked_fill(empty[:, None], 1 / self.num_topics)
+
+    def step_generator(self) -> torch.Generator:
+        """This batch's and this rank's noise. It follows from the seed and the batch's number, so resuming is exact."""
+        key = [self.seed, self.global_rank, self.trainer.fit_loop.epoch_loop.batch_progress.total.processed]
+        return torch.Generator(self.device).manual_seed(int(np.random.SeedSequence(key).generate_state(1)[0]))
+
+    def setup(self, stage: str) -> None:
+        refuse_half_precision(self.trainer)
+        if stage == "fit":
+            self.train()
+
+    def configure_model(self) -> None:
+        if self.schema is not None or self._trainer is None or self.trainer.state.fn != "fit":
+            return
+        data = training_data(self.trainer)
+        seed = self.seed if self._seed_given else int(torch.randint(2**31, ()))
+        self._adopt(data.schema(), self.trainer.strategy.broadcast(seed), data.tokenizer)
+        with torch.no_grad():
+            self.initialise(data.training_rows())
+
+    def configure_callbacks(self) -> list[Callback]:
+        # Lightning would put these in place of the user's own of the same kind.
+        held = self.trainer.callbacks  # type: ignore[attr-defined]
+        return [kind() for kind in self.default_callbacks() if not any(isinstance(one, kind) for one in held)]
+
+    def default_callbacks(self) -> list[type[Callback]]:
+        trainer, kinds = self.trainer, list[type[Callback]]([LossLog])
+        if any(isinstance(logger, WandbLogger) for logger in trainer.loggers):
+            kinds.append(WandbTopics)
+        timed = any(isinstance(callback, Timer) for callback in trainer.callbacks)  # type: ignore[attr-defined]
+        if timed and trainer.max_epochs == -1 and trainer.max_steps == -1:
+            kinds.append(AutomaticBudget)  # `max_time` alone gives the schedules no length
+        return kinds
+
+    def on_validation_epoch_start(self) -> None:
+        self.scores.reset()
+        self._scored_words = self.top_word_indices(10)
+
+    def validation_step(self, batch: Documents, batch_idx: int) -> None:
+        counts = batch.as_sparse(len(self._fitted().vocabulary))
+        self.scores.update(self._scored_words, counts, self.held_out_loss(batch))
+
+    def on_validation_epoch_end(self) -> None:
+        stage = "test" if self.trainer.testing else "val"
+        for name, score in self.scores.compute().items():
+            # The score already covers every rank. Taking the largest of equal values leaves it exact.
+            self.log(f"{stage}/{name}", score, prog_bar=name == "npmi", sync_dist=True, reduce_fx="max")
+
+    on_test_epoch_start, test_step, on_test_epoch_end = (
+        on_validation_epoch_start,
+        validation_step,
+        on_validation_epoch_end,
+    )
+
+    def predict_step(self, batch: Documents, batch_idx: int) -> Tensor:
+        """The step's rows from all ranks, so that each rank returns every row once, in order."""
+        self._fitted()
+        proportions = self(batch)
+        if self.trainer.world_size == 1:
+            return proportions
+        return torch.cat(gather_all_tensors(proportions))
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        stamp(self, checkpoint)
+        checkpoint["fitted"] = _decoded(checkpoint["state_dict"].pop("_extra_state"))
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        check_format(checkpoint)
+        if "fitted" not in checkpoint or checkpoint["hyper_parameters"]["num_topics"] != self.num_topics:
+            raise ValueError(
+                f"The checkpoint does not hold a {type(self).__name__} with num_topics={self.num_topics}. "
+                "Give the model the arguments that it was fitted with."
+            )
+        checkpoint["state_dict"]["_extra_state"] = _encoded(checkpoint["fitted"])
+
+    @classmethod
+    def load_from_checkpoint(  # type: ignore[override]
+        cls, checkpoint_path: Any, *args: Any, tokenizer: Tokenize | None = None, **kwargs: Any
+    ) -> Self:
+        """The fitted model, from its checkpoint alone. Pass `tokenizer` again if it was your own."""
+        model = load_model(cls, checkpoint_path, *args, **kwargs)
+        model.tokenizer = tokenizer or model.tokenizer
+        return model
+
+    def get_extra_state(self) -> Tensor:
+        """The schema travels in `state_dict`, which is all that spawned processes hand back to their parent."""
+        return _encoded({"schema": asdict(self._fitted()), "seed": self.seed} if self.schema else {})
+
+    def set_extra_state(self, state: Tensor) -> None:
+        if fitted := _decoded(state):
+            self._adopt(Schema(**fitted["schema"]), fitted["seed"], self.tokenizer)
+
+    def _adopt(self, schema: Schema, seed: int, own_tokenizer: Tokenize | None) -> None:
+        words = len(schema.vocabulary)
+        if words < 2:
+            raise ValueError(f"{self.num_topics} topics need a vocabulary of 2 words or more, not {words}.")
+        if words * self.num_topics > MAX_TOPIC_WORDS:
+            raise ValueError(
+                f"{self.num_topics:,} topics × {words:,} words is past the limit of {MAX_TOPIC_WORDS:,}. "
+                "Lower num_topics or max_words."
+            )
+        if self.schema is None or len(self.schema.vocabulary) != words:
+            self.build(words)
+            self.to(self.device, self.dtype)
+        self.schema, self.seed = schema, seed
+        self.tokenizer = own_tokenizer if schema.tokenizer is None else Tokenizer(**schema.tokenizer)
+
+    def _fitted(self) -> Schema:
+        if self.schema is None:
+            raise ValueError("The model is not fitted. Call Trainer.fit, or give a checkpoint (ckpt_path).")
+        return self.schema
+
+
+def _encoded(state: dict[str, Any]) -> Tensor:
+    return torch.frombuffer(bytearray(json.dumps(state).encode()), dtype=torch.uint8)
+
+
+def _decoded(state: Tensor) -> dict[str, Any]:
+    return json.loads(state.to("cpu", torch.uint8).numpy().tobytes())

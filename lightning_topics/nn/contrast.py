@@ -1,0 +1,41 @@
+"""Contrastive objectives: how a document is compared with its views."""
+
+from dataclasses import dataclass
+
+import torch.nn.functional as F
+from torch import Tensor
+
+from lightning_topics.functional.losses import contrastive_loss
+
+
+class Contrast:
+    """A loss on the proportions of documents and of their two views."""
+
+    def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
+        """Three (documents, topics) Tensors → (documents,)."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class PairContrast(Contrast):
+    """Eq. 6: softplus((z·z⁻ − z·z⁺) / temperature + log β).
+
+    Args:
+        temperature: 1 in the paper.
+        cosine: compare directions, instead of the paper's dot product.
+    """
+
+    temperature: float = 1.0
+    cosine: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.temperature > 0:
+            raise ValueError(f"temperature={self.temperature} must be above 0.")
+
+    def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
+        return contrastive_loss(self._similarity(anchor, positive), self._similarity(anchor, negative), beta)
+
+    def _similarity(self, first: Tensor, second: Tensor) -> Tensor:
+        return (
+            F.cosine_similarity(first, second) if self.cosine else (first * second).sum(1)
+        ) / self.temperature

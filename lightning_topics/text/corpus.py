@@ -1,0 +1,84 @@
+"""A corpus: counts over a vocabulary, and the split that each document belongs to."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from lightning_topics.text.readers import CHUNK_ROWS
+from lightning_topics.text.vocabulary import Tally, WordFilter, word_index
+
+SPLITS = ("train", "val", "test")
+TRAIN, VAL, TEST = range(3)
+
+# Takes the number of distinct words in each document, and gives each its index into SPLITS.
+SplitRule = Callable[[np.ndarray], np.ndarray]
+
+
+class Rows(NamedTuple):
+    """Some rows of a count matrix, which is not copied and may be memory-mapped."""
+
+    counts: sp.csr_matrix
+    numbers: np.ndarray
+
+    def matrix(self) -> sp.csr_matrix:
+        return self.counts[self.numbers]
+
+    def blocks(self) -> Iterator[sp.csr_matrix]:
+        for start in range(0, len(self.numbers), CHUNK_ROWS):
+            yield self.counts[self.numbers[start : start + CHUNK_ROWS]]
+
+    def sample(self, size: int, rng: np.random.Generator) -> sp.csr_matrix:
+        """At most `size` of the rows, drawn without replacement."""
+        if size >= len(self.numbers):
+            return self.matrix()
+        return self.counts[np.sort(rng.choice(self.numbers, size, replace=False))]
+
+    def without_empty(self) -> "Rows":
+        return Rows(self.counts, self.numbers[np.diff(self.counts.indptr)[self.numbers] > 0])
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Every document of a source, in its order."""
+
+    counts: sp.csr_matrix  # (documents, words) float32
+    vocabulary: list[str]
+    splits: np.ndarray  # (documents,) indices into SPLITS
+
+    def rows(self, split: str | None = None) -> Rows:
+        """The documents of "train", "val" or "test"; all of them for None."""
+        if split is None:
+            return Rows(self.counts, np.arange(self.counts.shape[0]))
+        if split not in SPLITS:
+            raise ValueError(f"split must be one of {', '.join(SPLITS)}, not {split!r}.")
+        return Rows(self.counts, np.flatnonzero(self.splits == SPLITS.index(split)))
+
+
+def random_splits(sizes: np.ndarray, val_fraction: float, test_fraction: float, seed: int) -> np.ndarray:
+    """Hold out shares of the documents that have words, so that empty rows do not move the split."""
+    splits = np.full(len(sizes), TRAIN, np.int8)
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(sizes))
+    val, test = int(val_fraction * len(order)), int(test_fraction * len(order))
+    splits[order[:val]] = VAL
+    splits[order[val : val + test]] = TEST
+    return splits
+
+
+def count_corpus(
+    tallies: Sequence[Tally], split_rule: SplitRule, words: WordFilter | list[str]
+) -> tuple[Iterator[sp.csr_matrix], list[str], np.ndarray]:
+    """The counts block by block, the vocabulary and the splits.
+
+    `words` is the vocabulary, or the filter that chooses one from the training documents.
+    """
+    sizes = [tally.counts.getnnz(axis=1) for tally in tallies]
+    splits = split_rule(np.concatenate(sizes))
+    if isinstance(words, WordFilter):
+        chosen = np.split(splits == TRAIN, np.cumsum([len(block) for block in sizes[:-1]], dtype=np.int64))
+        pairs = zip(tallies, chosen, strict=True)
+        words = words.choose(Tally(tally.words, tally.counts[rows]) for tally, rows in pairs)
+    index = word_index(words)
+    return (tally.over(index) for tally in tallies), words, splits

@@ -1,0 +1,109 @@
+"""Count matrices that users bring: checking them at the door."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+import torch
+
+from lightning_topics.text.columns import listing
+from lightning_topics.text.readers import is_path, read_table, texts_of
+from lightning_topics.text.schema import Schema
+from lightning_topics.text.vocabulary import Tokenize, count_words
+
+
+def as_counts(source: Any, num_words: int, name: str = "counts") -> sp.csr_matrix:
+    """A float32 CSR copy of a (documents, words) matrix, with sorted indices and no stored zero.
+
+    `source` is a SciPy matrix, an array, a Tensor, or the path of a SciPy .npz file.
+    """
+    if is_path(source):
+        source = _load(Path(source), name)
+    elif isinstance(source, torch.Tensor) and source.ndim == 2:
+        entries = source.detach().cpu().to_sparse_coo().coalesce()
+        source = sp.coo_matrix(
+            (entries.values().float().numpy(), tuple(entries.indices().numpy())), source.shape
+        )
+    if not sp.issparse(source):
+        source = np.asarray(source)
+    if source.ndim != 2 or source.dtype.kind not in "biuf":
+        raise ValueError(
+            f"{name} must be a (documents, words) matrix of numbers, not {source.dtype} of shape {source.shape}."
+        )
+    if source.shape[1] != num_words:
+        raise ValueError(
+            f"{name} has {source.shape[1]} columns, but the vocabulary has {num_words} words. "
+            "Give one column a word, in the vocabulary's order."
+        )
+    counts = sp.csr_matrix(source, dtype=np.float32, copy=True)
+    counts.sum_duplicates()
+    if len(bad := np.flatnonzero(~np.isfinite(counts.data) | (counts.data < 0))):
+        value = counts.data[bad[0]]
+        kind = "a NaN" if np.isnan(value) else "a negative count" if value < 0 else "an infinite count"
+        row = np.searchsorted(counts.indptr, bad[0], side="right") - 1
+        raise ValueError(
+            f"{name} has {kind} ({value}) at row {row}, column {counts.indices[bad[0]]}. "
+            "Counts must be finite and at least 0: mend or drop that row."
+        )
+    counts.eliminate_zeros()
+    return counts
+
+
+def counts_of(documents: Any, schema: Schema, tokenize: Tokenize | None) -> sp.csr_matrix:
+    """Texts or counts, as counts over a fitted vocabulary. A lone string is one document."""
+    texts = as_texts(documents, schema.text_column)
+    if texts is None:
+        return as_counts(documents, len(schema.vocabulary))
+    if tokenize is None:
+        raise ValueError(
+            "The model was fitted with your own tokenizer. Pass it again as `tokenizer` when loading."
+        )
+    return count_words(texts, tokenize, schema.vocabulary)
+
+
+def as_texts(documents: Any, text_column: str = "text") -> list[str] | None:
+    """One string a document, or None where `documents` is a matrix of counts."""
+    if isinstance(documents, str):
+        return [documents]
+    if sp.issparse(documents) or isinstance(documents, torch.Tensor | Path):
+        return None
+    if isinstance(documents, pd.DataFrame):
+        if len(documents) and all(map(pd.api.types.is_numeric_dtype, documents.dtypes)):
+            return None
+    elif not hasattr(documents, "column_names"):
+        if hasattr(documents, "__array__") and np.ndim(documents) != 1:
+            return None
+        values = pd.Series(list(documents), dtype=object)
+        if len(present := values.dropna()) and not any(isinstance(value, str) for value in present):
+            return None
+        documents = values.to_frame(text_column)
+    return texts_of(read_table(documents, columns=[text_column]), text_column) if len(documents) else []
+
+
+def as_vocabulary(source: Any) -> list[str]:
+    """Distinct words, from a sequence, a word → column mapping, or a text file with one word a line."""
+    if is_path(source):
+        source = Path(source).read_text("utf-8-sig").rstrip("\n").split("\n")
+    elif isinstance(source, dict):
+        source = sorted(source, key=source.__getitem__)
+    words = [str(word) for word in source]
+    if not words:
+        raise ValueError("The vocabulary is empty. Give one word for each column of the counts.")
+    if repeated := [word for word, times in Counter(words).items() if times > 1]:
+        raise ValueError(
+            f"The vocabulary repeats {listing(repeated)}. Add up their columns, and list each once."
+        )
+    return words
+
+
+def _load(path: Path, name: str) -> Any:
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file {path} for {name}. Check the path and the working folder.")
+    try:
+        return sp.load_npz(path)
+    except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
+        raise ValueError(f"{path} is not a sparse matrix. Save it with scipy.sparse.save_npz.") from None
