@@ -21,6 +21,10 @@ CANDIDATES = {
     "Donald Trump": ("realDonaldTrump",),
 }
 BIN_EDGES = pd.date_range("2016-02-01", periods=11, freq="30D")
+# Scraped links have a space after the scheme, and more within. A later piece holds a link's punctuation.
+_BROKEN_LINK = re.compile(
+    r"https?://(?:www\.)? [!-~]+(?: (?![#@])(?=[!-~]{0,80}[-/\d_=])[!-~]+| [a-z]{1,12}(?=  | ?$))*"
+)
 
 
 class TwitterTensorDataModule(TextTensorDataModule):
@@ -79,7 +83,11 @@ class TwitterTensorDataModule(TextTensorDataModule):
             rank_zero_info(f"There are no tweets by {', '.join(absent)}.")
         codes = BIN_EDGES.searchsorted(rows["date"], side="right") - 1
         times = pd.Categorical.from_codes(codes, BIN_EDGES[:-1].strftime("%Y-%m-%d"))
-        return self.count(rows["text"], pd.Categorical(rows["group"], present), times)
+        return self.count(
+            rows["text"].str.replace(_BROKEN_LINK, " ", regex=True),
+            pd.Categorical(rows["group"], present),
+            times,
+        )
 
 
 def _letters(name: str) -> str:

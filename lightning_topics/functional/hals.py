@@ -8,17 +8,12 @@ from torch import Tensor
 from lightning_topics.functional.tensors import Contractible, KruskalTensor, product
 
 # Keeps a column alive when an update would empty it. Columns have norms near 1.
-_FLOOR = 1e-9
+_FLOOR = 1e-10
 
 
-def ncpd(
-    tensor: Contractible, rank: int, starts: int, generator: torch.Generator, like: Tensor
-) -> list[Tensor]:
-    """The best NCPD of `starts` random ones: a (size, rank) factor a mode. Only the leader runs to the end."""
-    factors, losses = hals(tensor, random_factors(tensor, rank, starts, generator, like), 40, 1e-5)
-    best = int(losses.argmin())
-    factors, _ = hals(tensor, [factor[best : best + 1] for factor in factors], 300, 1e-7)
-    return [factor[0] for factor in factors]
+def without_floor(factor: Tensor) -> Tensor:
+    """Exact zeros where HALS held entries just above zero, as in an empty slice."""
+    return factor.where(factor > 100 * _FLOOR, 0.0)
 
 
 def nmf(
@@ -34,12 +29,12 @@ def nmf(
 def random_factors(
     tensor: Contractible, rank: int, starts: int, generator: torch.Generator, like: Tensor
 ) -> list[Tensor]:
-    """Uniform factors, the same on any device and in any dtype, whose sum has about the tensor's norm."""
+    """Peaked factors, the same on any device and in any dtype. Flat ones would all chase one component."""
     length = (tensor.squared_norm**0.5 / rank) ** (1 / len(tensor.shape))
     draws = [
-        torch.rand(starts, rank, size, generator=generator, dtype=torch.float32) for size in tensor.shape
+        torch.rand(starts, rank, size, generator=generator, dtype=torch.float32) ** 4 for size in tensor.shape
     ]
-    return [(draw * length / draw.norm(dim=-1, keepdim=True)).to(like).mT for draw in draws]
+    return [(draw * length / draw.norm(dim=-1, keepdim=True).clamp_min(1e-20)).to(like).mT for draw in draws]
 
 
 def hals(

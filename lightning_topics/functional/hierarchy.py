@@ -1,6 +1,12 @@
-"""Neural NCPD's forward pass and loss, for a batch of starts, from Gram matrices alone."""
+"""Neural NCPD's forward pass and loss, from Gram matrices alone.
+
+A step is a few hundred tiny operations, so their number sets its time. Hence every mode and start is one
+batch of `torch.bmm`, of length modes × starts, with the starts of a mode together.
+"""
 
 from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -9,43 +15,79 @@ from lightning_topics.functional.nnls import nnls_gram
 from lightning_topics.functional.tensors import DataTensor, product
 
 
-def gram_matrices(flat: Sequence[Tensor], loadings: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-    """A¹ᵀA¹ (modes, starts, r₁, r₁) and A¹ᵀX (modes, starts, r₁, r).
+def gram_matrices(flat: Sequence[Tensor], rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """A¹ᵀA¹ (batch, r₁, r₁) and A¹ᵀX (batch, r₁, r), from each mode's X (size, r) and A¹ᵀ (starts, r₁, size)."""
+    return _Grams.apply(flat, *rows)
 
-    `flat` holds each mode's X (size, r), and `loadings` its A¹ (starts, size, r₁).
-    """
-    grams = torch.stack([loading.mT @ loading for loading in loadings])
-    crosses = torch.stack([loading.mT @ factor for loading, factor in zip(loadings, flat, strict=True)])
-    return grams, crosses
+
+class _Grams(torch.autograd.Function):
+    """Autograd would pass over a long mode's rows five times for this gradient; two are enough."""
+
+    @staticmethod
+    def forward(ctx: Any, flat: Sequence[Tensor], *rows: Tensor) -> tuple[Tensor, Tensor]:
+        ctx.flat = flat
+        ctx.save_for_backward(*rows)
+        crosses = [mode.flatten(0, 1).mm(factor) for mode, factor in zip(rows, flat, strict=True)]
+        return torch.cat([mode.bmm(mode.mT) for mode in rows]), torch.cat(crosses).view(
+            -1, rows[0].shape[1], flat[0].shape[1]
+        )
+
+    @staticmethod
+    def backward(ctx: Any, by_gram: Tensor, by_cross: Tensor) -> tuple[Tensor | None, ...]:
+        modes = len(ctx.flat)
+        parts = ctx.saved_tensors, ctx.flat, (by_gram + by_gram.mT).chunk(modes), by_cross.chunk(modes)
+        return None, *(
+            cross.flatten(0, 1).mm(factor.T).view_as(rows).baddbmm_(gram, rows)
+            for rows, factor, gram, cross in zip(*parts, strict=True)
+        )
 
 
 def nnls_chain(gram: Tensor, cross: Tensor, links: Sequence[Tensor]) -> list[Tensor]:
     """Sˡ = argmin over S ≥ 0 of ‖Sˡ⁻¹ − AˡS‖ for l = 1, 2, …, where `links` holds A², A³, …"""
     weights = [nnls_gram(gram, cross)]
     for link in links:
-        weights.append(nnls_gram(link.mT @ link, link.mT @ weights[-1]))
+        transposed = link.mT
+        weights.append(nnls_gram(transposed.bmm(link), transposed.bmm(weights[-1])))
     return weights
 
 
 def link_products(links: Sequence[Tensor]) -> list[Tensor]:
     """A², A²A³, …: each later level's loadings as combinations of A¹'s columns."""
-    products = list(links[:1])
-    for link in links[1:]:
-        products.append(products[-1] @ link)
-    return products
+    return list(accumulate(links, torch.matmul))
 
 
-def squared_errors(tensor: DataTensor, loadings: Sequence[Tensor], gram: Tensor, mixing: Tensor) -> Tensor:
-    """‖X − ⟦A₁C₁ˡ, …, AₘCₘˡ⟧‖² / ‖X‖² as (starts, levels), from C (modes, starts, levels, r₁, r)."""
-    levels = mixing.shape[2]
-    inner = tensor.inner(loadings, mixing.transpose(2, 3).flatten(3).unbind()).unflatten(1, (levels, -1))
-    squared_norm = product((mixing.mT @ gram.unsqueeze(2) @ mixing).unbind()).sum((-2, -1))
-    return 1 + (squared_norm - 2 * inner.sum(-1)) / tensor.squared_norm
+def summed_squared_errors(
+    tensor: DataTensor, rows: Sequence[Tensor], gram: Tensor, mixing: Sequence[Tensor]
+) -> Tensor:
+    """Σₗ ‖X − ⟦A₁¹C₁ˡ, …, Aₘ¹Cₘˡ⟧‖² / ‖X‖² for each start, from each level's C (batch, r₁, r)."""
+    levels, rank = len(mixing), mixing[0].shape[-1]
+    together = torch.cat(list(mixing), -1)
+    transposed = together.mT
+    inner = tensor.inner(rows, transposed.chunk(len(rows)))
+    overlaps = product(transposed.bmm(gram.bmm(together)).chunk(len(rows)))
+    same_level = torch.block_diag(*[gram.new_ones(rank, rank)] * levels)
+    return levels + (overlaps * same_level).sum((1, 2)).sub(inner, alpha=2) / tensor.squared_norm
 
 
 def volume(gram: Tensor) -> Tensor:
     """log det(cosines + 0.1 I) of the columns with this Gram matrix (…, k, k): small for a narrow cone."""
-    scale = gram.diagonal(dim1=-2, dim2=-1).clamp_min(1e-12).rsqrt().unsqueeze(-1)
-    identity = torch.eye(gram.shape[-1], dtype=gram.dtype, device=gram.device)
-    lower = torch.linalg.cholesky_ex(gram * scale * scale.mT + 0.1 * identity).L
-    return 2 * lower.diagonal(dim1=-2, dim2=-1).log().sum(-1)
+    return _Volume.apply(gram)
+
+
+class _Volume(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, gram: Tensor) -> Tensor:
+        scale = gram.diagonal(dim1=-2, dim2=-1).clamp_min(1e-12).rsqrt()
+        scales = scale.unsqueeze(-1) * scale.unsqueeze(-2)
+        padded = gram * scales
+        padded.diagonal(dim1=-2, dim2=-1).fill_(1.1)
+        ctx.save_for_backward(padded, scales)
+        return torch.linalg.slogdet(padded).logabsdet
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> Tensor:
+        # The value is log det(G + 0.1 diag G) − Σ log Gⱼⱼ.
+        padded, scales = ctx.saved_tensors
+        inverse = torch.linalg.inv_ex(padded).inverse
+        inverse.diagonal(dim1=-2, dim2=-1).mul_(1.1).sub_(1)
+        return inverse * scales * upstream[..., None, None]

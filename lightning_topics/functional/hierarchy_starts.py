@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from lightning_topics.functional.hals import hals, nmf, random_factors
+from lightning_topics.functional.hals import nmf
+from lightning_topics.functional.ncpd import race
 from lightning_topics.functional.nnls import nnls
 from lightning_topics.functional.tensors import Contractible, product
 
@@ -13,7 +14,7 @@ Chains = list[list[Tensor]]
 """chains[mode][level] is (starts, rows, rank)."""
 
 # A start need only fall in the right valley; training does the rest.
-_SWEEPS = 20
+_SWEEPS = 10
 
 
 def starting_chains(
@@ -63,10 +64,7 @@ def _direct(
     tensor: Contractible, ranks: Sequence[int], starts: int, generator: torch.Generator, like: Tensor
 ) -> Chains:
     """An NCPD at each rank, each one's factors expressed in those of the level before."""
-    fits = [
-        hals(tensor, random_factors(tensor, rank, starts, generator, like), _SWEEPS, 1e-5)[0]
-        for rank in ranks
-    ]
+    fits = [race(tensor, rank, starts, 2, generator, like) for rank in ranks]
     chains = []
     for loadings, *coarser in zip(*fits, strict=True):
         chains.append([loadings])

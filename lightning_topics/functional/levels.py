@@ -47,9 +47,7 @@ class Level:
 
     def relative_error(self, tensor: DataTensor) -> float:
         """‖X − X̂‖ / ‖X‖, without forming X̂."""
-        inner = tensor.inner(
-            [factor[None] for factor in self.factors], [mixing[None] for mixing in self.mixing]
-        )
+        inner = tensor.inner([f.T[None] for f in self.factors], [c.T[None] for c in self.mixing])
         squared_norm = product([c.T @ (f.T @ f) @ c for f, c in zip(self.factors, self.mixing, strict=True)])
         return math.sqrt(max(1 + float(squared_norm.sum() - 2 * inner.sum()) / tensor.squared_norm, 0.0))
 
@@ -111,7 +109,7 @@ def arranged(levels: Sequence[Level], anchor: int) -> list[Level]:
 
 
 def matched_columns(mixing: Sequence[Tensor], anchor: int) -> list[Tensor]:
-    """Each mode's order of columns that puts the most weight on the core's diagonal; `anchor` keeps its own."""
+    """Each mode's order of columns that puts most weight on the core's diagonal. `anchor` keeps its own."""
 
     def assign(agreement: Tensor) -> Tensor:
         return torch.from_numpy(linear_sum_assignment(agreement.cpu().numpy(), maximize=True)[1])

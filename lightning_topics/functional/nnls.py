@@ -9,9 +9,10 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import threshold
 
 # Up to this many unknowns, trying every active set beats a search, and never waits for the device.
-_MOST_ENUMERATED = 5
+_MOST_ENUMERATED = 6
 _PIVOTING_ROUNDS = 8
 # These three apply to a problem with unit columns and a right-hand side whose largest entry is 1.
 _DEPENDENT = 1e-13  # the squared distance from the other columns' span at which a column adds nothing
@@ -30,7 +31,9 @@ def nnls_gram(gram: Tensor, cross: Tensor) -> Tensor:
 
     The columns of A that a solution uses are independent, even where A has deficient rank.
     """
-    return _Solution.apply(gram.expand(*cross.shape[:-1], -1), cross)
+    return _Solution.apply(
+        gram if gram.shape[:-1] == cross.shape[:-1] else gram.expand(*cross.shape[:-1], -1), cross
+    )
 
 
 class _Solution(torch.autograd.Function):
@@ -77,22 +80,32 @@ def _solve(gram: Tensor, cross: Tensor, active: Tensor, dependent: float) -> tup
 
 
 @cache
-def _subsets(unknowns: int, device: torch.device) -> Tensor:
-    members = [[bool(subset >> place & 1) for place in range(unknowns)] for subset in range(2**unknowns)]
-    return torch.tensor(members, device=device)
+def _tableau_constants(unknowns: int, device: torch.device) -> tuple[Tensor, tuple[Tensor, ...]]:
+    """+1 or −1 for whether each variable is in each subset (k, 1, 2ᵏ, 1), and the k unit vectors."""
+    signs = [[(subset >> place & 1) * 2 - 1 for subset in range(2**unknowns)] for place in range(unknowns)]
+    identity = torch.eye(unknowns, dtype=torch.float64, device=device)
+    return identity.new_tensor(signs)[:, None, :, None], identity[..., None, None, None].unbind()
 
 
 def _enumerate(gram: Tensor, cross: Tensor, dependent: float) -> Tensor:
-    """The best feasible solution over all 2ᵏ active sets."""
-    cross = cross.unsqueeze(-3)
-    solutions, independent = _solve(
-        gram.unsqueeze(-3), cross, _subsets(gram.shape[-1], gram.device), dependent
-    )
-    feasible = independent.unsqueeze(-1) & (solutions.amin(-2) >= 0)
-    # The objective falls by bᵀs. Of equal fits the one with the least weight wins, not the best rounded.
-    gain = torch.where(feasible, (solutions * (cross - 10 * dependent)).sum(-2), -1.0)
-    best = gain.argmax(-2, keepdim=True).unsqueeze(-2)
-    return solutions.take_along_dim(best, dim=-3).squeeze(-3)
+    """Try all 2ᵏ active sets, and take the one that is optimal.
+
+    Gauss–Jordan elimination of [G | b] on a set leaves s in that set's rows and b − G s in the others.
+    Each variable in turn doubles the tableaux: without it, and with it. The batch is the last axis.
+    """
+    unknowns, columns = cross.shape[-2:]
+    signs, units = _tableau_constants(unknowns, gram.device)
+    # A slight price on Σs settles a tie for the least weight. Rounding would settle it anew at each step.
+    tableaux = torch.cat([gram, cross - dependent], -1).reshape(-1, unknowns, unknowns + columns, 1)
+    tableaux = tableaux.permute(1, 2, 3, 0).contiguous()
+    for place, unit in enumerate(units):
+        column, tableaux = tableaux.split([1, tableaux.shape[1] - 1], 1)
+        row = tableaux[place] / threshold(column[place], dependent, torch.nan)
+        tableaux = torch.cat([tableaux, tableaux.addcmul(unit - column, row)], 2)
+    margins = (tableaux * signs).amin(0, keepdim=True).nan_to_num_(-torch.inf)
+    best = margins.max(2, keepdim=True).indices.expand(unknowns, -1, -1, -1)
+    solution = (tableaux * (signs > 0)).gather(2, best).clamp_min_(0)
+    return solution.permute(3, 0, 1, 2).reshape(cross.shape)
 
 
 def _pivot(gram: Tensor, cross: Tensor, dependent: float) -> Tensor:

@@ -32,8 +32,8 @@ class Contractible(Protocol):
 class DataTensor(Contractible, Protocol):
     """A tensor that gradient descent can fit too."""
 
-    def inner(self, factors: Sequence[Tensor], mixing: Sequence[Tensor]) -> Tensor:
-        """⟨X, ⊗ₘ (FₘCₘ)[:, j]⟩ for each column j: (starts, width), from Cₘ (starts, rank, width)."""
+    def inner(self, rows: Sequence[Tensor], mixing: Sequence[Tensor]) -> Tensor:
+        """⟨X, ⟦F₁C₁, …, FₘCₘ⟧⟩ for each start, from Fᵀ (starts, rank, size) and Cᵀ (starts, width, rank)."""
 
 
 def lay_out(values: Tensor, scale: float, like: Tensor, part: int = 0, parts: int = 1) -> DataTensor:
@@ -92,7 +92,7 @@ class DenseTensor:
 
     def sweep(self, factors: list[Tensor]) -> Iterator[tuple[int, Tensor]]:
         starts, _, rank = factors[0].shape
-        fibres = self._contract_long(factors[self._long])
+        fibres = self._contract_long(factors[self._long].mT)
         for place, mode in enumerate(self._short):
             rest = fibres
             for other in self._short[:place]:
@@ -107,20 +107,24 @@ class DenseTensor:
         result[..., self._columns] = khatri_rao.contiguous() @ self._matrix.to(result.dtype)
         yield self._long, result.mT
 
-    def inner(self, factors: Sequence[Tensor], mixing: Sequence[Tensor]) -> Tensor:
-        rest = mixing[self._long].mT @ self._contract_long(factors[self._long])
-        for mode in self._short:
-            rest = _contract_first(rest, factors[mode] @ mixing[mode])
-        return rest.squeeze(-1)
+    def inner(self, rows: Sequence[Tensor], mixing: Sequence[Tensor]) -> Tensor:
+        # Two modes are contracted before mixing, while they are as narrow as their factors.
+        *others, last = self._short
+        starts, rank, size = rows[last].shape
+        fibres = self._contract_long(rows[self._long]).view(starts, -1, size)
+        pairs = (mixing[last].unsqueeze(-1) * mixing[self._long].unsqueeze(-2)).flatten(2)
+        rest = pairs.bmm(rows[last].bmm(fibres.mT).view(starts, rank * rank, -1))
+        for mode in others[:-1]:
+            rest = _contract_first(rest, mixing[mode].bmm(rows[mode]).mT)
+        return (rest * mixing[others[-1]].bmm(rows[others[-1]]) if others else rest).sum((1, 2))
 
-    def _contract_long(self, factor: Tensor) -> Tensor:
-        """(starts, rank, fibres)."""
-        rows = factor[:, self._columns].mT.flatten(0, 1)
-        if factor.dtype == self._matrix.dtype:
-            fibres = rows @ self._matrix.T
-        else:
-            fibres = torch.cat([rows @ piece.to(rows.dtype).T for piece in self._matrix.tensor_split(16)], 1)
-        return fibres.unflatten(0, (len(factor), -1))
+    def _contract_long(self, rows: Tensor) -> Tensor:
+        """(starts, rank, size) gives (starts, rank, fibres)."""
+        if self._matrix.shape[1] < rows.shape[-1]:
+            rows = rows[..., self._columns]
+        if rows.dtype == self._matrix.dtype:
+            return rows.contiguous() @ self._matrix.T
+        return torch.cat([rows @ piece.to(rows.dtype).T for piece in self._matrix.tensor_split(16)], -1)
 
 
 class SparseTensor:
@@ -144,7 +148,7 @@ class SparseTensor:
         ]
 
     def _block(self, indices: Tensor, rows: Tensor, weights: Tensor) -> dict[int, "_SparseMatrix"]:
-        """For each mode a (fibres, size) matrix: the entries for the longest, each fibre's index for others."""
+        """For each mode a (fibres, size) matrix: of the entries for the longest, else of each fibre's index."""
         counts = rows.bincount()
         fibres, firsts = torch.arange(len(counts), device=rows.device), counts.cumsum(0) - counts
         block = {self._long: _SparseMatrix.of(rows, indices[self._long], weights, self.shape[self._long])}
@@ -169,17 +173,17 @@ class SparseTensor:
             if mode != self._long:
                 tables[mode] = _side_by_side(factors[mode])
 
-    def inner(self, factors: Sequence[Tensor], mixing: Sequence[Tensor]) -> Tensor:
-        starts = len(factors[0])
-        tables = {mode: _side_by_side(factors[mode] @ mixing[mode]) for mode in self._short}
-        long = _side_by_side(factors[self._long])
+    def inner(self, rows: Sequence[Tensor], mixing: Sequence[Tensor]) -> Tensor:
+        starts = len(rows[0])
+        tables = {mode: _side_by_side(mixing[mode].bmm(rows[mode]).mT) for mode in self._short}
+        long = _side_by_side(rows[self._long].mT)
 
         def contract(block: dict[int, _SparseMatrix]) -> Tensor:
             fibres = _Product.apply(block[self._long], long).unflatten(1, (starts, -1))
             others = product([_Product.apply(block[mode], table) for mode, table in tables.items()])
             # Summing over the fibres before mixing keeps the longest mode as narrow as its factor.
             summed = fibres.permute(1, 2, 0) @ others.unflatten(1, (starts, -1)).transpose(0, 1)
-            return (summed * mixing[self._long]).sum(-2)
+            return (summed * mixing[self._long].mT).sum((1, 2))
 
         if len(self._blocks) == 1:
             return contract(self._blocks[0])
@@ -204,8 +208,8 @@ class SharedTensor:
     def sweep(self, factors: list[Tensor]) -> Iterator[tuple[int, Tensor]]:
         return ((mode, self._add_up(result.contiguous())) for mode, result in self._share.sweep(factors))
 
-    def inner(self, factors: Sequence[Tensor], mixing: Sequence[Tensor]) -> Tensor:
-        own = self._share.inner(factors, mixing)
+    def inner(self, rows: Sequence[Tensor], mixing: Sequence[Tensor]) -> Tensor:
+        own = self._share.inner(rows, mixing)
         # Every process gets the whole value. DDP averages gradients, so each one's counts `parts` times.
         return self._add_up(own.detach().clone()) + self._parts * (own - own.detach())
 
@@ -286,7 +290,7 @@ def _scaled(values: Tensor, scale: float, like: Tensor) -> tuple[Tensor, float]:
 
 def _side_by_side(factor: Tensor) -> Tensor:
     """(starts, size, rank) as (size, starts × rank)."""
-    return factor.transpose(0, 1).flatten(1).contiguous()
+    return factor.mT.flatten(0, 1).T.contiguous()
 
 
 def _contract_first(fibres: Tensor, factor: Tensor) -> Tensor:

@@ -154,7 +154,8 @@ class HierarchyModel(LightningModule):
         self._log_errors("train", self._fit["errors"])
 
     def validation_step(self, batch: LabelledTensor, batch_idx: int) -> None:
-        self._log_errors("val", self.errors_against(self.placed(batch)))
+        if self.trainer.state.fn != "fit":  # nothing is held out, so that would repeat the training errors
+            self._log_errors("val", self.errors_against(self.placed(batch)))
 
     def test_step(self, batch: LabelledTensor, batch_idx: int) -> None:
         self._log_errors("test", self.errors_against(self.placed(batch)))
@@ -226,7 +227,7 @@ class HierarchyModel(LightningModule):
 
     def _log_errors(self, stage: str, errors: Sequence[float]) -> None:
         named = {f"{stage}/error_{level}": error for level, error in enumerate(errors)}
-        self.log_dict(named, prog_bar=stage == "train", batch_size=1, sync_dist=True)
+        self.log_dict(named, prog_bar=stage == "train", batch_size=1, sync_dist=self.trainer.world_size > 1)
 
     def _topic_mode(self) -> int:
         """The mode whose columns define the topics: the last, unless it is too short to tell them apart."""

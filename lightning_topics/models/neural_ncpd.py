@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from lightning_topics.data.labelled_tensor import LabelledTensor
-from lightning_topics.functional.hals import ncpd
 from lightning_topics.functional.hierarchy_starts import starting_chains
 from lightning_topics.functional.levels import Level
+from lightning_topics.functional.ncpd import ncpd
 from lightning_topics.functional.tensors import DataTensor
 from lightning_topics.models.hierarchy import HierarchyModel
 from lightning_topics.models.projected_adam import Schedule, check_step_size, projected_adam
@@ -29,7 +29,7 @@ class NeuralNCPD(HierarchyModel):
         starts: how many starts run side by side, in step 1 and again in step 3. The best is kept.
         learning_rate: Adam's step size, for columns that begin with entries of mean square 1.
         schedule: "cosine" lowers the step size to zero over the run; "constant" keeps it.
-        volume_penalty: the weight of the loadings' log-volume, which picks the cleanest hierarchy among
+        volume_penalty: the weight of A¹'s log-volume, which picks the cleanest hierarchy among
             equally good fits.
     """
 
@@ -37,9 +37,9 @@ class NeuralNCPD(HierarchyModel):
         self,
         ranks: Sequence[int] = (8, 4, 2),
         starts: int = 8,
-        learning_rate: float = 0.05,
+        learning_rate: float = 0.25,
         schedule: Schedule = "cosine",
-        volume_penalty: float = 0.001,
+        volume_penalty: float = 0.0015,
     ) -> None:
         super().__init__(ranks, starts)
         check_step_size(learning_rate, schedule)

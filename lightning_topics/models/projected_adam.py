@@ -13,7 +13,7 @@ Schedule = Literal["cosine", "constant"]
 
 def check_step_size(learning_rate: float, schedule: str) -> None:
     if not 0 < learning_rate < math.inf:
-        raise ValueError(f"learning_rate={learning_rate} must be a positive number, such as 0.05.")
+        raise ValueError(f"learning_rate={learning_rate} must be a positive number, such as 0.25.")
     if schedule not in ("cosine", "constant"):
         raise ValueError(f"schedule={schedule!r} must be 'cosine' or 'constant'.")
 
