@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 
 _MODULES = {
     "ContrastiveNTM": "models.contrastive_ntm",
+    "TopicModel": "estimator",
     "NeuralNCPD": "models.neural_ncpd",
     "StandardNCPD": "models.standard_ncpd",
     "StandardHNCPD": "models.standard_hncpd",

@@ -60,6 +60,7 @@ def fold_batch_norm(proportions: Tensor, weights: Tensor, eps: float) -> tuple[T
 
 def laplace_variance(num_topics: int, alpha: float) -> float:
     """The variance of the zero-mean logistic normal that approximates a symmetric Dirichlet(α)."""
+    num_topics = max(num_topics, 2)  # one topic's variance would be 0, though its z is always 1
     return (1 - 2 / num_topics) / alpha + 1 / (num_topics * alpha)
 
 

@@ -35,7 +35,7 @@ class ContrastiveNTM(TopicModule):
     loss = reconstruction + kl_weight · KL + contrastive_weight · softplus(z·z⁻ − z·z⁺ + log β) + overlap
 
     Args:
-        num_topics: from 2 to 1,000.
+        num_topics: at most 1,000.
         contrastive_weight: 0 turns the term off.
         sampler: makes the views. None is `WordSampler(k=15)`.
         contrast: compares them. None is `PairContrast()`, the paper's Eq. 6.

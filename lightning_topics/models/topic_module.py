@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from lightning.pytorch import Callback, LightningModule
 from lightning.pytorch.callbacks import Timer
@@ -38,8 +39,8 @@ class TopicModule(LightningModule):
 
     def __init__(self, num_topics: int, ranking: Ranking, seed: int | None) -> None:
         super().__init__()
-        if not isinstance(num_topics, int | np.integer) or not 2 <= num_topics <= MAX_TOPICS:
-            raise ValueError(f"num_topics={num_topics!r} must be a whole number from 2 to {MAX_TOPICS:,}.")
+        if not isinstance(num_topics, int | np.integer) or not 1 <= num_topics <= MAX_TOPICS:
+            raise ValueError(f"num_topics={num_topics!r} must be a whole number from 1 to {MAX_TOPICS:,}.")
         if seed is not None and seed < 0:
             raise ValueError(f"seed={seed} must be 0 or more.")
         check_ranking(ranking)
@@ -94,10 +95,14 @@ class TopicModule(LightningModule):
         """(topics, words): p(word | that topic alone)."""
         return self.word_scores("probability")
 
+    def count(self, texts_or_counts: Any) -> sp.csr_matrix:
+        """(documents, words) counts over `vocabulary`, as `transform` sees them."""
+        return counts_of(texts_or_counts, self._fitted(), self.tokenizer)
+
     @torch.no_grad()
     def transform(self, texts_or_counts: Any) -> Tensor:
         """(documents, topics) proportions on the CPU, from texts or from counts over `vocabulary`."""
-        counts = counts_of(texts_or_counts, self._fitted(), self.tokenizer)
+        counts = self.count(texts_or_counts)
         result = torch.empty(counts.shape[0], self.num_topics, dtype=self.topic_parameters()[0].dtype)
         batches = OrderedLoader(Rows(counts, np.arange(counts.shape[0])), _TRANSFORM_BATCH)
         for rows, documents in zip(result.split(_TRANSFORM_BATCH), batches, strict=False):

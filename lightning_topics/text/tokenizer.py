@@ -22,14 +22,18 @@ _WORD = regex.compile(r"(?<![\p{L}\p{M}\p{N}])\p{L}[\p{L}\p{M}\p{N}_\u200c\u200d
 _NOISE = (
     (("<",), regex.compile(r"</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]{0,300})?\s*/?>")),
     (
-        ("://", "www.", "pic.twitter"),
+        ("://", "www."),
         # Scrapers break links with spaces, after the scheme and then at fixed widths.
         regex.compile(
-            r"https?://\ (?:www\.\ )?[!-~]+(?:\ (?=[!-~]{0,80}[/\d])[!-~]+)*"
-            r"|(?:https?://|ftp://|\bwww\.|pic\.twitter\.com/)[!-~]*"
+            r"(?:https?://(?:www\.)?|\bwww\.)\ [\w-]{1,63}\.[!-~]+(?:\ (?=[!-~]{0,80}[/\d])[!-~]+)*"
+            r"|(?:https?://|ftp://|\bwww\.)[!-~]*"
         ),
     ),
     (("@",), regex.compile(r"(?:\b[a-z0-9][a-z0-9.+_-]{0,63})?@[a-z0-9_]+(?:[.-][a-z0-9]+)*")),
+    (
+        (".com", ".org", ".net", ".edu", ".gov", ".ly"),
+        regex.compile(r"\b(?:[a-z0-9-]{1,30}\.){1,4}(?:com|org|net|edu|gov|ly)\b(?:/[!-~]*)?"),
+    ),
     (("n't", "n’t"), regex.compile(r"\b[a-z]{1,7}n['’]t\b")),
 )
 
