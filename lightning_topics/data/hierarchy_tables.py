@@ -35,7 +35,7 @@ class HierarchyTables:
         return _frame(self._levels[self._checked(level)].factors[place], self._labels[place])
 
     def profile(self, level: int, mode: str | int) -> pd.DataFrame:
-        """labels × topics: how each topic's weight divides among the words, groups or times. Columns sum to 1.
+        """labels × topics: how each topic divides among the words, groups or times. Columns sum to 1.
 
         It is read through the core, so it holds even where a mode has fewer indices than there are topics.
         """
@@ -64,8 +64,10 @@ class HierarchyTables:
         return _frame(matrix, pd.RangeIndex(len(matrix), name="topic")).rename_axis(columns="parent")
 
     def topics(self, level: int, n: int = 10) -> pd.DataFrame:
-        """A row a topic: its `share` of the level, its main `parent` and `parent_weight`, and for each mode,
-        under `top_` and the mode's name, a list of up to n leading labels. A topic without a parent has NA."""
+        """A row a topic: its `share` of the level, and its main `parent` and `parent_weight`, or NA.
+
+        For each mode, a column named `top_` and the mode's name lists up to n leading labels.
+        """
         level = self._checked(level)
         weights = self._profiles[level][self._place(self.topic_mode)].sum(0)
         table = pd.DataFrame({"share": shares(weights, 0).cpu().numpy()}).rename_axis("topic")

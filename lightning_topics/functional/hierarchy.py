@@ -16,7 +16,7 @@ from lightning_topics.functional.tensors import DataTensor, product
 
 
 def gram_matrices(flat: Sequence[Tensor], rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-    """A¹ᵀA¹ (batch, r₁, r₁) and A¹ᵀX (batch, r₁, r), from each mode's X (size, r) and A¹ᵀ (starts, r₁, size)."""
+    """A¹ᵀA¹ (batch, r₁, r₁) and A¹ᵀX (batch, r₁, r), from each X (size, r) and A¹ᵀ (starts, r₁, size)."""
     return _Grams.apply(flat, *rows)
 
 

@@ -34,7 +34,7 @@ def starting_chains(
     if greedy := starts - 1 - direct:
         groups.append([_greedy(factor, ranks, greedy, generator) for factor in flat])
     return [
-        _standardised([torch.cat(level) for level in zip(*mode, strict=True)])
+        standardised([torch.cat(level) for level in zip(*mode, strict=True)])
         for mode in zip(*groups, strict=True)
     ]
 
@@ -82,7 +82,7 @@ def _greedy(factor: Tensor, ranks: Sequence[int], starts: int, generator: torch.
     return chain
 
 
-def _standardised(chain: list[Tensor]) -> list[Tensor]:
+def standardised(chain: list[Tensor]) -> list[Tensor]:
     """Rescale each column, and the next link's row with it, so that the loadings keep their directions."""
     result, carried = [], chain[0].new_ones(())
     for basis in chain:

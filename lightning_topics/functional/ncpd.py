@@ -10,15 +10,16 @@ from torch import Tensor
 from lightning_topics.functional.hals import hals, random_factors, without_floor
 from lightning_topics.functional.tensors import Contractible
 
-_ROUNDS = 7
-_ROUND_SWEEPS = 12
+# What each later round does: None redraws two components, and n drops the n-th smallest to split another.
+_MOVES = (None, 0, 1, None, 2, 1, 0)
+_ROUND_SWEEPS = 10
 
 
 def ncpd(
     tensor: Contractible, rank: int, starts: int, generator: torch.Generator, like: Tensor
 ) -> list[Tensor]:
     """One (size, rank) factor a mode: the leader of a `race`, run until it converges."""
-    leader = [factor[:1] for factor in race(tensor, rank, starts, _ROUNDS, generator, like)]
+    leader = [factor[:1] for factor in race(tensor, rank, starts, 1 + len(_MOVES), generator, like)]
     return [without_floor(factor[0]) for factor in hals(tensor, leader, 500, 1e-7)[0]]
 
 
@@ -30,12 +31,12 @@ def race(
     for number in range(rounds if starts > 1 and rank > 1 else 1):
         if number:
             leader = [factor[0] for factor in factors]
-            if number % 3 == 1:
+            if (dropped := _MOVES[(number - 1) % len(_MOVES)]) is None:
                 rivals = _redrawn(
                     leader, random_factors(tensor, rank, starts - 1, generator, like), generator
                 )
             else:
-                rivals = _split(leader, starts - 1, generator, spare_largest=number % 3 == 2)
+                rivals = _split(leader, starts - 1, dropped % rank, generator)
             factors = [torch.cat([own[None], others]) for own, others in zip(leader, rivals, strict=True)]
         factors, losses = hals(tensor, factors, _ROUND_SWEEPS, 1e-5)
         factors = [factor[losses.argsort(stable=True)] for factor in factors]
@@ -49,17 +50,13 @@ def _redrawn(leader: list[Tensor], fresh: list[Tensor], generator: torch.Generat
     return [torch.where(chosen, new, old) for new, old in zip(fresh, leader, strict=True)]
 
 
-def _split(leader: list[Tensor], count: int, generator: torch.Generator, spare_largest: bool) -> list[Tensor]:
-    """Copies of the leader, each with one component dropped and another cut in two at random.
-
-    With `spare_largest`, the dropped one is one of the two smallest.
-    """
-    like, rank = leader[0], leader[0].shape[1]
+def _split(leader: list[Tensor], count: int, place: int, generator: torch.Generator) -> list[Tensor]:
+    """Copies of the leader without its `place`-th smallest component, each with another cut in two."""
+    like = leader[0]
     copies = torch.arange(count, device=like.device)
-    candidates = like.norm(dim=0).argsort(stable=True)
-    draws = _uniform(generator, like, count, rank)
-    dropped = candidates[copies % 2] if spare_largest else draws.argmin(-1)
-    cut = draws.scatter(1, dropped[:, None], -1.0).argmax(-1)
+    by_size = like.norm(dim=0).argsort(stable=True)
+    dropped, others = by_size[place], by_size[by_size != by_size[place]]
+    cut = others[_uniform(generator, like, len(others)).argsort()[copies % len(others)]]
     rivals = []
     for factor in leader:
         whole, part = factor.T[cut], _uniform(generator, like, count, len(factor))

@@ -52,18 +52,6 @@ def frobenius_norm(values: Tensor) -> float:
     return largest * math.sqrt(squares)
 
 
-def unfold(values: Tensor, mode: int) -> tuple[Tensor, Tensor]:
-    """The columns of X₍ₘ₎ that may hold entries, as a matrix, and their places among all its columns."""
-    if not values.is_sparse:
-        matrix = values.movedim(mode, 0).flatten(1)
-        return matrix, torch.arange(matrix.shape[1])
-    others = [other for other in range(values.ndim) if other != mode]
-    places, columns = _ravel(values, others).unique(return_inverse=True)
-    indices = torch.stack([values.indices()[mode], columns])
-    shape = (values.shape[mode], len(places))
-    return torch.sparse_coo_tensor(indices, values.values(), shape, check_invariants=False).coalesce(), places
-
-
 class KruskalTensor:
     """⟦F₁, …, Fₘ⟧ from (size, rank) factors, never formed. A factor may hold one matrix for each start."""
 
@@ -133,7 +121,7 @@ class SparseTensor:
     def __init__(self, values: Tensor, scale: float, like: Tensor, part: int = 0, parts: int = 1) -> None:
         self.shape = tuple(values.shape)
         self._long, self._short = _longest_and_others(self.shape)
-        places, order = _ravel(values, self._short).sort(stable=True)
+        places, order = ravel(values, self._short).sort(stable=True)
         places, order = places.tensor_split(parts)[part], order.tensor_split(parts)[part]
         weights, self.squared_norm = _scaled(values.values()[order], scale, like)
         fibres = places.unique_consecutive(return_inverse=True)[1]
@@ -148,7 +136,7 @@ class SparseTensor:
         ]
 
     def _block(self, indices: Tensor, rows: Tensor, weights: Tensor) -> dict[int, "_SparseMatrix"]:
-        """For each mode a (fibres, size) matrix: of the entries for the longest, else of each fibre's index."""
+        """A (fibres, size) matrix a mode: the entries for the longest, else each fibre's index."""
         counts = rows.bincount()
         fibres, firsts = torch.arange(len(counts), device=rows.device), counts.cumsum(0) - counts
         block = {self._long: _SparseMatrix.of(rows, indices[self._long], weights, self.shape[self._long])}
@@ -271,7 +259,7 @@ def _longest_and_others(shape: Sequence[int]) -> tuple[int, list[int]]:
     return long, [mode for mode in range(len(shape)) if mode != long]
 
 
-def _ravel(values: Tensor, modes: Sequence[int]) -> Tensor:
+def ravel(values: Tensor, modes: Sequence[int]) -> Tensor:
     """Each non-zero's place in the row-major grid of those modes."""
     places = torch.zeros_like(values.indices()[0])
     for mode in modes:

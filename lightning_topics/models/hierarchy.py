@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import pandas as pd
 import torch
-from lightning.pytorch import LightningModule
+from lightning.pytorch import Callback, LightningModule
 from lightning.pytorch.utilities import rank_zero_info
 from torch import Tensor, nn
 
+from lightning_topics.callbacks.hierarchy_figures import HierarchyFigures
 from lightning_topics.data.hierarchy_tables import HierarchyTables
 from lightning_topics.data.labelled_tensor import LabelledTensor
 from lightning_topics.functional.levels import Level, arranged
@@ -53,6 +54,10 @@ class HierarchyModel(LightningModule):
     def levels(self) -> list[Level]:
         """The approximations of the tensor of unit norm, in any order of columns."""
         raise NotImplementedError
+
+    def arrange(self, shape: Sequence[int]) -> list[Level]:
+        """The levels as they are shown: unit columns, matched across modes, the largest topic first."""
+        return arranged(self.levels(), self._topic_mode())
 
     def factors(self, level: int) -> list[Tensor]:
         """One (mode size, ranks[level]) tensor a mode, with columns of unit norm, the largest topic first."""
@@ -121,11 +126,17 @@ class HierarchyModel(LightningModule):
             )
             trainer.fit_loop.epoch_loop.max_steps = DEFAULT_STEPS
 
+    def configure_callbacks(self) -> list[Callback]:
+        # One returned from here would displace the user's own.
+        given = any(isinstance(callback, HierarchyFigures) for callback in self.trainer.callbacks)  # type: ignore[attr-defined]
+        return [] if given else [HierarchyFigures()]
+
     def configure_model(self) -> None:
         if self._trainer is not None and self.trainer.state.fn == "fit" and not self._fit:
             self.allocate(self._data().values.shape)
 
     def on_fit_start(self) -> None:
+        self.to(self.idle.dtype)  # a checkpoint may have been written in another precision
         data = self._data()
         described = {"shape": list(data.values.shape), "names": data.names, "labels": data.labels}
         if not self._fit:
@@ -155,16 +166,16 @@ class HierarchyModel(LightningModule):
 
     def validation_step(self, batch: LabelledTensor, batch_idx: int) -> None:
         if self.trainer.state.fn != "fit":  # nothing is held out, so that would repeat the training errors
-            self._log_errors("val", self.errors_against(self.placed(batch)))
+            self._log_errors("val", self._errors_against(self.placed(batch)))
 
     def test_step(self, batch: LabelledTensor, batch_idx: int) -> None:
-        self._log_errors("test", self.errors_against(self.placed(batch)))
+        self._log_errors("test", self._errors_against(self.placed(batch)))
 
     def teardown(self, stage: str) -> None:
         self._placed = None
 
     @torch.no_grad()
-    def errors_against(self, tensor: DataTensor) -> list[float]:
+    def _errors_against(self, tensor: DataTensor) -> list[float]:
         return [level.relative_error(tensor) for level in self.levels()]
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -173,8 +184,8 @@ class HierarchyModel(LightningModule):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         check_format(checkpoint)
-        for name in ("ranks", "starts"):
-            saved, own = checkpoint["hyper_parameters"][name], getattr(self, name)
+        for name in ("ranks", "starts", "mode"):
+            saved, own = checkpoint["hyper_parameters"].get(name), getattr(self, name, None)
             if saved != (list(own) if name == "ranks" else own):
                 raise ValueError(f"The checkpoint was fitted with {name}={saved}, not {own}. Use the same.")
 
@@ -206,7 +217,7 @@ class HierarchyModel(LightningModule):
                 self._require_fit()
             if self._fit and list(data.values.shape) != self._fit["shape"]:
                 raise ValueError(
-                    f"The model was fitted to a tensor of shape {tuple(self._fit['shape'])}, and this one has "
+                    f"The model was fitted to shape {tuple(self._fit['shape'])}, and this tensor has "
                     f"shape {tuple(data.values.shape)}. Errors can be measured only on the same shape."
                 )
             self._placed = data, self.lay_out(data.values, self._fit.get("norm", data.norm))
@@ -221,7 +232,7 @@ class HierarchyModel(LightningModule):
         return SharedTensor(share, parts, lambda value: strategy.reduce(value, reduce_op="sum"), self.idle)
 
     def _measure(self, tensor: DataTensor) -> None:
-        self._fit["errors"] = self.errors_against(tensor)
+        self._fit["errors"] = self._errors_against(tensor)
         if not all(map(math.isfinite, self._fit["errors"])):
             raise ValueError("The errors are not finite. Set precision='64-true', or lower learning_rate.")
 
@@ -236,7 +247,7 @@ class HierarchyModel(LightningModule):
 
     def _arranged(self) -> list[Level]:
         self._require_fit()
-        return arranged(self.levels(), self._topic_mode())
+        return self.arrange(self._fit["shape"])
 
     def _level(self, level: int) -> Level:
         if not -len(self.ranks) <= level < len(self.ranks):
@@ -254,6 +265,13 @@ class HierarchyModel(LightningModule):
             raise ValueError(
                 f"This {type(self).__name__} is not fitted. Call Trainer.fit, or load a checkpoint."
             )
+
+
+def check_mode(mode: int, shape: Sequence[int]) -> None:
+    if not 0 <= mode < len(shape):
+        raise ValueError(
+            f"mode={mode} must be from 0 to {len(shape) - 1}: the tensor has {len(shape)} modes."
+        )
 
 
 def _checked_ranks(ranks: Sequence[int]) -> tuple[int, ...]:

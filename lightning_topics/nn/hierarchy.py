@@ -59,23 +59,15 @@ class FactorHierarchy(nn.Module):
     def _remember(self, losses: Tensor, weights: Sequence[Tensor]) -> None:
         loss, start = losses.nan_to_num(torch.inf).min(0, keepdim=True)
         in_each_mode = start + torch.arange(0, len(weights[0]), len(losses), device=start.device)
-        state = [
-            loss,
-            *(mode.index_select(0, start) for mode in self.rows.tensors),
-            *(batch.index_select(0, in_each_mode) for batch in (*self.links.tensors, *weights)),
-        ]
-        if not (best := self.best.tensors):
-            self.best.assign(state)
-            return
-        better = loss < best[0]
-        for old, new in zip(best, state, strict=True):
-            torch.where(better, new, old, out=old)
+        rows = [mode.index_select(0, start) for mode in self.rows.tensors]
+        rest = [batch.index_select(0, in_each_mode) for batch in (*self.links.tensors, *weights)]
+        self.best.keep_lowest(loss, [*rows, *rest])
 
     def levels(self) -> list[Level]:
-        flat = [factor.double() for factor in self.flat.tensors]
+        (flat,) = self.flat.in_groups(1)
         if not self.rows.tensors:
             return [Level.cp(flat)]
-        best = [tensor.double() for tensor in self.best.tensors[1:]]
+        (best,) = self.best.in_groups(1, skip=1)
         modes, depth = len(flat), len(self.links.tensors) + 1
         links, weights = best[modes:-depth], best[-depth:]
         return chained_levels(

@@ -1,6 +1,6 @@
 """Tensors whose number and shapes are known only once the data, or a checkpoint, has been seen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -20,7 +20,7 @@ class TensorList(nn.Module):
         return [tensor for tensor in stored.values() if tensor is not None]
 
     def assign(self, tensors: Iterable[Tensor]) -> None:
-        """Hold copies of these. Where the shapes agree it copies in place, which DDP and optimisers rely on."""
+        """Hold copies of these; in place where the shapes agree, as DDP and optimisers need."""
         tensors = [tensor.detach() for tensor in tensors]
         if [tensor.shape for tensor in tensors] == [tensor.shape for tensor in self.tensors]:
             for target, source in zip(self.tensors, tensors, strict=True):
@@ -36,6 +36,22 @@ class TensorList(nn.Module):
                     self.register_parameter(str(place), nn.Parameter(copy))
                 else:
                     self.register_buffer(str(place), copy)
+
+    @torch.no_grad()
+    def keep_lowest(self, loss: Tensor, tensors: Sequence[Tensor]) -> None:
+        """Hold [loss, *tensors] if this loss is the lowest so far. It does not wait for the device."""
+        if not (held := self.tensors):
+            self.assign([loss, *tensors])
+            return
+        better = loss < held[0]
+        for old, new in zip(held, [loss, *tensors], strict=True):
+            torch.where(better, new, old, out=old)
+
+    def in_groups(self, count: int, skip: int = 0) -> list[list[Tensor]]:
+        """The tensors after the first `skip`, in float64, as `count` runs of equal length."""
+        tensors = [tensor.double() for tensor in self.tensors[skip:]]
+        length = len(tensors) // count
+        return [tensors[group * length : (group + 1) * length] for group in range(count)]
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *arguments: Any) -> None:
         count = sum(key.startswith(prefix) for key in state_dict)

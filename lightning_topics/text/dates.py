@@ -40,9 +40,10 @@ def parse_dates(values: Iterable[Any], date_format: str | None = None) -> pd.Ser
         parsed = pd.concat([_guessed(present[typed]), _formatted(present[~typed], date_format)])
     if len(unread := parsed.index[parsed.isna()]):
         rows = np.flatnonzero(np.isin(codes, unread))
+        example = texts[codes[rows[0]]][:_LONGEST]
         expected = "a date" if date_format is None else f"a date in date_format={date_format!r}"
         raise ValueError(
-            f"Row {rows[0] + 1} holds {texts[codes[rows[0]]][:_LONGEST]!r}, which cannot be read as {expected} "
+            f"Row {rows[0] + 1} holds {example!r}, which cannot be read as {expected} "
             f"({len(rows)} of {len(codes)} rows cannot). Correct it, check the time column's name, or set "
             "date_format, for example to '%d/%m/%Y'."
         )

@@ -1,0 +1,112 @@
+"""Figures of a hierarchy: its factors, its child-to-parent weights and its approximations."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.data.hierarchy_tables import HierarchyTables
+from lightning_topics.figures.labels import plotted, topic_name
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+# A longer mode shows each topic's leading labels; the topic mode does so sooner, since it has no order.
+_MOST_ROWS = 400
+_MOST_TOPIC_ROWS = 50
+_MOST_TICKS = 50
+_ROW_PIXELS = 16
+
+
+def hierarchy_figures(tables: HierarchyTables) -> dict[str, "Figure"]:
+    """Every figure of a fit, by name: "factors_0", "factors_1", …, and "parents" if it has two levels."""
+    figures = {f"factors_{level}": factor_heatmaps(tables, level) for level in range(len(tables.ranks))}
+    return figures | ({"parents": parent_heatmaps(tables)} if len(tables.ranks) > 1 else {})
+
+
+def factor_heatmaps(tables: HierarchyTables, level: int, words: int = 5) -> "Figure":
+    """A heat map for each mode's factor. A long mode shows only `words` leading labels for each topic."""
+    level = range(len(tables.ranks))[level]
+    panels = {}
+    for mode in tables.modes:
+        factor = tables.factor(level, mode)
+        if len(factor) > (_MOST_TOPIC_ROWS if mode == tables.topic_mode else _MOST_ROWS):
+            leading = [label for topic in factor for label in factor[topic].nlargest(words).index]
+            factor = factor.loc[list(dict.fromkeys(leading))]
+        panels[mode] = factor.rename(columns=lambda topic: topic_name(level, topic))
+    title = f"Level {level}: {tables.ranks[level]} topics, relative error {tables.errors[level]:.3f}"
+    return _heatmaps([panels], title, "loading", "topic")
+
+
+def parent_heatmaps(tables: HierarchyTables) -> "Figure":
+    """How each topic (row) divides among the next level's (columns), in every mode."""
+    rows = [
+        {
+            mode: tables.parents(level, mode).rename(
+                index=lambda topic, level=level: topic_name(level, topic),
+                columns=lambda topic, level=level: topic_name(level + 1, topic),
+            )
+            for mode in tables.modes
+        }
+        for level in range(len(tables.ranks) - 1)
+    ]
+    return _heatmaps(rows, "Children and their parents", "weight", "parent")
+
+
+def approximation_heatmaps(tensors: Mapping[str, Any]) -> "Figure":
+    """Dense tensors side by side, by name. Row m shows each one's largest entries along mode m.
+
+    Args:
+        tensors: arrays of three modes and one shape, such as the data and each level's `reconstruct`.
+    """
+    arrays = {name: np.asarray(tensor) for name, tensor in tensors.items()}
+    if not arrays or any(array.ndim != 3 for array in arrays.values()):
+        raise ValueError("Approximations can be drawn only for one or more tensors of three modes.")
+    rows = [{name: pd.DataFrame(array.max(mode)) for name, array in arrays.items()} for mode in range(3)]
+    figure = _heatmaps(rows, "The largest entry along each mode", "value", "")
+    figure.update_xaxes(showticklabels=False).update_yaxes(showticklabels=False)
+    for mode in range(3):
+        figure.update_yaxes(title_text=f"along mode {mode}", row=mode + 1, col=1)
+    return figure.update_layout(height=900)
+
+
+def _heatmaps(rows: Sequence[Mapping[str, pd.DataFrame]], title: str, quantity: str, across: str) -> "Figure":
+    from plotly.subplots import make_subplots
+
+    columns = len(rows[0])
+    heights = [max(160, _ROW_PIXELS * min(max(map(len, row.values())), _MOST_TICKS)) for row in rows]
+    total = sum(heights) + 70 * (len(rows) - 1)
+    figure = make_subplots(
+        len(rows),
+        columns,
+        column_titles=[plotted(name) for name in rows[0]],
+        row_heights=heights,
+        horizontal_spacing=(0.4 if across == "topic" else 0.15) / columns,
+        vertical_spacing=70 / total,
+    )
+    for row, panels in enumerate(rows, start=1):
+        for column, frame in enumerate(panels.values(), start=1):
+            # Cells sit at positions, not at labels: plotly would take "2016" for a number, or merge two.
+            labels = [plotted(label) for label in frame.index]
+            figure.add_heatmap(
+                z=frame.to_numpy().round(4),
+                text=[[label] * frame.shape[1] for label in labels],
+                hovertemplate="%{text}: %{z}<extra></extra>",
+                coloraxis="coloraxis",
+                row=row,
+                col=column,
+            )
+            ticks = range(0, len(frame), -(-len(frame) // _MOST_TICKS))
+            place = {"row": row, "col": column}
+            figure.update_yaxes(
+                tickvals=list(ticks), ticktext=labels[:: ticks.step], autorange="reversed", **place
+            )
+            names = [plotted(name) for name in frame.columns]
+            figure.update_xaxes(tickvals=list(range(len(names))), ticktext=names, title_text=across, **place)
+    return figure.update_layout(
+        title_text=title,
+        height=total + 180,
+        template="plotly_white",
+        coloraxis={"colorscale": "Blues", "cmin": 0, "colorbar": {"title": quantity, "thickness": 14}},
+    )
