@@ -34,6 +34,8 @@ _MODULES = {
     "NPMI": "metrics.npmi",
     "TopicDiversity": "metrics.diversity",
     "Tokenizer": "text.tokenizer",
+    "explore": "report.explore",
+    "rebuild_report": "report.explore",
     "ViewSampler": "nn.samplers",
     "WordSampler": "nn.samplers",
     "Contrast": "nn.contrast",

@@ -3,27 +3,69 @@
 import logging
 import sys
 import warnings
+from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from lightning.pytorch.utilities.exceptions import MisconfigurationException
-from lightning.pytorch.utilities.warnings import PossibleUserWarning
+from lightning_topics import __version__
 
-from lightning_topics.cli.trainer import TopicsCLI
+_SUBCOMMANDS = {
+    "explore": "from a table of texts to a report on its topics",
+    "report": "rebuild that report after naming, merging or hiding topics",
+    "fit": "train a model, from a recipe or from flags",
+    "validate": "score a checkpoint on the validation documents",
+    "test": "score a checkpoint on the test documents",
+    "predict": "write each document's topic proportions",
+}
 
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run `lightning-topics` with these arguments, or with the command line's."""
     args = sys.argv[1:] if args is None else list(args)
+    # LightningCLI also takes a config file before its subcommand.
+    if not (args and args[0].startswith(("-c", "--config", "--print_config"))):
+        _parser().parse_args(args[:1])
+
+    # Imported only now, so that help and a mistyped subcommand do not wait for torch.
+    from lightning.pytorch.utilities.exceptions import MisconfigurationException
+    from lightning.pytorch.utilities.warnings import PossibleUserWarning
+
     # Lightning's hints on loader workers, logging intervals and its cloud do not apply to these models.
     logging.getLogger("lightning.pytorch.utilities.rank_zero").addFilter(_is_news)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PossibleUserWarning)
             warnings.filterwarnings("ignore", "LightningCLI's args parameter|.*LeafSpec")
-            TopicsCLI(args)
+            _dispatch(args)
     except (ValueError, OSError, FloatingPointError, MisconfigurationException) as error:
         print(f"error: {error}", file=sys.stderr)
         raise SystemExit(1) from None
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        raise SystemExit(130) from None
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "lightning-topics",
+        description="Fit topic models, and use them.",
+        epilog="`lightning-topics SUBCOMMAND --help` lists a subcommand's flags.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    subcommands = parser.add_subparsers(title="subcommands", metavar="SUBCOMMAND", required=True)
+    for name, description in _SUBCOMMANDS.items():
+        subcommands.add_parser(name, help=description)
+    return parser
+
+
+def _dispatch(args: list[str]) -> None:
+    if args[0] in ("explore", "report"):
+        from lightning_topics.cli.explore import explore_command, report_command
+
+        (explore_command if args[0] == "explore" else report_command)(args[1:])
+    else:
+        from lightning_topics.cli.trainer import TopicsCLI
+
+        TopicsCLI(args)
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -1,0 +1,80 @@
+"""Mean shares by calendar bin and by group, with 95% bands."""
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from scipy import stats
+
+from lightning_topics.analysis.variables import in_order
+from lightning_topics.text.time_bins import TimeBins
+
+_ENOUGH_CLUSTERS = 10
+
+
+def shares_over_time(
+    shares: pd.DataFrame, bins: TimeBins, groups: pd.Series | None = None, clusters: pd.Series | None = None
+) -> pd.DataFrame:
+    """`mean_shares` for each `period`, empty ones included: overall (`group` is missing), then by group."""
+    periods = pd.DataFrame({"period": bins.labels, "start": bins.starts})
+    tables = [mean_shares(shares, bins.codes, periods.assign(group=None), clusters)]
+    if groups is not None:
+        levels = in_order(groups)
+        codes = pd.Index(levels).get_indexer(groups)
+        cells = np.where((codes < 0) | (bins.codes < 0), -1, codes * len(periods) + bins.codes)
+        labels = pd.DataFrame({"group": levels}).merge(periods, how="cross")
+        tables.append(mean_shares(shares, cells, labels, clusters))
+    return pd.concat(tables, ignore_index=True)
+
+
+def shares_by_group(
+    shares: pd.DataFrame, groups: pd.Series, clusters: pd.Series | None = None
+) -> pd.DataFrame:
+    """`mean_shares` for each `group`."""
+    levels = in_order(groups)
+    return mean_shares(
+        shares, pd.Index(levels).get_indexer(groups), pd.DataFrame({"group": levels}), clusters
+    )
+
+
+def mean_shares(
+    shares: pd.DataFrame, cells: np.ndarray, labels: pd.DataFrame, clusters: pd.Series | None = None
+) -> pd.DataFrame:
+    """For each topic and each row of `labels`: `documents`, the mean `share`, `low`, `high` and `clustered`.
+
+    `cells` gives each document's row of `labels`, or −1. With G clusters in a cell of n documents, the band
+    is ± t(G − 1) · √(Σ_g (Σ residuals of g)² / (1 − n_g / n)) / n. It is clustered only where the middle cell
+    has ten clusters or more; otherwise each document is its own, which is the usual t interval.
+    """
+    inside = cells >= 0
+    values, cells = shares.to_numpy(np.float64)[inside], cells[inside].astype(np.int64)
+    sizes = np.bincount(cells, minlength=len(labels))
+    units = _units(cells, None if clusters is None else pd.factorize(clusters)[0][inside])
+    clustered = units is not None
+    units = np.arange(len(cells)) if units is None else units
+    homes = cells[np.unique(units, return_index=True)[1]]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        means = _sums(values, cells, len(labels)) / sizes[:, None]
+        squares = _sums(values - means[cells], units, len(homes)) ** 2
+        variances = _sums(squares / (1 - np.bincount(units) / sizes[homes])[:, None], homes, len(labels))
+        quantiles = stats.t.ppf(0.975, np.bincount(homes, minlength=len(labels)) - 1)
+        reach = (quantiles / sizes)[:, None] * np.sqrt(variances)
+    table = pd.DataFrame({"topic": shares.columns}).merge(labels.assign(documents=sizes), how="cross")
+    return table.assign(
+        share=means.T.ravel(),
+        low=np.maximum(means - reach, 0).T.ravel(),
+        high=np.minimum(means + reach, 1).T.ravel(),
+        clustered=clustered,
+    )
+
+
+def _units(cells: np.ndarray, clusters: np.ndarray | None) -> np.ndarray | None:
+    """A code for each pair of a cell and a cluster, or None where cells have too few clusters."""
+    if clusters is None or not len(cells):
+        return None
+    width = clusters.max() + 2  # documents without a cluster, at −1, form one more
+    pairs, units = np.unique(cells * width + clusters + 1, return_inverse=True)
+    return units if np.median(np.unique(pairs // width, return_counts=True)[1]) >= _ENOUGH_CLUSTERS else None
+
+
+def _sums(values: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:
+    return sp.csr_matrix((np.ones(len(codes)), (codes, np.arange(len(codes)))), (size, len(codes))) @ values

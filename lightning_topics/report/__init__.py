@@ -1,0 +1,1 @@
+"""DataFrames in, an HTML report and its tables out."""
