@@ -1,5 +1,6 @@
 """The base of the DataModules that feed topic models."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any, Protocol, runtime_checkable
 
@@ -25,6 +26,10 @@ class Reader(Protocol):
     schema: Schema | None
     tokenizer: Tokenize | None
     seed: int
+
+
+class _NoValidation(list[None]):
+    """An empty loader, named so that Lightning's warning about it can be told from others."""
 
 
 class CorpusDataModule(LightningDataModule):
@@ -100,7 +105,8 @@ class CorpusDataModule(LightningDataModule):
             return self._ordered(rows)
         if self.trainer and self.trainer.state.fn != "fit":
             raise ValueError("There are no validation documents. Give `val`, or raise `val_fraction`.")
-        return []
+        warnings.filterwarnings("ignore", "Total length of `_NoValidation`")
+        return _NoValidation()
 
     def test_dataloader(self) -> OrderedLoader:
         if len((rows := self.rows("test")).numbers):

@@ -32,7 +32,7 @@ _SAMPLE_DOCUMENTS, _SAMPLE_WORDS = 100_000, 4_000_000
 class ContrastiveNTM(TopicModule):
     """A neural topic model that is trained to keep a document near its positive view, and far from its negative.
 
-    loss = reconstruction + kl_weight · KL + contrastive_weight · softplus(z·z⁻ − z·z⁺ + log β) + overlap
+    loss = reconstruction + KL + contrastive_weight · softplus(z·z⁻ − z·z⁺ + log β) + overlap
 
     Args:
         num_topics: at most 1,000.
@@ -44,12 +44,12 @@ class ContrastiveNTM(TopicModule):
         hidden_size: of the encoder. None is 100, or `num_topics` if that is larger.
         dropout: on the hidden layer and on the latent sample.
         alpha: of the Dirichlet that the prior approximates.
-        kl_weight: None is 2, and less in proportion for documents shorter than 60 words.
         damp_counts: reconstruct log₂(1 + count), so that one document's repeats do not make a topic.
         overlap_weight: of the penalty on leading words that topics share, for each word of a mean document.
         topic_prior: the precision of a Gaussian prior on the decoder's weights, which holds rare words back.
         decoder_batch_norm: SCHOLAR's batch-normalised decoder, annealed away over 75% of the run.
         batch_norm_momentum: of the encoder's running statistics.
+        batch_norm_eps: at the paper's 0.001 the encoder can shrink below it, and give all documents one mix.
         learning_rate: Adam's, for the encoder.
         decoder_rate: the decoder's learning rate, as a multiple of the encoder's.
         adam_beta1: Adam's β₁.
@@ -70,12 +70,12 @@ class ContrastiveNTM(TopicModule):
         hidden_size: int | None = None,
         dropout: float = 0.2,
         alpha: float = 1.0,
-        kl_weight: float | None = None,
         damp_counts: bool = True,
         overlap_weight: float = 0.07,
         topic_prior: float = 0.5,
         decoder_batch_norm: bool = False,
         batch_norm_momentum: float = 0.1,
+        batch_norm_eps: float = 1e-8,
         learning_rate: float = 0.01,
         decoder_rate: float = 4.0,
         adam_beta1: float = 0.9,
@@ -93,10 +93,10 @@ class ContrastiveNTM(TopicModule):
             name: getattr(self, name) for name in ("sampler", "contrast", "encoder_input", "initialiser")
         }
         self.save_hyperparameters(as_builtin(arguments))
+        check_range(self.hparams, "0 or more", "contrastive_weight", "overlap_weight", "topic_prior")
         check_range(
-            self.hparams, "0 or more", "contrastive_weight", "kl_weight", "overlap_weight", "topic_prior"
+            self.hparams, "above 0", "hidden_size", "alpha", "batch_norm_eps", "learning_rate", "decoder_rate"
         )
-        check_range(self.hparams, "above 0", "hidden_size", "alpha", "learning_rate", "decoder_rate")
         check_range(self.hparams, "at least 0 and below 1", "dropout", "adam_beta1", "batch_norm_momentum")
         self.beta = 1.0
         self._total_steps = 1
@@ -117,14 +117,14 @@ class ContrastiveNTM(TopicModule):
             "reconstruction": self._reconstruction(documents, log_probs).mean(),
             "kl": self._kl(posterior.mean, posterior.log_variance).mean(),
         }
-        loss = terms["reconstruction"] + self._kl_weight() * terms["kl"]
+        loss = terms["reconstruction"] + terms["kl"]
         if weight := self.hparams["contrastive_weight"]:
             positive, negative = self._views(documents, posterior, log_probs)
             terms["contrastive"] = self.contrast(posterior.proportions, positive, negative, self.beta).mean()
             loss = loss + weight * terms["contrastive"]
         if weight := self.hparams["overlap_weight"]:
             terms["overlap"] = overlap_penalty(*self.topic_parameters())
-            loss = loss + weight * self.mean_length * terms["overlap"]
+            loss = loss + weight * self.decoder.mean_length * terms["overlap"]
         return {"loss": loss, **terms}
 
     def view_proportions(
@@ -142,14 +142,14 @@ class ContrastiveNTM(TopicModule):
     def held_out_loss(self, documents: Documents) -> Tensor:
         mean, log_variance = self.encoder(documents)
         reconstruction = self._reconstruction(documents, self.decoder(mean.softmax(1), documents))
-        return reconstruction + self._kl_weight() * self._kl(mean, log_variance)
+        return reconstruction + self._kl(mean, log_variance)
 
     def topic_parameters(self) -> tuple[Tensor, Tensor]:
         return self.decoder.weight, self.decoder.background
 
     def build(self, num_words: int) -> None:
         settings, topics = self.hparams, self.num_topics
-        hidden = settings["hidden_size"] or max(100, topics)
+        hidden, eps = settings["hidden_size"] or max(100, topics), settings["batch_norm_eps"]
         self.encoder = Encoder(
             num_words,
             hidden,
@@ -157,17 +157,16 @@ class ContrastiveNTM(TopicModule):
             self.encoder_input,
             settings["dropout"],
             settings["batch_norm_momentum"],
+            eps,
         )
-        self.decoder = Decoder(topics, num_words, settings["decoder_batch_norm"])
-        self.mean_length: Tensor
-        self.register_buffer("mean_length", torch.tensor(1.0))
+        self.decoder = Decoder(topics, num_words, settings["decoder_batch_norm"], eps)
 
     def initialise(self, rows: Rows) -> None:
         blocks = map(damped, rows.blocks()) if self.hparams["damp_counts"] else rows.blocks()
         statistics = word_statistics(blocks, rows.counts.shape[1])
         self.encoder.idf.copy_(torch.from_numpy(statistics.idf))
         self.decoder.background.copy_(torch.from_numpy(np.log(statistics.background)))
-        self.mean_length.fill_(statistics.mean_length)
+        self.decoder.mean_length.fill_(statistics.mean_length)
         size = min(_SAMPLE_DOCUMENTS, math.ceil(_SAMPLE_WORDS * rows.counts.shape[0] / rows.counts.nnz))
         self.initialiser(
             self.encoder, self.decoder, rows.sample(size, np.random.default_rng(self.seed)), self.seed
@@ -210,11 +209,6 @@ class ContrastiveNTM(TopicModule):
 
     def _kl(self, mean: Tensor, log_variance: Tensor) -> Tensor:
         return gaussian_kl(mean, log_variance, laplace_variance(self.num_topics, self.hparams["alpha"]))
-
-    def _kl_weight(self) -> Tensor | float:
-        # A short text has too few words to outweigh the prior, and every posterior would collapse onto it.
-        given = self.hparams["kl_weight"]
-        return (self.mean_length / 30).clamp_max(2) if given is None else given
 
     def _batch_norm_share(self) -> float:
         return batch_norm_share(self.global_step, self._total_steps)

@@ -17,6 +17,7 @@ from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.loss_log import LossLog
 from lightning_topics.callbacks.run import training_data
 from lightning_topics.callbacks.topic_table import WandbTopics
+from lightning_topics.data.corpus import CorpusDataModule
 from lightning_topics.data.loaders import OrderedLoader
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.topics import Ranking, check_ranking, word_scores
@@ -128,11 +129,14 @@ class TopicModule(LightningModule):
     def configure_model(self) -> None:
         if self.schema is not None or self._trainer is None or self.trainer.state.fn != "fit":
             return
-        data = training_data(self.trainer)
         seed = self.seed if self._seed_given else int(torch.randint(2**31, ()))
-        self._adopt(data.schema(), self.trainer.strategy.broadcast(seed), data.tokenizer)
-        with torch.no_grad():
-            self.initialise(data.training_rows())
+        self.prepare(training_data(self.trainer), self.trainer.strategy.broadcast(seed))
+
+    @torch.no_grad()
+    def prepare(self, data: CorpusDataModule, seed: int) -> None:
+        """Take the vocabulary and the starting weights from the data. `Trainer.fit` does this by itself."""
+        self._adopt(data.schema(), seed, data.tokenizer)
+        self.initialise(data.training_rows())
 
     def configure_callbacks(self) -> list[Callback]:
         # Lightning would put these in place of the user's own of the same kind.

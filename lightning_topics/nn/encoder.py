@@ -11,8 +11,6 @@ from torch import Tensor, nn
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.views import View
 
-BATCH_NORM_EPS = 1e-3
-
 
 class EncoderInput:
     """What the encoder sees of a document: a value for each word, times a scale for the document."""
@@ -86,9 +84,10 @@ class Encoder(nn.Module):
         inputs: EncoderInput,
         dropout: float,
         momentum: float,
+        eps: float,
     ) -> None:
         super().__init__()
-        self.inputs, self.dropout, self.momentum = inputs, dropout, momentum
+        self.inputs, self.dropout, self.momentum, self.eps = inputs, dropout, momentum, eps
         self.embedding = nn.Parameter(torch.zeros(num_words, hidden_size))
         # Both heads in one matrix, the mean's rows first. Batch norm would cancel a bias, so it has a shift.
         self.heads = nn.Parameter(torch.zeros(2 * num_topics, hidden_size))
@@ -112,7 +111,8 @@ class Encoder(nn.Module):
         sums, squares = self._sums(documents)
         noise = self.draw_noise(documents.size, generator)
         heads = self._heads(self._scaled(sums, squares), noise.hidden)
-        variance, centre = torch.var_mean(heads, 0, correction=0)
+        centre = heads.mean(0)
+        variance = (heads - centre).square().mean(0)
         mean, log_variance = self._normalised(heads, (centre, variance))
         proportions = _proportions(mean, log_variance, noise)
         return Posterior(mean, log_variance, proportions, sums, squares, (centre, variance), noise)
@@ -169,9 +169,7 @@ class Encoder(nn.Module):
 
     def _normalised(self, heads: Tensor, moments: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
         centre, variance = moments
-        mean, log_variance = ((heads - centre) * (variance + BATCH_NORM_EPS).rsqrt() + self.shift).chunk(
-            2, -1
-        )
+        mean, log_variance = ((heads - centre) * (variance + self.eps).rsqrt() + self.shift).chunk(2, -1)
         return mean, log_variance
 
 

@@ -75,7 +75,7 @@ def as_texts(documents: Any, text_column: str = "text") -> list[str] | None:
         if len(documents) and all(map(pd.api.types.is_numeric_dtype, documents.dtypes)):
             return None
     elif not hasattr(documents, "column_names"):
-        if hasattr(documents, "__array__") and np.ndim(documents) != 1:
+        if hasattr(documents, "__array__") and np.asarray(documents).ndim != 1:
             return None
         values = pd.Series(list(documents), dtype=object)
         if len(present := values.dropna()) and not any(isinstance(value, str) for value in present):

@@ -1,0 +1,114 @@
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from lightning_topics import ContrastiveNTM, NeuralNCPD, PairContrast, TextDataModule, WordSampler
+from lightning_topics.estimator import fit_quietly
+from tests.corpora import PAPER, planted_texts, same_weights
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+TEXTS = ["Apple and PEAR", "violin", ""]
+
+
+@dataclass(frozen=True)
+class OwnSampler(WordSampler):
+    pass
+
+
+def saved(path, data=None, **arguments):
+    model = ContrastiveNTM(np.int64(4), **arguments)
+    fit_quietly(
+        model, data or TextDataModule(planted_texts()), max_epochs=1, accelerator="cpu"
+    ).save_checkpoint(path)
+    return model
+
+
+@pytest.fixture(scope="module")
+def checkpoint(tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "model.ckpt"
+    saved(path)
+    return path
+
+
+def edited(checkpoint, path, change):
+    content = torch.load(checkpoint, weights_only=True)
+    change(content)
+    torch.save(content, path)
+    return path
+
+
+@pytest.mark.parametrize(
+    "arguments", [PAPER, {"sampler": WordSampler(3), "contrast": PairContrast(np.float64(0.5))}]
+)
+def test_a_checkpoint_alone_gives_the_same_model(tmp_path, arguments):
+    model = saved(tmp_path / "model.ckpt", TextDataModule(planted_texts(), stop_words=["plum"]), **arguments)
+    content = torch.load(tmp_path / "model.ckpt", weights_only=True)
+    assert content["fitted"]["schema"]["vocabulary"] == model.vocabulary
+    loaded = ContrastiveNTM.load_from_checkpoint(tmp_path / "model.ckpt")
+    assert loaded.transform(TEXTS).equal(model.transform(TEXTS))
+    assert loaded.top_words() == model.top_words()
+    assert (loaded.hparams, loaded.sampler, loaded.tokenizer) == (
+        model.hparams,
+        model.sampler,
+        model.tokenizer,
+    )
+
+
+def test_a_state_dict_alone_fills_a_new_model(checkpoint):
+    model, copy = ContrastiveNTM.load_from_checkpoint(checkpoint), ContrastiveNTM(4)
+    copy.load_state_dict(model.state_dict())
+    assert same_weights(copy, model)
+    assert copy.transform(TEXTS).equal(model.transform(TEXTS))
+
+
+def test_an_own_tokenizer_is_passed_again_and_an_own_sampler_is_not_needed(tmp_path):
+    path = tmp_path / "model.ckpt"
+    model = saved(
+        path, TextDataModule(planted_texts(), tokenizer=lambda text: text.split()), sampler=OwnSampler()
+    )
+    with pytest.raises(ValueError, match="your own tokenizer"):
+        ContrastiveNTM.load_from_checkpoint(path).transform(TEXTS)
+    assert (
+        ContrastiveNTM.load_from_checkpoint(path, tokenizer=str.split)
+        .transform(TEXTS)
+        .equal(model.transform(TEXTS))
+    )
+
+
+def test_loading_imports_no_outside_class(checkpoint, tmp_path, monkeypatch):
+    (tmp_path / "outside_module.py").write_text("class Sampler: pass")
+    monkeypatch.syspath_prepend(tmp_path)
+    outside = {
+        "sampler": {"class_path": "outside_module.Sampler", "init_args": {}},
+        "_class_path": "outside_module.Model",
+    }
+    path = edited(
+        checkpoint, tmp_path / "edited.ckpt", lambda content: content["hyper_parameters"].update(outside)
+    )
+    assert ContrastiveNTM.load_from_checkpoint(path).sampler == WordSampler()
+    assert "outside_module" not in sys.modules
+
+
+def test_files_that_cannot_be_loaded_are_explained(checkpoint, tmp_path):
+    path = tmp_path / "bad.ckpt"
+
+    def refused(message, kind=ContrastiveNTM, error=ValueError):
+        with pytest.raises(error, match=message):
+            kind.load_from_checkpoint(path)
+
+    refused("no checkpoint", error=FileNotFoundError)
+    for content in (checkpoint.read_bytes()[:-100], b"", b"text,label\n"):
+        path.write_bytes(content)
+        refused("cut short")
+    torch.save({"state_dict": {}}, path)
+    refused("not a lightning-topics checkpoint")
+    edited(checkpoint, path, lambda content: content.update(pickled=OwnSampler()))
+    refused("not a lightning-topics checkpoint")
+    edited(checkpoint, path, lambda content: content["lightning_topics"].update(format_version=99))
+    refused("format 99.*Upgrade")
+    path.write_bytes(checkpoint.read_bytes())
+    refused("holds a ContrastiveNTM", NeuralNCPD)
