@@ -1,5 +1,7 @@
 """A hierarchy's figures and tables in Weights & Biases."""
 
+from typing import Any
+
 from lightning.pytorch import Callback, LightningModule, Trainer
 from lightning.pytorch.loggers import WandbLogger
 
@@ -22,7 +24,9 @@ class HierarchyFigures(Callback):
         figures = hierarchy_figures(tables)
         columns = ["topic", "parent", "share", *(f"top_{mode}" for mode in tables.modes)]
         for logger in loggers:
-            media = {f"hierarchy/{name}": wandb.Plotly(figure) for name, figure in figures.items()}
+            media: dict[str, Any] = {
+                f"hierarchy/{name}": wandb.Plotly(figure) for name, figure in figures.items()
+            }
             logger.log_metrics(media, trainer.global_step)
             logger.log_table("hierarchy/topics", columns, _rows(tables), step=trainer.global_step)
 

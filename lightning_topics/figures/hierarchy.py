@@ -82,7 +82,7 @@ def _heatmaps(rows: Sequence[Mapping[str, pd.DataFrame]], title: str, quantity: 
         columns,
         column_titles=[plotted(name) for name in rows[0]],
         row_heights=heights,
-        horizontal_spacing=(0.4 if across == "topic" else 0.15) / columns,
+        horizontal_spacing=(0.45 if across == "topic" else 0.15) / columns,
         vertical_spacing=70 / total,
     )
     for row, panels in enumerate(rows, start=1):
@@ -98,10 +98,9 @@ def _heatmaps(rows: Sequence[Mapping[str, pd.DataFrame]], title: str, quantity: 
                 col=column,
             )
             ticks = range(0, len(frame), -(-len(frame) // _MOST_TICKS))
+            short = [plotted(frame.index[tick], 18) for tick in ticks]
             place = {"row": row, "col": column}
-            figure.update_yaxes(
-                tickvals=list(ticks), ticktext=labels[:: ticks.step], autorange="reversed", **place
-            )
+            figure.update_yaxes(tickvals=list(ticks), ticktext=short, autorange="reversed", **place)
             names = [plotted(name) for name in frame.columns]
             figure.update_xaxes(tickvals=list(range(len(names))), ticktext=names, title_text=across, **place)
     return figure.update_layout(

@@ -43,7 +43,7 @@ def hals(
     """Improve (starts, size, rank) factors. Returns them, and each start's squared relative error.
 
     Column j's update is aⱼ ← max(0, aⱼ + (Mⱼ − A Gⱼ) / Gⱼⱼ), with the MTTKRP M and the other modes' Gram
-    product G. It stops when five sweeps lower no start's squared relative error by `tolerance` each.
+    product G. It stops once a sweep adds under `tolerance` to what any start explains, as a share of it.
     """
     factors = [factor.mT.clone(memory_format=torch.contiguous_format).mT for factor in factors]
     grams = [factor.mT @ factor for factor in factors]
@@ -55,8 +55,8 @@ def hals(
             grams[mode] = factors[mode].mT @ factors[mode]
         if sweep % 5 == 0 or sweep == sweeps:
             gain = 2 * (mttkrp * factors[mode]).sum((1, 2)) - (gram * grams[mode]).sum((1, 2))
-            before, losses = losses, 1 - gain / tensor.squared_norm
-            if (before - losses).max() < 5 * tolerance:
+            before, losses = losses, 1 - gain.double() / tensor.squared_norm
+            if (before - losses).max() < 5 * tolerance * (1 - losses.min()).clamp_min(0.01):
                 break
         if sweep % 5 == 1:
             factors = balanced(factors)
@@ -77,5 +77,7 @@ def _update(rows: Tensor, gram: Tensor, mttkrp: Tensor) -> None:
     coupling = gram / -diagonal
     coupling.diagonal(dim1=-2, dim2=-1).zero_()
     targets = torch.div(mttkrp, diagonal, out=torch.empty_like(rows))
-    for row, target, others in zip(rows.split(1, 1), targets.split(1, 1), coupling.split(1, 1), strict=True):
+    for row, target, others in zip(
+        *(part.unsqueeze(2).unbind(1) for part in (rows, targets, coupling)), strict=True
+    ):
         torch.clamp_min(torch.baddbmm(target, others, rows), _FLOOR, out=row)

@@ -56,17 +56,15 @@ def link_products(links: Sequence[Tensor]) -> list[Tensor]:
     return list(accumulate(links, torch.matmul))
 
 
-def summed_squared_errors(
-    tensor: DataTensor, rows: Sequence[Tensor], gram: Tensor, mixing: Sequence[Tensor]
-) -> Tensor:
-    """Σₗ ‖X − ⟦A₁¹C₁ˡ, …, Aₘ¹Cₘˡ⟧‖² / ‖X‖² for each start, from each level's C (batch, r₁, r)."""
+def explained(tensor: DataTensor, rows: Sequence[Tensor], gram: Tensor, mixing: Sequence[Tensor]) -> Tensor:
+    """Σₗ (1 − ‖X − ⟦A₁¹C₁ˡ, …, Aₘ¹Cₘˡ⟧‖² / ‖X‖²) for each start, from each level's C (batch, r₁, r)."""
     levels, rank = len(mixing), mixing[0].shape[-1]
     together = torch.cat(list(mixing), -1)
     transposed = together.mT
     inner = tensor.inner(rows, transposed.chunk(len(rows)))
     overlaps = product(transposed.bmm(gram.bmm(together)).chunk(len(rows)))
-    same_level = torch.block_diag(*[gram.new_ones(rank, rank)] * levels)
-    return levels + (overlaps * same_level).sum((1, 2)).sub(inner, alpha=2) / tensor.squared_norm
+    within_levels = overlaps.view(-1, levels, rank, levels, rank).diagonal(dim1=1, dim2=3)
+    return within_levels.sum((1, 2, 3)).sub(inner, alpha=2) / -tensor.squared_norm
 
 
 def volume(gram: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ def ncpd(
 ) -> list[Tensor]:
     """One (size, rank) factor a mode: the leader of a `race`, run until it converges."""
     leader = [factor[:1] for factor in race(tensor, rank, starts, 1 + len(_MOVES), generator, like)]
-    return [without_floor(factor[0]) for factor in hals(tensor, leader, 500, 1e-7)[0]]
+    return [without_floor(factor[0]) for factor in hals(tensor, leader, 300, 1e-7)[0]]
 
 
 def race(

@@ -39,18 +39,21 @@ def nnls_gram(gram: Tensor, cross: Tensor) -> Tensor:
 class _Solution(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, gram: Tensor, cross: Tensor) -> Tensor:
-        tiny = torch.finfo(gram.dtype).tiny
-        squares = gram.diagonal(dim1=-2, dim2=-1).double().unsqueeze(-1)
-        scale = torch.where(squares > tiny, squares.rsqrt(), 0.0)
+        limits = torch.finfo(gram.dtype)
+        gram, dtype = gram.double(), gram.dtype
+        squares = gram.diagonal(dim1=-2, dim2=-1).unsqueeze(-1)
+        scale = threshold(squares, limits.tiny, torch.inf).rsqrt_()
         cosines = gram * scale * scale.mT
-        scaled = cross * scale
-        size = scaled.abs().amax(-2, keepdim=True).clamp_min(tiny)
+        scaled = cross.double() * scale
+        size = scaled.abs().amax(-2, keepdim=True).clamp_min_(limits.tiny)
         # A Gram matrix that was rounded to float32 cannot tell columns apart as finely.
-        dependent = max(_DEPENDENT, 8 * torch.finfo(gram.dtype).eps)
+        dependent = max(_DEPENDENT, 8 * limits.eps)
         search = _enumerate if gram.shape[-1] <= _MOST_ENUMERATED else _pivot
-        solution = search(cosines, scaled / size, dependent) * (scale * size)
+        with torch.inference_mode():  # spares each tiny operation some bookkeeping
+            found = search(cosines, scaled / size, dependent)
+        solution = found * (scale * size)
         ctx.save_for_backward(cosines, scale, solution)
-        return solution.to(cross.dtype)
+        return solution.to(dtype)
 
     @staticmethod
     @torch.autograd.function.once_differentiable
@@ -60,7 +63,7 @@ class _Solution(torch.autograd.Function):
         active = solution.mT > 0
         system = _restricted(cosines.unsqueeze(-3), active)
         system.diagonal(dim1=-2, dim2=-1).add_(_DAMPING)
-        right = ((upstream * scale).mT * active).unsqueeze(-1)
+        right = ((upstream.double() * scale).mT * active).unsqueeze(-1)
         adjoint = torch.linalg.solve_ex(system, right).result.squeeze(-1).mT * scale
         return (-adjoint @ solution.mT).to(upstream.dtype), adjoint.to(upstream.dtype)
 
@@ -99,7 +102,7 @@ def _enumerate(gram: Tensor, cross: Tensor, dependent: float) -> Tensor:
     tableaux = torch.cat([gram, cross - dependent], -1).reshape(-1, unknowns, unknowns + columns, 1)
     tableaux = tableaux.permute(1, 2, 3, 0).contiguous()
     for place, unit in enumerate(units):
-        column, tableaux = tableaux.split([1, tableaux.shape[1] - 1], 1)
+        column, tableaux = tableaux.split_with_sizes([1, tableaux.shape[1] - 1], 1)
         row = tableaux[place] / threshold(column[place], dependent, torch.nan)
         tableaux = torch.cat([tableaux, tableaux.addcmul(unit - column, row)], 2)
     margins = (tableaux * signs).amin(0, keepdim=True).nan_to_num_(-torch.inf)

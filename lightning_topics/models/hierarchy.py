@@ -5,7 +5,7 @@ import math
 import operator
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import pandas as pd
 import torch
@@ -114,11 +114,6 @@ class HierarchyModel(LightningModule):
         refuse_half_precision(trainer)
         if trainer.strategy.root_device.type == "mps":
             raise ValueError("Apple's MPS lacks the float64 that NNLS needs. Set accelerator='cpu'.")
-        if stage == "predict":
-            raise ValueError(
-                f"{type(self).__name__} describes the tensor that it was fitted to, and has no new rows to "
-                "predict. Load the checkpoint, and read tables(), factors(level) or reconstruct(level)."
-            )
         # By now Lightning has turned "no limit given" into 1000 epochs, or into -1 beside max_time.
         if stage == "fit" and trainer.max_steps == -1 and trainer.max_epochs in (1000, -1):
             rank_zero_info(
@@ -171,6 +166,12 @@ class HierarchyModel(LightningModule):
     def test_step(self, batch: LabelledTensor, batch_idx: int) -> None:
         self._log_errors("test", self._errors_against(self.placed(batch)))
 
+    def predict_step(self, batch: LabelledTensor, batch_idx: int) -> NoReturn:
+        raise ValueError(
+            f"{type(self).__name__} describes the tensor that it was fitted to, and has no new rows to "
+            "predict. Load the checkpoint, and read tables(), factors(level) or reconstruct(level)."
+        )
+
     def teardown(self, stage: str) -> None:
         self._placed = None
 
@@ -184,9 +185,12 @@ class HierarchyModel(LightningModule):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         check_format(checkpoint)
-        for name in ("ranks", "starts", "mode"):
-            saved, own = checkpoint["hyper_parameters"].get(name), getattr(self, name, None)
-            if saved != (list(own) if name == "ranks" else own):
+        for name, own in (
+            ("ranks", list(self.ranks)),
+            ("starts", self.starts),
+            ("mode", self.hparams.get("mode")),
+        ):
+            if (saved := checkpoint["hyper_parameters"].get(name)) != own:
                 raise ValueError(f"The checkpoint was fitted with {name}={saved}, not {own}. Use the same.")
 
     # As part of the weights, because those are all that a spawned process hands back to its parent.
@@ -257,8 +261,9 @@ class HierarchyModel(LightningModule):
         return self._arranged()[level]
 
     def _result(self, value: Tensor) -> Tensor:
-        """In the model's dtype, unless the tensor's scale is beyond float32."""
-        return value.to(self.idle.dtype) if 1e-32 < self._fit["norm"] < 1e37 else value
+        """In the dtype of the fit, unless the tensor's scale is beyond float32."""
+        dtype = next(buffer.dtype for buffer in self.buffers() if buffer.is_floating_point())
+        return value.to(dtype) if 1e-32 < self._fit["norm"] < 1e37 else value
 
     def _require_fit(self) -> None:
         if not self._fit:

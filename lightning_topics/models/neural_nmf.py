@@ -47,8 +47,10 @@ class NeuralNMF(StandardHNMF):
     def decompose(self, tensor: DataTensor, generator: torch.Generator) -> None:
         super().decompose(tensor, generator)
         self.hierarchy.start_from(self.greedy.tensors[: len(self.ranks)])
+        # The greedy fit is the one to beat. With dependent columns the NNLS need not find its S again.
+        loss = sum(level.relative_error(tensor) ** 2 for level in super().levels())
+        self.hierarchy.best.assign([self.idle.new_tensor(loss), *self.greedy.tensors])
         self.greedy.assign([])
-        self.hierarchy(tensor)
 
     def training_step(self, batch: LabelledTensor, batch_idx: int) -> Tensor:
         with torch.autocast(self.device.type, enabled=False):

@@ -7,15 +7,15 @@ import torch
 from torch import Tensor, nn
 
 from lightning_topics.functional.hierarchy import (
+    explained,
     gram_matrices,
     link_products,
     nnls_chain,
-    summed_squared_errors,
     volume,
 )
 from lightning_topics.functional.hierarchy_starts import Chains
 from lightning_topics.functional.levels import Level, chained_levels
-from lightning_topics.functional.tensors import DataTensor
+from lightning_topics.functional.tensors import DataTensor, KruskalTensor
 from lightning_topics.nn.tensor_list import TensorList
 
 
@@ -29,6 +29,7 @@ class FactorHierarchy(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.flat = TensorList()
+        self.stake = TensorList()  # ‖X̂₀‖², for an X of unit norm
         self.rows = TensorList(trainable=True)
         self.links = TensorList(trainable=True)
         self.best = TensorList()  # its loss, then its A¹ᵀ of each mode, its links and its S¹, S², …
@@ -39,21 +40,27 @@ class FactorHierarchy(nn.Module):
         self.links.assign(like.new_zeros(len(shape) * starts, *pair) for pair in pairwise(ranks[1:]))
 
     def start_from(self, chains: Chains) -> None:
+        self.stake.assign([chains[0][0].new_tensor(KruskalTensor(self.flat.tensors).squared_norm)])
         loadings, *links = zip(*chains, strict=True)
         self.rows.assign(mode.mT for mode in loadings)
         self.links.assign(torch.cat(link) for link in links)
 
     def forward(self, tensor: DataTensor, penalty: float) -> Tensor:
-        """Each start's loss: Σₗ ‖X − X̂ₗ‖² / ‖X‖², plus `penalty` times the volume of each mode's A¹."""
+        """Each start's loss: Σₗ ‖X − X̂ₗ‖² / ‖X‖², plus penalty · ‖X̂₀‖² · Σₘ volume(Aₘ¹).
+
+        The penalty follows what the flat fit explains, or it would outweigh the fit of a very sparse tensor.
+        """
         rows, links = self.rows.tensors, self.links.tensors
         gram, cross = gram_matrices(self.flat.tensors, rows)
         weights = nnls_chain(gram, cross, links)
         mixing = [weights[0], *map(torch.bmm, link_products(links), weights[1:])]
-        losses = summed_squared_errors(tensor, rows, gram, mixing)
+        losses = -explained(tensor, rows, gram, mixing)
         if penalty:
-            losses = losses.add(volume(gram).view(len(rows), -1).sum(0), alpha=penalty)
+            losses = losses.addcmul(
+                volume(gram).view(len(rows), -1).sum(0), *self.stake.tensors, value=penalty
+            )
         self._remember(losses, weights)
-        return losses
+        return losses + len(weights)  # added last: float32 would lose a faint fit beside it
 
     @torch.no_grad()
     def _remember(self, losses: Tensor, weights: Sequence[Tensor]) -> None:

@@ -1,0 +1,16 @@
+# The step size and number of steps of Vendrow, Haddock and Needell (2021), from one start:
+#   lightning-topics fit --config recipes/paper/ncpd_tweets.yaml --data.source tweets.csv
+model:
+  class_path: lightning_topics.NeuralNCPD
+  init_args:
+    ranks: [8, 4, 2]
+    starts: 1
+    learning_rate: 0.1
+    schedule: constant
+    volume_penalty: 0.0
+data:
+  class_path: lightning_topics.TwitterTensorDataModule
+  init_args:
+    source: tweets.csv
+trainer:
+  max_steps: 15000
