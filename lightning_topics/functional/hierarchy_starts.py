@@ -64,7 +64,7 @@ def _direct(
     tensor: Contractible, ranks: Sequence[int], starts: int, generator: torch.Generator, like: Tensor
 ) -> Chains:
     """An NCPD at each rank, each one's factors expressed in those of the level before."""
-    fits = [race(tensor, rank, starts, 2, generator, like) for rank in ranks]
+    fits = [race(tensor, rank, starts, generator, like) for rank in ranks]
     chains = []
     for loadings, *coarser in zip(*fits, strict=True):
         chains.append([loadings])

@@ -19,24 +19,26 @@ def ncpd(
     tensor: Contractible, rank: int, starts: int, generator: torch.Generator, like: Tensor
 ) -> list[Tensor]:
     """One (size, rank) factor a mode: the leader of a `race`, run until it converges."""
-    leader = [factor[:1] for factor in race(tensor, rank, starts, 1 + len(_MOVES), generator, like)]
+    leader = [factor[:1] for factor in race(tensor, rank, starts, generator, like)]
     return [without_floor(factor[0]) for factor in hals(tensor, leader, 300, 1e-7)[0]]
 
 
 def race(
-    tensor: Contractible, rank: int, starts: int, rounds: int, generator: torch.Generator, like: Tensor
+    tensor: Contractible, rank: int, starts: int, generator: torch.Generator, like: Tensor
 ) -> list[Tensor]:
     """Rough NCPDs, (starts, size, rank) for each mode, the best first."""
     factors = random_factors(tensor, rank, starts, generator, like)
-    for number in range(rounds if starts > 1 and rank > 1 else 1):
+    # The fewer the components, the fewer the ways to change them.
+    moves = [move for move in _MOVES if (move or 0) < rank][: rank**2 // 2] if starts > 1 else []
+    for number in range(1 + len(moves)):
         if number:
             leader = [factor[0] for factor in factors]
-            if (dropped := _MOVES[(number - 1) % len(_MOVES)]) is None:
+            if (dropped := moves[number - 1]) is None:
                 rivals = _redrawn(
                     leader, random_factors(tensor, rank, starts - 1, generator, like), generator
                 )
             else:
-                rivals = _split(leader, starts - 1, dropped % rank, generator)
+                rivals = _split(leader, starts - 1, dropped, generator)
             factors = [torch.cat([own[None], others]) for own, others in zip(leader, rivals, strict=True)]
         factors, losses = hals(tensor, factors, _ROUND_SWEEPS, 1e-5)
         factors = [factor[losses.argsort(stable=True)] for factor in factors]

@@ -23,6 +23,7 @@ from lightning_topics.models.guards import refuse_half_precision
 
 DEFAULT_STEPS = 200
 MAX_RANK = 200
+MAX_FACTOR_ENTRIES = 250_000_000
 MAX_DENSE_ENTRIES = 100_000_000
 
 
@@ -42,6 +43,7 @@ class HierarchyModel(LightningModule):
         # Lightning counts steps, saves checkpoints and runs DDP only for a model with something to optimise.
         self.idle = nn.Parameter(torch.zeros(()))
         self._fit: dict[str, Any] = {}  # the data's shape, norm, names and labels, and the errors
+        self._measured_at = 0
         self._placed: tuple[LabelledTensor, DataTensor] | None = None
 
     def allocate(self, shape: Sequence[int]) -> None:
@@ -128,7 +130,13 @@ class HierarchyModel(LightningModule):
 
     def configure_model(self) -> None:
         if self._trainer is not None and self.trainer.state.fn == "fit" and not self._fit:
-            self.allocate(self._data().values.shape)
+            shape = tuple(self._data().values.shape)
+            if sum(shape) * self.ranks[0] * self.starts > MAX_FACTOR_ENTRIES:
+                raise ValueError(
+                    f"Factors of rank {self.ranks[0]} for shape {shape} and {self.starts} starts are "
+                    f"past the limit of {MAX_FACTOR_ENTRIES:,} entries. Lower starts or ranks."
+                )
+            self.allocate(shape)
 
     def on_fit_start(self) -> None:
         self.to(self.idle.dtype)  # a checkpoint may have been written in another precision
@@ -180,6 +188,9 @@ class HierarchyModel(LightningModule):
         return [level.relative_error(tensor) for level in self.levels()]
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        if self._placed and self.trainer.state.fn == "fit" and self._measured_at != self.global_step:
+            self._measure(self._placed[1])  # within an epoch, the stored errors lag behind the weights
+            checkpoint["state_dict"]["_extra_state"] = self.get_extra_state()
         stamp(self, checkpoint)
         checkpoint["modes"] = {key: self._fit.get(key) for key in ("shape", "names", "labels")}
 
@@ -236,9 +247,12 @@ class HierarchyModel(LightningModule):
         return SharedTensor(share, parts, lambda value: strategy.reduce(value, reduce_op="sum"), self.idle)
 
     def _measure(self, tensor: DataTensor) -> None:
-        self._fit["errors"] = self._errors_against(tensor)
-        if not all(map(math.isfinite, self._fit["errors"])):
-            raise ValueError("The errors are not finite. Set precision='64-true', or lower learning_rate.")
+        errors = self._errors_against(tensor)
+        if not (math.isfinite(sum(errors)) and all(weight.isfinite().all() for weight in self.parameters())):
+            raise FloatingPointError(
+                f"The fit is not finite by step {self.global_step}. Lower learning_rate."
+            )
+        self._fit["errors"], self._measured_at = errors, self.global_step
 
     def _log_errors(self, stage: str, errors: Sequence[float]) -> None:
         named = {f"{stage}/error_{level}": error for level, error in enumerate(errors)}

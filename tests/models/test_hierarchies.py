@@ -210,6 +210,7 @@ def test_misuse_gets_a_message(fit, make_trainer):
         (lambda: make_trainer(max_steps=1).fit(model, lt.TensorDataModule(counts() + 1)), "another tensor"),
         (lambda: make_trainer(max_steps=1).fit(lt.NeuralNCPD(), [counts()]), "TensorDataModule"),
         (lambda: make_trainer(max_steps=1).fit(lt.HNTF(mode=3), data), "mode=3"),
+        (lambda: make_trainer(max_steps=1).fit(lt.NeuralNCPD(starts=10**7), data), "limit of 250,000,000"),
     ):
         with pytest.raises(ValueError, match=message):
             call()

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -46,6 +47,12 @@ def test_precisions(fit, kind, sparse):
     assert double.relative_errors() == pytest.approx(single.relative_errors(), abs=2e-3)
 
 
+@pytest.mark.parametrize("kind", [lt.NeuralNCPD, lt.NeuralNMF])
+def test_a_fit_that_is_not_finite_stops_with_its_cause(fit, kind):
+    with pytest.raises(FloatingPointError, match="Lower learning_rate"):
+        fit(partial(kind, learning_rate=1e30))
+
+
 def test_half_precision_is_refused(fit):
     with pytest.raises(ValueError, match="bf16-mixed"):
         fit(precision="bf16-true")
@@ -66,6 +73,10 @@ def test_an_interrupted_run_resumes_exactly(fit, tmp_path, kind, every):
             enable_checkpointing=True,
             callbacks=[saver, LambdaCallback(on_train_batch_end=die)],
         )
+    saved = kind.load_from_checkpoint(saver.best_model_path)
+    assert saved.relative_errors()[2] == pytest.approx(
+        relative_error(values(), saved.reconstruct(2)), abs=1e-6
+    )
     resumed, unbroken = (
         fit(kind, seed=1, max_steps=60, ckpt_path=saver.best_model_path),
         fit(kind, max_steps=60),
