@@ -42,3 +42,17 @@ def make_trainer(tmp_path):
         return Trainer(**quiet | flags)
 
     return make
+
+
+@pytest.fixture
+def offline(tmp_path, monkeypatch):
+    """The real W&B client, kept offline and inside the test's folder."""
+    import wandb
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WANDB_MODE", "offline")
+    monkeypatch.setenv("WANDB_ERROR_REPORTING", "false")
+    for name in ("WANDB_DIR", "WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR"):
+        monkeypatch.setenv(name, str(tmp_path))
+    yield
+    wandb.teardown()

@@ -20,9 +20,7 @@ from lightning_topics.models.topic_module import TopicModule
 
 class TopicsCLI(LightningCLI):
     def __init__(self, args: list[str]) -> None:
-        for name in [
-            n for n in lightning_topics.__all__ if not any(t in n for t in ("Standard", "HNTF", "NMF"))
-        ]:  # a class goes by its short name only once it is imported
+        for name in lightning_topics.__all__:  # a class goes by its short name only once it is imported
             getattr(lightning_topics, name)
         super().__init__(
             args=args,
@@ -35,9 +33,10 @@ class TopicsCLI(LightningCLI):
 
     def add_core_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
         parser.add_lightning_class_args(Trainer, "trainer")
-        parser.set_defaults({"trainer.enable_model_summary": False})
-        # A checkpoint names its own model.
-        parser.add_lightning_class_args(LightningModule, "model", subclass_mode=True, required=False)
+        parser.add_lightning_class_args(LightningModule, "model", subclass_mode=True)
+        parser.set_defaults(
+            {"trainer.enable_model_summary": False, "model": {"class_path": "ContrastiveNTM"}}
+        )
         parser.add_lightning_class_args(LightningDataModule, "data", subclass_mode=True)
 
     def _prepare_subcommand_parser(
@@ -66,8 +65,12 @@ class TopicsCLI(LightningCLI):
                 )
         elif self.config.subcommand != "fit" and config.ckpt_path is None:
             raise ValueError(f"`{self.config.subcommand}` needs a fitted model. Add --ckpt_path FILE.")
-        if self.config[self.config.subcommand].model is None:
-            raise ValueError("Name a model, such as --model ContrastiveNTM, or a recipe with --config.")
+
+    def instantiate_classes(self) -> None:
+        try:
+            super().instantiate_classes()
+        except ValueError as error:
+            raise constructor_error(error) from None
 
     def instantiate_trainer(self, **kwargs: Any) -> Trainer:
         flags: Namespace = self._get(self.config_init, "trainer")
@@ -97,3 +100,8 @@ class TopicsCLI(LightningCLI):
         if self.trainer.is_global_zero:
             path = Path(output or run_folder(self.trainer) / "predictions.csv")
             print(f"Wrote {write_predictions(self.datamodule, batches, path):,} rows to {path}")
+
+
+def constructor_error(error: BaseException) -> BaseException:
+    """What a class said of its arguments. jsonargparse buries it in a report on the types that it tried."""
+    return constructor_error(error.__cause__) if isinstance(error.__cause__, ValueError) else error

@@ -111,7 +111,7 @@ def test_schedules_count_optimiser_steps(make_trainer, flags, steps):
     watch = Watch()
     make_trainer(callbacks=[watch], **flags).fit(ContrastiveNTM(4), planted_data(0))
     assert len(watch.rates) == steps
-    assert watch.rates[-1] == pytest.approx(0.01 / steps / 0.95)
+    assert watch.rates[-1] == pytest.approx(0.003 / steps / 0.95)
 
 
 def test_a_run_with_no_length_is_refused(make_trainer):

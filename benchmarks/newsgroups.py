@@ -1,0 +1,57 @@
+"""`20ng-counts`, 50 topics, one thread: ContrastiveNTM's defaults beside tomotopy's LDA, in wall-clock time."""
+
+import argparse
+import time
+
+import methods
+import numpy as np
+import pandas as pd
+import reference
+import torch
+from threadpoolctl import threadpool_limits
+
+from lightning_topics import BagOfWordsDataModule, ContrastiveNTM
+from lightning_topics.estimator import fit_quietly
+
+
+def contrastive(corpus: reference.Benchmark, seed: int, **flags: object) -> np.ndarray:
+    model = ContrastiveNTM(corpus.topics, seed=seed)
+    fit_quietly(
+        model, BagOfWordsDataModule(corpus.train.counts, corpus.vocabulary), accelerator="cpu", **flags
+    )
+    return model.word_scores().numpy()
+
+
+RUNS = {
+    "ContrastiveNTM, 20 epochs": lambda corpus, seed: contrastive(corpus, seed, max_epochs=20),
+    "ContrastiveNTM, automatic budget": contrastive,
+    "the same in bf16-mixed": lambda corpus, seed: contrastive(corpus, seed, precision="bf16-mixed"),
+    "tomotopy LDA, 500 iterations": lambda corpus, seed: methods.lda(corpus, seed).scores,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=3)
+    seeds = parser.parse_args().seeds
+    torch.set_num_threads(1)
+    threadpool_limits(1)
+    corpus, rows = reference.load("20ng-counts"), []
+    for seed in range(seeds):
+        for name, fit in RUNS.items():
+            start = time.perf_counter()
+            top = np.argsort(-fit(corpus, seed), axis=1, kind="stable")
+            seconds = time.perf_counter() - start
+            rows.append({"run": name, **reference.topic_scores(top, corpus.test.counts), "seconds": seconds})
+    runs = pd.DataFrame(rows).groupby("run", sort=False)
+    means, deviations = runs.mean(), runs.std()
+    print("| run | NPMI | strict | diversity | seconds | of LDA's time |\n|---|---|---|---|---|---|")
+    for name, mean in means.iterrows():
+        print(
+            f"| {name} | {mean.npmi:.3f} ± {deviations.npmi[name]:.3f} | {mean.strict:.3f} | {mean.diversity:.2f} "
+            f"| {mean.seconds:.1f} | {mean.seconds / means.seconds.iloc[-1]:.2f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+"""`fit`, `validate`, `test` and `predict`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+import torch
+import yaml
+
+from lightning_topics import ContrastiveNTM
+from lightning_topics.cli.main import main
+from lightning_topics.cli.run_folder import claim_version
+from lightning_topics.models.checkpoint import as_builtin
+from tests.corpora import PAPER, WORDS, planted_counts, planted_texts, same_weights
+
+RECIPES = Path(__file__).parents[2] / "recipes"
+DATA = "--data TextDataModule --data.source posts.csv --data.text_column text"
+FIT = f"fit --model ContrastiveNTM --model.num_topics 4 {DATA} --trainer.max_epochs 3"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({"id": range(160), "text": planted_texts()}).to_csv("posts.csv", index=False)
+
+
+def run(command):
+    main([*command.split(), "--trainer.accelerator=cpu"])
+
+
+def checkpoint(version=0):
+    (path,) = Path(f"lightning_logs/version_{version}/checkpoints").iterdir()
+    return path
+
+
+def test_fit_ends_with_topics_and_scores_and_its_config_repeats_it(capsys):
+    run(FIT)
+    printed, model = capsys.readouterr().out, ContrastiveNTM.load_from_checkpoint(checkpoint())
+    assert all(" ".join(words) in printed for words in model.top_words(10))
+    assert "on 16 validation documents" in printed
+    assert checkpoint().name in printed
+    run("fit --config lightning_logs/version_0/config.yaml")
+    assert same_weights(ContrastiveNTM.load_from_checkpoint(checkpoint(1)), model)
+
+
+def test_validate_test_and_predict_need_only_the_checkpoint_and_data(capsys):
+    run(f"{FIT} --model.sampler WordSampler --model.sampler.k 3")
+    run(f"validate --ckpt_path {checkpoint()} {DATA}")
+    run(
+        f"test --config lightning_logs/version_0/config.yaml --ckpt_path {checkpoint()} --data.test_fraction 0.2"
+    )
+    printed = capsys.readouterr().out
+    assert "val/npmi_strict" in printed
+    assert "test/npmi_strict" in printed
+
+    Path("posts.csv").write_text("id;text\n007;Apple and pear\nNA;\n3;=unknown\n")
+    run(f"predict --ckpt_path {checkpoint()} {DATA} --output shares.csv")
+    table = pd.read_csv("shares.csv", dtype={"id": str}, keep_default_na=False)
+    assert table.iloc[:, :3].to_dict("list") == {
+        "id": ["007", "NA", "3"],
+        "text": ["Apple and pear", "", "'=unknown"],
+        "known_words": [2, 0, 0],
+    }
+    expected = ContrastiveNTM.load_from_checkpoint(checkpoint()).transform(table["text"])
+    np.testing.assert_allclose(table[[f"topic_{topic}" for topic in range(4)]], expected, atol=1e-6)
+
+
+def test_counts_from_files_with_the_automatic_budget():
+    sp.save_npz("train.npz", planted_counts(30))
+    Path("words.txt").write_text("\n".join(WORDS))
+    data = "--data BagOfWordsDataModule --data.train train.npz --data.vocabulary words.txt"
+    run(f"fit --model ContrastiveNTM --model.num_topics 4 {data}")
+    assert checkpoint().name == "epoch=49-step=50.ckpt"
+    run(f"predict --ckpt_path {checkpoint()} {data}")
+    assert pd.read_csv("lightning_logs/version_1/predictions.csv")["row"].tolist() == list(range(30))
+
+
+def test_a_checkpoint_from_python_resumes_and_a_recipes_beta_survives(make_trainer):
+    from lightning_topics import TextDataModule
+
+    trainer = make_trainer(max_epochs=1)
+    trainer.fit(ContrastiveNTM(3), TextDataModule("posts.csv"))
+    trainer.save_checkpoint("python.ckpt")
+    run(f"fit --ckpt_path python.ckpt {DATA} --trainer.max_epochs 2")
+    assert checkpoint().name == "epoch=1-step=10.ckpt"
+
+    Path("beta.yaml").write_text(
+        "trainer: {callbacks: [{class_path: BetaWarmStart, init_args: {beta0: 7.0}}]}"
+    )
+    run(f"{FIT} --config beta.yaml")
+    assert torch.load(checkpoint(1))["callbacks"]["BetaWarmStart"] == {"beta0": 7.0}
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (f"{FIT} --data.source absent.csv", "no file or folder absent.csv"),
+        (f"{FIT} --data.text_column body", "The columns are 'id', 'text'"),
+        (f"{FIT} --data.min_df 999", "min_df=999"),
+        (f"{FIT} --model.num_topics 0", "num_topics=0"),
+        (f"{FIT} --trainer.precision bf16-true", "bf16-mixed"),
+        (f"fit {DATA} --data.language elvish", "language='elvish'"),
+        (f"predict --model ContrastiveNTM {DATA}", "--ckpt_path"),
+        (f"predict --ckpt_path posts.csv {DATA}", "not a lightning-topics checkpoint"),
+        (f"predict --model ContrastiveNTM --ckpt_path last {DATA} --output posts.csv", "is the input file"),
+        ("fit --model ContrastiveNTM --data SyntheticTensorDataModule", "Pass a TextDataModule"),
+    ],
+)
+def test_bad_input_gets_one_message_and_leaves_no_run(capsys, command, message):
+    with pytest.raises(SystemExit) as caught:
+        run(command)
+    assert caught.value.code == 1
+    (error,) = [line for line in capsys.readouterr().err.splitlines() if line.startswith("error: ")]
+    assert message in error
+    assert not list(Path().rglob("*.ckpt"))
+
+
+def test_the_installed_command_prints_no_traceback():
+    command = [Path(sys.executable).with_name("lightning-topics"), *FIT.split(), "--data.text_column=body"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 1
+    assert "no column 'body'" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_runs_that_start_together_claim_different_folders(tmp_path):
+    assert [claim_version(tmp_path) for _ in range(3)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("published", [False, True])
+@pytest.mark.parametrize("corpus", ["20ng", "imdb", "wikitext"])
+def test_each_corpus_recipe_trains(corpus, published):
+    lines = [line for text in planted_texts(200) for line in ("", "= Title =", "", text)]
+    for split in ("train", "validation", "test"):
+        pd.DataFrame({"text": lines if corpus == "wikitext" else lines[3::4] * 2}).to_parquet(
+            f"{split}.parquet"
+        )
+    recipe = RECIPES / ("paper" if published else "") / f"{corpus}.yaml"
+    run(f"fit --config {recipe} --data.data_dir . --trainer.max_steps 2")
+    found = ContrastiveNTM.load_from_checkpoint(checkpoint()).hparams
+    expected = ContrastiveNTM(**PAPER if published else {}).hparams
+    if published:
+        expected |= as_builtin(
+            {"imdb": {"learning_rate": 0.001}, "wikitext": {"alpha": 0.01}}.get(corpus, {})
+        )
+        assert yaml.safe_load(recipe.read_text())["trainer"]["max_epochs"] == 500
+    assert found == expected
