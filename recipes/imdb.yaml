@@ -1,0 +1,9 @@
+# IMDb reviews, from the Hugging Face Hub. Add --data.data_dir FOLDER for a local copy.
+model:
+  class_path: ContrastiveNTM
+  init_args:
+    num_topics: 50
+data:
+  class_path: IMDbDataModule
+trainer:
+  max_epochs: 20

@@ -1,0 +1,9 @@
+# WikiText-103 (needs the `lemmas` extra), from the Hugging Face Hub. Add --data.data_dir FOLDER for a local copy.
+model:
+  class_path: ContrastiveNTM
+  init_args:
+    num_topics: 50
+data:
+  class_path: WikiTextDataModule
+trainer:
+  max_epochs: 20
