@@ -22,29 +22,44 @@ class Term(NamedTuple):
     documents: int
     spread: float  # the standard deviation of its values
     clustered: bool
+    alone: bool  # it or its reference is a single cluster, or a single document
 
 
 @dataclass
 class Design:
     rows: np.ndarray  # (documents,) which are in the regression
-    matrix: np.ndarray  # (rows, 1 + terms): a constant, then each term centred and divided by its spread
+    matrix: np.ndarray  # (rows, columns): a constant, any periods, and last the terms, all standardised
     clusters: np.ndarray | None  # (rows,) codes from 0
     terms: list[Term] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    within_periods: bool = False
+
+    @property
+    def term_columns(self) -> range:
+        return range(self.matrix.shape[1] - len(self.terms), self.matrix.shape[1])
 
 
 def plan_effects(
-    covariates: pd.DataFrame, clusters: pd.Series | None = None, references: Mapping[str, str] | None = None
+    covariates: pd.DataFrame,
+    clusters: pd.Series | None = None,
+    references: Mapping[str, str] | None = None,
+    periods: pd.Series | None = None,
 ) -> Design:
     """The design for float columns (numbers) and other columns (labels), with notes on what is left out.
 
-    A document that lacks a covariate or its cluster is left out. So is a covariate that does not vary, that
-    has a level for nearly every document, or that follows from those before it.
+    With `periods`, each gets its own intercept. A document that lacks a covariate, its cluster or its period
+    is left out. So is a covariate that does not vary, that has a level for nearly every document, or that
+    follows from those before it.
     """
     references, notes = references or {}, list[str]()
     if clusters is not None and clusters.nunique() < 2:
         notes.append(f"Effects are not clustered: {clusters.name!r} has fewer than two values.")
         clusters = None
+    if periods is not None and periods.nunique() > MAX_TERMS:
+        raise ValueError(
+            f"within_periods with {periods.nunique():,} periods is past the limit of {MAX_TERMS}. "
+            "Choose a larger bin_size."
+        )
     columns = {}
     for name in covariates:
         column, said = _usable(covariates[name], name, references.get(name))
@@ -52,16 +67,22 @@ def plan_effects(
         if column is not None:
             columns[name] = column
 
-    while True:  # leaving a covariate out can bring back the rows that lacked it
-        design, failure = _assemble(columns, clusters, references, len(covariates))
-        if failure is None:
-            break
-        del columns[failure[0]]
-        notes.append(f"{failure[0]!r} is left out of the effects: {failure[1]}.")
-    if design.terms:
-        notes += _cautions(design, columns, clusters)
-    design.notes = notes
-    return design
+    while columns:  # leaving a covariate out can bring back the rows that lacked it
+        needed = [column for column in (*columns.values(), clusters, periods) if column is not None]
+        rows = np.all([column.notna() for column in needed], axis=0)
+        design = _bare_design(rows, clusters, periods)
+        if failure := _add_terms(design, columns, clusters, references):
+            del columns[failure[0]]
+            notes.append(f"{failure[0]!r} is left out of the effects: {failure[1]}.")
+            continue
+        if not rows.all():
+            names = listing(dict.fromkeys(column.name for column in needed if column.isna().any()))
+            notes.append(
+                f"Left out of the effects for a missing value in {names}: {(~rows).sum():,} of the documents."
+            )
+        design.notes = notes + _cautions(design, None if clusters is None else str(clusters.name))
+        return design
+    return Design(np.zeros(len(covariates), bool), np.ones((0, 1)), None, notes=notes)
 
 
 def _usable(column: pd.Series, name: str, reference: str | None) -> tuple[pd.Series | None, list[str]]:
@@ -72,35 +93,48 @@ def _usable(column: pd.Series, name: str, reference: str | None) -> tuple[pd.Ser
     return column, []
 
 
-def _assemble(
-    columns: dict[str, pd.Series], clusters: pd.Series | None, references: Mapping[str, str], size: int
-) -> tuple[Design, tuple[str, str] | None]:
-    """The design, or else the first covariate that cannot join it and the reason."""
-    rows = np.ones(size, bool) if clusters is None else clusters.notna().to_numpy()
-    for column in columns.values():
-        rows = rows & column.notna().to_numpy()
-    codes = None if clusters is None else pd.factorize(clusters[rows])[0]
-    design = Design(rows, np.ones((rows.sum(), 1)), codes)
+def _bare_design(rows: np.ndarray, clusters: pd.Series | None, periods: pd.Series | None) -> Design:
+    design = Design(
+        rows, np.ones((rows.sum(), 1)), None if clusters is None else pd.factorize(clusters[rows])[0]
+    )
+    if periods is not None and periods[rows].nunique() > 1:
+        intercepts = pd.get_dummies(periods[rows], drop_first=True).to_numpy(float)
+        design.matrix, design.within_periods = _extended(design.matrix, intercepts), True
+    return design
+
+
+def _add_terms(
+    design: Design, columns: dict[str, pd.Series], clusters: pd.Series | None, references: Mapping[str, str]
+) -> tuple[str, str] | None:
+    """Stops at the first covariate that cannot join the design, and returns its name and the reason."""
     for name, column in columns.items():
-        values = column[rows]
+        values = column[design.rows]
         if values.nunique() < 2:
-            return design, (name, "it does not vary among the documents that have the other covariates")
+            return name, "it does not vary among the documents that have the other columns"
         clustered = clusters is not None and clusters.name != name
         if pd.api.types.is_float_dtype(values):
             block = values.to_numpy()[:, None]
-            terms = [Term(name, name, None, None, len(values), float(block.std()), clustered)]
+            terms = [Term(name, name, None, None, len(values), float(block.std()), clustered, False)]
         else:
-            block, terms = _indicators(values, name, references.get(name), codes if clustered else None)
+            codes = design.clusters if clustered else None
+            block, terms = _indicators(values, name, references.get(name), codes)
         if len(design.terms) + len(terms) > MAX_TERMS:
-            return design, (name, f"its levels pass the limit of {MAX_TERMS} terms")
-        matrix = np.hstack([design.matrix, (block - block.mean(0)) / block.std(0)])
+            return name, f"its levels pass the limit of {MAX_TERMS} terms"
+        matrix = _extended(design.matrix, block)
         if len(matrix) <= matrix.shape[1]:
-            return design, (name, f"{len(matrix)} documents are too few for {matrix.shape[1] - 1} terms")
+            return name, f"{len(matrix)} documents are too few for {matrix.shape[1] - 1} terms"
         if np.linalg.eigvalsh(matrix.T @ matrix / len(matrix))[0] < 1e-9:
-            earlier = listing(dict.fromkeys(term.covariate for term in design.terms))
-            return design, (name, f"it is collinear with {earlier}, so their effects cannot be told apart")
+            earlier = ["the periods"] * design.within_periods + [
+                repr(term.covariate) for term in design.terms
+            ]
+            names = ", ".join(dict.fromkeys(earlier))
+            return name, f"it is collinear with {names}, so their effects cannot be told apart"
         design.matrix, design.terms = matrix, design.terms + terms
-    return design, None
+    return None
+
+
+def _extended(matrix: np.ndarray, block: np.ndarray) -> np.ndarray:
+    return np.hstack([matrix, (block - block.mean(0)) / block.std(0)])
 
 
 def _indicators(
@@ -112,34 +146,43 @@ def _indicators(
     spans = sizes if clusters is None else pd.Series(clusters).groupby(codes).nunique().to_numpy()
     # Where each level lies inside one cluster, clustering would be on the term that is tested.
     clustered = clusters is not None and bool(spans.max() > 1)
-    if reference not in levels:
-        # Every comparison inherits the reference's uncertainty, so a thin level is passed over.
-        sound = (spans if clustered else sizes) > 1
-        reference = levels[int((sound & (sizes >= sizes[sound].max(initial=0) / 10)).argmax())]
-    others = [code for code, level in enumerate(levels) if level != reference]
+    alone = (spans if clustered else sizes) == 1
+    if reference in levels:
+        base = levels.index(reference)
+    else:  # every comparison inherits the reference's uncertainty, so a thin level is passed over
+        base = int((~alone & (sizes >= sizes[~alone].max(initial=0) / 10)).argmax())
+    others = [code for code in range(len(levels)) if code != base]
     block = (codes[:, None] == np.array(others)).astype(float)
     return block, [
-        Term(f"{name}[{levels[code]}]", name, levels[code], reference, int(sizes[code]), spread, clustered)
-        for code, spread in zip(others, block.std(0).tolist(), strict=True)
+        Term(
+            name=f"{name}[{levels[code]}]",
+            covariate=name,
+            level=levels[code],
+            reference=levels[base],
+            documents=int(sizes[code]),
+            spread=float(spread),
+            clustered=clustered,
+            alone=bool(alone[code] or alone[base]),
+        )
+        for code, spread in zip(others, block.std(0), strict=True)
     ]
 
 
-def _cautions(design: Design, columns: dict[str, pd.Series], clusters: pd.Series | None) -> list[str]:
+def _cautions(design: Design, cluster_name: str | None) -> list[str]:
     notes = []
-    if lacking := int((~design.rows).sum()):
-        needed = columns if clusters is None else columns | {str(clusters.name): clusters}
-        names = listing(name for name, column in needed.items() if column.isna().any())
-        notes.append(f"Left out of the effects for a missing value in {names}: {lacking:,} of the documents.")
-    if clusters is None or design.clusters is None:
+    for clustered, unit in (True, f"cluster of {cluster_name!r}"), (False, "document"):
+        if alone := [term.name for term in design.terms if term.alone and term.clustered == clustered]:
+            notes.append(f"No interval for {listing(alone)}: one side of the comparison is a single {unit}.")
+    if design.clusters is None:
         return notes
     if own := list(dict.fromkeys(term.covariate for term in design.terms if not term.clustered)):
         notes.append(
-            f"The effects of {listing(own)} are not clustered on {clusters.name!r}, which is the very thing "
+            f"The effects of {listing(own)} are not clustered on {cluster_name!r}, which is the very thing "
             "being compared. Their intervals treat documents as independent."
         )
     if any(term.clustered for term in design.terms) and (count := design.clusters.max() + 1) < _FEW_CLUSTERS:
         notes.append(
-            f"Warning: {clusters.name!r} gives only {count} clusters. With so few, the effects' intervals are "
+            f"Warning: {cluster_name!r} gives only {count} clusters. With so few, the effects' intervals are "
             "wide and approximate, and a real difference can go undetected."
         )
     return notes

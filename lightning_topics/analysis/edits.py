@@ -57,8 +57,8 @@ def read_edits(path: Path, num_topics: int) -> Edits:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise ValueError(
-            f"{path} cannot be read{f' at line {mark.line + 1}' if mark else ''}. Indent every name by the same "
-            "number of spaces, and put quotes around a name that holds a colon."
+            f"{path} cannot be read{f' at line {mark.line + 1}' if mark else ''}. Indent every name by "
+            "the same number of spaces, and put quotes around a name that holds a colon."
         ) from None
     except ValueError as error:
         raise ValueError(f"In {path}, {error}") from None

@@ -20,8 +20,6 @@ def estimate_effects(shares: pd.DataFrame, design: Design) -> pd.DataFrame:
     fixed: a level against its reference, or one unit more of a number. `low` and `high` bound a 95% interval.
     `p_adjusted` is Holm's correction over a term's topics, which allows for shares that sum to one.
     """
-    from statsmodels.stats.multitest import multipletests
-
     if not design.terms:
         return pd.DataFrame(columns=COLUMNS)
     outcomes = shares.to_numpy(np.float64)[design.rows]
@@ -31,19 +29,25 @@ def estimate_effects(shares: pd.DataFrame, design: Design) -> pd.DataFrame:
         for clustered in {term.clustered for term in design.terms}
     }
     tables = []
-    for place, term in enumerate(design.terms, start=1):
+    for place, term in zip(design.term_columns, design.terms, strict=True):
         fit = fits[term.clustered]
+        freedom = np.nan if term.alone else fit.freedom[place]
         # The floor keeps rounding noise in a share that never varies from passing for an effect.
-        estimate, error = (
-            fit.estimates[place] / term.spread,
-            np.maximum(fit.errors[place], 1e-12) / term.spread,
-        )
-        reach = stats.t.ppf(0.975, fit.freedom[place]) * error
-        p_values = 2 * stats.t.sf(np.abs(estimate / error), fit.freedom[place])
+        error = np.maximum(fit.errors[place], 1e-12) / term.spread
+        estimate = fit.estimates[place] / term.spread
+        reach = stats.t.ppf(0.975, freedom) * error
+        p_values = 2 * stats.t.sf(np.abs(estimate / error), freedom)
         values = (
             *(shares.columns, term.name, estimate, estimate - reach, estimate + reach, p_values),
-            p_values if np.isnan(p_values).any() else multipletests(p_values, method="holm")[1],
-            *(term.covariate, term.level, term.reference, term.documents, term.clustered, fit.freedom[place]),
+            _holm(p_values),
+            *(term.covariate, term.level, term.reference, term.documents, term.clustered, freedom),
         )
         tables.append(pd.DataFrame(dict(zip(COLUMNS, values, strict=True))))
     return pd.concat(tables, ignore_index=True)
+
+
+def _holm(p_values: np.ndarray) -> np.ndarray:
+    # statsmodels' own runs the garbage collector at each call: seconds in all, once torch is loaded.
+    order = np.argsort(p_values)
+    stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(stepped, 1)[np.argsort(order)]

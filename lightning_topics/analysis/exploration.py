@@ -41,7 +41,7 @@ class Exploration:
 
     @cached_property
     def passages(self) -> pd.DataFrame:
-        """`row`, `passage`, `text` and `known_words` of the passages that count. A whole text is one passage."""
+        """`row`, `passage`, `text` and `known_words` of those that count. A whole text is one passage."""
         table = self.run.passages
         table = table.assign(row=self._owners + 1, passage=table.groupby("document").cumcount() + 1)
         return table.loc[self._counted, ["row", "passage", "text", "known_words"]].reset_index(drop=True)

@@ -47,7 +47,7 @@ def split_passages(texts: Sequence[str], words: int) -> pd.DataFrame:
 def document_proportions(
     documents: np.ndarray, known_words: np.ndarray, proportions: np.ndarray
 ) -> np.ndarray:
-    """(passages, topics) → (documents, topics): the mean of each document's passages, weighted by known words."""
+    """(passages, topics) → (documents, topics): the mean of a document's passages, weighted by words."""
     empty = np.bincount(documents, known_words)[documents] == 0
     weights = known_words + empty
     weights = weights / np.bincount(documents, weights)[documents]

@@ -8,9 +8,11 @@ import pandas as pd
 from lightning_topics.analysis.design import Design, plan_effects
 from lightning_topics.analysis.settings import Settings
 from lightning_topics.analysis.variables import pooled
+from lightning_topics.text.columns import listing
 from lightning_topics.text.time_bins import TimeBins, bin_dates
 
 MAX_TREND_CELLS = 200_000
+_TIED_TO_TIME = 0.25
 
 
 @dataclass
@@ -32,7 +34,7 @@ def plan_analysis(documents: pd.DataFrame, covariates: pd.DataFrame, settings: S
     documents, notes = documents[used], []
     if wordless.any():
         notes.append(
-            f"Set aside as empty, or without a word of the vocabulary: {wordless.sum():,} of the {len(used):,} "
+            f"Set aside as empty, or without a known word: {wordless.sum():,} of the {len(used):,} "
             "rows. They stay in documents.csv, with known_words 0."
         )
     groups = bins = clusters = None
@@ -52,8 +54,34 @@ def plan_analysis(documents: pd.DataFrame, covariates: pd.DataFrame, settings: S
     if settings.cluster_column:
         clusters = documents["cluster"].rename(settings.cluster_column)
     references = dict(pair.split("=", 1) for pair in settings.reference)
-    design = plan_effects(covariates[used], clusters, references)
+    periods = None
+    if bins is not None:
+        periods = pd.Series(bins.codes, documents.index, name=settings.time_column).where(bins.codes >= 0)
+    design = plan_effects(
+        covariates[used], clusters, references, periods if settings.within_periods else None
+    )
+    if periods is not None and design.terms and not settings.within_periods:
+        notes += _time_warnings(design, periods)
     return Plan(used, groups, bins, clusters, design, list(dict.fromkeys(notes + design.notes)))
+
+
+def _time_warnings(design: Design, periods: pd.Series) -> list[str]:
+    """A warning for the covariates with a term whose variance the period largely explains."""
+    terms = pd.DataFrame(design.matrix[:, design.term_columns])
+    within = terms.groupby(periods[design.rows].to_numpy())
+    sizes = within.size() - 1
+    unexplained = within.var().fillna(0).T @ sizes / max(sizes.sum(), 1)
+    tied = [
+        term.covariate
+        for term, part in zip(design.terms, unexplained, strict=True)
+        if part < 1 - _TIED_TO_TIME and term.covariate != periods.name
+    ]
+    if not tied or not sizes.any():
+        return []
+    return [
+        f"Warning: {listing(dict.fromkeys(tied))} changes with the period, so its effects may be differences "
+        "between times. within_periods compares only documents of the same period."
+    ]
 
 
 def _bins(dates: pd.Series, settings: Settings, groups: int) -> tuple[TimeBins | None, list[str]]:
@@ -69,12 +97,10 @@ def _bins(dates: pd.Series, settings: Settings, groups: int) -> tuple[TimeBins |
         )
     notes = []
     if undated := int(dates.isna().sum()):
-        notes.append(
-            f"Left out of the trends for a missing date in {settings.time_column!r}: {undated:,} of the documents."
-        )
+        notes.append(f"Left out of the trends for a missing date: {undated:,} of the documents.")
     if len(bins.labels) > 10 and len(np.unique(bins.codes[bins.codes >= 0])) < len(bins.labels) / 3:
         notes.append(
-            f"Warning: most periods are empty. The dates run from {dates.min().date()} to {dates.max().date()}; "
-            "check them for strays, or choose a larger bin_size."
+            f"Warning: most periods from {dates.min().date()} to {dates.max().date()} are empty. "
+            "Check the dates for strays, or choose a larger bin_size."
         )
     return bins, notes

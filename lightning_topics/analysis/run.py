@@ -57,8 +57,8 @@ class Run:
                 parts = json.loads(archive.read("run.json"))
                 if (version := parts.pop("format_version")) > FORMAT_VERSION:
                     raise ValueError(
-                        f"{path} has format {version}, and this lightning-topics reads up to {FORMAT_VERSION}. "
-                        "Upgrade it."
+                        f"{path} has format {version}, and this version reads up to {FORMAT_VERSION}. "
+                        "Upgrade lightning-topics."
                     )
                 for part in fields(cls):
                     if part.type is pd.DataFrame:

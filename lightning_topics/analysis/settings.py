@@ -22,6 +22,7 @@ class Settings:
     covariates: Sequence[str] = _option((), str, "columns whose effects to estimate; by default the group")
     cluster_column: str | None = _option(None, str, "rows that share this value, an author say, are related")
     reference: Sequence[str] = _option((), str, "COLUMN=LEVEL: the level that a covariate is compared with")
+    within_periods: bool = _option(False, bool, "estimate effects among documents of the same period")
     num_topics: int | None = _option(None, int, "by default 20, and fewer for a small table")
     compare_topics: Sequence[int] = _option((), int, "other numbers of topics to fit and compare")
     refits: int = _option(5, int, "refits that test each topic's stability; 0 skips them")
@@ -64,17 +65,16 @@ class Settings:
         if not 0 <= self.refits <= MAX_REFITS:
             raise ValueError(f"refits={self.refits} must be from 0 to {MAX_REFITS}.")
         if self.passage_words and self.passage_words < SHORTEST_PASSAGE:
-            raise ValueError(
-                f"passage_words={self.passage_words} must be {SHORTEST_PASSAGE} or more, or 0 for whole texts."
-            )
+            raise ValueError(f"passage_words={self.passage_words} must be 0, or at least {SHORTEST_PASSAGE}.")
         if not 0 <= self.seed < 2**32:
             raise ValueError(f"seed={self.seed} must be from 0 to {2**32 - 1}.")
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"decimal={self.decimal!r} must be '.' or ','.")
         if wrong_pairs := [pair for pair in self.reference if "=" not in pair]:
             raise ValueError(f"reference={wrong_pairs[0]!r} must read COLUMN=LEVEL, as in party=Democratic.")
-        if self.bin_size and not self.time_column:
-            raise ValueError("bin_size needs a time_column.")
+        for name in ("bin_size", "within_periods"):
+            if getattr(self, name) and not self.time_column:
+                raise ValueError(f"{name} needs a time_column.")
 
 
 def _as(kind: type, name: str, value: Any) -> Any:

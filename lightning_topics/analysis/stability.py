@@ -35,7 +35,7 @@ def match_topics(scores: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np
 def stability_table(
     scores: np.ndarray, refits: Sequence[np.ndarray], vocabulary: Sequence[str]
 ) -> pd.DataFrame:
-    """A row for each refit and topic: the `similarity` and `words` of its partner, and whether it `returned`."""
+    """For each refit and topic: its partner's `similarity` and `words`, and whether it `returned`."""
     rows = [
         (topic, number, float(cosine), bool(cosine >= RETURNS_AT), leading_words(refit[partner], vocabulary))
         for number, refit in enumerate(refits, start=1)

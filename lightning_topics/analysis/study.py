@@ -92,7 +92,7 @@ def _documents(table: pd.DataFrame, texts: list[str], settings: Settings) -> tup
         notes.append(
             f"Set aside as duplicates of an earlier text: {counted}."
             if settings.drop_duplicates
-            else f"Duplicates of an earlier text are counted again: {counted}. drop_duplicates sets them aside."
+            else f"Duplicate texts are counted again: {counted}. drop_duplicates sets them aside."
         )
     for role, name in ("group", settings.group_column), ("cluster", settings.cluster_column):
         if name:
@@ -132,7 +132,7 @@ def _covariates(
 
 
 def _years(dates: pd.Series) -> pd.Series:
-    days = dates.dt.dayofyear - 1 + (dates - dates.dt.normalize()) / pd.Timedelta(days=1)
+    days = dates.dt.day_of_year - 1 + (dates - dates.dt.normalize()) / pd.Timedelta(days=1)
     return (dates.dt.year + days / (365 + dates.dt.is_leap_year)).astype(float)
 
 
@@ -142,8 +142,8 @@ def _num_topics(data: TextDataModule, settings: Settings) -> int:
     most = max([chosen, *settings.compare_topics])
     if texts < _FEWEST_TEXTS or most > min(texts, words):
         raise ValueError(
-            f"{texts:,} documents with {words:,} different words are too few for {most} topics. A report needs "
-            f"{_FEWEST_TEXTS} documents, and a document and a word for each topic. Add texts, lower num_topics, "
-            "or split long texts with passage_words."
+            f"{texts:,} documents with {words:,} different words are too few for {most} topics. A report "
+            f"needs {_FEWEST_TEXTS} documents, and a document and a word for each topic. Add texts, "
+            "lower num_topics, or split long texts with passage_words."
         )
     return chosen

@@ -8,47 +8,53 @@ from scipy import stats
 from lightning_topics.analysis.variables import in_order
 from lightning_topics.text.time_bins import TimeBins
 
-_ENOUGH_CLUSTERS = 10
+# With fewer clusters in a period, its band would span the scale and say nothing about the trend.
+_CLUSTERS_A_PERIOD = 5
+_CLUSTERS_A_GROUP = 2
 
 
 def shares_over_time(
     shares: pd.DataFrame, bins: TimeBins, groups: pd.Series | None = None, clusters: pd.Series | None = None
 ) -> pd.DataFrame:
-    """`mean_shares` for each `period`, empty ones included: overall (`group` is missing), then by group."""
+    """`_mean_shares` for each `period`, empty ones included: overall (`group` is missing), then by group."""
     periods = pd.DataFrame({"period": bins.labels, "start": bins.starts})
-    tables = [mean_shares(shares, bins.codes, periods.assign(group=None), clusters)]
+    tables = [_mean_shares(shares, bins.codes, periods.assign(group=None), clusters, _CLUSTERS_A_PERIOD)]
     if groups is not None:
         levels = in_order(groups)
         codes = pd.Index(levels).get_indexer(groups)
         cells = np.where((codes < 0) | (bins.codes < 0), -1, codes * len(periods) + bins.codes)
         labels = pd.DataFrame({"group": levels}).merge(periods, how="cross")
-        tables.append(mean_shares(shares, cells, labels, clusters))
+        tables.append(_mean_shares(shares, cells, labels, clusters, _CLUSTERS_A_PERIOD))
     return pd.concat(tables, ignore_index=True)
 
 
 def shares_by_group(
     shares: pd.DataFrame, groups: pd.Series, clusters: pd.Series | None = None
 ) -> pd.DataFrame:
-    """`mean_shares` for each `group`."""
+    """`_mean_shares` for each `group`."""
     levels = in_order(groups)
-    return mean_shares(
-        shares, pd.Index(levels).get_indexer(groups), pd.DataFrame({"group": levels}), clusters
+    return _mean_shares(
+        shares,
+        pd.Index(levels).get_indexer(groups),
+        pd.DataFrame({"group": levels}),
+        clusters,
+        _CLUSTERS_A_GROUP,
     )
 
 
-def mean_shares(
-    shares: pd.DataFrame, cells: np.ndarray, labels: pd.DataFrame, clusters: pd.Series | None = None
+def _mean_shares(
+    shares: pd.DataFrame, cells: np.ndarray, labels: pd.DataFrame, clusters: pd.Series | None, fewest: int
 ) -> pd.DataFrame:
     """For each topic and each row of `labels`: `documents`, the mean `share`, `low`, `high` and `clustered`.
 
     `cells` gives each document's row of `labels`, or −1. With G clusters in a cell of n documents, the band
-    is ± t(G − 1) · √(Σ_g (Σ residuals of g)² / (1 − n_g / n)) / n. It is clustered only where the middle cell
-    has ten clusters or more; otherwise each document is its own, which is the usual t interval.
+    is ± t(G − 1) · √(Σ_g (Σ residuals of g)² / (1 − n_g / n)) / n. It is clustered where most documents'
+    cell has `fewest` clusters or more. Otherwise each document is its own, which is the usual t interval.
     """
     inside = cells >= 0
     values, cells = shares.to_numpy(np.float64)[inside], cells[inside].astype(np.int64)
     sizes = np.bincount(cells, minlength=len(labels))
-    units = _units(cells, None if clusters is None else pd.factorize(clusters)[0][inside])
+    units = _units(cells, None if clusters is None else pd.factorize(clusters)[0][inside], fewest)
     clustered = units is not None
     units = np.arange(len(cells)) if units is None else units
     homes = cells[np.unique(units, return_index=True)[1]]
@@ -67,13 +73,13 @@ def mean_shares(
     )
 
 
-def _units(cells: np.ndarray, clusters: np.ndarray | None) -> np.ndarray | None:
+def _units(cells: np.ndarray, clusters: np.ndarray | None, fewest: int) -> np.ndarray | None:
     """A code for each pair of a cell and a cluster, or None where cells have too few clusters."""
     if clusters is None or not len(cells):
         return None
     width = clusters.max() + 2  # documents without a cluster, at −1, form one more
     pairs, units = np.unique(cells * width + clusters + 1, return_inverse=True)
-    return units if np.median(np.unique(pairs // width, return_counts=True)[1]) >= _ENOUGH_CLUSTERS else None
+    return units if np.median(np.bincount(pairs // width)[cells]) >= fewest else None
 
 
 def _sums(values: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:

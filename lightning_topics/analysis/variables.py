@@ -58,14 +58,14 @@ def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series | Non
     mark = decimal or max(fitting, key=lambda mark: len(fitting[mark]))
     if unread := [label for label in bare if label not in fitting[mark]]:
         raise ValueError(
-            f"Column {column.name!r} holds numbers, but row {int((labels == unread[0]).argmax()) + 1} holds "
-            f"{listing(unread[:1])}, which is not one with the decimal mark {mark!r}. Correct it or leave it "
-            "blank. To read the column as categories, name one of them in `reference`."
+            f"Column {column.name!r} holds numbers, but row {int((labels == unread[0]).argmax()) + 1} "
+            f"holds {listing(unread[:1])}, which is not one with the decimal mark {mark!r}. Correct it or "
+            "leave it blank. To read the column as categories, name one in `reference`."
         )
     if decimal is None and fitting["."] == fitting[","] and (either := [t for t in bare if "," in t]):
         raise ValueError(
-            f"In column {column.name!r}, the comma of {listing(either[:1])} could mark decimals or thousands. "
-            "Set `decimal` to ',' for decimals, or to '.' for thousands."
+            f"In column {column.name!r}, the comma of {listing(either[:1])} could mark decimals or "
+            "thousands. Set `decimal` to ',' for decimals, or to '.' for thousands."
         )
     thousands = "," if mark == "." else "."
     values = {label: float(text.replace(thousands, "").replace(mark, ".")) for label, text in bare.items()}
@@ -73,7 +73,7 @@ def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series | Non
 
 
 def pooled(labels: pd.Series, name: str, keep: str | None = None) -> tuple[pd.Series | None, list[str]]:
-    """The labels with at most MAX_LEVELS levels, or None where they compare nothing; and notes that say why."""
+    """The labels with at most MAX_LEVELS levels, or None where they compare nothing; and notes."""
     sizes = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     if len(sizes) < 2:
         held = f"only one value, {listing(sizes.index)}" if len(sizes) else "no value"
@@ -113,6 +113,7 @@ def _labels(column: pd.Series) -> pd.Series:
     texts = [
         str(int(value) if isinstance(value, float) and value.is_integer() else value) for value in distinct
     ]
+    texts = [text.encode(errors="replace").decode() for text in texts]  # JSON can hold lone surrogates
     tidy = [" ".join(unicodedata.normalize("NFC", text).split()) or None for text in texts]
     return pd.Series(
         np.array([*tidy, None], dtype=object)[codes], column.index, dtype=object, name=column.name

@@ -58,7 +58,7 @@ def explore_command(args: list[str]) -> None:
 def report_command(args: list[str]) -> None:
     parser = ArgumentParser(
         "lightning-topics report",
-        description=f"Rebuild a run's report and tables with the names, merges and hidden topics of its {EDITS}.",
+        description=f"Rebuild a run's report and tables, with the names, merges and hiding of its {EDITS}.",
     )
     parser.add_argument("folder", metavar="DIR", type=Path, help="a folder that `explore` wrote")
     folder = parser.parse_args(args).folder

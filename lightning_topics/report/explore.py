@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import yaml
 
 from lightning_topics.analysis.edits import edits_template, read_edits
@@ -62,7 +63,7 @@ def explore(
 
 
 def rebuild_report(out: str | os.PathLike[str]) -> Exploration:
-    """Write the report and its tables again from the run saved in `out`, with its edits.yaml. Nothing is trained."""
+    """Write the report and its tables again from the run in `out` and its edits.yaml, without training."""
     target = Path(out).expanduser()
     if not (target / folder.RUN).is_file():
         raise FileNotFoundError(f"There is no {folder.RUN} in {target}. Name a folder that `explore` wrote.")
@@ -73,13 +74,14 @@ def rebuild_report(out: str | os.PathLike[str]) -> Exploration:
     return exploration
 
 
-def _write_proportions(table: Any, run: Run, draft: Path) -> None:
+def _write_proportions(table: pd.DataFrame, run: Run, draft: Path) -> None:
     owners, known_words = run.passages["document"].to_numpy(), run.passages["known_words"].to_numpy()
     shares = document_proportions(owners, known_words, run.proportions).astype(np.float32)
     documents = with_proportions(table, run.documents["known_words"].to_numpy(), shares)
     if run.settings.drop_duplicates:
-        documents.insert(
-            documents.shape[1], "dropped_as_duplicate", run.documents["duplicate"], allow_duplicates=True
+        name = "dropped_as_duplicate"
+        documents = documents.rename(columns={name: f"input_{name}"}).assign(
+            **{name: run.documents["duplicate"]}
         )
     write_csv(documents, draft / "documents.csv")
     if run.settings.passage_words:

@@ -27,7 +27,7 @@ def check_free(target: Path, overwrite: bool, source: Path | None) -> None:
 
 @contextmanager
 def staged(target: Path, names: Sequence[str]) -> Iterator[Path]:
-    """Yield a scratch folder. If the block ends without an error, its files take the place of `names` in `target`.
+    """Yield a scratch folder. If the block ends without an error, its files replace `names` in `target`.
 
     Until then `target` is as it was, so a failure or a full disk costs no earlier result.
     """

@@ -1,4 +1,4 @@
-"""The texts that travel inside the page, for search: all of them if they fit, and otherwise a random sample."""
+"""The texts that travel inside the page: all of them if they fit, and otherwise a random sample."""
 
 import base64
 import gzip
@@ -12,6 +12,7 @@ from lightning_topics.analysis.exploration import Exploration
 
 _LONGEST_TEXT = 20_000
 _LONGEST_SAMPLED_TEXT = 2_000
+_LONGEST_LABEL = 200
 _TRIAL = 2_000
 
 
@@ -71,10 +72,12 @@ def _columns(exploration: Exploration, chosen: np.ndarray, longest: int) -> dict
     }
     for name in ("group", "cluster"):
         if name in documents:
-            columns[name] = documents[name].iloc[owners].fillna("").tolist()
+            columns[name] = (
+                documents[name].iloc[owners].astype(object).fillna("").str[:_LONGEST_LABEL].tolist()
+            )
     if "date" in documents:
         dates = documents["date"].dropna()
-        unit = "Y" if (dates.dt.dayofyear == 1).all() else "D"
+        unit = "Y" if (dates.dt.day_of_year == 1).all() else "D"
         moments = documents["date"].to_numpy("datetime64[us]")[owners]
         columns["date"] = np.where(np.isnat(moments), "", np.datetime_as_string(moments, unit)).tolist()  # type: ignore[call-overload]
     if bins is not None:

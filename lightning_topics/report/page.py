@@ -27,8 +27,6 @@ def render_page(exploration: Exploration) -> str:
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.filters |= {"number": "{:,}".format, "percent": _percent, "points": _points}
     environment.tests["known"] = pd.notna

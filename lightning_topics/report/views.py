@@ -37,7 +37,7 @@ def topic_views(exploration: Exploration) -> dict[int, View]:
 
 
 def term_views(exploration: Exploration) -> list[View]:
-    """A view for each term of the effects, the best measured first. `step` scales a number's slope for display."""
+    """By covariate, the largest level first. `step` scales a number's slope for display."""
     effects, views = visible(exploration.effects, exploration), []
     for term in exploration.plan.design.terms:
         rows = effects[effects["term"] == term.name]
@@ -57,7 +57,9 @@ def term_views(exploration: Exploration) -> list[View]:
                 "label": label,
                 "step": step,
                 "freedom": None if np.isnan(freedom) else float(freedom),
-                "clear": len(clear),
+                "num_clear": len(clear),
+                "largest": rows.nlargest(1, "estimate")[["topic", "estimate"]].to_dict("records")
+                + rows.nsmallest(1, "estimate")[["topic", "estimate"]].to_dict("records"),
                 "higher": clear[clear["estimate"] > 0]
                 .head(_HEADLINES)[["topic", "estimate"]]
                 .to_dict("records"),
@@ -115,7 +117,9 @@ def _node(rows: pd.DataFrame, topics: dict[int, View]) -> View:
     ]
     first, last = when.index[np.searchsorted(when.cumsum(), [0.1, 0.9])]
     return {
-        "title": " · ".join(topics[topic]["name"].split(", ")[0] for topic, _ in leading[:3]),
+        "title": " · ".join(
+            topics[topic]["name"].split(", ")[0] for topic, share in leading[:3] if share >= leading[0][1] / 8
+        ),
         "weight": weight,
         "topics": leading,
         "who": [(label, share) for label, share in who.nlargest(3).items() if share >= min(0.1, who.max())],

@@ -13,7 +13,7 @@ const sharesOf = (i) => data.order.map((_, column) => shareIn(i, column));
 function leadingTopics(shares, most) {
   const pairs = data.order.map((topic, column) => [topics.get(topic), shares[column]]).filter(([topic]) => topic);
   const leading = pairs.sort((a, b) => b[1] - a[1]).slice(0, most).filter(([, share], i) => !i || share >= 0.05);
-  return separated(leading.map(([topic, share]) => [topicLink(topic), ` ${percent(share, 0)}`]), " · ");
+  return separated(leading.map(([topic, share]) => [topicLink(topic), `\u00a0${percent(share, 0)}`]), " · ");
 }
 
 function marked(text, pattern) {
@@ -45,7 +45,7 @@ function card(i, pattern) {
 function showResults(summary, found, pattern) {
   const list = byId("results"), more = byId("more-results");
   byId("search-summary").textContent = summary;
-  byId("search-topics").replaceChildren();
+  for (const id of ["search-topics", "search-groups"]) byId(id).replaceChildren();
   byId("search-figure")?.setAttribute("hidden", "");
   list.replaceChildren();
   more.onclick = () => {
@@ -93,17 +93,31 @@ function search(query) {
   if (!found.length) return;
   const means = data.order.map((_, column) => found.reduce((sum, i) => sum + shareIn(i, column), 0) / found.length);
   byId("search-topics").append("Their largest topics: ", ...leadingTopics(means, 4));
-  if (library.period) showMatchesOverTime(found);
+  if (groups.length) showMatchesByGroup(found);
+  if (library.period) showMatchesOverTime(found, query);
 }
 
-function showMatchesOverTime(found) {
-  const rows = data.periods.map((period) => ({ period, matches: 0, searched: 0 }));
-  for (let i = 0; i < library.searchable; i++) if (library.period[i] >= 0) rows[library.period[i]].searched++;
-  for (const i of found) if (library.period[i] >= 0) rows[library.period[i]].matches++;
+// For each of `keys`: how many searched texts have it in `column`, and how many of those match.
+function tally(found, column, keys) {
+  const rows = new Map(keys.map((key) => [key, { matches: 0, searched: 0 }]));
+  for (let i = 0; i < library.searchable; i++) if (rows.has(column[i])) rows.get(column[i]).searched++;
+  for (const i of found) if (rows.has(column[i])) rows.get(column[i]).matches++;
+  return [...rows.values()];
+}
+
+function showMatchesByGroup(found) {
+  const rates = tally(found, library.group, groups).map((row, i) => [groups[i], row.matches / row.searched]);
+  const leading = rates.filter(([, rate]) => rate >= 0).slice(0, 10).sort((a, b) => b[1] - a[1]);
+  const parts = leading.map(([group, rate]) => `${group}\u00a0${percent(rate)}`);
+  byId("search-groups").textContent = `Part of each group's ${data.unit}s that match: ${parts.join(" · ")}`;
+}
+
+function showMatchesOverTime(found, query) {
+  const rows = tally(found, library.period, [...data.periods.keys()]).map((row, i) => ({ period: data.periods[i], ...row }));
   const shares = rows.map((row) => (row.searched ? row.matches / row.searched : null));
   const hover = rows.map((row) => `${row.period}: ${count(row.matches)} of ${counted(row.searched, data.unit)}`);
   byId("search-figure").hidden = false;
-  draw("search-trend", () => ({ ...barsByPeriod("search-trend", shares, hover), rows, name: "search" }));
+  draw("search-trend", () => ({ ...barsByPeriod("search-trend", shares, hover), rows, name: "search", subject: `Search: ${query}` }));
 }
 
 function startSearch() {

@@ -13,7 +13,7 @@ const plain = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&
 const titled = (text) => ({ text: plain(text), font: { size: 12, color: QUIET }, standoff: 8 });
 const widthOf = (id) => byId(id).clientWidth;
 
-// `build` gives the figure for the present width: { traces, layout, rows, name }, with its numbers in `rows`.
+// `build` gives the figure for the present width: { traces, layout, rows }, and a file name and subject for saving.
 function draw(id, build) {
   const figure = build();
   const axis = { fixedrange: true, automargin: true, gridcolor: LINE, zeroline: false };
@@ -63,7 +63,7 @@ function barsByLabel(id, labels, values, format, xaxis) {
   const hovertext = labels.map((label, i) => `${plain(label)}: ${format(values[i])}`);
   return {
     traces: [{ type: "bar", orientation: "h", x: values, y: labels.map((_, i) => i), hovertext, marker: { color: BAR } }],
-    layout: { height: 40 + 23 * labels.length, xaxis, yaxis: rowAxis(id, labels) },
+    layout: { height: 40 + 23 * Math.max(labels.length, 3), xaxis, yaxis: rowAxis(id, labels) },
   };
 }
 
@@ -84,7 +84,8 @@ function intervals(id, points, xaxis) {
   return {
     traces: [
       {
-        mode: "lines",
+        mode: "lines+markers",
+        marker: { symbol: "line-ns-open", size: 5, color: QUIET },
         x: points.flatMap((point) => [point.low, point.high, null]),
         y: points.flatMap((_, i) => [i, i, null]),
         line: { color: QUIET, width: 1.5 },
@@ -99,7 +100,7 @@ function intervals(id, points, xaxis) {
       },
     ],
     layout: {
-      height: 64 + 23 * points.length,
+      height: 64 + 23 * Math.max(points.length, 3),
       xaxis: { zeroline: true, zerolinecolor: INK, rangemode: "tozero", tickangle: 0, ...xaxis },
       yaxis: { ...rowAxis(id, points.map((point) => point.label)), showgrid: true, gridcolor: "#f0f3f6" },
     },
@@ -129,13 +130,23 @@ function csvOf(rows) {
   return lines.map((line) => `${line.map(cell).join(",")}\r\n`).join("");
 }
 
+// On the page the caption names the figure; a file has to carry its own title.
+function svgOf(figure, subject) {
+  const { data: traces, layout } = figure.querySelector(".plot");
+  const caption = figure.querySelector("figcaption span").textContent;
+  const title = { text: plain(shortened(subject, 70)), subtitle: { text: plain(caption) }, font: { size: 15 }, x: 0.01, y: 1, yanchor: "top", pad: { t: 22 } };
+  const size = { width: Math.max(layout.width, 640), height: layout.height + 80 };
+  const titledLayout = { ...layout, ...size, title, margin: { ...layout.margin, t: 88 } };
+  return Plotly.toImage({ data: traces, layout: titledLayout, config: { typesetMath: false } }, { format: "svg", ...size });
+}
+
 async function save(button) {
   const figure = button.closest("figure");
-  const { rows, name } = drawn.get(figure.id);
+  const { rows, name, subject } = drawn.get(figure.id);
   const kind = button.dataset.export;
   const href =
     kind === "svg"
-      ? await Plotly.toImage(figure.querySelector(".plot"), { format: "svg", width: null, height: null })
+      ? await svgOf(figure, subject)
       : `data:text/csv;charset=utf-8,${encodeURIComponent(`\ufeff${csvOf(rows)}`)}`;
   element("a", { href, download: `${name}.${kind}` }).click();
 }

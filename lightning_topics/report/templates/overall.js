@@ -1,7 +1,5 @@
 // The views across topics: themes, effects and trends.
 
-const rowLabel = (number) => `${number}. ${topics.get(number).name}`;
-
 function opensTopics(id, numberAt) {
   const plot = byId(id).querySelector(".plot");
   plot.removeAllListeners("plotly_click");
@@ -12,16 +10,17 @@ function showTheme(summary) {
   const { theme: number } = summary.dataset;
   const node = data.themes.flatMap((theme) => [theme, ...theme.children]).find((one) => one.number === number);
   for (const one of byId("tree").querySelectorAll("summary")) one.setAttribute("aria-current", one === summary);
-  byId("theme-name").textContent = `${node.children ? "Theme" : "Sub-theme"} ${number}: ${node.title}`;
+  const subject = `${node.children ? "Theme" : "Sub-theme"} ${number}: ${node.title}`;
+  byId("theme-name").textContent = subject;
   draw("theme-when", () => {
     const rows = data.periods.map((period, i) => ({ period, weight: node.periods[i] }));
     const hover = rows.map((row) => `${row.period}: ${percent(row.weight)}`);
-    return { ...barsByPeriod("theme-when", node.periods, hover), rows, name: `theme-${number}-when` };
+    return { ...barsByPeriod("theme-when", node.periods, hover), rows, name: `theme-${number}-when`, subject };
   });
   draw("theme-who", () => {
     const rows = node.groups.map(([group, weight]) => ({ group, weight })).sort((a, b) => b.weight - a.weight);
     const [labels, weights] = ["group", "weight"].map((name) => rows.slice(0, 12).map((row) => row[name]));
-    return { ...barsByLabel("theme-who", labels, weights, percent, { tickformat: ".0%" }), rows, name: `theme-${number}-who` };
+    return { ...barsByLabel("theme-who", labels, weights, percent, { tickformat: ".0%" }), rows, name: `theme-${number}-who`, subject };
   });
 }
 
@@ -54,17 +53,18 @@ async function showTerm() {
   const rows = tables.effects.filter((row) => row.term === term.name).sort((a, b) => b.estimate - a.estimate);
   const unit = term.clustered ? data.settings.cluster_column : "document";
   byId("term-summary").textContent = [
-    term.level !== null && `Marks to the right are topics with more room in ${term.level} (${counted(term.documents, "document")}) than in ${term.reference}.`,
+    term.level !== null && `Marks to the right are topics with a larger share in ${term.level} (${counted(term.documents, "document")}) than in ${term.reference}.`,
     term.freedom === null
       ? `There are no intervals: this comparison rests on a single ${unit}.`
-      : `Clear differences: ${term.clear} of ${counted(rows.length, "topic")}.`,
-    term.freedom !== null && term.freedom < 5 && `It has only ${term.freedom.toFixed(1)} degrees of freedom, so the intervals are wide.`,
+      : `Clear differences: ${term.num_clear} of ${counted(rows.length, "topic")}.`,
+    term.freedom !== null && (term.clustered ? `Intervals are clustered on ${unit}.` : "Intervals treat documents as independent."),
+    term.freedom !== null && term.freedom < 5 && `With only ${term.freedom.toFixed(1)} degrees of freedom, they are wide.`,
   ].filter(Boolean).join(" ");
-  await draw("term-effects", () => {
-    const figure = effectsFigure("term-effects", rows, (row) => rowLabel(row.topic));
-    if (widthOf("term-effects") > 600) figure.layout.xaxis.title = titled(`Percentage points; ${term.label}`);
-    return { ...figure, name: "effects" };
-  });
+  await draw("term-effects", () => ({
+    ...effectsFigure("term-effects", rows, (row) => rowLabel(row.topic)),
+    name: "effects",
+    subject: term.label,
+  }));
   opensTopics("term-effects", (place) => rows[place].topic);
 }
 
@@ -99,7 +99,7 @@ async function showTrends() {
       yaxis: { ...rowAxis(id, order.map(rowLabel)), domain: [85 / height, 1] },
       yaxis2: { domain: [0, 65 / height], nticks: 3, title: titled("Documents") },
     };
-    return { traces: [map, documentBars(series[0], QUIET)], layout, rows, name: "trends" };
+    return { traces: [map, documentBars(series[0], QUIET)], layout, rows, name: "trends", subject: group ?? "All documents" };
   });
   opensTopics(id, (place) => order[place]);
 }

@@ -35,6 +35,7 @@ const separated = (items, mark) => items.flatMap((item, i) => (i ? [mark, ...ite
 const data = await unpack("data");
 const tables = Object.fromEntries(Object.entries(data.tables).map(([name, columns]) => [name, rowsOf(columns)]));
 const topics = new Map(tables.topics.map((topic) => [topic.topic, topic]));
+const rowLabel = (number) => `${number}. ${topics.get(number).name}`;
 const about = (table, topic) => tables[table].filter((row) => row.topic === topic);
 // The largest group first.
 const groups = about("groups", tables.topics[0].topic).sort((a, b) => b.documents - a.documents).map((row) => row.group);

@@ -5,7 +5,7 @@ const shownSeries = new Set([null]); // null stands for all documents
 function showTopic(number) {
   const topic = topics.get(number);
   byId("topic-choice").value = number;
-  byId("topic-name").textContent = `${number}. ${topic.name}`;
+  byId("topic-name").textContent = rowLabel(number);
   byId("topic-summary").textContent = summaryOf(topic);
   byId("typical").replaceChildren(...library.typical[number].map((i) => card(i)));
   byId("refits")?.replaceChildren(
@@ -15,7 +15,7 @@ function showTopic(number) {
   );
   const figures = { "topic-words": wordsFigure, "topic-trend": trendFigure, "topic-groups": groupsFigure, "topic-effects": ownEffectsFigure };
   for (const [id, build] of Object.entries(figures)) {
-    if (byId(id)) draw(id, () => ({ ...build(id, number), name: id.replace("-", `-${number}-`) }));
+    if (byId(id)) draw(id, () => ({ ...build(id, number), name: id.replace("-", `-${number}-`), subject: rowLabel(number) }));
   }
 }
 
@@ -45,8 +45,8 @@ function meanWithBand(row) {
 function dependence(rows) {
   if (!data.settings.cluster_column || !rows.length) return "";
   const name = shortened(data.settings.cluster_column, 20);
-  if (rows.every((row) => row.clustered)) return `Clustered on ${name}`;
-  return rows.some((row) => row.clustered) ? `Only “All” is clustered on ${name}` : `Not clustered on ${name}`;
+  if (rows.every((row) => row.clustered)) return `Intervals are clustered on ${name}`;
+  return rows.some((row) => row.clustered) ? `Only “All” is clustered on ${name}` : `Intervals are not clustered on ${name}`;
 }
 
 function trendFigure(id, topic) {
@@ -69,7 +69,7 @@ function trendFigure(id, topic) {
   }
   // A band from two documents can span the whole scale, and would flatten the lines.
   const highest = (name) => rows.reduce((most, row) => Math.max(most, row[name] ?? 0), 0.001);
-  const top = 1.05 * Math.min(Math.max(highest("high"), highest("share")), 1.4 * highest("share"));
+  const top = 1.05 * Math.min(Math.max(highest("high"), highest("share")), 1.8 * highest("share"));
   const layout = {
     height: 365,
     showlegend: shownSeries.size > 1 || !shownSeries.has(null),

@@ -1,0 +1,116 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from statsmodels.formula.api import ols
+from statsmodels.stats.multitest import multipletests
+
+from lightning_topics.analysis.design import plan_effects
+from lightning_topics.analysis.effects import estimate_effects
+from tests.analysis.posts import posts
+
+TABLE = posts()
+SHARES = pd.DataFrame(np.random.default_rng(0).dirichlet(np.ones(4), len(TABLE)))
+
+
+def effects_of(table, names, cluster=None, **options):
+    design = plan_effects(table[names], table[cluster] if cluster else None, **options)
+    return estimate_effects(SHARES, design), " ".join(design.notes)
+
+
+def test_estimates_are_least_squares_in_the_covariates_own_units():
+    effects, notes = effects_of(TABLE, ["party", "age"], "author")
+    expected = ols("share ~ party + age", TABLE.assign(share=SHARES[1])).fit().params
+    own = effects[effects.topic == 1].set_index("term").estimate
+    assert own.to_dict() == pytest.approx(
+        {"party[Republican]": expected["party[T.Republican]"], "age": expected.age}
+    )
+    np.testing.assert_allclose(effects.groupby("term").estimate.sum(), 0, atol=1e-12)
+    assert notes == ""
+
+
+def test_equal_clusters_give_the_t_test_of_their_means():
+    effects, _ = effects_of(TABLE, ["party"], "author")
+    means = SHARES.groupby([TABLE.party, TABLE.author]).mean()
+    test = stats.ttest_ind(means.loc["Republican"], means.loc["Democratic"])
+    np.testing.assert_allclose(effects[["low", "high"]].T, test.confidence_interval())
+    np.testing.assert_allclose(effects.p_value, test.pvalue)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_p_values_are_corrected_as_by_statsmodels(seed):
+    shares = pd.DataFrame(np.random.default_rng(seed).normal(size=(len(TABLE), 6)))
+    shares[TABLE.party == "Republican"] += 0.25
+    effects = estimate_effects(shares, plan_effects(TABLE[["party"]]))
+    np.testing.assert_allclose(effects.p_adjusted, multipletests(effects.p_value, method="holm")[1])
+
+
+def test_periods_get_their_own_intercepts():
+    table = TABLE.assign(age=TABLE.age + 9 * TABLE.year % 4)
+    effects, _ = effects_of(table, ["age"], periods=table.year)
+    expected = ols("share ~ age + C(year)", table.assign(share=SHARES[0])).fit().params.age
+    assert effects.term.unique().tolist() == ["age"]
+    assert effects.estimate[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("name", "cluster"), [("party", "party"), ("author", "party"), ("age", "age")])
+def test_it_never_clusters_on_the_term_that_is_tested(name, cluster):
+    effects, notes = effects_of(TABLE, [name], cluster)
+    pd.testing.assert_frame_equal(effects, effects_of(TABLE, [name])[0])
+    assert effects.low.notna().all()
+    assert "not clustered" in notes
+
+
+def test_other_terms_stay_clustered_beside_the_clusters_own():
+    effects, _ = effects_of(TABLE, ["author", "age"], "author")
+    assert effects.groupby("covariate").clustered.all().to_dict() == {"age": True, "author": False}
+    assert effects.low.notna().all()
+
+
+def test_few_clusters_get_a_warning():
+    assert "only 8 clusters" in effects_of(TABLE, ["party"], "year")[1]
+
+
+def test_a_party_of_one_author_gets_no_interval_and_is_not_the_reference():
+    table = TABLE.assign(party=TABLE.party.mask(TABLE.author == "author 0", "Alone"))
+    effects, notes = effects_of(table, ["party"], "author")
+    assert effects.groupby("term").low.count().to_dict() == {"party[Alone]": 0, "party[Republican]": 4}
+    assert "No interval for 'party[Alone]'" in notes
+
+
+def test_another_reference_turns_the_sign():
+    turned, _ = effects_of(TABLE, ["party"], references={"party": "Republican"})
+    assert set(turned.term) == {"party[Democratic]"}
+    np.testing.assert_allclose(turned.low, -effects_of(TABLE, ["party"])[0].high)
+
+
+@pytest.mark.parametrize(
+    ("column", "cause"),
+    [
+        ("same", "only one value"),
+        (1.5, "fewer than two values"),
+        (np.nan, "fewer than two values"),
+        ([f"id{row}" for row in range(len(TABLE))], "192 different values"),
+        (TABLE.party.str[0], "collinear with 'party', 'age'"),
+        (TABLE.age * 12 + 1e6, "collinear"),
+        (TABLE.author.where(TABLE.index > 5), "collinear"),
+    ],
+)
+def test_a_covariate_that_cannot_be_estimated_is_named_and_changes_nothing(column, cause):
+    effects, notes = effects_of(TABLE.assign(extra=column), ["party", "age", "extra"])
+    pd.testing.assert_frame_equal(effects, effects_of(TABLE, ["party", "age"])[0])
+    assert "'extra' is left out" in notes
+    assert cause in notes
+
+
+def test_rows_with_a_missing_value_are_counted_and_left_out():
+    table = TABLE.assign(party=TABLE.party.where(TABLE.index >= 7))
+    effects, notes = effects_of(table, ["party"])
+    means = SHARES.groupby(table.party).mean()
+    np.testing.assert_allclose(effects.estimate, means.loc["Republican"] - means.loc["Democratic"])
+    assert "'party': 7 of the documents" in notes
+
+
+def test_a_share_that_never_varies_shows_no_effect():
+    effects = estimate_effects(pd.DataFrame(np.full((len(TABLE), 3), 1 / 3)), plan_effects(TABLE[["party"]]))
+    assert (effects.p_adjusted > 0.9).all()

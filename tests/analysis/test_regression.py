@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import linalg
+from statsmodels.regression.linear_model import OLS
+
+from lightning_topics.analysis.regression import clustered_regression
+
+
+def sample(seed, rows=40):
+    rng = np.random.default_rng(seed)
+    clusters = rng.permutation(np.concatenate([np.arange(8), rng.integers(8, size=rows - 8)]))
+    design = np.column_stack([np.ones(rows), rng.normal(size=rows), clusters % 2])
+    return design, rng.random((rows, 3)), clusters
+
+
+@given(st.integers(0, 10_000))
+def test_it_equals_bell_and_mccaffreys_formulas_written_out(seed):
+    design, outcomes, clusters = sample(seed)
+    bread = linalg.inv(design.T @ design)
+    annihilator = np.eye(len(design)) - design @ bread @ design.T
+    fit = clustered_regression(design, outcomes, clusters)
+    for term in range(3):
+        columns = np.column_stack(
+            [
+                annihilator[:, own]
+                @ linalg.fractional_matrix_power(annihilator[np.ix_(own, own)], -0.5).real
+                @ design[own]
+                @ bread[:, term]
+                for own in (np.flatnonzero(clusters == cluster) for cluster in range(8))
+            ]
+        )
+        values = linalg.eigvalsh(columns.T @ columns)
+        np.testing.assert_allclose(fit.errors[term], linalg.norm(columns.T @ outcomes, axis=0), rtol=1e-6)
+        assert fit.freedom[term] == pytest.approx(values.sum() ** 2 / (values**2).sum())
+
+
+def test_one_row_a_cluster_is_statsmodels_hc2():
+    design, outcomes, _ = sample(1)
+    fit = clustered_regression(design, outcomes, np.arange(len(design)))
+    expected = OLS(outcomes[:, 2], design).fit(cov_type="HC2")
+    np.testing.assert_allclose(fit.estimates[:, 2], expected.params)
+    np.testing.assert_allclose(fit.errors[:, 2], expected.bse)
+
+
+def test_a_term_that_one_cluster_fits_exactly_has_no_error():
+    design, outcomes, clusters = sample(2)
+    fit = clustered_regression(np.column_stack([design, clusters == 3]), outcomes, clusters)
+    assert np.isnan(fit.errors[3]).all()
+    assert np.isfinite(fit.errors[:3]).all()

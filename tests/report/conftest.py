@@ -1,0 +1,70 @@
+import os
+import shutil
+
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+from lightning_topics import explore
+from tests.analysis.posts import posts
+
+
+@pytest.fixture(scope="session")
+def table():
+    table = posts()
+    odd = table[:3].assign(text=["", table.text[5].upper(), "=SUM(A1) sea ship tide"], age=[-1.5, 30, 40])
+    return pd.concat([table, odd], ignore_index=True)
+
+
+@pytest.fixture(scope="session")
+def explored(table, tmp_path_factory):
+    """One full run, which no test may change: its folder and its tables."""
+    folder = tmp_path_factory.mktemp("explored") / "run"
+    return folder, explore(
+        table,
+        group_column="party",
+        time_column="year",
+        covariates=["party", "age"],
+        cluster_column="author",
+        num_topics=4,
+        compare_topics=[2],
+        refits=1,
+        drop_duplicates=True,
+        out=folder,
+        progress=False,
+    )
+
+
+@pytest.fixture
+def folder(explored, tmp_path):
+    return shutil.copytree(explored[0], tmp_path / "run")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report. The test fails on any console message, dialog or request beyond the file itself."""
+    faults = []
+    with browser.new_context() as context:
+
+        def visit(path, width=1280, fragment=""):
+            page = context.new_page()
+            page.set_viewport_size({"width": width, "height": 800})
+            local = (path.as_uri(), "data:", "blob:")
+            page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+            page.on("console", lambda message: faults.append(message.text))
+            page.on("pageerror", lambda error: faults.append(str(error)))
+            page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+            page.goto(path.as_uri() + fragment)
+            page.wait_for_selector("body[data-ready]", timeout=60_000)
+            return page
+
+        yield visit
+    assert faults == []
