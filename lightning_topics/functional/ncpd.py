@@ -8,10 +8,12 @@ import torch
 from torch import Tensor
 
 from lightning_topics.functional.hals import hals, random_factors, without_floor
-from lightning_topics.functional.tensors import Contractible
+from lightning_topics.functional.tensors import Contractible, product
 
-# What each later round does: None redraws two components, and n drops the n-th smallest to split another.
-_MOVES = (None, 0, 1, None, 2, 1, 0)
+# What each later round does. None redraws two components. A number drops one to split another: the n-th
+# smallest, or the most diffuse, which is often a background that the others could absorb.
+_DIFFUSE = -1
+_MOVES = (None, 0, 1, None, 2, 1, 0, _DIFFUSE, _DIFFUSE)
 _ROUND_SWEEPS = 10
 
 
@@ -29,7 +31,9 @@ def race(
     """Rough NCPDs, (starts, size, rank) for each mode, the best first."""
     factors = random_factors(tensor, rank, starts, generator, like)
     # The fewer the components, the fewer the ways to change them.
-    moves = [move for move in _MOVES if (move or 0) < rank][: rank**2 // 2] if starts > 1 else []
+    moves = (
+        [move for move in _MOVES if (move or 0) < rank][: rank * (rank - 1) // 2 + 1] if starts > 1 else []
+    )
     for number in range(1 + len(moves)):
         if number:
             leader = [factor[0] for factor in factors]
@@ -53,11 +57,13 @@ def _redrawn(leader: list[Tensor], fresh: list[Tensor], generator: torch.Generat
 
 
 def _split(leader: list[Tensor], count: int, place: int, generator: torch.Generator) -> list[Tensor]:
-    """Copies of the leader without its `place`-th smallest component, each with another cut in two."""
+    """Copies of the leader without the component that `place` names, each with another cut in two."""
     like = leader[0]
     copies = torch.arange(count, device=like.device)
     by_size = like.norm(dim=0).argsort(stable=True)
-    dropped, others = by_size[place], by_size[by_size != by_size[place]]
+    spread = product([factor.sum(0) / factor.norm(dim=0) for factor in leader])
+    dropped = spread.argmax() if place == _DIFFUSE else by_size[place]
+    others = by_size[by_size != dropped]
     cut = others[_uniform(generator, like, len(others)).argsort()[copies % len(others)]]
     rivals = []
     for factor in leader:
