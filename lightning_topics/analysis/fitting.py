@@ -20,8 +20,7 @@ from lightning_topics.analysis.study import Study
 from lightning_topics.analysis.trends import shares_over_time
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
 from lightning_topics.estimator import fit_quietly
-from lightning_topics.functional.coherence import npmi, pair_counts
-from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.models.contrastive_ntm import ContrastiveNTM
 from lightning_topics.text.vocabulary import count_words
 
@@ -113,11 +112,8 @@ def _stability(model: ContrastiveNTM, study: Study, refits: int, say: Say) -> pd
 
 
 def _coherence(model: ContrastiveNTM, study: Study) -> np.ndarray:
-    counts = study.data.training_rows().sample(_SCORED_DOCUMENTS, np.random.default_rng(0))
-    pairs = pair_counts(
-        model.top_word_indices(10).cpu(), Documents.from_csr(counts).as_sparse(counts.shape[1])
-    )
-    return npmi(pairs, counts.shape[0]).numpy()
+    rows = study.data.training_rows().sample(_SCORED_DOCUMENTS, np.random.default_rng(0))
+    return npmi_of_counts(model.top_word_indices(10), rows.matrix()).numpy()
 
 
 def _comparison(model: ContrastiveNTM, stability: pd.DataFrame, study: Study, say: Say) -> pd.DataFrame:
@@ -153,7 +149,7 @@ def _themes(
         shares_over_time(pd.DataFrame(shares[plan.used]), plan.bins, plan.groups)
     )
     if tensor.any(2).sum() < 2:
-        note = "Themes are left out: too few documents have both a group and a date."
+        note = "Themes are left out: too few documents have both a group and a date, or they are all alike."
         say(f"  {note}")
         return nothing, None, [note]
     say("Finding themes")

@@ -80,7 +80,7 @@ class Settings:
 def _as(kind: type, name: str, value: Any) -> Any:
     """The value as a builtin, which YAML and JSON can hold."""
     accepted = {str: str | Integral, int: Integral, bool: bool}[kind]
-    if not isinstance(value, accepted):  # type: ignore[arg-type]
+    if not isinstance(value, accepted):
         expected = {str: "text", int: "a whole number", bool: "true or false"}[kind]
         raise ValueError(f"{name}={value!r} must be {expected}.")
     return kind(value)

@@ -117,6 +117,8 @@ def _covariates(
             values = _years(documents["date"])
         elif level is None and name != settings.group_column:
             values = as_numbers(table[name], settings.decimal)
+            if values is None and table[name].astype(str).str.match(r"\s*[+-]?\d").mean() > 0.5:
+                notes.append(f"{name!r} is read as categories, as not all of its values are plain numbers.")
         if values is None:
             values, said = as_categories(table[name])
             notes += said

@@ -11,7 +11,8 @@ from lightning_topics.text.columns import listing
 MAX_LEVELS = 50
 OTHER = "(all others)"
 
-_NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
+# What programs write for a missing number, a spreadsheet's errors among them.
+_NO_NUMBER = re.compile(r"n/?a|nan|null|none|[+-]?inf(?:inity)?|[-–—.]|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
 _ORNAMENTS = re.compile(r"[\s'’%$€£¥]")
 _SPELLINGS = {
     ".": re.compile(r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?"),
@@ -24,7 +25,7 @@ def as_categories(column: pd.Series) -> tuple[pd.Series, list[str]]:
     labels = _labels(column)
     spellings: dict[str, list[str]] = {}
     for label in labels.value_counts().index:
-        spellings.setdefault(label.casefold(), []).append(label)
+        spellings.setdefault(unicodedata.normalize("NFKC", label).casefold(), []).append(label)
     usual = {label: same[0] for same in spellings.values() for label in same}
     notes = []
     if varied := [same[0] for same in spellings.values() if len(same) > 1]:
@@ -41,11 +42,7 @@ def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series | Non
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(float).replace([np.inf, -np.inf], np.nan)
     labels = _labels(column)
-    bare = {
-        label: _ORNAMENTS.sub("", label).replace("−", "-").lower()
-        for label in labels.dropna().unique()
-        if label.lower() not in _NO_NUMBER
-    }
+    bare = {label: _bare(label) for label in labels.dropna().unique() if not _NO_NUMBER.fullmatch(label)}
     fitting = {
         mark: {label for label in bare if rule.fullmatch(bare[label])} for mark, rule in _SPELLINGS.items()
     }
@@ -103,6 +100,12 @@ def in_order(labels: pd.Series) -> list[str]:
         )
 
     return sorted(labels.dropna().unique(), key=key)
+
+
+def _bare(label: str) -> str:
+    """Without spaces and currency signs, and with a minus in front where accounts write (5) or 5-."""
+    text = _ORNAMENTS.sub("", unicodedata.normalize("NFKC", label)).replace("−", "-").lower()
+    return re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", text)
 
 
 def _labels(column: pd.Series) -> pd.Series:

@@ -79,10 +79,8 @@ def _write_proportions(table: pd.DataFrame, run: Run, draft: Path) -> None:
     shares = document_proportions(owners, known_words, run.proportions).astype(np.float32)
     documents = with_proportions(table, run.documents["known_words"].to_numpy(), shares)
     if run.settings.drop_duplicates:
-        name = "dropped_as_duplicate"
-        documents = documents.rename(columns={name: f"input_{name}"}).assign(
-            **{name: run.documents["duplicate"]}
-        )
+        documents = documents.rename(columns={"dropped_as_duplicate": "input_dropped_as_duplicate"})
+        documents["dropped_as_duplicate"] = run.documents["duplicate"]
     write_csv(documents, draft / "documents.csv")
     if run.settings.passage_words:
         places = run.passages.assign(row=owners + 1, passage=run.passages.groupby("document").cumcount() + 1)

@@ -83,7 +83,7 @@ def theme_views(exploration: Exploration, topics: dict[int, View]) -> list[View]
     for theme, rows in table.groupby("theme"):
         children = []
         for place, (subtheme, own) in enumerate(rows.groupby("subtheme"), start=1):
-            child = _node(own, topics) | {"number": f"{theme}.{place}"}
+            child: View = _node(own, topics) | {"number": f"{theme}.{place}"}
             at_home = set(homes["label"][homes["subtheme"] == subtheme].astype(int))
             child["listed"] = [
                 (topic, weight) for topic, weight in child["topics"] if weight >= 0.08 or topic in at_home

@@ -45,6 +45,13 @@ def test_numbers_are_categories_as_the_group_or_with_a_reference():
         assert [term.name for term in plan_of(table, **settings).design.terms] == names
 
 
+def test_numbers_that_are_read_as_categories_get_a_note():
+    study = prepare_study(
+        TABLE.assign(rooms=["1", "2", "3", "4+"] * 48), Settings(covariates=["rooms", "party"])
+    )
+    assert study.notes == ["'rooms' is read as categories, as not all of its values are plain numbers."]
+
+
 def test_the_time_column_as_a_covariate_is_in_years():
     study = prepare_study(TABLE.assign(year="2016-07-02"), Settings(**COLUMNS, covariates=["year"]))
     assert set(study.covariates.year) == {2016.5}
