@@ -18,8 +18,7 @@ from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
 from lightning_topics.data.corpus import CorpusDataModule
 from lightning_topics.data.text import TextDataModule
-from lightning_topics.functional.coherence import npmi, pair_counts
-from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.models.contrastive_ntm import ContrastiveNTM
 from lightning_topics.text.counts import as_counts, as_texts
 
@@ -97,10 +96,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def score(self, X: Any, y: Any = None) -> float:
         """The mean NPMI of the topics' top ten words in the documents of X. Higher is better."""
         counts = self._counts(X)
-        pairs = pair_counts(
-            self.model_.top_word_indices(10), Documents.from_csr(counts).as_sparse(counts.shape[1])
-        )
-        return float(npmi(pairs, counts.shape[0]).mean())
+        return float(npmi_of_counts(self.model_.top_word_indices(10), counts).mean())
 
     def top_words(self, n: int = 10) -> list[list[str]]:
         check_is_fitted(self)

@@ -56,3 +56,21 @@ def offline(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path))
     yield
     wandb.teardown()
+
+
+@pytest.fixture(scope="session")
+def tiny_teacher(tmp_path_factory):
+    """A folder with an untrained one-layer DistilBERT over the planted corpus's words."""
+    from transformers import DistilBertConfig, DistilBertModel, DistilBertTokenizer
+
+    from tests.corpora import WORDS
+
+    folder, tokens = (
+        tmp_path_factory.mktemp("teacher"),
+        ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS],
+    )
+    DistilBertTokenizer({token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = DistilBertConfig(vocab_size=len(tokens), dim=16, hidden_dim=16, n_layers=1, n_heads=1)
+    DistilBertModel(config).save_pretrained(folder)
+    return folder

@@ -23,6 +23,8 @@ PAPER = {
     "decoder_batch_norm": True,
     "batch_norm_momentum": 0.001,
     "batch_norm_eps": 0.001,
+    "label_weight": 1.0,
+    "encode_labels": True,
     "learning_rate": 0.002,
     "decoder_rate": 1.0,
     "adam_beta1": 0.99,

@@ -66,9 +66,20 @@ class BetaWarmStart(Callback):
     @torch.no_grad()
     def _estimate(self, trainer: Trainer, model: Contrastive) -> float:
         device = trainer.strategy.root_device
-        counts = (
+        rows = (
             training_data(trainer).training_rows().sample(self.batch_size, np.random.default_rng(model.seed))
         )
         generator = torch.Generator(device).manual_seed(model.seed)
-        z, positive, negative = model.view_proportions(Documents.from_csr(counts).to(device), generator)
+        z, positive, negative = model.view_proportions(rows.documents(rows.numbers).to(device), generator)
         return float(((z * positive).sum(1) / (z * negative).sum(1).clamp_min(1e-12)).mean())
+
+
+class ConstantBeta(BetaWarmStart):
+    """Holds β at one value: the paper's comparison for its schedule."""
+
+    def __init__(self, beta: float = 1.0) -> None:
+        super().__init__(beta)
+        self.beta = beta
+
+    def beta_at(self, step: int, total: int) -> float:
+        return self.beta

@@ -8,6 +8,11 @@ from lightning.pytorch import Callback, LightningModule, Trainer
 from torch import Tensor
 
 
+def step_output(terms: dict[str, Tensor]) -> dict[str, Any]:
+    """What `training_step` returns for its "loss" and that loss's parts."""
+    return {"loss": terms["loss"], "terms": {name: term.detach() for name, term in terms.items()}}
+
+
 class LossLog(Callback):
     """Logs the mean of each value in the "terms" that `training_step` returns, as "train/<name>".
 

@@ -4,7 +4,6 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 from lightning.pytorch import Callback, LightningModule, Trainer
 from lightning.pytorch.loggers import WandbLogger
 from rich.box import SIMPLE_HEAD
@@ -14,8 +13,8 @@ from rich.text import Text
 from torch import Tensor
 
 from lightning_topics.callbacks.run import training_data
-from lightning_topics.functional.coherence import npmi, pair_counts, topic_diversity
-from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
+from lightning_topics.text.corpus import Rows
 
 _MOST_DOCUMENTS = 50_000
 
@@ -26,7 +25,7 @@ class Topical(Protocol):
 
     def top_word_indices(self, n: int) -> Tensor: ...
 
-    def transform(self, documents: sp.csr_matrix) -> Tensor: ...
+    def transform(self, documents: Rows) -> Tensor: ...
 
 
 class TopicTable(Callback):
@@ -65,18 +64,16 @@ class WandbTopics(Callback):
 def score_topics(trainer: Trainer, model: Topical) -> tuple[pd.DataFrame, str]:
     """One row a topic, and a phrase that names the documents behind its NPMI."""
     data, rng = training_data(trainer), np.random.default_rng(0)
-    training = data.training_rows().sample(_MOST_DOCUMENTS, rng)
-    held_out = data.rows("val").sample(_MOST_DOCUMENTS, rng)
-    counts, kind = (held_out, "validation") if held_out.shape[0] else (training, "training")
-    pairs = pair_counts(
-        model.top_word_indices(10).cpu(), Documents.from_csr(counts).as_sparse(counts.shape[1])
-    )
+    training = data.rows("train").without_empty().sample(_MOST_DOCUMENTS, rng)
+    held_out = data.rows("val").sample(_MOST_DOCUMENTS, rng).matrix()
+    counts, kind = (held_out, "validation") if held_out.shape[0] else (training.matrix(), "training")
+    top = model.top_word_indices(10)
     topics = pd.DataFrame(
         {
-            "topic": range(len(pairs)),
+            "topic": range(len(top)),
             "share": model.transform(training).mean(0).numpy(),
-            "npmi": npmi(pairs, counts.shape[0]).numpy(),
-            "npmi_strict": npmi(pairs, counts.shape[0], unseen=-1.0).numpy(),
+            "npmi": npmi_of_counts(top, counts).numpy(),
+            "npmi_strict": npmi_of_counts(top, counts, unseen=-1.0).numpy(),
             "words": [" ".join(words) for words in model.top_words(10)],
         }
     )

@@ -8,10 +8,10 @@ from lightning.pytorch import LightningDataModule, LightningModule, Trainer
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from lightning.pytorch.loggers import CSVLogger
 
-import lightning_topics
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.hierarchy_tree import HierarchyTree
 from lightning_topics.callbacks.topic_table import TopicTable
+from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.cli.predictions import check_output, write_predictions
 from lightning_topics.cli.run_folder import SaveRunConfig, claim_version, run_folder
 from lightning_topics.models.checkpoint import is_foreign, own_class, read_checkpoint
@@ -20,10 +20,9 @@ from lightning_topics.models.topic_module import TopicModule
 
 class TopicsCLI(LightningCLI):
     def __init__(self, args: list[str]) -> None:
-        for name in lightning_topics.__all__:  # a class goes by its short name only once it is imported
-            getattr(lightning_topics, name)
         super().__init__(
             args=args,
+            parser_class=RecipeParser,
             save_config_callback=SaveRunConfig,
             seed_everything_default=0,
             auto_configure_optimizers=False,
@@ -66,12 +65,6 @@ class TopicsCLI(LightningCLI):
         elif self.config.subcommand != "fit" and config.ckpt_path is None:
             raise ValueError(f"`{self.config.subcommand}` needs a fitted model. Add --ckpt_path FILE.")
 
-    def instantiate_classes(self) -> None:
-        try:
-            super().instantiate_classes()
-        except ValueError as error:
-            raise constructor_error(error) from None
-
     def instantiate_trainer(self, **kwargs: Any) -> Trainer:
         flags: Namespace = self._get(self.config_init, "trainer")
         given = (
@@ -100,8 +93,3 @@ class TopicsCLI(LightningCLI):
         if self.trainer.is_global_zero:
             path = Path(output or run_folder(self.trainer) / "predictions.csv")
             print(f"Wrote {write_predictions(self.datamodule, batches, path):,} rows to {path}")
-
-
-def constructor_error(error: BaseException) -> BaseException:
-    """What a class said of its arguments. jsonargparse buries it in a report on the types that it tried."""
-    return constructor_error(error.__cause__) if isinstance(error.__cause__, ValueError) else error

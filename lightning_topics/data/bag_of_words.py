@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from lightning_topics.data.corpus import CorpusDataModule
 from lightning_topics.text.corpus import SPLITS, Corpus
 from lightning_topics.text.counts import as_counts, as_vocabulary
+from lightning_topics.text.readers import read_table
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize
 
@@ -22,8 +23,7 @@ class BagOfWordsDataModule(CorpusDataModule):
         vocabulary: one word a column, or a text file with one word a line.
         val: counts to validate on. With None, nothing is validated.
         test: counts for `Trainer.test`.
-        batch_size: documents a step in each process. None makes fifty batches an epoch, of 32 to 1,024.
-        num_workers: loader processes.
+        metadata: a table or its file, with one row for each row of `train`, `val` and `test`, in that order.
     """
 
     def __init__(
@@ -32,10 +32,11 @@ class BagOfWordsDataModule(CorpusDataModule):
         vocabulary: Any,
         val: Any = None,
         test: Any = None,
-        batch_size: int | None = None,
-        num_workers: int = 0,
+        *,
+        metadata: Any = None,
+        **kwargs: Any,
     ) -> None:
-        super().__init__(batch_size, num_workers)
+        super().__init__(**kwargs)
         # For raw text at `transform`. The vocabulary has done the filtering, so this does none.
         self.tokenizer = Tokenizer(language=None, min_length=1)
         words = as_vocabulary(vocabulary)
@@ -46,6 +47,11 @@ class BagOfWordsDataModule(CorpusDataModule):
         }
         splits = np.repeat(list(parts), [part.shape[0] for part in parts.values()]).astype(np.int8)
         self._corpus = Corpus(sp.vstack(list(parts.values()), format="csr"), words, splits)
+        self.metadata = None if metadata is None else read_table(metadata)
+        if self.metadata is not None and len(self.metadata) != len(splits):
+            raise ValueError(
+                f"metadata has {len(self.metadata):,} rows, but train, val and test have {len(splits):,} together."
+            )
 
     @property
     def corpus(self) -> Corpus:
@@ -61,4 +67,4 @@ class BagOfWordsDataModule(CorpusDataModule):
 
     def table_chunks(self) -> Iterator[pd.DataFrame]:
         table = pd.DataFrame({"split": np.array(SPLITS)[self.corpus.splits]})
-        yield table.assign(row=table.groupby("split").cumcount())
+        yield table.assign(row=table.groupby("split").cumcount()) if self.metadata is None else self.metadata

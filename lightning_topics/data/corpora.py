@@ -38,12 +38,6 @@ class HubCorpusDataModule(RawTextDataModule):
     def table(self) -> pd.DataFrame:
         return self.load()
 
-    def labels(self, split: str | None = None) -> np.ndarray:
-        """The class of each row of `counts(split)`. Training never sees it."""
-        if "label" not in self.table:
-            raise ValueError(f"{type(self).__name__} has no labels.")
-        return self.table["label"].to_numpy()[self.corpus.rows(split).numbers]
-
     def table_chunks(self) -> Iterator[pd.DataFrame]:
         yield self.table.drop(columns="split")
 

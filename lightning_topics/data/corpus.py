@@ -1,9 +1,11 @@
 """The base of the DataModules that feed topic models."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from lightning.pytorch import LightningDataModule
@@ -11,7 +13,9 @@ from lightning.pytorch.utilities import rank_zero_warn
 
 from lightning_topics.data.budget import automatic_batch_size
 from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader
+from lightning_topics.text.columns import find_column
 from lightning_topics.text.corpus import Corpus, Rows
+from lightning_topics.text.metadata import Column, Role, encode_metadata
 from lightning_topics.text.schema import Schema
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize
@@ -38,17 +42,41 @@ class CorpusDataModule(LightningDataModule):
     Args:
         batch_size: documents a step in each process. None makes fifty batches an epoch, of 32 to 1,024.
         num_workers: loader processes. Slicing a batch is quick, so they help only beside a GPU.
+        label_column: a class that the topics should predict. It is read in training rows only.
+        prior_covariates: columns that shift a document's expected topics.
+        topic_covariates: columns that shift the words, whatever the topic.
     """
 
     tokenizer: Tokenize
     text_column = "text"
 
-    def __init__(self, batch_size: int | None = None, num_workers: int = 0) -> None:
+    def __init__(
+        self,
+        *,
+        batch_size: int | None = None,
+        num_workers: int = 0,
+        label_column: str | None = None,
+        prior_covariates: Sequence[str] = (),
+        topic_covariates: Sequence[str] = (),
+    ) -> None:
         super().__init__()
+        if isinstance(prior_covariates, str) or isinstance(topic_covariates, str):
+            raise ValueError("prior_covariates and topic_covariates must be lists of column names.")
         if batch_size is not None and batch_size < 1:
             raise ValueError(f"batch_size={batch_size} must be 1 or more, or None for the automatic size.")
         self.batch_size = batch_size
         self.num_workers = num_workers
+        self.roles: list[tuple[str, Role]] = [
+            *([(label_column, "label")] if label_column else []),
+            *((name, "prior") for name in prior_covariates),
+            *((name, "topic") for name in topic_covariates),
+        ]
+        if label_column in (*prior_covariates, *topic_covariates):
+            raise ValueError(
+                f"{label_column!r} is both the label and a covariate, so it would predict itself."
+            )
+        self.teacher: sp.csr_matrix | None = None  # a model that distils sets it
+        self._tables: dict[tuple[str, ...], pd.DataFrame] = {}
 
     @property
     def corpus(self) -> Corpus:
@@ -58,6 +86,10 @@ class CorpusDataModule(LightningDataModule):
     def corpus_for(self, vocabulary: list[str], tokenizer: Tokenize | None) -> Corpus:
         """The documents, counted as a fitted model counts them."""
         raise NotImplementedError
+
+    def text_chunks(self) -> Iterator[list[str]]:
+        """Every document in order, a few thousand at a time."""
+        raise ValueError(f"{type(self).__name__} holds no raw text. Use a TextDataModule.")
 
     def table_chunks(self) -> Iterator[pd.DataFrame]:
         """The source's rows with all their columns, a few thousand at a time."""
@@ -71,23 +103,25 @@ class CorpusDataModule(LightningDataModule):
         """(documents, words) counts of "train", "val" or "test"; of every row for None."""
         return self.corpus.rows(split).matrix()
 
+    def column(self, name: str, split: str | None = None) -> np.ndarray:
+        """One of the source's columns, for the rows of `counts(split)`."""
+        return self._table([name]).iloc[self.corpus.rows(split).numbers, 0].to_numpy()
+
     def rows(self, split: str | None = None) -> Rows:
-        """A split as the Trainer's model sees it."""
-        model = self._model()
-        if model is None or model.schema is None:
-            return self.corpus.rows(split)
-        return self.corpus_for(model.schema.vocabulary, model.tokenizer).rows(split)
+        """A split as the Trainer's model sees it, with covariates and without labels."""
+        return self._rows(split, training=False)
 
     def training_rows(self) -> Rows:
-        """The training documents that have a known word."""
-        rows = self.rows("train").without_empty()
+        """The training documents that have a known word, with their labels and the teacher's logits."""
+        rows = self._rows("train", training=True).without_empty()
         if not len(rows.numbers):
             raise ValueError("There are no documents to train on: none has a word of the vocabulary.")
-        return rows
+        return rows._replace(teacher=self.teacher)
 
     def schema(self) -> Schema:
         settings = self.tokenizer.settings() if type(self.tokenizer) is Tokenizer else None
-        return Schema(self.vocabulary, settings, self.text_column, len(self.training_rows().numbers))
+        size = len(self.training_rows().numbers)
+        return Schema(self.vocabulary, settings, self.text_column, size, self._own_columns)
 
     def train_dataloader(self) -> ShuffledLoader:
         rows, model, trainer = self.training_rows(), self._model(), self.trainer
@@ -118,6 +152,34 @@ class CorpusDataModule(LightningDataModule):
 
     def predict_dataloader(self) -> OrderedLoader:
         return self._ordered(self.rows())
+
+    @cached_property
+    def _own_columns(self) -> list[Column]:
+        if not self.roles:
+            return []
+        table = self._table([name for name, _ in self.roles])
+        return [Column.fit(table, name, role, self.corpus.rows("train").numbers) for name, role in self.roles]
+
+    def _rows(self, split: str | None, training: bool) -> Rows:
+        model = self._model()
+        if model is None or model.schema is None:
+            columns, rows = self._own_columns, self.corpus.rows(split)
+        else:
+            columns = model.schema.columns
+            rows = self.corpus_for(model.schema.vocabulary, model.tokenizer).rows(split)
+        if not columns:
+            return rows
+        table = self._table([column.name for column in columns if training or column.role != "label"])
+        return rows._replace(metadata=encode_metadata(table, columns, rows.numbers if training else None))
+
+    def _table(self, names: list[str]) -> pd.DataFrame:
+        """Only these columns, so that the texts are never all in memory."""
+        if (key := tuple(dict.fromkeys(names))) not in self._tables:
+            chunks = (
+                chunk[[find_column(chunk.columns, name) for name in key]] for chunk in self.table_chunks()
+            )
+            self._tables[key] = pd.concat(chunks, ignore_index=True)
+        return self._tables[key]
 
     def _model(self) -> Reader | None:
         model: object = self.trainer and self.trainer.lightning_module

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 import torch
 from torch.utils.data import DataLoader, Dataset
 
@@ -39,7 +38,7 @@ class OrderedLoader:
     def __iter__(self) -> Iterator[Documents]:
         # With a generator of its own, the DataLoader leaves the global random state alone.
         yield from DataLoader(
-            _Slices(self.rows.counts),
+            _Slices(self.rows),
             sampler=self.batches(),
             batch_size=None,
             num_workers=self.num_workers,
@@ -90,8 +89,8 @@ class ShuffledLoader(OrderedLoader):
 
 
 class _Slices(Dataset[Documents]):
-    def __init__(self, counts: sp.csr_matrix) -> None:
-        self.counts = counts
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
 
     def __getitem__(self, numbers: np.ndarray) -> Documents:
-        return Documents.from_csr(self.counts[numbers])
+        return self.rows.documents(numbers)

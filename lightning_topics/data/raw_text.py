@@ -1,7 +1,7 @@
 """The base of the DataModules that start from raw text."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import scipy.sparse as sp
 
 from lightning_topics.data.corpus import CorpusDataModule
 from lightning_topics.text.corpus import Corpus, count_corpus
+from lightning_topics.text.files import default_cache
 from lightning_topics.text.store import FORMAT_VERSION, content_key, open_corpus, prepare_corpus
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize, WordFilter, tally
@@ -33,8 +34,6 @@ class RawTextDataModule(CorpusDataModule):
         cache_dir: keep the counts in this folder, memory-mapped. With None, only a large source is
             kept, under ~/.cache/lightning-topics.
         num_proc: processes that tokenise into the cache. None uses up to four cores.
-        batch_size: documents a step in each process. None makes fifty batches an epoch, of 32 to 1,024.
-        num_workers: loader processes.
     """
 
     def __init__(
@@ -50,20 +49,15 @@ class RawTextDataModule(CorpusDataModule):
         min_count: int = 1,
         cache_dir: str | Path | None = None,
         num_proc: int | None = None,
-        batch_size: int | None = None,
-        num_workers: int = 0,
+        **kwargs: Any,
     ) -> None:
-        super().__init__(batch_size, num_workers)
+        super().__init__(**kwargs)
         self.tokenizer = tokenizer or Tokenizer(language, stop_words, lemmatize=lemmatize)
         self.word_filter = WordFilter(min_df, max_df, max_words, min_count)
         self.cache_dir = cache_dir
         self.num_proc = num_proc or min(os.cpu_count() or 1, 4)
         self._own: Corpus | None = None
         self._recounted: tuple[Tokenize, Corpus] | None = None
-
-    def text_chunks(self) -> Iterator[list[str]]:
-        """Every document in order, a few thousand at a time."""
-        raise NotImplementedError
 
     def assign_splits(self, sizes: np.ndarray) -> np.ndarray:
         """0 (train), 1 (validation) or 2 (test) for each document, given its number of distinct words."""
@@ -109,8 +103,7 @@ class RawTextDataModule(CorpusDataModule):
     def _cache(self) -> Path | None:
         if self.cache_dir is not None:
             return Path(self.cache_dir).expanduser()
-        home = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
-        return home / "lightning-topics" if self.is_large() else None
+        return default_cache() if self.is_large() else None
 
     def _count(self, tokenizer: Tokenize, words: WordFilter | list[str]) -> Corpus:
         if (cache := self._cache()) is None:

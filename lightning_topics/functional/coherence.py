@@ -1,7 +1,10 @@
 """Scores of topics' top words: NPMI and diversity."""
 
+import scipy.sparse as sp
 import torch
 from torch import Tensor
+
+from lightning_topics.functional.documents import Documents
 
 # Documents are counted in blocks of about this many (document, top word) cells.
 _BLOCK_CELLS = 2**22
@@ -49,6 +52,12 @@ def npmi(pairs: Tensor, num_documents: Tensor | int, unseen: float = 0.0) -> Ten
     both, alone = joint[:, first, second], joint.diagonal(dim1=1, dim2=2)
     score = (both / (alone[:, first] * alone[:, second])).log() / -both.log()
     return score.masked_fill(both == 0, unseen).masked_fill(both == 1, 1.0).mean(1)
+
+
+def npmi_of_counts(top_words: Tensor, counts: sp.csr_matrix, unseen: float = 0.0) -> Tensor:
+    """(topics,) NPMI of (topics, n) word indices in a SciPy (documents, words) matrix."""
+    pairs = pair_counts(top_words.cpu(), Documents.from_csr(counts).as_sparse(counts.shape[1]))
+    return npmi(pairs, counts.shape[0], unseen)
 
 
 def topic_diversity(top_words: Tensor) -> Tensor:

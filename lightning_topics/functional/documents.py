@@ -15,6 +15,8 @@ class Documents(NamedTuple):
     counts: Tensor  # (non-zeros,)
     owners: Tensor  # (non-zeros,) each entry's document
     offsets: Tensor  # (documents + 1,) where each document's entries start, and where the last ends
+    metadata: Tensor | None = None  # (documents, columns)
+    teacher: "Documents | None" = None  # a teacher's clipped logits, in place of counts
 
     @classmethod
     def from_csr(cls, counts: sp.csr_matrix) -> "Documents":
@@ -32,9 +34,10 @@ class Documents(NamedTuple):
         return len(self.offsets) - 1
 
     def to(self, device: torch.device, non_blocking: bool = True) -> "Documents":
-        return Documents(
-            *(field.to(device, non_blocking=non_blocking and device.type == "cuda") for field in self)
-        )
+        non_blocking = non_blocking and device.type == "cuda"
+        return self._make(
+            part if part is None else part.to(device, non_blocking=non_blocking) for part in self
+        )  # type: ignore[attr-defined]
 
     def sum(self, values: Tensor) -> Tensor:
         """(non-zeros,) → (documents,)."""

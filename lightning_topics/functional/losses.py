@@ -93,3 +93,31 @@ def overlap_penalty(weights: Tensor, background: Tensor, leading: int = 30) -> T
     norms = (own.square().sum(1) + 1e-12).sqrt()
     cosines = (scores * own).sum(2) / (norms[:, None] * norms)
     return (cosines.square().sum() - cosines.diagonal().square().sum()) / topics
+
+
+def mixture_log_probs(proportions: Tensor, weights: Tensor, bias: Tensor, documents: Documents) -> Tensor:
+    """log Σ_k z_k softmax(W_k + b) at the documents' non-zeros. The shapes are those of `word_log_probs`."""
+    topics = (weights + bias).softmax(1).T.contiguous()
+    mixed = F.embedding(documents.owners, proportions) * F.embedding(documents.words, topics)
+    return mixed.sum(1).clamp_min(1e-30).log()
+
+
+def diffusion_mmd(first: Tensor, second: Tensor, time: float) -> Tensor:
+    """Unbiased squared MMD of two (samples, topics) sets on the simplex, under exp(−arccos²(Σ√(ab)) / t)."""
+
+    def kernel(left: Tensor, right: Tensor) -> Tensor:
+        # The bounds keep the slopes of the root and of arccos finite.
+        overlap = left.clamp_min(1e-12).sqrt() @ right.clamp_min(1e-12).sqrt().T
+        return (-overlap.clamp_max(1 - 1e-6).arccos().square() / time).exp()
+
+    def within(samples: Tensor) -> Tensor:
+        values = kernel(samples, samples)
+        return (values.sum() - values.trace()) / max(len(samples) * (len(samples) - 1), 1)
+
+    with torch.autocast(first.device.type, enabled=False):
+        return within(first) + within(second) - 2 * kernel(first, second).mean()
+
+
+def reverse_gradient(values: Tensor) -> Tensor:
+    """The same values, through which gradients flow with the opposite sign."""
+    return 2 * values.detach() - values

@@ -13,6 +13,7 @@ class View(NamedTuple):
 
     entries: Tensor  # (documents, k) positions among the batch's non-zeros
     counts: Tensor  # (documents, k)
+    sources: Tensor | None = None  # (documents,): row d takes the view of document sources[d], not its own
 
 
 def extreme_entries(documents: Documents, scores: Tensor, k: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -35,3 +36,13 @@ def extreme_entries(documents: Documents, scores: Tensor, k: int) -> tuple[Tenso
 def replaced(documents: Documents, entries: Tensor, used: Tensor, values: Tensor) -> View:
     """The view that takes (non-zeros,) `values` at the `used` slots of (documents, k) `entries`."""
     return View(entries, torch.where(used, values[entries], documents.counts[entries]))
+
+
+def low_rank_values(documents: Documents, num_words: int, rank: int, centre: bool) -> Tensor:
+    """The (non-zeros,) entries of the batch's best approximation of a given rank, about 0 or about its mean."""
+    with torch.autocast(documents.counts.device.type, enabled=False):
+        matrix = documents.as_sparse(num_words).to_dense()
+        matrix = matrix - matrix.mean(0) if centre else matrix
+        # The left singular vectors, from the small (documents, documents) Gram matrix.
+        basis = torch.linalg.eigh((matrix @ matrix.T).double()).eigenvectors[:, -rank:].to(matrix.dtype)
+        return (basis[documents.owners] * (matrix.T @ basis)[documents.words]).sum(1)

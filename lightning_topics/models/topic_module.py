@@ -1,10 +1,12 @@
 """What every topic model shares: its vocabulary, its topics, `transform`, evaluation and checkpoints."""
 
 import json
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 import torch
 from lightning.pytorch import Callback, LightningModule
@@ -22,10 +24,12 @@ from lightning_topics.data.loaders import OrderedLoader
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.topics import Ranking, check_ranking, word_scores
 from lightning_topics.metrics.held_out import HeldOutScores
-from lightning_topics.models.checkpoint import check_format, load_model, stamp
+from lightning_topics.models.checkpoint import as_builtin, check_format, load_model, stamp
 from lightning_topics.models.guards import refuse_half_precision
+from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.counts import counts_of
+from lightning_topics.text.metadata import encode_metadata
 from lightning_topics.text.schema import Schema
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize
@@ -33,12 +37,17 @@ from lightning_topics.text.vocabulary import Tokenize
 MAX_TOPICS = 1_000
 MAX_TOPIC_WORDS = 100_000_000
 _TRANSFORM_BATCH = 4096
+_VARIANTS = ("initialiser", "encoder_input", "sampler", "contrast")
 
 
 class TopicModule(LightningModule):
     """The base of the topic models. A subclass writes the five methods that raise here, and its training."""
 
-    def __init__(self, num_topics: int, ranking: Ranking, seed: int | None) -> None:
+    takes_metadata = False
+
+    def __init__(
+        self, num_topics: int, initialiser: Initialiser | None, ranking: Ranking, seed: int | None
+    ) -> None:
         super().__init__()
         if not isinstance(num_topics, int | np.integer) or not 1 <= num_topics <= MAX_TOPICS:
             raise ValueError(f"num_topics={num_topics!r} must be a whole number from 1 to {MAX_TOPICS:,}.")
@@ -49,14 +58,21 @@ class TopicModule(LightningModule):
         self.seed, self._seed_given = int(seed or 0), seed is not None
         self.schema: Schema | None = None
         self.tokenizer: Tokenize | None = None
+        self.initialiser = initialiser or AssociationStart()
         self.scores = HeldOutScores()
 
-    def build(self, num_words: int) -> None:
+    def remember(self, arguments: dict[str, Any]) -> None:
+        """Keep a constructor's `locals()` as hyperparameters. A variant is kept as it was resolved, in builtins."""
+        names = [name for name in arguments if name not in ("self", "__class__", "kwargs")]
+        resolved = {name: getattr(self, name) for name in names if name in _VARIANTS}
+        self.save_hyperparameters(as_builtin({name: arguments[name] for name in names} | resolved))
+
+    def build(self, schema: Schema) -> None:
         """Create the layers."""
         raise NotImplementedError
 
-    def initialise(self, rows: Rows) -> None:
-        """Set the layers' first values from the training documents."""
+    def initialise(self, start: Start) -> None:
+        """Set the layers' first values."""
         raise NotImplementedError
 
     def proportions(self, documents: Documents) -> Tensor:
@@ -102,13 +118,24 @@ class TopicModule(LightningModule):
 
     @torch.no_grad()
     def transform(self, texts_or_counts: Any) -> Tensor:
-        """(documents, topics) proportions on the CPU, from texts or from counts over `vocabulary`."""
-        counts = self.count(texts_or_counts)
-        result = torch.empty(counts.shape[0], self.num_topics, dtype=self.topic_parameters()[0].dtype)
-        batches = OrderedLoader(Rows(counts, np.arange(counts.shape[0])), _TRANSFORM_BATCH)
-        for rows, documents in zip(result.split(_TRANSFORM_BATCH), batches, strict=False):
-            rows.copy_(self(documents.to(self.device)))
-        return result
+        """(documents, topics) proportions on the CPU, from texts or from counts over `vocabulary`.
+
+        A model with covariates reads them from a DataFrame. Any other input has them all missing.
+        """
+        parts = [self(documents).cpu() for documents in self.batches(texts_or_counts)]
+        return torch.cat(parts) if parts else torch.zeros(0, self.num_topics)
+
+    def batches(self, texts_or_counts: Any) -> Iterator[Documents]:
+        """What `transform` takes, as batches on the model's device."""
+        rows, columns = texts_or_counts, self._fitted().columns
+        if not isinstance(rows, Rows):
+            counts = self.count(texts_or_counts)
+            rows = Rows(counts, np.arange(counts.shape[0]))
+            if columns:
+                blank = pd.DataFrame(index=rows.numbers, columns=list({column.name for column in columns}))
+                table = texts_or_counts if isinstance(texts_or_counts, pd.DataFrame) else blank
+                rows = rows._replace(metadata=encode_metadata(table, columns))
+        return (documents.to(self.device) for documents in OrderedLoader(rows, _TRANSFORM_BATCH))
 
     def forward(self, documents: Documents) -> Tensor:
         """(documents, topics) proportions. A document with no known word gets the prior's, which are even."""
@@ -116,10 +143,13 @@ class TopicModule(LightningModule):
             empty = documents.offsets.diff() == 0
             return self.proportions(documents).masked_fill(empty[:, None], 1 / self.num_topics)
 
-    def step_generator(self) -> torch.Generator:
-        """This batch's and this rank's noise. It follows from the seed and the batch's number, so resuming is exact."""
+    def step_seed(self) -> int:
+        """This batch's and this rank's seed for noise. It follows from the batch's number, so resuming is exact."""
         key = [self.seed, self.global_rank, self.trainer.fit_loop.epoch_loop.batch_progress.total.processed]
-        return torch.Generator(self.device).manual_seed(int(np.random.SeedSequence(key).generate_state(1)[0]))
+        return int(np.random.SeedSequence(key).generate_state(1)[0])
+
+    def step_generator(self) -> torch.Generator:
+        return torch.Generator(self.device).manual_seed(self.step_seed())
 
     def setup(self, stage: str) -> None:
         refuse_half_precision(self.trainer)
@@ -136,7 +166,8 @@ class TopicModule(LightningModule):
     def prepare(self, data: CorpusDataModule, seed: int) -> None:
         """Take the vocabulary and the starting weights from the data. `Trainer.fit` does this by itself."""
         self._adopt(data.schema(), seed, data.tokenizer)
-        self.initialise(data.training_rows())
+        damp = self.hparams.get("damp_counts", False)
+        self.initialise(Start.from_rows(data.training_rows(), self.initialiser, self.num_topics, seed, damp))
 
     def configure_callbacks(self) -> list[Callback]:
         # Lightning would put these in place of the user's own of the same kind.
@@ -208,9 +239,15 @@ class TopicModule(LightningModule):
 
     def set_extra_state(self, state: Tensor) -> None:
         if fitted := _decoded(state):
-            self._adopt(Schema(**fitted["schema"]), fitted["seed"], self.tokenizer)
+            self._adopt(Schema.from_dict(fitted["schema"]), fitted["seed"], self.tokenizer)
 
-    def _adopt(self, schema: Schema, seed: int, own_tokenizer: Tokenize | None) -> None:
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if "_extra_state" in state_dict:  # torch would set it too late for the layers to be built
+            self.set_extra_state(state_dict["_extra_state"])
+        return super().load_state_dict(state_dict, *args, **kwargs)
+
+    def check_schema(self, schema: Schema) -> None:
+        """Raise unless this model can be fitted to such data."""
         words = len(schema.vocabulary)
         if words < 2:
             raise ValueError(f"{self.num_topics} topics need a vocabulary of 2 words or more, not {words}.")
@@ -219,8 +256,16 @@ class TopicModule(LightningModule):
                 f"{self.num_topics:,} topics × {words:,} words is past the limit of {MAX_TOPIC_WORDS:,}. "
                 "Lower num_topics or max_words."
             )
-        if self.schema is None or len(self.schema.vocabulary) != words:
-            self.build(words)
+        if schema.columns and not self.takes_metadata:
+            raise ValueError(
+                f"{type(self).__name__} uses no labels or covariates. Scholar and ContrastiveNTM do."
+            )
+
+    def _adopt(self, schema: Schema, seed: int, own_tokenizer: Tokenize | None) -> None:
+        self.check_schema(schema)
+        held = self.schema and (len(self.schema.vocabulary), self.schema.columns)
+        if held != (len(schema.vocabulary), schema.columns):
+            self.build(schema)
             self.to(self.device, self.dtype)
         self.schema, self.seed = schema, seed
         self.tokenizer = own_tokenizer if schema.tokenizer is None else Tokenizer(**schema.tokenizer)

@@ -39,3 +39,19 @@ class PairContrast(Contrast):
         return (
             F.cosine_similarity(first, second) if self.cosine else (first * second).sum(1)
         ) / self.temperature
+
+
+@dataclass(frozen=True)
+class PositiveOnly(Contrast):
+    """Eq. 9: −z·z⁺."""
+
+    def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
+        return -(anchor * positive).sum(1)
+
+
+@dataclass(frozen=True)
+class NegativeOnly(Contrast):
+    """Eq. 10: α z·z⁻, with α = 1. `contrastive_weight` sets another α."""
+
+    def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
+        return (anchor * negative).sum(1)

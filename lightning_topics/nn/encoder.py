@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.views import View
+from lightning_topics.nn.initialisers import Start
 
 
 class EncoderInput:
@@ -63,6 +64,7 @@ class Posterior(NamedTuple):
     log_variance: Tensor  # (documents, topics)
     proportions: Tensor  # (documents, topics): z
     sums: Tensor  # (documents, hidden): the first layer, before the document's scale
+    added: Tensor | float  # to the first layer, by the metadata
     squares: Tensor  # (documents,)
     moments: tuple[Tensor, Tensor]  # the heads' mean and variance over the batch
     noise: Noise
@@ -97,25 +99,38 @@ class Encoder(nn.Module):
         self.register_buffer("running_variance", torch.ones(2 * num_topics))
         self.register_buffer("batches", torch.tensor(0.0))
 
-    def forward(self, documents: Documents) -> tuple[Tensor, Tensor]:
+    def forward(self, documents: Documents, added: Tensor | float = 0.0) -> tuple[Tensor, Tensor]:
         """The (documents, topics) mean and log variance, free of noise and of the rest of the batch."""
-        heads = self._heads(self.first_layer(documents))
+        heads = self._heads(self._scaled(*self._sums(documents)) + added)
         return self._normalised(heads, (self.running_mean, self.running_variance))
 
-    def first_layer(self, documents: Documents) -> Tensor:
-        """(documents, hidden), before the softplus."""
-        return self._scaled(*self._sums(documents))
+    def reset(self, start: Start) -> None:
+        """Random weights or, given starting topics, weights that already recognise them."""
+        self.idf.copy_(start.idf)
+        for weight in (self.embedding, self.heads):
+            nn.init.xavier_uniform_(weight, generator=start.generator)
+        if start.topics is None:
+            return
+        # Hidden unit k starts as a detector of topic k's words, and feeds topic k's mean.
+        tied = min(len(start.topics), self.embedding.shape[1])
+        self.embedding[:, :tied] = (start.topics - start.topics.mean(0))[:tied].T
+        responses = self._scaled(*self._sums(start.documents))[:, :tied]
+        self.embedding[:, :tied] /= responses.square().mean().sqrt().clamp_min(0.1)
+        self.heads[:tied] *= 0.05
+        self.heads[:tied, :tied] += torch.eye(tied)
 
-    def sample(self, documents: Documents, generator: torch.Generator) -> Posterior:
+    def sample(
+        self, documents: Documents, generator: torch.Generator, added: Tensor | float = 0.0
+    ) -> Posterior:
         """Draw z with dropout and the batch's own statistics. The running statistics do not move."""
         sums, squares = self._sums(documents)
         noise = self.draw_noise(documents.size, generator)
-        heads = self._heads(self._scaled(sums, squares), noise.hidden)
+        heads = self._heads(self._scaled(sums, squares) + added, noise.hidden)
         centre = heads.mean(0)
         variance = (heads - centre).square().mean(0)
         mean, log_variance = self._normalised(heads, (centre, variance))
-        proportions = _proportions(mean, log_variance, noise)
-        return Posterior(mean, log_variance, proportions, sums, squares, (centre, variance), noise)
+        proportions = latent_sample(mean, log_variance, noise).softmax(-1)
+        return Posterior(mean, log_variance, proportions, sums, added, squares, (centre, variance), noise)
 
     def sample_views(self, documents: Documents, posterior: Posterior, views: Sequence[View]) -> Tensor:
         """(views, documents, topics) proportions, under the documents' own noise and batch statistics.
@@ -131,8 +146,14 @@ class Encoder(nn.Module):
         )
         sums = posterior.sums + corrections.unflatten(0, words.shape[:2])
         squares = posterior.squares + (new.square() - old.square()).sum(2)
-        heads = self._heads(self._scaled(sums, squares), posterior.noise.hidden)
-        return _proportions(*self._normalised(heads, posterior.moments), posterior.noise)
+        layers = self._scaled(sums, squares) + posterior.added
+        if any(view.sources is not None for view in views):
+            pairs = zip(layers, views, strict=True)
+            layers = torch.stack(
+                [layer if view.sources is None else layer[view.sources] for layer, view in pairs]
+            )
+        heads = self._heads(layers, posterior.noise.hidden)
+        return latent_sample(*self._normalised(heads, posterior.moments), posterior.noise).softmax(-1)
 
     @torch.no_grad()
     def track(self, posterior: Posterior) -> None:
@@ -173,7 +194,7 @@ class Encoder(nn.Module):
         return mean, log_variance
 
 
-def _proportions(mean: Tensor, log_variance: Tensor, noise: Noise) -> Tensor:
+def latent_sample(mean: Tensor, log_variance: Tensor, noise: Noise) -> Tensor:
     # A view or an outlier can lie far outside the batch's statistics, where exp would overflow.
     deviation = (log_variance / 2).clamp_max(20).exp()
-    return ((mean + deviation * noise.normal) * noise.sample).softmax(-1)
+    return (mean + deviation * noise.normal) * noise.sample

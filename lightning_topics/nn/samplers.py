@@ -2,38 +2,88 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 
-from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.views import View, extreme_entries, replaced
+from lightning_topics.nn.importance import Importance, TfIdfImportance, TopicImportance, ViewInputs
 
 
 class ViewSampler:
     """Makes the two views. Write a subclass as a dataclass, and checkpoints record its fields."""
 
-    def __call__(self, documents: Documents, reconstruction: Tensor, idf: Tensor) -> tuple[View, View]:
-        """The positive and the negative view, from x̂ at the (non-zeros,) and the (words,) idf."""
+    def __call__(self, inputs: ViewInputs) -> tuple[View, View]:
+        """The positive and the negative view, with the same number of slots."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class WordSampler(ViewSampler):
-    """The paper's sampler: x⁺ takes x̂ at the k words of lowest tf-idf, and x⁻ at the k of highest.
+    """The paper's sampler: x⁺ takes x̂ at the k least important words, and x⁻ at the k most important.
 
     Args:
         k: capped at half of each document's distinct words.
+        importance: None is tf-idf.
     """
 
     k: int = 15
+    importance: Importance | None = None
 
     def __post_init__(self) -> None:
-        if self.k < 1:
-            raise ValueError(
-                f"k={self.k} must be 1 or more. To train without views, set contrastive_weight=0."
-            )
+        _check_size("k", self.k)
 
-    def __call__(self, documents: Documents, reconstruction: Tensor, idf: Tensor) -> tuple[View, View]:
-        lowest, highest, used = extreme_entries(documents, documents.counts * idf[documents.words], self.k)
-        return replaced(documents, lowest, used, reconstruction), replaced(
-            documents, highest, used, reconstruction
+    def __call__(self, inputs: ViewInputs) -> tuple[View, View]:
+        documents, values = inputs.documents, self.replacements(inputs)
+        lowest, highest, used = extreme_entries(
+            documents, (self.importance or TfIdfImportance())(inputs), self.k
+        )
+        return replaced(documents, lowest, used, values), replaced(documents, highest, used, values)
+
+    def replacements(self, inputs: ViewInputs) -> Tensor:
+        return inputs.reconstruction
+
+
+@dataclass(frozen=True)
+class ZeroSampler(WordSampler):
+    """The same words as `WordSampler`, set to 0."""
+
+    def replacements(self, inputs: ViewInputs) -> Tensor:
+        return torch.zeros_like(inputs.reconstruction)
+
+
+@dataclass(frozen=True)
+class TopicSampler(ViewSampler):
+    """Ranks a document's words by their weight in its largest topics, then replaces as `WordSampler` does.
+
+    Args:
+        k: capped at half of each document's distinct words.
+        topics: how many of the document's topics count.
+    """
+
+    k: int = 15
+    topics: int = 1
+
+    def __post_init__(self) -> None:
+        _check_size("k", self.k)
+        _check_size("topics", self.topics)
+
+    def __call__(self, inputs: ViewInputs) -> tuple[View, View]:
+        return WordSampler(self.k, TopicImportance(self.topics))(inputs)
+
+
+@dataclass(frozen=True)
+class RandomDocumentSampler(ViewSampler):
+    """x⁻ is another document of the shuffled batch, and x⁺ is the document itself."""
+
+    def __call__(self, inputs: ViewInputs) -> tuple[View, View]:
+        documents = inputs.documents
+        first = documents.offsets[:-1, None]
+        same = View(first, documents.counts[first])
+        return same, same._replace(sources=torch.arange(documents.size, device=first.device).roll(1))
+
+
+def _check_size(name: str, value: int) -> None:
+    if value < 1:
+        raise ValueError(
+            f"{name}={value} must be 1 or more. To train without views, set contrastive_weight=0."
         )

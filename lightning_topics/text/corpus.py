@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+import torch
 
+from lightning_topics.functional.documents import Documents
 from lightning_topics.text.readers import CHUNK_ROWS
 from lightning_topics.text.vocabulary import Tally, WordFilter, word_index
 
@@ -22,6 +24,15 @@ class Rows(NamedTuple):
 
     counts: sp.csr_matrix
     numbers: np.ndarray
+    metadata: np.ndarray | None = None  # one row for each row of `counts`
+    teacher: sp.csr_matrix | None = None  # the same shape as `counts`
+
+    def documents(self, numbers: np.ndarray) -> Documents:
+        """A batch of the matrix's rows."""
+        return Documents.from_csr(self.counts[numbers])._replace(
+            metadata=None if self.metadata is None else torch.from_numpy(self.metadata[numbers]),
+            teacher=None if self.teacher is None else Documents.from_csr(self.teacher[numbers]),
+        )
 
     def matrix(self) -> sp.csr_matrix:
         return self.counts[self.numbers]
@@ -30,14 +41,14 @@ class Rows(NamedTuple):
         for start in range(0, len(self.numbers), CHUNK_ROWS):
             yield self.counts[self.numbers[start : start + CHUNK_ROWS]]
 
-    def sample(self, size: int, rng: np.random.Generator) -> sp.csr_matrix:
+    def sample(self, size: int, rng: np.random.Generator) -> "Rows":
         """At most `size` of the rows, drawn without replacement."""
         if size >= len(self.numbers):
-            return self.matrix()
-        return self.counts[np.sort(rng.choice(self.numbers, size, replace=False))]
+            return self
+        return self._replace(numbers=np.sort(rng.choice(self.numbers, size, replace=False)))
 
     def without_empty(self) -> "Rows":
-        return Rows(self.counts, self.numbers[np.diff(self.counts.indptr)[self.numbers] > 0])
+        return self._replace(numbers=self.numbers[np.diff(self.counts.indptr)[self.numbers] > 0])
 
 
 @dataclass(frozen=True)

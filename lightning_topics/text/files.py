@@ -1,4 +1,4 @@
-"""Writing a file or a folder whole, or not at all."""
+"""Writing a file or a folder whole or not at all, and where caches go."""
 
 import os
 from collections.abc import Iterator
@@ -19,3 +19,7 @@ def written_whole(path: str | os.PathLike[str]) -> Iterator[Path]:
         draft = Path(scratch) / target.name
         yield draft
         draft.replace(target)
+
+
+def default_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "lightning-topics"

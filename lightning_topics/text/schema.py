@@ -3,12 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+from lightning_topics.text.metadata import Column
+
 
 @dataclass(frozen=True)
 class Schema:
-    """All of it is builtins, so that a checkpoint can hold it."""
+    """`dataclasses.asdict` turns all of it into builtins, which a checkpoint can hold."""
 
     vocabulary: list[str]
     tokenizer: dict[str, Any] | None  # a `Tokenizer`'s settings; None for the user's own
     text_column: str
     num_documents: int  # training documents that have a known word
+    columns: list[Column]  # the label, then prior covariates, then topic covariates
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Schema":
+        return cls(**stored | {"columns": [Column(**column) for column in stored.get("columns", ())]})

@@ -102,6 +102,8 @@ def test_a_checkpoint_from_python_resumes_and_a_recipes_beta_survives(make_train
         (f"{FIT} --data.text_column body", "The columns are 'id', 'text'"),
         (f"{FIT} --data.min_df 999", "min_df=999"),
         (f"{FIT} --model.num_topics 0", "num_topics=0"),
+        (f"{FIT} --model.sampler Random", "no class Random. Name one of RandomDocumentSampler, TopicSampler"),
+        (f"{FIT} --model.num_topic 3", "num_topic"),
         (f"{FIT} --trainer.precision bf16-true", "bf16-mixed"),
         (f"fit {DATA} --data.language elvish", "language='elvish'"),
         (f"predict --model ContrastiveNTM {DATA}", "--ckpt_path"),

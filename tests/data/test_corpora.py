@@ -25,7 +25,7 @@ def test_newsgroups_lose_their_header_but_not_a_first_paragraph(tmp_path):
     data = TwentyNewsgroupsDataModule(folder_of(tmp_path, train=["words"] * 10, test=posts), min_count=1)
     assert data.table["text"].tolist()[10:] == ["body\n\nmore", posts[1], ""]
     assert np.bincount(data.corpus.splits).tolist() == [8, 2, 3]
-    assert (data.vocabulary, data.labels("test").tolist()) == (["words"], [0, 1, 2])
+    assert (data.vocabulary, data.column("label", "test").tolist()) == (["words"], [0, 1, 2])
 
 
 def test_wikitext_articles_start_only_at_titles(tmp_path):

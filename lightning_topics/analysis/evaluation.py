@@ -1,0 +1,107 @@
+"""Measures of a fitted topic model, beyond those that the Trainer logs."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+import torch
+from scipy.spatial.distance import jensenshannon
+from scipy.stats import ttest_ind_from_stats
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import f1_score
+
+from lightning_topics.functional.coherence import npmi_of_counts
+from lightning_topics.models.topic_module import TopicModule
+from lightning_topics.text.tokenizer import Tokenizer
+from lightning_topics.text.vocabulary import Tokenize, count_words
+
+
+def forest_f1(train: Any, train_labels: Any, test: Any, test_labels: Any) -> float:
+    """Macro F1 of the paper's classifier on (documents, topics) proportions: 10 trees of depth 8."""
+    forest = RandomForestClassifier(n_estimators=10, max_depth=8, random_state=0).fit(train, train_labels)
+    return float(f1_score(test_labels, forest.predict(test), average="macro"))
+
+
+def align_topics(first: Any, second: Any, threshold: float = math.inf) -> pd.DataFrame:
+    """Competitive linking of two (topics, words) tables of probabilities over one vocabulary.
+
+    The closest pair by Jensen–Shannon divergence (in bits) is linked and set aside, then the next, until
+    the divergence passes `threshold`. Returns `first`, `second` and `divergence`, closest first.
+    """
+    first, second = np.asarray(first, float), np.asarray(second, float)
+    if first.shape[1] != second.shape[1]:
+        raise ValueError(
+            f"The topics have {first.shape[1]} and {second.shape[1]} words. Fit on one vocabulary."
+        )
+    with np.errstate(invalid="ignore"):  # rounding can take the square of a zero distance below 0
+        costs = np.nan_to_num([jensenshannon(topic[None], second, base=2, axis=1) ** 2 for topic in first])
+    links = []
+    while np.isfinite(least := costs.min()) and least <= threshold:
+        row, column = np.unravel_index(costs.argmin(), costs.shape)
+        links.append((int(row), int(column), float(least)))
+        costs[row], costs[:, column] = np.inf, np.inf
+    return pd.DataFrame(links, columns=["first", "second", "divergence"])
+
+
+def seed_p_value(first: Sequence[float], second: Sequence[float]) -> float:
+    """Welch's two-sided t-test on two models' scores, one a seed. NaN with fewer than two seeds each."""
+    if min(len(first), len(second)) < 2:
+        return math.nan
+    moments = [(np.mean(scores), np.std(scores, ddof=1), len(scores)) for scores in (first, second)]
+    return float(ttest_ind_from_stats(*moments[0], *moments[1], equal_var=False).pvalue)
+
+
+@torch.no_grad()
+def perplexity(model: TopicModule, texts_or_counts: Any, samples: int = 5) -> float:
+    """exp(−ELBO / words): an upper bound on held-out perplexity, for the variational models."""
+    if (negative_elbo := getattr(model, "negative_elbo", None)) is None:
+        raise ValueError(
+            f"{type(model).__name__} defines no likelihood of a document, so it has no perplexity."
+        )
+    generator, total, words = torch.Generator().manual_seed(0), 0.0, 0.0
+    for documents in model.batches(texts_or_counts):
+        for _ in range(samples):
+            normal = torch.randn(documents.size, model.num_topics, generator=generator).to(model.device)
+            total += float(negative_elbo(documents, normal)[documents.offsets.diff() > 0].sum())
+            words += float(documents.counts.sum())
+    if not words:
+        raise ValueError("The documents hold no word of the model's vocabulary.")
+    return math.exp(total / words)
+
+
+def reference_npmi(
+    top_words: Sequence[Sequence[str]],
+    texts: Iterable[str],
+    tokenizer: Tokenize | None = None,
+    unseen: float = 0.0,
+) -> np.ndarray:
+    """Each topic's NPMI in an outside corpus, which need not share the model's vocabulary."""
+    words, columns = np.unique(np.array(top_words), return_inverse=True)
+    counts: sp.csr_matrix = count_words(texts, tokenizer or Tokenizer(None, min_length=1), words.tolist())
+    if not counts.shape[0]:
+        raise ValueError("The reference corpus holds no documents.")
+    return npmi_of_counts(torch.from_numpy(columns).view(len(top_words), -1), counts, unseen).numpy()
+
+
+def intrusion_questions(model: TopicModule, shown: int = 5, seed: int = 0) -> pd.DataFrame:
+    """One word-intrusion question a topic: `topic`, `word_1`, `word_2`, … in random order, and `intruder`.
+
+    The intruder is a top word of another topic that lies in the lower half of this topic's ranking; if
+    there is none, the one ranked lowest. Drop that column before people see the questions.
+    """
+    vocabulary, rng = np.array(model.vocabulary), np.random.default_rng(seed)
+    order = model.top_word_indices(len(vocabulary)).cpu().numpy()
+    questions = []
+    for topic, ranks in enumerate(order.argsort(1)):
+        others = np.setdiff1d(order[:, :shown], order[topic, :shown])
+        if not len(others):
+            raise ValueError(f"No topic has a top word that topic {topic} lacks, so there is no intruder.")
+        intruder = rng.choice(others[ranks[others] >= min(len(ranks) // 2, ranks[others].max())])
+        words = vocabulary[rng.permutation([*order[topic, :shown], intruder])]
+        questions.append([topic, *words, vocabulary[intruder]])
+    return pd.DataFrame(
+        questions, columns=["topic", *(f"word_{n + 1}" for n in range(shown + 1)), "intruder"]
+    )

@@ -1,0 +1,181 @@
+"""A comparison's YAML, turned into checked runs."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonargparse import Namespace
+from lightning.pytorch import Trainer
+
+from lightning_topics.cli.parser import RecipeParser
+from lightning_topics.data.corpus import CorpusDataModule
+from lightning_topics.models.guards import refuse_half_precision
+from lightning_topics.models.topic_module import TopicModule
+from lightning_topics.text.columns import listing
+
+_KEYS = ("corpora", "models", "seeds", "topics", "baseline", "split", "trainer")
+_ENTRY_KEYS = ("config", "model", "data", "trainer", "labels")
+
+
+@dataclass
+class Run:
+    corpus: str
+    model: str
+    topics: int
+    seed: int
+    config: Namespace  # parsed, with `model` and `trainer`
+    data: CorpusDataModule  # shared by the runs that read the same documents in the same way
+    labels: str | None
+    key: str  # changes with any setting or count, so a finished run is known by it
+
+
+class Plan:
+    """Every run of a recipe. A mistake anywhere in it raises here, before any training.
+
+    Args:
+        path: the YAML file.
+        changes: top-level keys that take the place of the file's.
+        only: names of the corpora or the models to keep.
+        limits: Trainer flags that override those of every run.
+        data_root: a folder with one subfolder for each corpus, used as its `data_dir`.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        changes: dict[str, Any],
+        only: Sequence[str] = (),
+        limits: dict[str, int] | None = None,
+        data_root: Path | None = None,
+    ) -> None:
+        recipe = _checked(_read(path), _KEYS, str(path)) | changes
+        corpora, models = (_entries(recipe, kind, path) for kind in ("corpora", "models"))
+        self.baseline = str(recipe.get("baseline", next(iter(models))))
+        self.split = recipe.get("split", "test")
+        _checked(dict.fromkeys([self.baseline]), list(models), "baseline")
+        _checked(dict.fromkeys([self.split]), ("val", "test"), "split")
+        _checked(dict.fromkeys(only), [*corpora, *models], "--only")
+        corpora, models = ({n: e for n, e in kind.items() if n in only} or kind for kind in (corpora, models))
+        seeds, sizes = _numbers(recipe, "seeds", [0, 1, 2]), _numbers(recipe, "topics", [None])
+
+        self.parser = RecipeParser()
+        self.parser.add_lightning_class_args(Trainer, "trainer")
+        self.parser.add_lightning_class_args(TopicModule, "model", subclass_mode=True)
+        self.parser.add_lightning_class_args(CorpusDataModule, "data", subclass_mode=True)
+        self.parser.set_defaults({"model": {"class_path": "ContrastiveNTM"}})
+        self._data: dict[str, tuple[CorpusDataModule, str]] = {}
+        self.runs = []
+        for corpus, topics, model in product(corpora, sizes, models):
+            layers = [
+                {"trainer": recipe.get("trainer", {})},
+                *_layers(corpora[corpus], path),
+                *_layers(models[model], path),
+            ]
+            layers += [{"model": {"init_args": {"num_topics": topics}}}] * (topics is not None)
+            layers += [{"data": {"init_args": {"data_dir": str(data_root / corpus)}}}] if data_root else []
+            layers += [{"trainer": limits or {}}]
+            try:
+                self.runs += self._runs(corpus, model, layers, corpora[corpus].get("labels"), seeds)
+            except ValueError as error:
+                raise ValueError(f"Model {model!r} on corpus {corpus!r}: {error}") from None
+
+    def instantiate(self, config: Namespace, seed: int) -> tuple[TopicModule, dict[str, Any]]:
+        """A new model, and the Trainer's flags with new callbacks."""
+        config = config.clone()
+        config["model.init_args.seed"] = seed
+        made = self.parser.instantiate_classes(config)
+        return made.model, {"devices": 1} | {name: made.trainer[name] for name in self._trainer_flags(config)}
+
+    def _runs(
+        self, corpus: str, name: str, layers: list[dict[str, Any]], labels: str | None, seeds: list[int]
+    ) -> list[Run]:
+        parts = [part for layer in layers for part in layer.items()]
+        config = self.parser.parse_args(
+            [f"--{key}={part if isinstance(part, str) else json.dumps(part)}" for key, part in parts]
+        )
+        settings = yaml.safe_load(self.parser.dump(config, skip_none=False))
+        data, content = self._datamodule(config, json.dumps(settings["data"], sort_keys=True))
+        config.pop("data")
+        model, flags = self.instantiate(config, seeds[0])
+        if flags["devices"] != 1:
+            raise ValueError("Each run takes one device. Start the command once for each, with --only.")
+        model.check_schema(data.schema())
+        if distillation := getattr(model, "distillation", None):
+            distillation.check_installed()
+        if labels is not None:
+            data.column(labels)
+        if not len(data.rows(self.split).numbers):
+            raise ValueError(f"There are no {self.split} documents. Set test_fraction, or `split: val`.")
+        if "precision" in flags:
+            refuse_half_precision(Trainer(accelerator="cpu", precision=flags["precision"], logger=False))
+        identity = json.dumps([settings, content, labels, self.split], sort_keys=True)
+        key = hashlib.sha256(identity.encode()).hexdigest()[:12]
+        return [
+            Run(corpus, name, model.num_topics, seed, config, data, labels, f"{key}-{seed}") for seed in seeds
+        ]
+
+    def _datamodule(self, config: Namespace, settings: str) -> tuple[CorpusDataModule, str]:
+        if settings not in self._data:
+            data = self.parser.instantiate_classes(config).data
+            digest = hashlib.sha256(json.dumps(data.vocabulary).encode())
+            counts, rows = data.corpus.counts, data.training_rows()
+            for part in (counts.indptr, counts.indices, counts.data, data.corpus.splits, rows.metadata):
+                digest.update(b"" if part is None else part)
+            self._data[settings] = data, digest.hexdigest()
+        return self._data[settings]
+
+    def _trainer_flags(self, config: Namespace) -> list[str]:
+        defaults = self.parser.get_defaults().trainer
+        return [name for name in config.trainer.as_dict() if config.trainer[name] != defaults.get(name)]
+
+
+def _read(path: Path) -> Any:
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no recipe {path}. Check the path and the working folder.")
+    try:
+        return yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise ValueError(f"{path} is not valid YAML: {error}") from None
+
+
+def _checked(mapping: Any, keys: Sequence[str], where: str) -> dict[str, Any]:
+    if not isinstance(mapping, dict):
+        raise ValueError(f"{where} must be a mapping with the keys {listing(keys)}.")
+    if unknown := [key for key in mapping if key not in keys]:
+        raise ValueError(f"{where} has {listing(unknown)}. The valid ones are {listing(keys)}.")
+    return mapping
+
+
+def _entries(recipe: dict[str, Any], kind: str, path: Path) -> dict[str, dict[str, Any]]:
+    if not isinstance(entries := recipe.get(kind), dict) or not entries:
+        raise ValueError(f"{path} needs `{kind}`: a mapping from names to settings.")
+    return {
+        str(name): _checked(entry or {}, _ENTRY_KEYS, f"{name} in {path}") for name, entry in entries.items()
+    }
+
+
+def _numbers(recipe: dict[str, Any], key: str, default: list[Any]) -> list[Any]:
+    if key not in recipe:
+        return default
+    values = recipe[key]
+    if not (
+        isinstance(values, list) and values and all(type(value) is int and value >= 0 for value in values)
+    ):
+        raise ValueError(f"`{key}` must be a list of whole numbers, not {values!r}.")
+    return list(dict.fromkeys(values))
+
+
+def _layers(entry: dict[str, Any], path: Path) -> list[dict[str, Any]]:
+    """The entry's `config` file, which is named from the recipe's folder, then its own keys."""
+    parts = ("model", "data", "trainer")
+    own = {key: entry[key] for key in parts if key in entry}
+    if "config" not in entry:
+        return [own]
+    file = path.parent / entry["config"]
+    included = _checked(_read(file), (*parts, "seed_everything", "ckpt_path"), str(file))
+    return [{key: included[key] for key in parts if key in included}, own]

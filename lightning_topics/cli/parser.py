@@ -1,0 +1,55 @@
+"""Parsing recipes and flags, with one short message for a mistake."""
+
+import re
+from pydoc import locate
+from typing import Any, NoReturn
+
+from jsonargparse import Namespace
+from lightning.pytorch.cli import LightningArgumentParser
+
+import lightning_topics
+
+_UNKNOWN_CLASS = re.compile(
+    r"Subtypes: [^\n]*?<class '((?!NoneType)[\w.]+)'>[^\n]*\n\s*Errors:\n(?:[^\n]*NoneType[^\n]*\n)?"
+    r"\s*- Expected a dot import path string: (\S+)"
+)
+_BOILERPLATE = (
+    "Does not validate against",
+    "Subtypes:",
+    "Errors:",
+    "Expected a <class 'NoneType'>",
+    "Expected a path but",
+    "Given value",
+)
+
+
+class RecipeParser(LightningArgumentParser):
+    """Knows the package's classes by their short names, and raises ValueError in place of printing its usage."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        # jsonargparse finds a class by its short name only once it is imported.
+        self.public = {name: getattr(lightning_topics, name) for name in lightning_topics.__all__}
+        super().__init__(*args, **kwargs)
+
+    def error(self, message: str, ex: Exception | None = None) -> NoReturn:
+        if unknown := _UNKNOWN_CLASS.search(message):
+            base: Any = locate(unknown[1])
+            classes = {name: found for name, found in self.public.items() if isinstance(found, type)}
+            if names := sorted(
+                name for name, found in classes.items() if issubclass(found, base) and found is not base
+            ):
+                message = f"There is no class {unknown[2]}. Name one of {', '.join(names)}, or give a full import path."
+        lines = [line.strip().removeprefix("- ") for line in message.splitlines()]
+        raise ValueError(
+            " ".join(line for line in lines if line and not line.startswith(_BOILERPLATE))
+        ) from None
+
+    def instantiate_classes(self, *args: Any, **kwargs: Any) -> Namespace:
+        try:
+            return super().instantiate_classes(*args, **kwargs)
+        except ValueError as error:
+            # jsonargparse buries what a class said of its arguments in a report on the types that it tried.
+            cause = error
+            while isinstance(cause.__cause__, ValueError):
+                cause = cause.__cause__
+            raise cause from None

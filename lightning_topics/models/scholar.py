@@ -1,0 +1,242 @@
+"""SCHOLAR (Card, Tan and Smith, 2018), with BAT's distillation (Hoyle, Goel and Resnik, 2020) as an option."""
+
+import math
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from lightning_topics.callbacks.loss_log import step_output
+from lightning_topics.callbacks.run import planned_steps, training_data
+from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.losses import gaussian_kl, laplace_variance, overlap_penalty
+from lightning_topics.functional.schedules import batch_norm_share
+from lightning_topics.functional.topics import Ranking
+from lightning_topics.models.adam import adam
+from lightning_topics.models.guards import check_range
+from lightning_topics.models.topic_module import TopicModule
+from lightning_topics.nn.decoder import Decoder
+from lightning_topics.nn.distillation import BAT
+from lightning_topics.nn.encoder import Encoder, EncoderInput, Posterior, TfIdfInput
+from lightning_topics.nn.initialisers import Initialiser, Start
+from lightning_topics.nn.metadata import MetadataLayers
+from lightning_topics.text.metadata import width
+from lightning_topics.text.schema import Schema
+
+
+class Scholar(TopicModule):
+    """A variational topic model with a logistic-normal prior and a product-of-topics decoder.
+
+    loss = reconstruction + KL + overlap between topics + the label's cross-entropy
+
+    The defaults are this library's quick recipe. recipes/paper/ holds the published settings.
+
+    Args:
+        num_topics: at most 1,000.
+        encoder_input: None is `TfIdfInput()`; the papers use `CountInput()`.
+        initialiser: None is `AssociationStart()`; the papers use `RandomStart()`.
+        hidden_size: of the encoder. None is 100, or `num_topics` if that is larger.
+        dropout: on the hidden layer and on the latent sample.
+        alpha: of the Dirichlet that the prior approximates.
+        damp_counts: reconstruct log₂(1 + count), so that one document's repeats do not make a topic.
+        overlap_weight: of the penalty on leading words that topics share, for each word of a mean document.
+        topic_prior: the precision of a Gaussian prior on the decoder's weights, which holds rare words back.
+        decoder_batch_norm: the batch-normalised decoder, annealed away over 75% of the run.
+        batch_norm_momentum: of the encoder's running statistics.
+        batch_norm_eps: at the papers' 0.001 the encoder can shrink below it, and give all documents one mix.
+        label_weight: of the cross-entropy, where the data has a `label_column`.
+        encode_labels: also feed training labels to the encoder, as published. Inference gives it zeros.
+        interactions: give each topic covariate its own word deviations in each topic.
+        distillation: `BAT(...)` adds a transformer teacher.
+        learning_rate: Adam's, for the encoder.
+        decoder_rate: the other layers' learning rate, as a multiple of the encoder's.
+        adam_beta1: Adam's β₁.
+        decay_learning_rate: warm up over 5% of the run, then fall to 0.
+        ranking: the default of `top_words`, and of the logged NPMI.
+        seed: None draws one from torch's global generator when fitting starts.
+    """
+
+    takes_metadata = True
+
+    def __init__(
+        self,
+        num_topics: int = 50,
+        *,
+        encoder_input: EncoderInput | None = None,
+        initialiser: Initialiser | None = None,
+        hidden_size: int | None = None,
+        dropout: float = 0.2,
+        alpha: float = 1.0,
+        damp_counts: bool = True,
+        overlap_weight: float = 0.07,
+        topic_prior: float = 0.4,
+        decoder_batch_norm: bool = False,
+        batch_norm_momentum: float = 0.1,
+        batch_norm_eps: float = 1e-8,
+        label_weight: float = 10.0,
+        encode_labels: bool = False,
+        interactions: bool = False,
+        distillation: BAT | None = None,
+        learning_rate: float = 0.003,
+        decoder_rate: float = 12.0,
+        adam_beta1: float = 0.9,
+        decay_learning_rate: bool = True,
+        ranking: Ranking = "relevance",
+        seed: int | None = None,
+    ) -> None:
+        super().__init__(num_topics, initialiser, ranking, seed)
+        self.encoder_input = encoder_input or TfIdfInput()
+        self.distillation = distillation
+        self.remember(locals())
+        check_range(self.hparams, "0 or more", "overlap_weight", "topic_prior", "label_weight")
+        check_range(
+            self.hparams, "above 0", "hidden_size", "alpha", "batch_norm_eps", "learning_rate", "decoder_rate"
+        )
+        check_range(self.hparams, "at least 0 and below 1", "dropout", "adam_beta1", "batch_norm_momentum")
+        self._total_steps = 1
+
+    def training_step(self, batch: Documents, batch_idx: int) -> dict[str, Any]:
+        return step_output(self.loss_terms(batch, self.step_generator(), self.batch_norm_share()))
+
+    def loss_terms(
+        self, documents: Documents, generator: torch.Generator, share: float = 0.0
+    ) -> dict[str, Tensor]:
+        """The batch's mean "loss" and its parts. `share` is the weight of the batch-normalised decoder."""
+        return self.backbone_terms(documents, *self.sample(documents, generator, share), share)
+
+    def sample(
+        self, documents: Documents, generator: torch.Generator, share: float
+    ) -> tuple[Posterior, Tensor]:
+        """A draw from the posterior, and log p(word | z) at the non-zeros."""
+        posterior = self.encoder.sample(documents, generator, self._encoder_extra(documents))
+        return posterior, self._decode(posterior.proportions, documents, documents, share)
+
+    def backbone_terms(
+        self, documents: Documents, posterior: Posterior, log_probs: Tensor, share: float
+    ) -> dict[str, Tensor]:
+        self.encoder.track(posterior)
+        settings, z = self.hparams, posterior.proportions
+        terms = {
+            "reconstruction": -documents.sum(self._targets(documents) * log_probs).mean(),
+            "kl": self._kl(documents, posterior.mean, posterior.log_variance).mean(),
+        }
+        loss = terms["reconstruction"]
+        if (bat := self.distillation) and documents.teacher is not None:
+            softened = self._decode(z, documents, documents.teacher, share, bat.temperature)
+            terms["distillation"] = bat.loss(
+                documents.teacher, softened, documents.sum(self._targets(documents))
+            ).mean()
+            loss = bat.weight * terms["distillation"] + (1 - bat.weight) * loss
+        loss = loss + terms["kl"]
+        if settings["overlap_weight"]:
+            terms["overlap"] = overlap_penalty(*self.topic_parameters())
+            loss = loss + settings["overlap_weight"] * self.decoder.mean_length * terms["overlap"]
+        if self.metadata and documents.metadata is not None:
+            terms["label"] = self.metadata.label_loss(documents.metadata, z).mean()
+            loss = loss + settings["label_weight"] * terms["label"]
+        return {"loss": loss, **terms}
+
+    def batch_norm_share(self) -> float:
+        return batch_norm_share(self.global_step, self._total_steps)
+
+    def proportions(self, documents: Documents) -> Tensor:
+        return self.encoder(documents, self._encoder_extra(documents))[0].softmax(1)
+
+    def held_out_loss(self, documents: Documents) -> Tensor:
+        return self._bound(documents, self._targets(documents), 0.0)
+
+    def negative_elbo(self, documents: Documents, normal: Tensor) -> Tensor:
+        """(documents,) upper bounds on −log p(counts), from one (documents, topics) standard normal draw."""
+        return self._bound(documents, documents.counts, normal)
+
+    def topic_parameters(self) -> tuple[Tensor, Tensor]:
+        return self.decoder.weight, self.decoder.background
+
+    def check_schema(self, schema: Schema) -> None:
+        super().check_schema(schema)
+        if self.hparams["interactions"] and not width(schema.columns, "topic"):
+            raise ValueError("interactions=True needs topic_covariates in the DataModule.")
+
+    def build(self, schema: Schema) -> None:
+        settings, topics, words = self.hparams, self.num_topics, len(schema.vocabulary)
+        hidden, eps = settings["hidden_size"] or max(100, topics), settings["batch_norm_eps"]
+        self.encoder = Encoder(
+            words,
+            hidden,
+            topics,
+            self.encoder_input,
+            settings["dropout"],
+            settings["batch_norm_momentum"],
+            eps,
+        )
+        self.decoder = Decoder(topics, words, settings["decoder_batch_norm"], eps)
+        widths = (
+            width(schema.columns, "label"),
+            width(schema.columns, "prior"),
+            width(schema.columns, "topic"),
+        )
+        options = settings["interactions"], settings["encode_labels"]
+        self.metadata = MetadataLayers(widths, topics, hidden, words, *options) if schema.columns else None
+
+    def initialise(self, start: Start) -> None:
+        self.encoder.reset(start)
+        self.decoder.reset(start)
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        if stage == "fit":
+            data = training_data(self.trainer)
+            data.teacher = self.distillation and self.distillation.logits(
+                data.text_chunks, data.training_rows(), self.trainer.strategy.root_device
+            )
+
+    def configure_optimizers(self) -> Any:
+        settings, self._total_steps = self.hparams, planned_steps(self.trainer)
+        rest = {
+            "params": [weight for name, weight in self.named_parameters() if not name.startswith("encoder.")],
+            "lr": settings["learning_rate"] * settings["decoder_rate"],
+            # The loss is a mean over documents, so each of them bears its part of the prior.
+            "weight_decay": settings["topic_prior"] / self._fitted().num_documents,
+        }
+        groups = [{"params": self.encoder.parameters()}, rest]
+        return adam(
+            self.trainer,
+            groups,
+            settings["learning_rate"],
+            settings["adam_beta1"],
+            settings["decay_learning_rate"],
+        )
+
+    def _bound(self, documents: Documents, targets: Tensor, normal: Tensor | float) -> Tensor:
+        mean, log_variance = self.encoder(documents, self._encoder_extra(documents))
+        z = (mean + (log_variance / 2).exp() * normal).softmax(1)
+        return self._kl(documents, mean, log_variance) - documents.sum(
+            targets * self._decode(z, documents, documents)
+        )
+
+    def _encoder_extra(self, documents: Documents) -> Tensor | float:
+        if self.metadata and documents.metadata is not None:
+            return self.metadata.encoder_input(documents.metadata)
+        return 0.0
+
+    def _decode(
+        self,
+        z: Tensor,
+        documents: Documents,
+        entries: Documents,
+        share: float = 0.0,
+        temperature: float = 1.0,
+    ) -> Tensor:
+        covariates = None
+        if self.metadata and documents.metadata is not None:
+            covariates = self.metadata.covariate_terms(documents.metadata, z)
+        return self.decoder(z, entries, share, covariates, temperature)
+
+    def _targets(self, documents: Documents) -> Tensor:
+        counts = documents.counts.to(self.decoder.weight.dtype)
+        return counts.log1p() / math.log(2) if self.hparams["damp_counts"] else counts
+
+    def _kl(self, documents: Documents, mean: Tensor, log_variance: Tensor) -> Tensor:
+        if self.metadata and documents.metadata is not None:
+            mean = mean - self.metadata.prior_mean(documents.metadata)
+        return gaussian_kl(mean, log_variance, laplace_variance(self.num_topics, self.hparams["alpha"]))
