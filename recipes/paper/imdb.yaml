@@ -25,6 +25,8 @@ model:
     decoder_batch_norm: true
     batch_norm_momentum: 0.001
     batch_norm_eps: 0.001
+    label_weight: 1.0
+    encode_labels: true
     learning_rate: 0.001
     decoder_rate: 1.0
     adam_beta1: 0.99
