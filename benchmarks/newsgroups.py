@@ -1,4 +1,4 @@
-"""`20ng-counts`, 50 topics, one thread: ContrastiveNTM's defaults beside tomotopy's LDA, in wall-clock time."""
+"""`20ng-counts`, 50 topics, one thread: the defaults beside tomotopy's LDA, in wall-clock time."""
 
 import argparse
 import time
@@ -48,8 +48,8 @@ def main() -> None:
     print("| run | NPMI | strict | diversity | seconds | of LDA's time |\n|---|---|---|---|---|---|")
     for name, mean in means.iterrows():
         print(
-            f"| {name} | {mean.npmi:.3f} ± {deviations.npmi[name]:.3f} | {mean.strict:.3f} | {mean.diversity:.2f} "
-            f"| {mean.seconds:.1f} | {mean.seconds / means.seconds.iloc[-1]:.2f} |"
+            f"| {name} | {mean.npmi:.3f} ± {deviations.npmi[name]:.3f} | {mean.strict:.3f} "
+            f"| {mean.diversity:.2f} | {mean.seconds:.1f} | {mean.seconds / means.seconds.iloc[-1]:.2f} |"
         )
 
 

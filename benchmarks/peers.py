@@ -1,4 +1,4 @@
-"""Fit topic models on the benchmark corpora, score them on the test splits, and add each run to a results file.
+"""Fit topic models on the corpora, score them on the test splits, and add each run to a results file.
 
 Runs that the file already holds are skipped. `make peers` runs everything, then peers_report.py.
 """

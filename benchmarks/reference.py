@@ -1,4 +1,4 @@
-"""The reference scorer and the benchmark corpora, which live in ../shared. Nothing here imports the package."""
+"""The reference scorer and the benchmark corpora, from ../shared. Nothing here imports the package."""
 
 import re
 import runpy

@@ -114,9 +114,7 @@ def processes(folder: Path) -> None:
         size / fit(folder, *flags, *devices)["training"]
         for devices in (["--trainer.devices=1"], ["--trainer.devices=2", "--trainer.strategy=ddp"])
     ]
-    print(
-        f"one process: {rates[0]:,.0f} documents a second; two: {rates[1]:,.0f}; ratio {rates[1] / rates[0]:.2f}"
-    )
+    print(f"documents a second: {rates[0]:,.0f} and {rates[1]:,.0f}; ratio {rates[1] / rates[0]:.2f}")
 
 
 if __name__ == "__main__":

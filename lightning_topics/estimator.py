@@ -109,7 +109,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def _data(self, X: Any) -> CorpusDataModule:
         for stale in ("n_features_in_", "feature_names_in_"):
-            vars(self).pop(stale, None)
+            if hasattr(self, stale):
+                delattr(self, stale)
         text_args = {"val_fraction": 0.0, **(self.text_args or {})}
         if (texts := as_texts(X, text_args.get("text_column", "text"))) is not None:
             return TextDataModule(texts, **text_args)
@@ -146,9 +147,14 @@ def fit_quietly(
         raise ValueError(f"max_epochs={max_epochs} must be 1 or more, or None for the automatic budget.")
     if max_epochs is None and "max_steps" not in flags and isinstance(data, CorpusDataModule):
         flags["callbacks"] = [*flags.get("callbacks", ()), AutomaticBudget()]
-    quiet = {"devices": 1, "logger": False, "enable_checkpointing": False, "enable_model_summary": False}
+    flags = {
+        "devices": 1,
+        "logger": False,
+        "enable_checkpointing": False,
+        "enable_model_summary": False,
+    } | flags
     with _silence():
-        trainer = Trainer(max_epochs=max_epochs, enable_progress_bar=progress, **quiet | flags)
+        trainer = Trainer(max_epochs=max_epochs, enable_progress_bar=progress, **flags)
         trainer.fit(model, data)
     return trainer
 

@@ -16,7 +16,7 @@ SETTING = ["corpus", "topics"]
 
 
 def score_run(model: TopicModule, data: CorpusDataModule, split: str, labels: str | None) -> dict[str, Any]:
-    """The scores on a split, with each topic's NPMI and words. `labels` names the column of classes for F1."""
+    """The scores on a split, with each topic's NPMI and words. `labels` names the classes' column, for F1."""
     held_out, top = data.rows(split), model.top_word_indices(10).cpu()
     by_topic = npmi_of_counts(top, held_out.matrix())
     scores: dict[str, Any] = {
@@ -41,7 +41,7 @@ def score_run(model: TopicModule, data: CorpusDataModule, split: str, labels: st
 
 
 def summarise(runs: pd.DataFrame, baseline: str) -> pd.DataFrame:
-    """One row for each corpus, number of topics and model: means, deviations, and p-values against `baseline`."""
+    """One row for each corpus, number of topics and model: means, deviations, p against `baseline`."""
     rows = []
     for (corpus, topics), setting in runs.groupby(SETTING, sort=False):
         reference = setting[setting["model"] == baseline]

@@ -29,7 +29,7 @@ class LossLog(Callback):
         self._terms.append(outputs["terms"])
         last = batch_idx + 1 == trainer.num_training_batches or trainer.global_step == trainer.max_steps
         stepped = (batch_idx + 1) % trainer.accumulate_grad_batches == 0 or last
-        interval = trainer.log_every_n_steps
+        interval = trainer.log_every_n_steps  # type: ignore[attr-defined]
         if stepped and interval and trainer.global_step % interval == 0:
             pl_module.log_dict(self._means(trainer), batch_size=1)
 
@@ -50,4 +50,4 @@ class LossLog(Callback):
 
 def _mean(values: list[Tensor] | list[float]) -> float:
     """The mean of a loss term, or the latest value of a schedule."""
-    return float(torch.stack(values).mean() if isinstance(values[0], Tensor) else values[-1])  # type: ignore[arg-type]
+    return float(torch.stack(values).mean() if isinstance(values[0], Tensor) else values[-1])

@@ -24,7 +24,7 @@ _BOILERPLATE = (
 
 
 class RecipeParser(LightningArgumentParser):
-    """Knows the package's classes by their short names, and raises ValueError in place of printing its usage."""
+    """Knows the package's classes by short names, and raises ValueError instead of printing its usage."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         # jsonargparse finds a class by its short name only once it is imported.
@@ -38,7 +38,7 @@ class RecipeParser(LightningArgumentParser):
             if names := sorted(
                 name for name, found in classes.items() if issubclass(found, base) and found is not base
             ):
-                message = f"There is no class {unknown[2]}. Name one of {', '.join(names)}, or give a full import path."
+                message = f"There is no class {unknown[2]}. Name one of {', '.join(names)}, or a dotted path."
         lines = [line.strip().removeprefix("- ") for line in message.splitlines()]
         raise ValueError(
             " ".join(line for line in lines if line and not line.startswith(_BOILERPLATE))

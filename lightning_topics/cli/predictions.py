@@ -18,7 +18,7 @@ def check_output(model: object, data: Any, output: str | None) -> None:
     """Raise before any work if there would be nothing to write, or if writing would destroy the input."""
     if not (isinstance(model, TopicModule) and isinstance(data, CorpusDataModule)):
         raise ValueError(
-            f"`predict` gives documents' topics, and needs a topic model and its data, not {type(model).__name__} "
+            f"`predict` needs a topic model and its documents, not {type(model).__name__} "
             f"and {type(data).__name__}. A hierarchy's results are its tables: see docs/hierarchies.md."
         )
     source: Any = getattr(data, "source", None)

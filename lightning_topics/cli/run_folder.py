@@ -12,7 +12,7 @@ from lightning_topics.text.files import written_whole
 
 
 def claim_version(root: Path) -> int:
-    """Make the next free lightning_logs/version_N. Making it is the claim, so runs that start together differ."""
+    """Make the next free lightning_logs/version_N. Making it claims it, so simultaneous runs differ."""
     if any(int(os.environ.get(name, 0)) for name in ("RANK", "LOCAL_RANK", "NODE_RANK", "SLURM_PROCID")):
         return 0  # only the first process writes logs, and it tells the others where checkpoints go
     logs = root / "lightning_logs"
@@ -27,7 +27,7 @@ def claim_version(root: Path) -> int:
 
 
 def run_folder(trainer: Trainer) -> Path:
-    """The folder that ModelCheckpoint puts `checkpoints` in. With W&B, `trainer.log_dir` is shared by all runs."""
+    """Where ModelCheckpoint puts `checkpoints`. With W&B, `trainer.log_dir` is shared by all runs."""
     if (logger := trainer.logger) is None:
         return Path(trainer.default_root_dir)
     version = logger.version if isinstance(logger.version, str) else f"version_{logger.version}"
@@ -35,10 +35,11 @@ def run_folder(trainer: Trainer) -> Path:
 
 
 class SaveRunConfig(SaveConfigCallback):
-    """Saves the whole configuration as config.yaml in the run's folder, or as config-v1.yaml, … beside others."""
+    """Saves the configuration as config.yaml in the run's folder, or as config-v1.yaml, … beside others."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"save_to_log_dir": False})
+        kwargs["save_to_log_dir"] = False
+        super().__init__(*args, **kwargs)
 
     def save_config(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
         for logger in trainer.loggers:

@@ -89,7 +89,8 @@ class TopicsCLI(LightningCLI):
     def predict(self, **kwargs: Any) -> None:
         output = self._get(self.config, "output")
         check_output(self.model, self.datamodule, output)
-        batches: Any = self.trainer.predict(**kwargs | {"return_predictions": True})
+        kwargs["return_predictions"] = True
+        batches: Any = self.trainer.predict(**kwargs)
         if self.trainer.is_global_zero:
             path = Path(output or run_folder(self.trainer) / "predictions.csv")
             print(f"Wrote {write_predictions(self.datamodule, batches, path):,} rows to {path}")

@@ -50,7 +50,7 @@ class BagOfWordsDataModule(CorpusDataModule):
         self.metadata = None if metadata is None else read_table(metadata)
         if self.metadata is not None and len(self.metadata) != len(splits):
             raise ValueError(
-                f"metadata has {len(self.metadata):,} rows, but train, val and test have {len(splits):,} together."
+                f"metadata has {len(self.metadata):,} rows, but train, val and test have {len(splits):,}."
             )
 
     @property

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -12,7 +12,7 @@ from lightning.pytorch import LightningDataModule
 from lightning.pytorch.utilities import rank_zero_warn
 
 from lightning_topics.data.budget import automatic_batch_size
-from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader
+from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader, batches_done
 from lightning_topics.text.columns import find_column
 from lightning_topics.text.corpus import Corpus, Rows
 from lightning_topics.text.metadata import Column, Role, encode_metadata
@@ -66,11 +66,9 @@ class CorpusDataModule(LightningDataModule):
             raise ValueError(f"batch_size={batch_size} must be 1 or more, or None for the automatic size.")
         self.batch_size = batch_size
         self.num_workers = num_workers
-        self.roles: list[tuple[str, Role]] = [
-            *([(label_column, "label")] if label_column else []),
-            *((name, "prior") for name in prior_covariates),
-            *((name, "topic") for name in topic_covariates),
-        ]
+        self.roles: list[tuple[str, Role]] = [(label_column, "label")] if label_column else []
+        self.roles += [(name, "prior") for name in prior_covariates]
+        self.roles += [(name, "topic") for name in topic_covariates]
         if label_column in (*prior_covariates, *topic_covariates):
             raise ValueError(
                 f"{label_column!r} is both the label and a covariate, so it would predict itself."
@@ -129,7 +127,7 @@ class CorpusDataModule(LightningDataModule):
             rows,
             self.batch_size or automatic_batch_size(len(rows.numbers)),
             seed=model.seed if model else 0,
-            position=lambda: trainer.fit_loop.epoch_loop.batch_progress.total.processed if trainer else 0,
+            position=partial(batches_done, trainer) if trainer else int,
             **self._placement(),
         )
 

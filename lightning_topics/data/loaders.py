@@ -11,10 +11,16 @@ from typing import Any
 
 import numpy as np
 import torch
+from lightning.pytorch import Trainer
 from torch.utils.data import DataLoader, Dataset
 
 from lightning_topics.functional.documents import Documents
 from lightning_topics.text.corpus import Rows
+
+
+def batches_done(trainer: Trainer) -> int:
+    """Training batches since the run began, which Lightning keeps in its checkpoints."""
+    return trainer.fit_loop.epoch_loop.batch_progress.total.processed  # type: ignore[attr-defined]
 
 
 @dataclass

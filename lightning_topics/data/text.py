@@ -48,7 +48,7 @@ class TextDataModule(RawTextDataModule):
                 "add up to less than 1."
             )
         # The source is read more than once, which a generator would not survive.
-        self.source = list(source) if isinstance(source, Iterator) else source
+        self.source: Any = list(source) if isinstance(source, Iterator) else source
         self.text_column = text_column
         self.val_fraction, self.test_fraction, self.split_seed = val_fraction, test_fraction, split_seed
         self.encoding, self.separator = encoding, separator

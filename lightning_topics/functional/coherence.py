@@ -48,7 +48,7 @@ def npmi(pairs: Tensor, num_documents: Tensor | int, unseen: float = 0.0) -> Ten
     one that all hold scores 1.
     """
     joint = pairs.double() / torch.as_tensor(num_documents).clamp_min(1)
-    first, second = torch.triu_indices(*pairs.shape[1:], offset=1, device=pairs.device)
+    first, second = torch.triu_indices(pairs.shape[1], pairs.shape[2], offset=1, device=pairs.device)
     both, alone = joint[:, first, second], joint.diagonal(dim1=1, dim2=2)
     score = (both / (alone[:, first] * alone[:, second])).log() / -both.log()
     return score.masked_fill(both == 0, unseen).masked_fill(both == 1, 1.0).mean(1)

@@ -1,6 +1,6 @@
 """Sparse batches of documents, and sums over each document's words."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import scipy.sparse as sp
@@ -35,9 +35,10 @@ class Documents(NamedTuple):
 
     def to(self, device: torch.device, non_blocking: bool = True) -> "Documents":
         non_blocking = non_blocking and device.type == "cuda"
-        return self._make(
-            part if part is None else part.to(device, non_blocking=non_blocking) for part in self
-        )  # type: ignore[attr-defined]
+        parts: list[Any] = [
+            part if part is None else cast(Any, part).to(device, non_blocking=non_blocking) for part in self
+        ]
+        return Documents(*parts)
 
     def sum(self, values: Tensor) -> Tensor:
         """(non-zeros,) → (documents,)."""

@@ -7,7 +7,7 @@ def triangle_beta(step: int, total: int, initial: float) -> float:
 
 
 def warm_up_and_decay(step: int, total: int) -> float:
-    """A learning-rate factor that rises to 1 over the first twentieth of the run, then falls in a line to 0."""
+    """A learning-rate factor that rises to 1 over the first twentieth of the run, then falls to 0."""
     return max(min(20 * (step + 1) / total, (1 - step / total) / 0.95, 1.0), 0.0)
 
 

@@ -9,7 +9,7 @@ from lightning_topics.functional.documents import Documents
 
 
 class View(NamedTuple):
-    """Each document with k of its entries set to new counts. A slot that is not needed repeats the old count."""
+    """Each document with k of its entries set to new counts. An unused slot repeats the old count."""
 
     entries: Tensor  # (documents, k) positions among the batch's non-zeros
     counts: Tensor  # (documents, k)
@@ -39,7 +39,7 @@ def replaced(documents: Documents, entries: Tensor, used: Tensor, values: Tensor
 
 
 def low_rank_values(documents: Documents, num_words: int, rank: int, centre: bool) -> Tensor:
-    """The (non-zeros,) entries of the batch's best approximation of a given rank, about 0 or about its mean."""
+    """The (non-zeros,) entries of the batch's best approximation of this rank, about 0 or its mean."""
     with torch.autocast(documents.counts.device.type, enabled=False):
         matrix = documents.as_sparse(num_words).to_dense()
         matrix = matrix - matrix.mean(0) if centre else matrix

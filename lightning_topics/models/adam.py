@@ -10,7 +10,7 @@ from lightning_topics.functional.schedules import warm_up_and_decay
 
 
 def adam(trainer: Trainer, groups: Any, rate: float, beta1: float = 0.9, decay: bool = False) -> Any:
-    """A value for `configure_optimizers`. With `decay`, the rate warms up and then falls to 0 over the run."""
+    """A value for `configure_optimizers`. With `decay`, the rate warms up, then falls to 0."""
     # Lightning cannot clip the gradients of a fused optimiser under mixed precision.
     fused = not (trainer.gradient_clip_val and "mixed" in trainer.precision)
     optimizer = torch.optim.Adam(groups, rate, (beta1, 0.999), fused=fused)

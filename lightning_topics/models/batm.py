@@ -114,7 +114,7 @@ class BATM(TopicModule):
         route(self.generator.first, len(topics), 1.0)
         variance, mean = torch.var_mean(self.generator.first(self._prior(4_000, self.seed)), 0)
         self.generator.norm.running_mean, self.generator.norm.running_var = mean, variance
-        self.generator.second.weight *= 0.05
+        self.generator.second.weight.mul_(0.05)
         self.generator.second.weight[: len(topics)] = topics * variance[: len(topics), None].sqrt()
 
     def configure_optimizers(self) -> Any:

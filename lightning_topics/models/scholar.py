@@ -1,4 +1,4 @@
-"""SCHOLAR (Card, Tan and Smith, 2018), with BAT's distillation (Hoyle, Goel and Resnik, 2020) as an option."""
+"""SCHOLAR (Card, Tan and Smith, 2018), with BAT (Hoyle, Goel and Resnik, 2020) as an option."""
 
 import math
 from typing import Any

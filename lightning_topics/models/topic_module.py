@@ -20,7 +20,7 @@ from lightning_topics.callbacks.loss_log import LossLog
 from lightning_topics.callbacks.run import training_data
 from lightning_topics.callbacks.topic_table import WandbTopics
 from lightning_topics.data.corpus import CorpusDataModule
-from lightning_topics.data.loaders import OrderedLoader
+from lightning_topics.data.loaders import OrderedLoader, batches_done
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.topics import Ranking, check_ranking, word_scores
 from lightning_topics.metrics.held_out import HeldOutScores
@@ -62,7 +62,7 @@ class TopicModule(LightningModule):
         self.scores = HeldOutScores()
 
     def remember(self, arguments: dict[str, Any]) -> None:
-        """Keep a constructor's `locals()` as hyperparameters. A variant is kept as it was resolved, in builtins."""
+        """Keep a constructor's `locals()` as hyperparameters in builtins, with default variants spelt out."""
         names = [name for name in arguments if name not in ("self", "__class__", "kwargs")]
         resolved = {name: getattr(self, name) for name in names if name in _VARIANTS}
         self.save_hyperparameters(as_builtin({name: arguments[name] for name in names} | resolved))
@@ -104,7 +104,7 @@ class TopicModule(LightningModule):
         return self.word_scores(ranking).argsort(dim=1, descending=True, stable=True)[:, :n].contiguous()
 
     def top_words(self, n: int = 10, ranking: Ranking | None = None) -> list[list[str]]:
-        """Each topic's n best words, by "relevance", "probability" or "weight". None is the model's own ranking."""
+        """Each topic's n best words, by "relevance", "probability" or "weight". None is the model's."""
         vocabulary = self.vocabulary
         return [[vocabulary[word] for word in topic] for topic in self.top_word_indices(n, ranking).tolist()]
 
@@ -144,8 +144,8 @@ class TopicModule(LightningModule):
             return self.proportions(documents).masked_fill(empty[:, None], 1 / self.num_topics)
 
     def step_seed(self) -> int:
-        """This batch's and this rank's seed for noise. It follows from the batch's number, so resuming is exact."""
-        key = [self.seed, self.global_rank, self.trainer.fit_loop.epoch_loop.batch_progress.total.processed]
+        """The seed of this rank's noise. It follows from the batch's number, so resuming is exact."""
+        key = [self.seed, self.global_rank, batches_done(self.trainer)]
         return int(np.random.SeedSequence(key).generate_state(1)[0])
 
     def step_generator(self) -> torch.Generator:
@@ -225,7 +225,7 @@ class TopicModule(LightningModule):
         checkpoint["state_dict"]["_extra_state"] = _encoded(checkpoint["fitted"])
 
     @classmethod
-    def load_from_checkpoint(  # type: ignore[override]
+    def load_from_checkpoint(
         cls, checkpoint_path: Any, *args: Any, tokenizer: Tokenize | None = None, **kwargs: Any
     ) -> Self:
         """The fitted model, from its checkpoint alone. Pass `tokenizer` again if it was your own."""
@@ -234,7 +234,7 @@ class TopicModule(LightningModule):
         return model
 
     def get_extra_state(self) -> Tensor:
-        """The schema travels in `state_dict`, which is all that spawned processes hand back to their parent."""
+        """The schema travels in `state_dict`, which is all that spawned processes hand back."""
         return _encoded({"schema": asdict(self._fitted()), "seed": self.seed} if self.schema else {})
 
     def set_extra_state(self, state: Tensor) -> None:

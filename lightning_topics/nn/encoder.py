@@ -157,7 +157,7 @@ class Encoder(nn.Module):
 
     @torch.no_grad()
     def track(self, posterior: Posterior) -> None:
-        """Move the running statistics. Early batches are averaged, so that a short run is not left near 0 and 1."""
+        """Move the running statistics. Early batches are averaged, so that a short run has good ones."""
         self.batches += 1
         rate = self.batches.reciprocal().clamp_min(self.momentum)
         self.running_mean.lerp_(posterior.moments[0], rate)

@@ -64,7 +64,7 @@ def clipped_logits(
     chunk_length: int,
     max_chunks: int,
 ) -> sp.csr_matrix:
-    """Fine-tune on `rows`, then keep each one's largest clip · (distinct words) logits, less their maximum."""
+    """Fine-tune on `rows`, then keep their largest clip · (distinct words) logits, less their maximum."""
     # One teacher serves every student's seed, so its own seed is fixed.
     with torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.manual_seed(0)

@@ -32,7 +32,7 @@ def as_counts(source: Any, num_words: int, name: str = "counts") -> sp.csr_matri
         source = np.asarray(source)
     if source.ndim != 2 or source.dtype.kind not in "biuf":
         raise ValueError(
-            f"{name} must be a (documents, words) matrix of numbers, not {source.dtype} of shape {source.shape}."
+            f"{name} must be a (documents, words) matrix of numbers, not {source.dtype} {source.shape}."
         )
     if source.shape[1] != num_words:
         raise ValueError(

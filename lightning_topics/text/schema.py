@@ -18,4 +18,5 @@ class Schema:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Schema":
-        return cls(**stored | {"columns": [Column(**column) for column in stored.get("columns", ())]})
+        plain = {name: value for name, value in stored.items() if name != "columns"}
+        return cls(**plain, columns=[Column(**column) for column in stored["columns"]])

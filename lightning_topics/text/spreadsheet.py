@@ -14,7 +14,7 @@ _NUMBER = regex.compile(r"\s*[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?\s*")
 
 
 def write_csv(tables: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
-    """Write a table, or its chunks, whole or not at all. Text that would run as a formula gets an apostrophe."""
+    """Write a table or its chunks, whole or not at all. Text that looks like a formula gets an apostrophe."""
     chunks = [tables] if isinstance(tables, pd.DataFrame) else tables
     with (
         written_whole(path) as draft,

@@ -51,7 +51,8 @@ def test_validate_test_and_predict_need_only_the_checkpoint_and_data(capsys):
     run(f"{FIT} --model.sampler WordSampler --model.sampler.k 3")
     run(f"validate --ckpt_path {checkpoint()} {DATA}")
     run(
-        f"test --config lightning_logs/version_0/config.yaml --ckpt_path {checkpoint()} --data.test_fraction 0.2"
+        f"test --config lightning_logs/version_0/config.yaml "
+        f"--ckpt_path {checkpoint()} --data.test_fraction 0.2"
     )
     printed = capsys.readouterr().out
     assert "val/npmi_strict" in printed

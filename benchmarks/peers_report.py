@@ -1,0 +1,87 @@
+"""The tables and the quality-against-time plot of the runs that peers.py has saved."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from peers import RESULTS
+from reference import TOPICS
+from scipy.stats import ttest_rel
+
+PLOT = Path(__file__).resolve().parents[1] / "docs/images/peers.svg"
+STYLES = {
+    "lightning-topics": ("lightning-topics", "o", "#0072b2"),
+    "lda": ("LDA", "s", "#d55e00"),
+    "nmf": ("NMF", "^", "#009e73"),
+    "bertopic": ("BERTopic", "D", "#cc79a7"),
+    "fastopic": ("FASTopic", "v", "#555555"),
+}
+DIGITS = {"npmi": 3, "strict": 3, "diversity": 2, "f1": 3, "nmi": 3, "seconds": 0}
+
+
+def print_peers(runs: pd.DataFrame) -> None:
+    print(
+        "| corpus, topics | method | seeds | NPMI | strict | diversity | F1 | NMI | seconds |"
+        + "\n"
+        + "|---" * 9
+        + "|"
+    )
+    for corpus, topics in TOPICS.items():
+        methods = runs[runs["corpus"] == corpus].groupby("method")
+        means = methods[list(DIGITS)].mean().reindex(STYLES).dropna(how="all")
+        best = means.max().mask(means.columns == "seconds", means["seconds"].min())
+        for place, (method, scores) in enumerate(means.iterrows()):
+            cells = [f"`{corpus}`, {topics}" * (place == 0), STYLES[method][0], str(methods.size()[method])]
+            for name, digits in DIGITS.items():
+                bold = "**" * int(scores[name] == best[name])
+                cells.append("" if pd.isna(scores[name]) else f"{bold}{scores[name]:.{digits}f}{bold}")
+            print("| " + " | ".join(cells) + " |")
+
+
+def print_ablation(runs: pd.DataFrame) -> None:
+    """Runs with one seed share their start, batches and noise, so the test is paired."""
+    print("\n| corpus | seeds | score | with the term | without | p |" + "\n" + "|---" * 6 + "|")
+    for corpus in TOPICS:
+        own = runs[(runs["corpus"] == corpus) & runs["method"].isin(["lightning-topics", "no-contrast"])]
+        for score in ("npmi", "strict", "f1"):
+            pairs = own.pivot(index="seed", columns="method", values=score).dropna()
+            if pairs.shape[1] == 2 and len(pairs) > 1:
+                on, off = pairs["lightning-topics"], pairs["no-contrast"]
+                p = ttest_rel(on, off).pvalue
+                print(
+                    f"| `{corpus}` | {len(pairs)} | {score} | {on.mean():.3f} | {off.mean():.3f} | {p:.2f} |"
+                )
+
+
+def plot(runs: pd.DataFrame) -> None:
+    plt.rcParams |= {
+        "svg.fonttype": "none",
+        "svg.hashsalt": "peers",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+    }
+    figure, panels = plt.subplots(2, 3, figsize=(10, 5.5), sharex=True, layout="constrained")
+    for panel, corpus in zip(panels.flat, TOPICS, strict=True):
+        means = runs[runs["corpus"] == corpus].groupby("method")[["seconds", "npmi", "strict"]].mean()
+        for method in means.index.intersection(STYLES):
+            (name, marker, colour), (seconds, npmi, strict) = STYLES[method], means.loc[method]
+            panel.plot([seconds] * 2, [npmi, strict], color=colour, linewidth=0.8)
+            panel.plot(seconds, strict, marker, color=colour, markerfacecolor="white")
+            panel.plot(seconds, npmi, marker, color=colour, label=name)
+        panel.set(xscale="log", title=f"{corpus}, {TOPICS[corpus]} topics")
+    figure.supxlabel("CPU seconds, one thread")
+    figure.supylabel("test NPMI (filled) and strict NPMI (hollow)")
+    handles = {
+        line.get_label(): line for panel in panels.flat for line in panel.get_legend_handles_labels()[0]
+    }
+    figure.legend(
+        handles=list(handles.values()), loc="outside upper center", ncols=len(handles), frameon=False
+    )
+    figure.savefig(PLOT, metadata={"Date": None})
+
+
+if __name__ == "__main__":
+    results = pd.read_json(RESULTS, lines=True)
+    print_peers(results[results["seed"] < 3])
+    print_ablation(results)
+    plot(results[results["seed"] < 3])
