@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 SAMPLE_SHARE = 0.8
-RETURNS_AT = 0.7
+# At about this similarity, two topics have half of their twenty leading words in common.
+RETURNS_AT = 0.75
 COLUMNS = ["topic", "refit", "similarity", "returned", "words"]
 
 
@@ -23,9 +24,10 @@ def resampled(documents: np.ndarray, seed: int) -> np.ndarray:
 def match_topics(scores: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pair two fits' (topics, words) relevance scores one to one: each topic's partner, and their cosine.
 
-    Only positive scores count, which are those of the words that a topic makes more likely.
+    Only positive scores count, which are those of the words that a topic makes more likely. Their
+    roots are compared: otherwise the first word or two would settle the matter alone.
     """
-    first, second = np.maximum(scores, 0), np.maximum(others, 0)
+    first, second = np.sqrt(np.maximum(scores, 0)), np.sqrt(np.maximum(others, 0))
     norms = np.outer(np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1))
     cosines = first @ second.T / np.maximum(norms, 1e-30)
     topics, partners = linear_sum_assignment(cosines, maximize=True)

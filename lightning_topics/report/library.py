@@ -35,8 +35,9 @@ def pack_library(exploration: Exploration, budget: int) -> Library:
     typical = np.unique(exploration.typical.index)
 
     def room(longest: int) -> int:
-        trial = order[:_TRIAL]
-        return int(budget * len(trial) / len(pack(_columns(exploration, trial, longest))))
+        trial = np.sort(order[:_TRIAL])
+        # Generous, since many texts compress better than few, and the loop below only shrinks.
+        return int(1.4 * budget * len(trial) / len(pack(_columns(exploration, trial, longest))))
 
     longest = _LONGEST_TEXT if room(_LONGEST_TEXT) >= total else _LONGEST_SAMPLED_TEXT
     size = min(max(room(longest), 1), total)

@@ -58,8 +58,7 @@ def term_views(exploration: Exploration) -> list[View]:
                 "step": step,
                 "freedom": None if np.isnan(freedom) else float(freedom),
                 "num_clear": len(clear),
-                "largest": rows.nlargest(1, "estimate")[["topic", "estimate"]].to_dict("records")
-                + rows.nsmallest(1, "estimate")[["topic", "estimate"]].to_dict("records"),
+                "signs": rows.nsmallest(_HEADLINES, "p_value")[["topic", "estimate"]].to_dict("records"),
                 "higher": clear[clear["estimate"] > 0]
                 .head(_HEADLINES)[["topic", "estimate"]]
                 .to_dict("records"),
