@@ -13,6 +13,7 @@ from rich.text import Text
 from torch import Tensor
 
 from lightning_topics.callbacks.run import training_data
+from lightning_topics.figures.labels import printable
 from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
 from lightning_topics.text.corpus import Rows
 
@@ -39,7 +40,9 @@ class TopicTable(Callback):
         for column in table.columns[:3]:
             column.justify = "right"
         for row in topics.sort_values("share", ascending=False, kind="stable").itertuples():
-            table.add_row(str(row.topic), f"{row.share:.1%}", f"{row.npmi:.2f}", Text(row.words))
+            table.add_row(
+                str(row.topic), f"{row.share:.1%}", f"{row.npmi:.2f}", Text(printable(row.words, 400))
+            )
         console = Console(highlight=False)
         if not console.is_terminal:
             console.width = 200

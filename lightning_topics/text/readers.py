@@ -145,10 +145,19 @@ def _path_chunks(
         yield from _json_chunks(path, encoding)
     elif suffix in _PLAIN:
         with path.open(encoding=encoding) as lines:
-            yield from _text_chunks((line.rstrip("\n") for line in lines), text_name)
+            yield from _text_chunks(_without_trailing_blanks(lines), text_name)
     else:
         known = ", ".join((*_DELIMITED, ".parquet", *_JSON_LINES, *_EXCEL, *_PLAIN))
         raise ValueError(f"The name of {path} does not tell its format. It must end in one of {known}.")
+
+
+def _without_trailing_blanks(lines: Iterable[str]) -> Iterator[str]:
+    """A blank line between documents is an empty document, so that row n is line n."""
+    blanks = 0
+    for line in lines:
+        if line.strip():
+            yield from [""] * blanks + [line.rstrip("\n")]
+        blanks = 0 if line.strip() else blanks + 1
 
 
 def _text_chunks(texts: Iterable[object], name: str) -> Iterator[pd.DataFrame]:

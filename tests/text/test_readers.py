@@ -75,7 +75,7 @@ def test_every_kind_of_source_gives_the_same_texts(tmp_path):
     table = pd.DataFrame({"id": [1, 2, 3], "text": [lines[0], None, lines[2]]})
     table.to_parquet(tmp_path / "a.parquet")
     table.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
-    written(tmp_path, "".join(f"{line}\r\n" for line in lines), "a.txt")
+    written(tmp_path, "".join(f"{line}\r\n" for line in [*lines, " ", ""]), "a.txt")
     written(tmp_path, "id\ttext\n" + "".join(f"1\t{line}\n" for line in lines), "unquoted.tsv")
     (tmp_path / "folder/deep").mkdir(parents=True)
     for name, line in zip(["a.txt", "b.TXT", "deep/c.md", "._a.txt"], [*lines, "hidden"], strict=True):
