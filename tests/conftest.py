@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,9 @@ def offline(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def tiny_teacher(tmp_path_factory):
     """A folder with an untrained one-layer DistilBERT over the planted corpus's words."""
+    sys.path.append(str(Path(sys.prefix, "teacher")))  # where `make test` puts transformers
+    if not os.environ.get("CI"):
+        pytest.importorskip("transformers")
     from transformers import DistilBertConfig, DistilBertModel, DistilBertTokenizer
 
     from tests.corpora import WORDS

@@ -6,8 +6,6 @@ from typing import Any
 
 from lightning.pytorch import Trainer
 
-from lightning_topics.callbacks.run import planned_steps as planned_steps
-
 _RANGES: dict[str, Callable[[float], bool]] = {
     "0 or more": lambda value: 0 <= value < math.inf,
     "above 0": lambda value: 0 < value < math.inf,

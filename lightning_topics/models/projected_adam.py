@@ -6,7 +6,7 @@ from typing import Any, Literal
 import torch
 from lightning.pytorch import LightningModule
 
-from lightning_topics.models.guards import planned_steps
+from lightning_topics.callbacks.run import planned_steps
 
 Schedule = Literal["cosine", "constant"]
 

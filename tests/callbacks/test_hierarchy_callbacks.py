@@ -40,17 +40,6 @@ def test_the_tree_leaves_other_models_alone(make_trainer, capsys):
     assert capsys.readouterr().out == ""
 
 
-@pytest.fixture
-def offline(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("WANDB_MODE", "offline")
-    monkeypatch.setenv("WANDB_ERROR_REPORTING", "false")
-    for name in ("WANDB_DIR", "WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR"):
-        monkeypatch.setenv(name, str(tmp_path))
-    yield
-    wandb.teardown()
-
-
 def test_wandb_gets_the_errors_figures_and_topics(make_trainer, tmp_path, offline):
     model, logger = lt.NeuralNCPD((4, 2)), WandbLogger(save_dir=tmp_path, offline=True)
     make_trainer(max_steps=5, logger=logger).fit(model, two_themes())
