@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint peers
 
 setup: .venv/.installed
 
@@ -19,7 +19,13 @@ demo: setup
 		--group_column party --time_column year --cluster_column president --within_periods \
 		--num_topics 30 --stop_words applause laughter --out out/demo --overwrite
 
-test: setup
+# torchmetrics imports transformers wherever it finds it, which slows every start. So BAT's tests get it
+# from a folder that is not on the path.
+.venv/teacher/.installed: .venv/.installed
+	$(BIN)/pip install --quiet --upgrade --no-compile --target .venv/teacher transformers
+	touch $@
+
+test: setup .venv/teacher/.installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: setup
@@ -27,3 +33,21 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The two peers that embed text get an environment of their own. FASTopic's other requirements serve
+# only its preprocessing, which the benchmark replaces, and would pull in a torchvision build.
+.venv-peers/.installed: constraints.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --constraint constraints.txt torch
+	.venv-peers/bin/pip install --quiet --constraint constraints.txt bertopic matplotlib pyarrow
+	.venv-peers/bin/pip install --quiet --no-deps fastopic
+	touch $@
+
+peers: export OMP_NUM_THREADS = 1
+peers: export NUMBA_NUM_THREADS = 1
+peers: export TOKENIZERS_PARALLELISM = false
+peers: setup .venv-peers/.installed
+	$(BIN)/python benchmarks/peers.py --methods lda nmf
+	$(BIN)/python benchmarks/peers.py --methods lightning-topics no-contrast --seeds 5
+	.venv-peers/bin/python benchmarks/peers.py --methods bertopic fastopic --seeds 1
+	.venv-peers/bin/python benchmarks/peers_report.py
