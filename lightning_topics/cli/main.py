@@ -15,6 +15,7 @@ _SUBCOMMANDS = {
     "validate": "score a checkpoint on the validation documents",
     "test": "score a checkpoint on the test documents",
     "predict": "write each document's topic proportions",
+    "compare": "fit and score several models over seeds, from one YAML",
 }
 
 
@@ -62,6 +63,10 @@ def _dispatch(args: list[str]) -> None:
         from lightning_topics.cli.explore import explore_command, report_command
 
         (explore_command if args[0] == "explore" else report_command)(args[1:])
+    elif args[0] == "compare":
+        from lightning_topics.cli.compare import compare_command
+
+        compare_command(args[1:])
     else:
         from lightning_topics.cli.trainer import TopicsCLI
 

@@ -16,7 +16,7 @@ _COMMON_WORDS_A_TOPIC = 15
 # Pairs are counted in documents until there are this many, which takes about two seconds.
 _MOST_PAIRS = 2e8
 # Added to observed and expected pair counts, so that a chance meeting of rare words is no association.
-_PAIR_SMOOTHING = 3.0
+_PAIR_SMOOTHING = 1.0
 # The background's share in a starting topic, which bounds the weight of a word that it lacks.
 _BACKGROUND_SHARE = 0.1
 

@@ -41,6 +41,7 @@ class Scholar(TopicModule):
         damp_counts: reconstruct log₂(1 + count), so that one document's repeats do not make a topic.
         overlap_weight: of the penalty on leading words that topics share, for each word of a mean document.
         topic_prior: the precision of a Gaussian prior on the decoder's weights, which holds rare words back.
+            None is 12 / (mean document length), from 0.25 to 2: a short text tells less about its words.
         decoder_batch_norm: the batch-normalised decoder, annealed away over 75% of the run.
         batch_norm_momentum: of the encoder's running statistics.
         batch_norm_eps: at the papers' 0.001 the encoder can shrink below it, and give all documents one mix.
@@ -68,8 +69,8 @@ class Scholar(TopicModule):
         dropout: float = 0.2,
         alpha: float = 1.0,
         damp_counts: bool = True,
-        overlap_weight: float = 0.07,
-        topic_prior: float = 0.4,
+        overlap_weight: float = 0.04,
+        topic_prior: float | None = None,
         decoder_batch_norm: bool = False,
         batch_norm_momentum: float = 0.1,
         batch_norm_eps: float = 1e-8,
@@ -192,11 +193,13 @@ class Scholar(TopicModule):
 
     def configure_optimizers(self) -> Any:
         settings, self._total_steps = self.hparams, planned_steps(self.trainer)
+        if (prior := settings["topic_prior"]) is None:
+            prior = float((12 / self.decoder.mean_length).clamp(0.25, 2))
         rest = {
             "params": [weight for name, weight in self.named_parameters() if not name.startswith("encoder.")],
             "lr": settings["learning_rate"] * settings["decoder_rate"],
             # The loss is a mean over documents, so each of them bears its part of the prior.
-            "weight_decay": settings["topic_prior"] / self._fitted().num_documents,
+            "weight_decay": prior / self._fitted().num_documents,
         }
         groups = [{"params": self.encoder.parameters()}, rest]
         return adam(

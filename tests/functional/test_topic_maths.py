@@ -72,5 +72,5 @@ def test_word_associations_equal_a_count_of_pairs():
     observed = weighted * plain.sum() / weighted.sum()
     expected = np.outer(observed.sum(0), observed.sum(0)) / observed.sum()
     np.testing.assert_allclose(
-        word_associations(present), np.log((observed + 3) / (expected + 3)).clip(0), atol=1e-5
+        word_associations(present), np.log((observed + 1) / (expected + 1)).clip(0), atol=1e-5
     )

@@ -43,7 +43,7 @@ def test_the_students_loss_follows_the_equation(run):
     student = ((z @ model.decoder.weight + model.decoder.background) / 2).log_softmax(1)
     distilled = -4 * (12 * (teacher / 2).softmax(1) * student).sum(1).mean()
     torch.testing.assert_close(terms["distillation"], distilled)
-    rest = terms["kl"] + 0.07 * 12 * terms["overlap"]
+    rest = terms["kl"] + 0.04 * 12 * terms["overlap"]
     torch.testing.assert_close(terms["loss"], 0.7 * distilled + 0.3 * terms["reconstruction"] + rest)
 
 
