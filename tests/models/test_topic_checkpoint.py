@@ -1,6 +1,5 @@
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from lightning_topics import ContrastiveNTM, NeuralNCPD, PairContrast, TextDataM
 from lightning_topics.estimator import fit_quietly
 from tests.corpora import PAPER, planted_texts, same_weights
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 TEXTS = ["Apple and PEAR", "violin", ""]
 
 
