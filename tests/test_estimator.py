@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from lightning_topics import TopicModel
+from lightning_topics import TextDataModule, TopicModel
 from tests.corpora import WORDS, planted_counts, planted_texts, recovers_themes
 from tests.oracles import npmi_by_sets
 
@@ -71,3 +71,7 @@ def test_it_is_quiet_and_leaves_no_trace(tmp_path, monkeypatch, capfd, recwarn, 
 def test_a_model_of_unnamed_counts_refuses_text():
     with pytest.raises(ValueError, match="fitted on counts"):
         TopicModel(4, max_epochs=1).fit(planted_counts()).transform(["apple"])
+
+
+def test_many_texts_in_memory_are_not_cached_on_disk():
+    assert not TextDataModule(["word"] * 300_000).is_large()

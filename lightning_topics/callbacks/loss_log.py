@@ -26,7 +26,7 @@ class LossLog(Callback):
     def on_train_batch_end(
         self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Any, batch_idx: int
     ) -> None:
-        self._terms.append(outputs["terms"])
+        self._terms.append(outputs.get("terms") or {"loss": outputs["loss"]})
         last = batch_idx + 1 == trainer.num_training_batches or trainer.global_step == trainer.max_steps
         stepped = (batch_idx + 1) % trainer.accumulate_grad_batches == 0 or last
         interval = trainer.log_every_n_steps  # type: ignore[attr-defined]

@@ -1,5 +1,6 @@
 """The command's entry point: it picks the subcommand, and turns bad input into one message."""
 
+import io
 import logging
 import sys
 import warnings
@@ -22,6 +23,8 @@ _SUBCOMMANDS = {
 def main(args: Sequence[str] | None = None) -> None:
     """Run `lightning-topics` with these arguments, or with the command line's."""
     args = sys.argv[1:] if args is None else list(args)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a word that the console lacks must not fail a run
     # LightningCLI also takes a config file before its subcommand.
     if not (args and args[0].startswith(("-c", "--config", "--print_config"))):
         _parser().parse_args(args[:1])

@@ -121,6 +121,11 @@ class CorpusDataModule(LightningDataModule):
         size = len(self.training_rows().numbers)
         return Schema(self.vocabulary, settings, self.text_column, size, self._own_columns)
 
+    def setup(self, stage: str | None = None) -> None:
+        """Read and check the training data. Other stages wait for the model, which a checkpoint may yet fill."""
+        if stage in (None, "fit"):
+            self.training_rows()
+
     def train_dataloader(self) -> ShuffledLoader:
         rows, model, trainer = self.training_rows(), self._model(), self.trainer
         return ShuffledLoader(

@@ -1,6 +1,6 @@
 """A user's own texts."""
 
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +73,8 @@ class TextDataModule(RawTextDataModule):
 
     def is_large(self) -> bool:
         if not is_path(self.source):
-            return isinstance(self.source, Sized) and len(self.source) > _LARGE_ROWS
+            # A Dataset may be memory-mapped. Any other source has shown that it fits in memory.
+            return hasattr(self.source, "column_names") and len(self.source) > _LARGE_ROWS
         path = Path(self.source).expanduser()
         files = text_files(path) if path.is_dir() else [path]
         return sum(file.stat().st_size for file in files if file.exists()) > _LARGE_BYTES

@@ -183,7 +183,11 @@ class TopicModule(LightningModule):
             kinds.append(AutomaticBudget)  # `max_time` alone gives the schedules no length
         return kinds
 
+    def on_train_end(self) -> None:
+        self._share_buffers()
+
     def on_validation_epoch_start(self) -> None:
+        self._share_buffers()
         self.scores.reset()
         self._scored_words = self.top_word_indices(10)
 
@@ -269,6 +273,12 @@ class TopicModule(LightningModule):
             self.to(self.device, self.dtype)
         self.schema, self.seed = schema, seed
         self.tokenizer = own_tokenizer if schema.tokenizer is None else Tokenizer(**schema.tokenizer)
+
+    def _share_buffers(self) -> None:
+        """Each rank has tracked its own last batch in its running statistics. Give all of them the first's."""
+        if self.trainer.world_size > 1:
+            for buffer in self.buffers():
+                torch.distributed.broadcast(buffer, 0)
 
     def _fitted(self) -> Schema:
         if self.schema is None:

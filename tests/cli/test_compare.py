@@ -8,6 +8,7 @@ from scipy.stats import ttest_ind
 from lightning_topics import BAT, WLDA, Scholar
 from lightning_topics.cli.compare import compare_command
 from lightning_topics.cli.compare_plan import Plan
+from lightning_topics.cli.main import main
 from tests.corpora import planted_texts
 
 PAPER = Path(__file__).parents[2] / "recipes/paper"
@@ -143,7 +144,7 @@ def test_each_published_recipe_runs(name, published, tiny_teacher, monkeypatch):
     flags = (
         f"--seeds 0 --topics 4 --max_steps 2 --only {corpus} --data_root {published} --out {published}/out"
     )
-    compare_command([str(PAPER / f"{name}.yaml"), *flags.split()])
+    main(["compare", str(PAPER / f"{name}.yaml"), *flags.split()])
     models = yaml.safe_load((PAPER / f"{name}.yaml").read_text())["models"]
     runs = pd.read_csv(published / "out" / name / "runs.csv")
     assert runs["model"].tolist() == list(models)

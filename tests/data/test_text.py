@@ -61,7 +61,7 @@ def test_the_automatic_filter_drops_background_words_but_not_a_small_corpus():
 )
 def test_bad_text_input_names_its_cause(texts, arguments, message):
     with pytest.raises(ValueError, match=message):
-        TextDataModule(texts, **arguments).counts()
+        TextDataModule(texts, **arguments).setup("fit")
 
 
 @pytest.mark.parametrize(

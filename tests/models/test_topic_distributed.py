@@ -68,3 +68,8 @@ def test_npmi_does_not_wait_for_a_rank_with_no_batch(ranks):
 def test_resuming_is_exact(ranks):
     for rank in ranks:
         torch.testing.assert_close(rank["resumed"], rank["unbroken"], rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("name", ["BATM", "WLDA", "GaussianNTM", "Scholar"])
+def test_every_rank_ends_with_the_same_baseline(ranks, name):
+    torch.testing.assert_close(ranks[0][name], ranks[1][name], rtol=0, atol=0)

@@ -3,11 +3,22 @@
 import sys
 from pathlib import Path
 
+import pandas as pd
 import torch
 from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
 
-from lightning_topics import NPMI, BagOfWordsDataModule, BetaWarmStart, ContrastiveNTM, TextDataModule
+from lightning_topics import (
+    BATM,
+    NPMI,
+    WLDA,
+    BagOfWordsDataModule,
+    BetaWarmStart,
+    ContrastiveNTM,
+    GaussianNTM,
+    Scholar,
+    TextDataModule,
+)
 from tests.corpora import PAPER, planted_counts, planted_data, planted_texts
 
 
@@ -68,6 +79,12 @@ def main(folder):
         flags = {} if resume else {"callbacks": [every], "enable_checkpointing": True}
         trainer(max_epochs=4, **flags).fit(run, planted_data(), ckpt_path=resume)
         seen[name] = run.state_dict()
+    table = pd.DataFrame({"text": planted_texts(), "theme": list("abcd") * 40, "age": range(160)})
+    metadata = {"label_column": "theme", "topic_covariates": ["age"], "val_fraction": 0}
+    for kind, columns in ((BATM, {}), (WLDA, {}), (GaussianNTM, {}), (Scholar, metadata)):
+        run = kind(4)
+        trainer(max_epochs=2).fit(run, TextDataModule(table, **columns))
+        seen[kind.__name__] = run.state_dict()
     torch.save(seen, folder / f"rank{fitting.global_rank}.pt")
 
 
