@@ -78,6 +78,7 @@ def write_texts(path: Path, documents: int) -> None:
 def text_flags(folder: Path, documents: int) -> list[str]:
     write_texts(folder / "texts.csv", documents)
     data = [
+        "--model=ContrastiveNTM",
         "--data=TextDataModule",
         "--data.source=texts.csv",
         "--data.cache_dir=cache",

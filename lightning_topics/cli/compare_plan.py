@@ -67,12 +67,11 @@ class Plan:
         self.parser.add_lightning_class_args(Trainer, "trainer")
         self.parser.add_lightning_class_args(TopicModule, "model", subclass_mode=True)
         self.parser.add_lightning_class_args(CorpusDataModule, "data", subclass_mode=True)
-        self.parser.set_defaults({"model": {"class_path": "ContrastiveNTM"}})
         self._data: dict[str, tuple[CorpusDataModule, str]] = {}
         self.runs = []
         for corpus, topics, model in product(corpora, sizes, models):
             layers = [
-                {"trainer": recipe.get("trainer", {})},
+                {"model": "ContrastiveNTM", "trainer": recipe.get("trainer", {})},
                 *_layers(corpora[corpus], path),
                 *_layers(models[model], path),
             ]

@@ -32,10 +32,9 @@ class TopicsCLI(LightningCLI):
 
     def add_core_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
         parser.add_lightning_class_args(Trainer, "trainer")
-        parser.add_lightning_class_args(LightningModule, "model", subclass_mode=True)
-        parser.set_defaults(
-            {"trainer.enable_model_summary": False, "model": {"class_path": "ContrastiveNTM"}}
-        )
+        parser.set_defaults({"trainer.enable_model_summary": False})
+        # A checkpoint can name the model. A default class would pass its own defaults on to the one chosen.
+        parser.add_lightning_class_args(LightningModule, "model", subclass_mode=True, required=False)
         parser.add_lightning_class_args(LightningDataModule, "data", subclass_mode=True)
 
     def _prepare_subcommand_parser(
@@ -64,6 +63,8 @@ class TopicsCLI(LightningCLI):
                 )
         elif self.config.subcommand != "fit" and config.ckpt_path is None:
             raise ValueError(f"`{self.config.subcommand}` needs a fitted model. Add --ckpt_path FILE.")
+        if self.config[self.config.subcommand].model is None:
+            raise ValueError("Name a model, such as --model ContrastiveNTM, or a recipe with --config.")
 
     def instantiate_trainer(self, **kwargs: Any) -> Trainer:
         flags: Namespace = self._get(self.config_init, "trainer")

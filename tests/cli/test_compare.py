@@ -55,6 +55,12 @@ def test_the_table_summarises_the_runs_and_a_second_call_repeats_none(monkeypatc
     assert Path("out/mine/results.md").read_text() == table
 
 
+def test_each_model_gets_its_own_defaults():
+    Path("mine.yaml").write_text(yaml.safe_dump(RECIPE, sort_keys=False))
+    plan = Plan(Path("mine.yaml"), {})
+    assert plan.instantiate(plan.runs[-1].config, 1)[0].hparams == WLDA(9, seed=1).hparams
+
+
 def test_changed_texts_or_settings_are_run_again():
     one = ["--seeds", "0", "--only", "W-LDA"]
     compare(*one)

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 import torch
 import yaml
 
+import lightning_topics
 from lightning_topics import ContrastiveNTM
 from lightning_topics.cli.main import main
 from lightning_topics.cli.run_folder import claim_version
@@ -106,7 +107,8 @@ def test_a_checkpoint_from_python_resumes_and_a_recipes_beta_survives(make_train
         (f"{FIT} --model.sampler Random", "no class Random. Name one of RandomDocumentSampler, TopicSampler"),
         (f"{FIT} --model.num_topic 3", "num_topic"),
         (f"{FIT} --trainer.precision bf16-true", "bf16-mixed"),
-        (f"fit {DATA} --data.language elvish", "language='elvish'"),
+        (f"{FIT} --data.language elvish", "language='elvish'"),
+        (f"fit {DATA}", "--model ContrastiveNTM"),
         (f"predict --model ContrastiveNTM {DATA}", "--ckpt_path"),
         (f"predict --ckpt_path posts.csv {DATA}", "not a lightning-topics checkpoint"),
         (f"predict --model ContrastiveNTM --ckpt_path last {DATA} --output posts.csv", "is the input file"),
@@ -120,6 +122,15 @@ def test_bad_input_gets_one_message_and_leaves_no_run(capsys, command, message):
     (error,) = [line for line in capsys.readouterr().err.splitlines() if line.startswith("error: ")]
     assert message in error
     assert not list(Path().rglob("*.ckpt"))
+
+
+@pytest.mark.parametrize(
+    ("name", "data"), [("WLDA", DATA), ("BATM", DATA), ("NeuralNCPD", "--data SyntheticTensorDataModule")]
+)
+def test_each_model_gets_its_own_defaults(name, data):
+    run(f"fit --model {name} {data} --trainer.max_steps 1")
+    kind = getattr(lightning_topics, name)
+    assert as_builtin(kind.load_from_checkpoint(checkpoint()).hparams) == as_builtin(kind().hparams)
 
 
 def test_the_installed_command_prints_no_traceback():
