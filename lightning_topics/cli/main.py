@@ -39,6 +39,8 @@ def main(args: Sequence[str] | None = None) -> None:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PossibleUserWarning)
             warnings.filterwarnings("ignore", "LightningCLI's args parameter|.*LeafSpec")
+            if args[0] != "fit":  # it concerns only which checkpoints a resumed run keeps
+                warnings.filterwarnings("ignore", "The dirpath has changed")
             _dispatch(args)
     except (ValueError, OSError, FloatingPointError, MisconfigurationException) as error:
         print(f"error: {error}", file=sys.stderr)
