@@ -47,10 +47,8 @@ def print_ablation(runs: pd.DataFrame) -> None:
             pairs = own.pivot(index="seed", columns="method", values=score).dropna()
             if pairs.shape[1] == 2 and len(pairs) > 1:
                 on, off = pairs["lightning-topics"], pairs["no-contrast"]
-                p = ttest_rel(on, off).pvalue
-                print(
-                    f"| `{corpus}` | {len(pairs)} | {score} | {on.mean():.3f} | {off.mean():.3f} | {p:.2f} |"
-                )
+                p = "same" if on.equals(off) else f"{ttest_rel(on, off).pvalue:.2f}"
+                print(f"| `{corpus}` | {len(pairs)} | {score} | {on.mean():.3f} | {off.mean():.3f} | {p} |")
 
 
 def plot(runs: pd.DataFrame) -> None:
