@@ -122,7 +122,7 @@ class CorpusDataModule(LightningDataModule):
         return Schema(self.vocabulary, settings, self.text_column, size, self._own_columns)
 
     def setup(self, stage: str | None = None) -> None:
-        """Read and check the training data. Other stages wait for the model, which a checkpoint may yet fill."""
+        """Read and check the training data. Other stages wait for the checkpoint's vocabulary."""
         if stage in (None, "fit"):
             self.training_rows()
 

@@ -275,7 +275,7 @@ class TopicModule(LightningModule):
         self.tokenizer = own_tokenizer if schema.tokenizer is None else Tokenizer(**schema.tokenizer)
 
     def _share_buffers(self) -> None:
-        """Each rank has tracked its own last batch in its running statistics. Give all of them the first's."""
+        """Each rank has tracked its own last batch in its running statistics. Give all the first's."""
         if self.trainer.world_size > 1:
             for buffer in self.buffers():
                 torch.distributed.broadcast(buffer, 0)
