@@ -1,8 +1,9 @@
 """What callbacks and models ask of the Trainer's run."""
 
 import math
+from collections.abc import Iterable, Sequence
 
-from lightning.pytorch import Trainer
+from lightning.pytorch import Callback, Trainer
 
 from lightning_topics.data.corpus import CorpusDataModule
 
@@ -15,6 +16,11 @@ def planned_steps(trainer: Trainer) -> int:
             "The schedules need the length of the run. Set the Trainer's max_epochs or max_steps."
         )
     return max(int(steps), 1)
+
+
+def missing_callbacks(kinds: Iterable[type[Callback]], held: Sequence[Callback]) -> list[Callback]:
+    """One of each kind that is not yet held. Lightning would put a default in place of the user's own."""
+    return [kind() for kind in kinds if not any(isinstance(callback, kind) for callback in held)]
 
 
 def training_data(trainer: Trainer) -> CorpusDataModule:

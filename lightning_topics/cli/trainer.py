@@ -10,6 +10,7 @@ from lightning.pytorch.loggers import CSVLogger
 
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.hierarchy_tree import HierarchyTree
+from lightning_topics.callbacks.run import missing_callbacks
 from lightning_topics.callbacks.topic_table import TopicTable
 from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.cli.predictions import check_output, write_predictions
@@ -76,7 +77,7 @@ class TopicsCLI(LightningCLI):
         kinds: list[type] = [TopicTable, HierarchyTree]
         if isinstance(self.model, TopicModule) and flags.max_epochs is None and flags.max_steps == -1:
             kinds.append(AutomaticBudget)
-        added = [kind() for kind in kinds if not any(isinstance(callback, kind) for callback in given)]
+        added = missing_callbacks(kinds, given)
         if flags.logger in (None, True) and not flags.barebones:
             root = Path(flags.default_root_dir or ".")
             kwargs["logger"] = CSVLogger(root, version=None if flags.fast_dev_run else claim_version(root))

@@ -1,6 +1,7 @@
 """The checkpoint format: what marks a file as ours, and how it is loaded without running its content."""
 
 import dataclasses
+import json
 import os
 import pickle
 from importlib import import_module
@@ -99,6 +100,15 @@ def as_builtin(value: Any) -> Any:
     fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
     arguments = {field.name: as_builtin(getattr(value, field.name)) for field in fields if field.init}
     return {"class_path": _class_path(type(value)), "init_args": arguments}
+
+
+def to_extra_state(state: dict[str, Any]) -> torch.Tensor:
+    """Builtins as a Tensor of JSON bytes, so that they can travel in a `state_dict`."""
+    return torch.frombuffer(bytearray(json.dumps(state).encode()), dtype=torch.uint8)
+
+
+def from_extra_state(state: torch.Tensor) -> dict[str, Any]:
+    return json.loads(state.to("cpu", torch.uint8).numpy().tobytes())
 
 
 def own_class(path: str, folder: str) -> type | None:

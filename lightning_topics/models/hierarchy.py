@@ -1,6 +1,5 @@
 """What Neural NCPD and its baselines share: the data's way in, the results' way out, and the checkpoint."""
 
-import json
 import math
 import operator
 from collections.abc import Sequence
@@ -14,11 +13,18 @@ from lightning.pytorch.utilities import rank_zero_info
 from torch import Tensor, nn
 
 from lightning_topics.callbacks.hierarchy_figures import HierarchyFigures
+from lightning_topics.callbacks.run import missing_callbacks
 from lightning_topics.data.hierarchy_tables import HierarchyTables
 from lightning_topics.data.labelled_tensor import LabelledTensor
 from lightning_topics.functional.levels import Level, arranged
 from lightning_topics.functional.tensors import DataTensor, SharedTensor, lay_out
-from lightning_topics.models.checkpoint import check_format, load_model, stamp
+from lightning_topics.models.checkpoint import (
+    check_format,
+    from_extra_state,
+    load_model,
+    stamp,
+    to_extra_state,
+)
 from lightning_topics.models.guards import refuse_half_precision
 
 DEFAULT_STEPS = 200
@@ -124,9 +130,7 @@ class HierarchyModel(LightningModule):
             trainer.fit_loop.epoch_loop.max_steps = DEFAULT_STEPS
 
     def configure_callbacks(self) -> list[Callback]:
-        # One returned from here would displace the user's own.
-        given = any(isinstance(callback, HierarchyFigures) for callback in self.trainer.callbacks)  # type: ignore[attr-defined]
-        return [] if given else [HierarchyFigures()]
+        return missing_callbacks([HierarchyFigures], self.trainer.callbacks)  # type: ignore[attr-defined]
 
     def configure_model(self) -> None:
         if self._trainer is not None and self.trainer.state.fn == "fit" and not self._fit:
@@ -206,10 +210,10 @@ class HierarchyModel(LightningModule):
 
     # As part of the weights, because those are all that a spawned process hands back to its parent.
     def get_extra_state(self) -> Tensor:
-        return torch.frombuffer(bytearray(json.dumps(self._fit).encode()), dtype=torch.uint8)
+        return to_extra_state(self._fit)
 
     def set_extra_state(self, state: Tensor) -> None:
-        self._fit = json.loads(state.cpu().numpy().tobytes())
+        self._fit = from_extra_state(state)
 
     @classmethod
     def load_from_checkpoint(cls, checkpoint_path: Any, map_location: Any = None, **overrides: Any) -> Self:  # type: ignore[override]

@@ -1,6 +1,5 @@
 """What every topic model shares: its vocabulary, its topics, `transform`, evaluation and checkpoints."""
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any, Self
@@ -17,14 +16,21 @@ from torchmetrics.utilities.distributed import gather_all_tensors
 
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.loss_log import LossLog
-from lightning_topics.callbacks.run import training_data
+from lightning_topics.callbacks.run import missing_callbacks, training_data
 from lightning_topics.callbacks.topic_table import WandbTopics
 from lightning_topics.data.corpus import CorpusDataModule
 from lightning_topics.data.loaders import OrderedLoader, batches_done
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.topics import Ranking, check_ranking, word_scores
 from lightning_topics.metrics.held_out import HeldOutScores
-from lightning_topics.models.checkpoint import as_builtin, check_format, load_model, stamp
+from lightning_topics.models.checkpoint import (
+    as_builtin,
+    check_format,
+    from_extra_state,
+    load_model,
+    stamp,
+    to_extra_state,
+)
 from lightning_topics.models.guards import refuse_half_precision
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start
 from lightning_topics.text.corpus import Rows
@@ -170,9 +176,7 @@ class TopicModule(LightningModule):
         self.initialise(Start.from_rows(data.training_rows(), self.initialiser, self.num_topics, seed, damp))
 
     def configure_callbacks(self) -> list[Callback]:
-        # Lightning would put these in place of the user's own of the same kind.
-        held = self.trainer.callbacks  # type: ignore[attr-defined]
-        return [kind() for kind in self.default_callbacks() if not any(isinstance(one, kind) for one in held)]
+        return missing_callbacks(self.default_callbacks(), self.trainer.callbacks)  # type: ignore[attr-defined]
 
     def default_callbacks(self) -> list[type[Callback]]:
         trainer, kinds = self.trainer, list[type[Callback]]([LossLog])
@@ -217,7 +221,7 @@ class TopicModule(LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         stamp(self, checkpoint)
-        checkpoint["fitted"] = _decoded(checkpoint["state_dict"].pop("_extra_state"))
+        checkpoint["fitted"] = from_extra_state(checkpoint["state_dict"].pop("_extra_state"))
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         check_format(checkpoint)
@@ -226,7 +230,7 @@ class TopicModule(LightningModule):
                 f"The checkpoint does not hold a {type(self).__name__} with num_topics={self.num_topics}. "
                 "Give the model the arguments that it was fitted with."
             )
-        checkpoint["state_dict"]["_extra_state"] = _encoded(checkpoint["fitted"])
+        checkpoint["state_dict"]["_extra_state"] = to_extra_state(checkpoint["fitted"])
 
     @classmethod
     def load_from_checkpoint(
@@ -239,10 +243,10 @@ class TopicModule(LightningModule):
 
     def get_extra_state(self) -> Tensor:
         """The schema travels in `state_dict`, which is all that spawned processes hand back."""
-        return _encoded({"schema": asdict(self._fitted()), "seed": self.seed} if self.schema else {})
+        return to_extra_state({"schema": asdict(self._fitted()), "seed": self.seed} if self.schema else {})
 
     def set_extra_state(self, state: Tensor) -> None:
-        if fitted := _decoded(state):
+        if fitted := from_extra_state(state):
             self._adopt(Schema.from_dict(fitted["schema"]), fitted["seed"], self.tokenizer)
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
@@ -284,11 +288,3 @@ class TopicModule(LightningModule):
         if self.schema is None:
             raise ValueError("The model is not fitted. Call Trainer.fit, or give a checkpoint (ckpt_path).")
         return self.schema
-
-
-def _encoded(state: dict[str, Any]) -> Tensor:
-    return torch.frombuffer(bytearray(json.dumps(state).encode()), dtype=torch.uint8)
-
-
-def _decoded(state: Tensor) -> dict[str, Any]:
-    return json.loads(state.to("cpu", torch.uint8).numpy().tobytes())

@@ -111,13 +111,6 @@ def tally(texts: Iterable[str], tokenize: Tokenize) -> Tally:
     return Tally([str(word) for word in index], counts)
 
 
-def fit_vocabulary(
-    texts: Iterable[str], tokenize: Tokenize, word_filter: WordFilter | None = None
-) -> list[str]:
-    """The vocabulary of `texts`, in alphabetical order."""
-    return (word_filter or WordFilter()).choose(tally(batch, tokenize) for batch in batched(texts))
-
-
 def count_words(texts: Iterable[str], tokenize: Tokenize, vocabulary: Sequence[str]) -> sp.csr_matrix:
     """(texts, words) float32 counts over a given vocabulary."""
     index = word_index(vocabulary)
