@@ -8,15 +8,18 @@ corpora:
   imdb: {config: imdb.yaml, labels: label}
   wikitext: {config: wikitext.yaml}
 models:
-  NTM: {model: {class_path: GaussianNTM, init_args: {ranking: probability}}}
+  # The paper gives no settings for its baselines. docs/paper.md says how these were chosen.
+  NTM: {model: {class_path: GaussianNTM, init_args: {hidden_size: 100, learning_rate: 0.06, ranking: weight}}}
   W-LDA:
     model: {class_path: WLDA, init_args: {hidden_size: 100, alpha: 0.1, learning_rate: 0.002}}
+    data: {batch_size: 360}
+  W-LDA tuned:
+    model: {class_path: WLDA, init_args: {hidden_size: 100, alpha: 0.1, learning_rate: 0.03, ranking: relevance}}
     data: {batch_size: 360}
   BATM:
     model:
       class_path: BATM
-      init_args: {hidden_size: 100, alpha: null, learning_rate: 0.001, ranking: probability}
-    data: {batch_size: 64}
+      init_args: {hidden_size: 100, alpha: null, learning_rate: 0.001, critic_steps: 1, ranking: weight}
   SCHOLAR: {model: Scholar}
   SCHOLAR + BAT:
     model:

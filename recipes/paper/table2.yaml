@@ -10,8 +10,7 @@ models:
   BATM:
     model:
       class_path: BATM
-      init_args: {hidden_size: 100, alpha: null, learning_rate: 0.001, ranking: probability}
-    data: {batch_size: 64}
+      init_args: {hidden_size: 100, alpha: null, learning_rate: 0.001, critic_steps: 1, ranking: weight}
   SCHOLAR: {model: Scholar}
   SCHOLAR + BAT:
     model:
