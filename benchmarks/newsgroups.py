@@ -11,7 +11,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from lightning_topics import BagOfWordsDataModule, ContrastiveNTM
-from lightning_topics.estimator import fit_quietly
+from lightning_topics.training import fit_quietly
 
 
 def contrastive(corpus: reference.Benchmark, seed: int, **flags: object) -> np.ndarray:

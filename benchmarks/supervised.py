@@ -6,7 +6,7 @@ import reference
 import torch
 
 from lightning_topics import BagOfWordsDataModule, ContrastiveNTM
-from lightning_topics.estimator import fit_quietly
+from lightning_topics.training import fit_quietly
 
 if __name__ == "__main__":
     torch.set_num_threads(1)

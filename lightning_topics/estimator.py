@@ -1,26 +1,20 @@
 """The scikit-learn face of `ContrastiveNTM`."""
 
-import logging
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
-from lightning.pytorch import LightningDataModule, LightningModule, Trainer
-from lightning.pytorch.utilities.warnings import PossibleUserWarning
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
 from lightning_topics.data.corpus import CorpusDataModule
 from lightning_topics.data.text import TextDataModule
 from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.models.contrastive_ntm import ContrastiveNTM
 from lightning_topics.text.counts import as_counts, as_texts
+from lightning_topics.training import fit_quietly
 
 
 class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -132,43 +126,3 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         counts = validate_data(self, X, accept_sparse="csr", dtype=(np.float32, np.float64), **checks)
         check_non_negative(counts, type(self).__name__)
         return counts
-
-
-def fit_quietly(
-    model: LightningModule,
-    data: LightningDataModule,
-    *,
-    progress: bool = False,
-    max_epochs: int | None = None,
-    **flags: Any,
-) -> Trainer:
-    """Fit on one device, with no files and no log. Without a limit, a corpus gets the automatic budget."""
-    if max_epochs is not None and max_epochs < 1:
-        raise ValueError(f"max_epochs={max_epochs} must be 1 or more, or None for the automatic budget.")
-    if max_epochs is None and "max_steps" not in flags and isinstance(data, CorpusDataModule):
-        flags["callbacks"] = [*flags.get("callbacks", ()), AutomaticBudget()]
-    flags = {
-        "devices": 1,
-        "logger": False,
-        "enable_checkpointing": False,
-        "enable_model_summary": False,
-    } | flags
-    with _silence():
-        trainer = Trainer(max_epochs=max_epochs, enable_progress_bar=progress, **flags)
-        trainer.fit(model, data)
-    return trainer
-
-
-@contextmanager
-def _silence() -> Iterator[None]:
-    loggers = [logging.getLogger(f"lightning.{part}") for part in ("pytorch", "fabric")]
-    levels = [logger.level for logger in loggers]
-    try:
-        for logger in loggers:
-            logger.setLevel(logging.ERROR)
-        with warnings.catch_warnings(action="ignore", category=PossibleUserWarning):
-            warnings.filterwarnings("ignore", ".*LeafSpec")
-            yield
-    finally:
-        for logger, level in zip(loggers, levels, strict=True):
-            logger.setLevel(level)

@@ -9,7 +9,7 @@ import pytest
 
 from lightning_topics import ContrastiveNTM, TextDataModule
 from lightning_topics.cli.main import main
-from lightning_topics.estimator import fit_quietly
+from lightning_topics.training import fit_quietly
 from tests.corpora import planted_texts
 
 ROOT = Path(__file__).parents[1]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.variables import in_order, pooled
+from lightning_topics.analysis.levels import in_order, pooled
 from lightning_topics.text.columns import listing
 
 MAX_TERMS = 200

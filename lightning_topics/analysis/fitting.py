@@ -1,6 +1,7 @@
 """All the training of an exploration: the topics, their refits, other topic counts and the themes."""
 
 import platform
+import warnings
 from collections.abc import Callable
 from importlib.metadata import version
 
@@ -11,18 +12,19 @@ from lightning.pytorch import Trainer
 
 from lightning_topics import __version__
 from lightning_topics.analysis import themes
-from lightning_topics.analysis.function_words import function_word_warnings
 from lightning_topics.analysis.passages import document_proportions
 from lightning_topics.analysis.plan import Plan, plan_analysis
 from lightning_topics.analysis.run import Run
 from lightning_topics.analysis.stability import resampled, stability_table
 from lightning_topics.analysis.study import Study
 from lightning_topics.analysis.trends import shares_over_time
+from lightning_topics.callbacks.function_words import FunctionWordWarning
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
-from lightning_topics.estimator import fit_quietly
 from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.models.contrastive_ntm import ContrastiveNTM
+from lightning_topics.text.stop_words import function_word_advice
 from lightning_topics.text.vocabulary import count_words
+from lightning_topics.training import fit_quietly
 
 Say = Callable[[str], object]
 
@@ -51,10 +53,11 @@ def fit_run(study: Study, source: str, say: Say) -> tuple[Run, Trainer]:
     assert settings.num_topics is not None
     say(f"Fitting {settings.num_topics} topics")
     model = ContrastiveNTM(settings.num_topics, seed=settings.seed)
-    trainer = fit_quietly(model, study.data)
-    warnings = function_word_warnings(model.top_words(10), settings.language)
-    for warning in warnings:
-        say(f"  {warning}")
+    trainer = _fit(model, study)
+    advice = function_word_advice(np.ravel(model.top_words(10)).tolist(), settings.language)
+    cautions = [f"Warning: {advice}"] if advice else []
+    for caution in cautions:
+        say(f"  {caution}")
     proportions = model.transform(counts).numpy()
     stability = _stability(model, study, settings.refits, say)
     comparison = _comparison(model, stability, study, say)
@@ -66,7 +69,7 @@ def fit_run(study: Study, source: str, say: Say) -> tuple[Run, Trainer]:
         source=source,
         versions={"lightning-topics": __version__, "Python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
-        notes=warnings + study.notes + said,
+        notes=cautions + study.notes + said,
         vocabulary=vocabulary,
         theme_error=error,
         documents=documents,
@@ -80,6 +83,11 @@ def fit_run(study: Study, source: str, say: Say) -> tuple[Run, Trainer]:
         npmi=_coherence(model, study),
     )
     return run, trainer
+
+
+def _fit(model: ContrastiveNTM, study: Study) -> Trainer:
+    with warnings.catch_warnings(action="ignore", category=FunctionWordWarning):  # it goes in the notes
+        return fit_quietly(model, study.data)
 
 
 def _all_counts(study: Study) -> sp.csr_matrix:
@@ -125,7 +133,7 @@ def _comparison(model: ContrastiveNTM, stability: pd.DataFrame, study: Study, sa
         if count != model.num_topics:
             say(f"Fitting {count} topics, to compare")
             other = ContrastiveNTM(count, seed=settings.seed)
-            fit_quietly(other, study.data)
+            _fit(other, study)
             returns = _stability(other, study, refits, say)
         stable = returns.groupby("topic")["returned"].mean().reindex(range(count)).to_numpy(float)
         values = (

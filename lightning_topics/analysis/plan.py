@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.design import Design, plan_effects
+from lightning_topics.analysis.levels import pooled
 from lightning_topics.analysis.settings import Settings
-from lightning_topics.analysis.variables import pooled
 from lightning_topics.text.columns import listing
 from lightning_topics.text.time_bins import TimeBins, bin_dates
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral
 from typing import Any
 
+from lightning_topics.text.numbers import check_decimal
+
 MAX_TOPICS = 200
 MAX_REFITS = 100
 SHORTEST_PASSAGE = 10
@@ -37,7 +39,9 @@ class Settings:
     stop_words: Sequence[str] = _option((), str, "more words to ignore")
     lemmatize: bool = _option(False, bool, "replace each word by its lemma; needs the lemmas extra")
     max_words: int = _option(5_000, int, "the size of the vocabulary")
-    date_format: str | None = _option(None, str, "as for strptime, where day and month could be swapped")
+    date_format: str | None = _option(
+        None, str, "as for strptime, where day and month could be swapped; or excel"
+    )
     decimal: str | None = _option(
         None, str, "the decimal mark of covariates, where 1,234 could be read two ways"
     )
@@ -68,8 +72,7 @@ class Settings:
             raise ValueError(f"passage_words={self.passage_words} must be 0, or at least {SHORTEST_PASSAGE}.")
         if not 0 <= self.seed < 2**32:
             raise ValueError(f"seed={self.seed} must be from 0 to {2**32 - 1}.")
-        if self.decimal not in (None, ".", ","):
-            raise ValueError(f"decimal={self.decimal!r} must be '.' or ','.")
+        check_decimal(self.decimal)
         if wrong_pairs := [pair for pair in self.reference if "=" not in pair]:
             raise ValueError(f"reference={wrong_pairs[0]!r} must read COLUMN=LEVEL, as in party=Democratic.")
         for name in ("bin_size", "within_periods"):

@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.levels import in_order
 from lightning_topics.analysis.passages import automatic_passage_words, split_passages
 from lightning_topics.analysis.settings import Settings
-from lightning_topics.analysis.variables import as_categories, as_numbers, in_order
 from lightning_topics.data.text import TextDataModule
+from lightning_topics.text.categories import as_categories, label_key
 from lightning_topics.text.columns import find_column, listing, name_key, refuse_repeats
 from lightning_topics.text.dates import parse_dates
+from lightning_topics.text.numbers import holds_numbers, read_numbers
 from lightning_topics.text.readers import read_table, texts_of
 
 _FEWEST_TEXTS = 5
 _USUAL_TOPICS = 20
+_STRAY_ADVICE = " or leave it blank. To read the column as categories, name one in `reference`"
 
 
 @dataclass
@@ -116,14 +119,15 @@ def _covariates(
         if level is None and name == settings.time_column:
             values = _years(documents["date"])
         elif level is None and name != settings.group_column:
-            values = as_numbers(table[name], settings.decimal)
-            if values is None and table[name].astype(str).str.match(r"\s*[+-]?\d").mean() > 0.5:
+            if holds_numbers(table[name]):
+                values = read_numbers(table[name], settings.decimal, _STRAY_ADVICE)
+            elif table[name].astype(str).str.match(r"\s*[+-]?\d").mean() > 0.5:
                 notes.append(f"{name!r} is read as categories, as not all of its values are plain numbers.")
         if values is None:
             values, said = as_categories(table[name])
             notes += said
         if level is not None:
-            same = [label for label in in_order(values) if label.casefold() == level.strip().casefold()]
+            same = [label for label in in_order(values) if label_key(label) == label_key(level)]
             if not same:
                 raise ValueError(
                     f"`reference` names {level!r}, but {name!r} holds {listing(in_order(values))}."

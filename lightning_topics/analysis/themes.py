@@ -6,8 +6,8 @@ import torch
 from lightning.pytorch.utilities.seed import isolate_rng
 
 from lightning_topics.data.tensor import TensorDataModule
-from lightning_topics.estimator import fit_quietly
 from lightning_topics.models.neural_ncpd import NeuralNCPD
+from lightning_topics.training import fit_quietly
 
 COLUMNS = ["theme", "subtheme", "mode", "label", "weight"]
 MODES = ["group", "period", "topic"]

@@ -5,7 +5,7 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy import stats
 
-from lightning_topics.analysis.variables import in_order
+from lightning_topics.analysis.levels import in_order
 from lightning_topics.text.time_bins import TimeBins
 
 # With fewer clusters in a period, its band would span the scale and say nothing about the trend.

@@ -13,10 +13,10 @@ from lightning.pytorch.loggers import WandbLogger
 
 from lightning_topics.analysis.comparison import SCORES, alignments, score_run, summarise
 from lightning_topics.cli.compare_plan import Plan, Run
-from lightning_topics.estimator import fit_quietly
 from lightning_topics.report.comparison import figures, markdown
 from lightning_topics.text.files import written_whole
 from lightning_topics.text.spreadsheet import write_csv
+from lightning_topics.training import fit_quietly
 
 _NAMES = ["corpus", "topics", "model", "seed"]
 

@@ -33,10 +33,12 @@ def main(args: Sequence[str] | None = None) -> None:
     from lightning.pytorch.utilities.exceptions import MisconfigurationException
     from lightning.pytorch.utilities.warnings import PossibleUserWarning
 
+    from lightning_topics.training import usual_interrupts
+
     # Lightning's hints on loader workers, logging intervals and its cloud do not apply to these models.
     logging.getLogger("lightning.pytorch.utilities.rank_zero").addFilter(_is_news)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), usual_interrupts():
             warnings.simplefilter("ignore", PossibleUserWarning)
             warnings.filterwarnings("ignore", "LightningCLI's args parameter|.*LeafSpec")
             if args[0] != "fit":  # it concerns only which checkpoints a resumed run keeps
@@ -44,6 +46,9 @@ def main(args: Sequence[str] | None = None) -> None:
             _dispatch(args)
     except (ValueError, OSError, FloatingPointError, MisconfigurationException) as error:
         print(f"error: {error}", file=sys.stderr)
+        raise SystemExit(1) from None
+    except MemoryError:
+        print("error: Out of memory. Lower max_words, num_topics or batch_size.", file=sys.stderr)
         raise SystemExit(1) from None
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)

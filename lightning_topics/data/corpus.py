@@ -13,9 +13,10 @@ from lightning.pytorch.utilities import rank_zero_warn
 
 from lightning_topics.data.budget import automatic_batch_size
 from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader, batches_done
-from lightning_topics.text.columns import find_column
+from lightning_topics.text.columns import some_columns
 from lightning_topics.text.corpus import Corpus, Rows
 from lightning_topics.text.metadata import Column, Role, encode_metadata
+from lightning_topics.text.numbers import check_decimal
 from lightning_topics.text.schema import Schema
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize
@@ -45,6 +46,7 @@ class CorpusDataModule(LightningDataModule):
         label_column: a class that the topics should predict. It is read in training rows only.
         prior_covariates: columns that shift a document's expected topics.
         topic_covariates: columns that shift the words, whatever the topic.
+        decimal: the decimal mark of covariates, where 1,234 could be read two ways.
     """
 
     tokenizer: Tokenize
@@ -58,13 +60,15 @@ class CorpusDataModule(LightningDataModule):
         label_column: str | None = None,
         prior_covariates: Sequence[str] = (),
         topic_covariates: Sequence[str] = (),
+        decimal: str | None = None,
     ) -> None:
         super().__init__()
         if isinstance(prior_covariates, str) or isinstance(topic_covariates, str):
             raise ValueError("prior_covariates and topic_covariates must be lists of column names.")
         if batch_size is not None and batch_size < 1:
             raise ValueError(f"batch_size={batch_size} must be 1 or more, or None for the automatic size.")
-        self.batch_size = batch_size
+        check_decimal(decimal)
+        self.batch_size, self.decimal = batch_size, decimal
         self.num_workers = num_workers
         self.roles: list[tuple[str, Role]] = [(label_column, "label")] if label_column else []
         self.roles += [(name, "prior") for name in prior_covariates]
@@ -161,7 +165,8 @@ class CorpusDataModule(LightningDataModule):
         if not self.roles:
             return []
         table = self._table([name for name, _ in self.roles])
-        return [Column.fit(table, name, role, self.corpus.rows("train").numbers) for name, role in self.roles]
+        training = self.corpus.rows("train").numbers
+        return [Column.fit(table, name, role, training, self.decimal) for name, role in self.roles]
 
     def _rows(self, split: str | None, training: bool) -> Rows:
         model = self._model()
@@ -173,15 +178,13 @@ class CorpusDataModule(LightningDataModule):
         if not columns:
             return rows
         table = self._table([column.name for column in columns if training or column.role != "label"])
-        return rows._replace(metadata=encode_metadata(table, columns, rows.numbers if training else None))
+        labelled = rows.numbers if training else None
+        return rows._replace(metadata=encode_metadata(table, columns, labelled, self.decimal))
 
     def _table(self, names: list[str]) -> pd.DataFrame:
         """Only these columns, so that the texts are never all in memory."""
         if (key := tuple(dict.fromkeys(names))) not in self._tables:
-            chunks = (
-                chunk[[find_column(chunk.columns, name) for name in key]] for chunk in self.table_chunks()
-            )
-            self._tables[key] = pd.concat(chunks, ignore_index=True)
+            self._tables[key] = some_columns(self.table_chunks(), key)
         return self._tables[key]
 
     def _model(self) -> Reader | None:

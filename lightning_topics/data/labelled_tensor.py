@@ -15,6 +15,7 @@ from lightning_topics.functional.tensors import frobenius_norm
 
 STEPS_PER_EPOCH = 50
 MAX_MODE_SIZE = 10_000_000
+MAX_DENSE_CELLS = 1_000_000_000
 
 
 class LabelledTensor:
@@ -75,6 +76,12 @@ def _as_torch(array: Any) -> Tensor:
     if sp.issparse(array):
         entries = array.tocoo()
         return sparse_tensor(entries.coords, entries.data, entries.shape)
+    dense = getattr(array, "layout", torch.strided) == torch.strided
+    if dense and math.prod(shape := tuple(getattr(array, "shape", ()))) > MAX_DENSE_CELLS:
+        raise ValueError(
+            f"A dense tensor of shape {shape} is past the limit of {MAX_DENSE_CELLS:,} cells. "
+            "Give a sparse tensor or a long table, or merge some indices."
+        )
     if isinstance(array, Tensor):
         if array.is_complex():
             raise ValueError("The tensor holds complex numbers. Give real, nonnegative ones.")

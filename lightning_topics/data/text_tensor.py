@@ -10,9 +10,11 @@ from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.labelled_tensor import LabelledTensor, sparse_tensor
 from lightning_topics.data.tensor import WholeTensorDataModule
+from lightning_topics.text.categories import as_categories
 from lightning_topics.text.columns import find_column
 from lightning_topics.text.dates import parse_dates
-from lightning_topics.text.readers import batched, read_table, texts_of
+from lightning_topics.text.lengths import batched
+from lightning_topics.text.readers import read_table, texts_of
 from lightning_topics.text.time_bins import bin_dates
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import WordFilter, tally, word_index
@@ -33,16 +35,18 @@ class TextTensorDataModule(WholeTensorDataModule):
         time_column: holds the dates.
         bin_size: "hour", "day", "week", "month", "quarter", "year", "decade", or a multiple such as
             "30 days". None picks the finest that gives at most 40 bins.
-        date_format: as for `strptime`; needed where day and month could be swapped.
+        date_format: as for `strptime`; needed where day and month could be swapped. "excel" reads
+            day numbers such as 42454.
         weighting: "tfidf" treats each (group, bin) as a document of unit norm, so that a busy one does not
             outweigh the rest; "counts" keeps the counts.
         language: ISO 639-1 code for the stop words; None for none.
         stop_words: more words to drop.
-        tokenizer: from a text to its words; it replaces `language` and `stop_words`.
+        tokenizer: from a text to its words; it replaces `language`, `stop_words` and `lemmatize`.
         min_df: keep words found in at least this many texts. None means from 1 to 5, by the table's size.
         max_words: keep this many, those found in the most texts. None keeps all.
         encoding: of a text file.
         separator: of a CSV file; found from its first rows when None.
+        lemmatize: replace each word by its lemma. Needs the `lemmas` extra.
 
     Attributes:
         set_aside: once `tensor` is built, how many rows were left out, by reason.
@@ -64,6 +68,7 @@ class TextTensorDataModule(WholeTensorDataModule):
         max_words: int | None = 20_000,
         encoding: str = "utf-8",
         separator: str | None = None,
+        lemmatize: bool = False,
     ) -> None:
         super().__init__()
         if weighting not in ("tfidf", "counts"):
@@ -71,7 +76,7 @@ class TextTensorDataModule(WholeTensorDataModule):
         self.source, self.encoding, self.separator = source, encoding, separator
         self.columns = (text_column, group_column, time_column)
         self.bin_size, self.date_format, self.weighting = bin_size, date_format, weighting
-        self.tokenizer = tokenizer or Tokenizer(language, stop_words)
+        self.tokenizer = tokenizer or Tokenizer(language, stop_words, lemmatize=lemmatize)
         self.word_filter = WordFilter(min_df=min_df, max_words=max_words)
         self.set_aside: dict[str, int] = {}
 
@@ -88,10 +93,13 @@ class TextTensorDataModule(WholeTensorDataModule):
             self.source, encoding=self.encoding, separator=self.separator, columns=self.columns
         )
         text, group, time = self.columns
+        groups, notes = as_categories(table[find_column(table.columns, group)])
+        for note in notes:
+            rank_zero_info(note)
         return pd.DataFrame(
             {
                 "text": texts_of(table, text),
-                "group": [name.strip() for name in texts_of(table, group)],
+                "group": groups.fillna(""),
                 "date": parse_dates(table[find_column(table.columns, time)], self.date_format),
             }
         )

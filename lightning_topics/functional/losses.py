@@ -6,9 +6,12 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.utils.checkpoint import checkpoint
 
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.topics import relevance
+
+_MOST_LOGITS = 2**25  # held at once
 
 
 def word_log_probs(proportions: Tensor, weights: Tensor, bias: Tensor, documents: Documents) -> Tensor:
@@ -16,8 +19,24 @@ def word_log_probs(proportions: Tensor, weights: Tensor, bias: Tensor, documents
 
     (documents, topics), (topics, words), (words,) → (non-zeros,).
     """
+    if len(proportions) * weights.shape[1] > _MOST_LOGITS:
+        return _chunked_log_probs(proportions, weights, bias, documents)
     entries = documents.owners * weights.shape[1] + documents.words
     return _LogSoftmaxAtEntries.apply(proportions, weights, bias, entries, documents.owners)
+
+
+def _chunked_log_probs(proportions: Tensor, weights: Tensor, bias: Tensor, documents: Documents) -> Tensor:
+    """For a huge vocabulary: a few documents' logits at a time, computed again on the way back."""
+
+    def normalisers(z: Tensor, weights: Tensor, bias: Tensor) -> Tensor:
+        return torch.addmm(bias, z, weights).logsumexp(1)
+
+    parts = [
+        checkpoint(normalisers, z, weights, bias, use_reentrant=False, preserve_rng_state=False)
+        for z in proportions.split(max(_MOST_LOGITS // weights.shape[1], 1))
+    ]
+    owners, words = documents.owners, documents.words
+    return (proportions[owners] * weights.T[words]).sum(1) + bias[words] - torch.cat(parts)[owners]
 
 
 class _LogSoftmaxAtEntries(torch.autograd.Function):

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import os
-import pickle
+import re
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -11,8 +11,9 @@ from typing import IO, Any, TypeVar
 import torch
 from lightning.pytorch import LightningModule
 
+from lightning_topics.models.checkpoint_io import explained
+
 FORMAT_VERSION = 1
-_KEY = "lightning_topics"
 
 Model = TypeVar("Model", bound=LightningModule)
 Source = str | os.PathLike[str] | IO[bytes]
@@ -23,34 +24,33 @@ def stamp(module: LightningModule, checkpoint: dict[str, Any]) -> None:
     arguments = {
         name: as_builtin(value) for name, value in module.hparams.items() if not name.startswith("_")
     }
-    checkpoint[_KEY] = {"format_version": FORMAT_VERSION}
+    checkpoint["lightning_topics"] = {"format_version": FORMAT_VERSION}
     checkpoint["hyper_parameters"] = {**arguments, "_class_path": _class_path(type(module))}
 
 
 def check_format(checkpoint: object, name: object = "This file") -> None:
     """Raise unless this release can read the checkpoint."""
-    if not isinstance(checkpoint, dict) or _KEY not in checkpoint:
-        raise ValueError(f"{name} is not a lightning-topics checkpoint. Name a .ckpt file that `fit` wrote.")
-    version = checkpoint[_KEY]["format_version"]
-    if version > FORMAT_VERSION:
-        raise ValueError(
-            f"{name} has checkpoint format {version}, and this release reads up to {FORMAT_VERSION}. "
-            "Upgrade lightning-topics."
-        )
+    match checkpoint:
+        case {"lightning_topics": {"format_version": int(version)}} if version > FORMAT_VERSION:
+            raise ValueError(
+                f"{name} has checkpoint format {version}, and this release reads up to {FORMAT_VERSION}. "
+                "Upgrade lightning-topics."
+            )
+        case {
+            "lightning_topics": {"format_version": int()},
+            "hyper_parameters": {"_class_path": str()},
+            "state_dict": {},
+        }:
+            return
+    raise ValueError(f"{name} is not a lightning-topics checkpoint. Name a .ckpt file that `fit` wrote.")
 
 
 def read_checkpoint(source: Source, map_location: Any = None) -> dict[str, Any]:
     """The checked content of a checkpoint, on the CPU unless `map_location` says otherwise."""
     if isinstance(source, str | os.PathLike) and not Path(source).is_file():
         raise FileNotFoundError(f"There is no checkpoint {source}. Name a .ckpt file that `fit` wrote.")
-    try:
+    with explained(source):
         checkpoint = torch.load(source, map_location=map_location or "cpu", weights_only=True)
-    except PermissionError:
-        raise
-    except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, LookupError, ValueError) as error:
-        raise ValueError(
-            f"{source} is cut short, damaged, or not a lightning-topics checkpoint. Copy or save it again."
-        ) from error
     check_format(checkpoint, source)
     return checkpoint
 
@@ -76,7 +76,13 @@ def load_model(
     if saved_class is not None and not issubclass(cls, saved_class):
         name = saved_class.__name__
         raise ValueError(f"{source} holds a {name}, not a {cls.__name__}. Use {name}.load_from_checkpoint.")
-    model = cls(**{name: _revived(value) for name, value in stored.items()} | overrides)
+    try:
+        model = cls(**{name: _revived(value) for name, value in stored.items()} | overrides)
+    except TypeError as error:
+        unknown = re.search(r"unexpected keyword argument '(\w+)'", str(error))
+        if not unknown or unknown[1] in overrides:
+            raise
+        raise _newer(f"the argument {unknown[1]}") from None
     model.on_load_checkpoint(checkpoint)
     weights = checkpoint["state_dict"]
     if floats := [tensor for tensor in weights.values() if tensor.is_floating_point()]:
@@ -116,7 +122,10 @@ def own_class(path: str, folder: str) -> type | None:
     module, _, name = path.rpartition(".")
     if not module.startswith(f"lightning_topics.{folder}."):
         return None
-    found = getattr(import_module(module), name, None)
+    try:
+        found = getattr(import_module(module), name)
+    except (ModuleNotFoundError, AttributeError):
+        raise _newer(path) from None
     return found if isinstance(found, type) and found.__module__ == module else None
 
 
@@ -135,6 +144,10 @@ def _revived(value: Any) -> Any:
         return value
     variant = own_class(value["class_path"], "nn")
     return variant and variant(**{name: _revived(item) for name, item in value["init_args"].items()})
+
+
+def _newer(what: str) -> ValueError:
+    return ValueError(f"The checkpoint uses {what}, which this release lacks. Upgrade lightning-topics.")
 
 
 def _class_path(cls: type) -> str:

@@ -12,6 +12,7 @@ from lightning.pytorch import Callback, LightningModule
 from lightning.pytorch.utilities import rank_zero_info
 from torch import Tensor, nn
 
+from lightning_topics.callbacks.function_words import FunctionWordCheck
 from lightning_topics.callbacks.hierarchy_figures import HierarchyFigures
 from lightning_topics.callbacks.run import missing_callbacks
 from lightning_topics.data.hierarchy_tables import HierarchyTables
@@ -25,6 +26,7 @@ from lightning_topics.models.checkpoint import (
     stamp,
     to_extra_state,
 )
+from lightning_topics.models.checkpoint_io import use_whole_checkpoints
 from lightning_topics.models.guards import refuse_half_precision
 
 DEFAULT_STEPS = 200
@@ -120,6 +122,7 @@ class HierarchyModel(LightningModule):
     def setup(self, stage: str) -> None:
         trainer = self.trainer
         refuse_half_precision(trainer)
+        use_whole_checkpoints(trainer)
         if trainer.strategy.root_device.type == "mps":
             raise ValueError("Apple's MPS lacks the float64 that NNLS needs. Set accelerator='cpu'.")
         # By now Lightning has turned "no limit given" into 1000 epochs, or into -1 beside max_time.
@@ -130,7 +133,7 @@ class HierarchyModel(LightningModule):
             trainer.fit_loop.epoch_loop.max_steps = DEFAULT_STEPS
 
     def configure_callbacks(self) -> list[Callback]:
-        return missing_callbacks([HierarchyFigures], self.trainer.callbacks)  # type: ignore[attr-defined]
+        return missing_callbacks([HierarchyFigures, FunctionWordCheck], self.trainer.callbacks)  # type: ignore[attr-defined]
 
     def configure_model(self) -> None:
         if self._trainer is not None and self.trainer.state.fn == "fit" and not self._fit:

@@ -15,6 +15,7 @@ from torch import Tensor
 from torchmetrics.utilities.distributed import gather_all_tensors
 
 from lightning_topics.callbacks.budget import AutomaticBudget
+from lightning_topics.callbacks.function_words import FunctionWordCheck
 from lightning_topics.callbacks.loss_log import LossLog
 from lightning_topics.callbacks.run import missing_callbacks, training_data
 from lightning_topics.callbacks.topic_table import WandbTopics
@@ -31,6 +32,7 @@ from lightning_topics.models.checkpoint import (
     stamp,
     to_extra_state,
 )
+from lightning_topics.models.checkpoint_io import use_whole_checkpoints
 from lightning_topics.models.guards import refuse_half_precision
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start
 from lightning_topics.text.corpus import Rows
@@ -41,7 +43,9 @@ from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize
 
 MAX_TOPICS = 1_000
+MAX_WORDS = 1_000_000
 MAX_TOPIC_WORDS = 100_000_000
+MAX_LAYER_WEIGHTS = 500_000_000
 _TRANSFORM_BATCH = 4096
 _VARIANTS = ("initialiser", "encoder_input", "sampler", "contrast")
 
@@ -159,6 +163,7 @@ class TopicModule(LightningModule):
 
     def setup(self, stage: str) -> None:
         refuse_half_precision(self.trainer)
+        use_whole_checkpoints(self.trainer)
         if stage == "fit":
             self.train()
 
@@ -179,7 +184,7 @@ class TopicModule(LightningModule):
         return missing_callbacks(self.default_callbacks(), self.trainer.callbacks)  # type: ignore[attr-defined]
 
     def default_callbacks(self) -> list[type[Callback]]:
-        trainer, kinds = self.trainer, list[type[Callback]]([LossLog])
+        trainer, kinds = self.trainer, list[type[Callback]]([LossLog, FunctionWordCheck])
         if any(isinstance(logger, WandbLogger) for logger in trainer.loggers):
             kinds.append(WandbTopics)
         timed = any(isinstance(callback, Timer) for callback in trainer.callbacks)  # type: ignore[attr-defined]
@@ -259,6 +264,16 @@ class TopicModule(LightningModule):
         words = len(schema.vocabulary)
         if words < 2:
             raise ValueError(f"{self.num_topics} topics need a vocabulary of 2 words or more, not {words}.")
+        if words > MAX_WORDS:
+            raise ValueError(
+                f"A vocabulary of {words:,} words is past the limit of {MAX_WORDS:,}. Lower max_words, raise "
+                "min_df, or drop the rarest columns of the counts."
+            )
+        if (hidden := self.hparams.get("hidden_size") or 0) * max(words, hidden) > MAX_LAYER_WEIGHTS:
+            raise ValueError(
+                f"hidden_size={hidden:,} with {words:,} words is past the limit of {MAX_LAYER_WEIGHTS:,} "
+                "weights in a layer. Lower hidden_size or max_words."
+            )
         if words * self.num_topics > MAX_TOPIC_WORDS:
             raise ValueError(
                 f"{self.num_topics:,} topics × {words:,} words is past the limit of {MAX_TOPIC_WORDS:,}. "

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from lightning_topics.text.files import scratch_folder
 
 PAGE, RUN, EDITS = "report.html", "run.zip", "edits.yaml"
 TABLES = ("topics", "words", "typical", "effects", "groups", "trends", "themes", "stability", "comparison")
@@ -32,8 +33,8 @@ def staged(target: Path, names: Sequence[str]) -> Iterator[Path]:
     Until then `target` is as it was, so a failure or a full disk costs no earlier result.
     """
     nearest = next(path for path in (target, *target.absolute().parents) if path.exists())
-    with TemporaryDirectory(dir=nearest, prefix=".partial-") as scratch:
-        draft = Path(scratch) / "run"
+    with scratch_folder(nearest) as scratch:
+        draft = scratch / "run"
         draft.mkdir()
         yield draft
         if not target.exists():

@@ -1,8 +1,10 @@
 """Column names, matched as people type them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
+
+import pandas as pd
 
 _LISTED = 30
 _SHOWN_CHARACTERS = 40
@@ -26,6 +28,16 @@ def find_column(columns: Iterable[Any], name: str) -> Any:
             "Name one of them or, if these are data, add a header row."
         )
     return found[0]
+
+
+def some_columns(chunks: Iterable[pd.DataFrame], names: Sequence[str]) -> pd.DataFrame:
+    """The named columns of a table that comes in chunks. In JSON Lines, a column can first appear late."""
+    keys, parts, seen = set(map(name_key, names)), [], dict[Any, None]()
+    for chunk in chunks:
+        seen |= dict.fromkeys(chunk.columns)
+        parts.append(chunk.loc[:, [name_key(column) in keys for column in chunk.columns]])
+    found = [find_column(seen, name) for name in names]
+    return pd.concat(parts, ignore_index=True)[list(dict.fromkeys(found))]
 
 
 def refuse_repeats(columns: Iterable[str]) -> None:

@@ -19,13 +19,19 @@ _ZONE_HOURS = {
     **{"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9},
 }
 _LONGEST = 80
+_DAY_NUMBER = re.compile(r"\d{1,5}(?:[.,]\d+)?")
+
+
+class AmbiguousDatesError(ValueError):
+    """No row proves whether the day or the month comes first."""
 
 
 def parse_dates(values: Iterable[Any], date_format: str | None = None) -> pd.Series:
     """One `datetime64[us]` a value, and NaT for a blank. A time with a zone is converted to UTC.
 
     Without `date_format` (as for `strptime`) it reads ISO 8601, bare years, quarters, month names, Unix
-    times, and day/month/year in whichever order the column as a whole proves.
+    times, and day/month/year in whichever order the column as a whole proves. `date_format="excel"`
+    reads a spreadsheet's day numbers, which count from 30 December 1899.
     """
     column = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
     if pd.api.types.is_datetime64_any_dtype(column):
@@ -42,10 +48,12 @@ def parse_dates(values: Iterable[Any], date_format: str | None = None) -> pd.Ser
         rows = np.flatnonzero(np.isin(codes, unread))
         example = texts[codes[rows[0]]][:_LONGEST]
         expected = "a date" if date_format is None else f"a date in date_format={date_format!r}"
+        serial = date_format is None and _DAY_NUMBER.fullmatch(example)
+        advice = "to 'excel' for a spreadsheet's day numbers" if serial else "for example to '%d/%m/%Y'"
         raise ValueError(
             f"Row {rows[0] + 1} holds {example!r}, which cannot be read as {expected} "
             f"({len(rows)} of {len(codes)} rows cannot). Correct it, check the time column's name, or set "
-            "date_format, for example to '%d/%m/%Y'."
+            f"date_format, {advice}."
         )
     return pd.Series(parsed.reindex(codes).to_numpy(), index=column.index, name=column.name)
 
@@ -59,8 +67,14 @@ def _naive(dates: pd.Series) -> pd.Series:
 
 
 def _formatted(texts: pd.Series, date_format: str) -> pd.Series:
+    if date_format.lower() == "excel":
+        days = [float(text.replace(",", ".")) if _DAY_NUMBER.fullmatch(text) else np.nan for text in texts]
+        seconds = (86_400 * np.array(days)).round().astype("timedelta64[s]")
+        return pd.Series(np.datetime64("1899-12-30", "us") + seconds, texts.index)
     if "%" not in date_format:
-        raise ValueError(f"date_format={date_format!r} must use strptime's codes, as in '%d/%m/%Y'.")
+        raise ValueError(
+            f"date_format={date_format!r} must use strptime's codes, as in '%d/%m/%Y', or be 'excel'."
+        )
     return _naive(pd.to_datetime(texts, format=date_format, utc=True, errors="coerce"))
 
 
@@ -91,7 +105,7 @@ def _day_first(texts: Iterable[str]) -> bool:
         assert found
         mark, year = found[2], "%Y" if found[0][-4:].isdigit() else "%y"
         time = ", followed by the codes of the rest, such as %H:%M" if found[0] != proofs["either"] else ""
-        raise ValueError(
+        raise AmbiguousDatesError(
             f"Day and month could be swapped in dates such as {proofs['either']!r}. Set date_format to "
             f"'%d{mark}%m{mark}{year}' for day first, or to '%m{mark}%d{mark}{year}' for month first{time}."
         )

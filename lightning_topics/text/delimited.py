@@ -3,25 +3,25 @@
 import csv
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 
 from lightning_topics.text.columns import name_key, refuse_repeats
+from lightning_topics.text.lengths import MAX_CHARACTERS, bounded_lines, too_long
 
 Row = tuple[int, list[str]]  # line number, cells
 
 _SEPARATORS = ",;\t|"
 _HEAD_ROWS = 100
-_LONGEST_CELL = 2**31 - 1
 
 
 def delimited_rows(path: Path, encoding: str, separator: str | None, columns: Sequence[str]) -> Iterator[Row]:
     """The rows of a CSV or TSV file. Without a `separator`, take the one that gives the best table."""
-    csv.field_size_limit(_LONGEST_CELL)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
     if separator is None:
         candidates = "\t" + _SEPARATORS if path.suffix.lower() == ".tsv" else _SEPARATORS
-        separator = max(candidates, key=lambda mark: _fitness(_split(path, encoding, mark), columns))
+        separator = max(candidates, key=lambda mark: table_fitness(_split(path, encoding, mark), columns))
     separator = separator.replace("\\t", "\t")
     if len(separator) != 1:
         raise ValueError(f"separator must be one character, not {separator!r}.")
@@ -51,9 +51,9 @@ class _QuotingError(ValueError):
 
 
 def _split(path: Path, encoding: str, separator: str, quoted: bool = True) -> Iterator[Row]:
-    with path.open(encoding=encoding, newline="") as file:
+    with closing(bounded_lines(path, encoding, newline="")) as lines:
         reader = csv.reader(
-            file, delimiter=separator, strict=True, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+            lines, delimiter=separator, strict=True, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         )
         line = 1
         try:
@@ -61,6 +61,10 @@ def _split(path: Path, encoding: str, separator: str, quoted: bool = True) -> It
                 yield line, cells
                 line = reader.line_num + 1
         except csv.Error as error:
+            if "field limit" in str(error):
+                raise _QuotingError(
+                    f"{too_long(f'A cell from line {line} of {path}')} Or else close its quotation mark."
+                ) from None
             raise _QuotingError(
                 f"Line {line} of {path} has a stray or unclosed quotation mark ({error}). "
                 'Put the whole cell in quotes, and double each " inside it.'
@@ -90,7 +94,8 @@ def _header_position(head: list[list[str]], columns: Sequence[str]) -> int:
     return max(range(len(head)), key=promise)
 
 
-def _fitness(rows: Iterator[Row], columns: Sequence[str]) -> tuple[int, bool, float]:
+def table_fitness(rows: Iterator[Row], columns: Sequence[str]) -> tuple[int, bool, float]:
+    """The wanted names in the header, whether it has several cells, and the share of rows as wide as it."""
     head: list[list[str]] = []
     with suppress(_QuotingError):
         for _, cells in islice(rows, _HEAD_ROWS):

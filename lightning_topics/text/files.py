@@ -1,10 +1,15 @@
 """Writing a file or a folder whole or not at all, and where caches go."""
 
 import os
+import platform
+import shutil
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from filelock import FileLock
 
 
 @contextmanager
@@ -15,10 +20,31 @@ def written_whole(path: str | os.PathLike[str]) -> Iterator[Path]:
     """
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.partial-") as scratch:
-        draft = Path(scratch) / target.name
+    with scratch_folder(target.parent) as scratch:
+        draft = scratch / target.name
         yield draft
         draft.replace(target)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """An empty, hidden folder in `parent` for the block. Those that killed processes left there are removed.
+
+    A process holds its folder's lock until it dies. Locks may not reach other machines, so the name tells
+    the machine, and the others' folders are left alone.
+    """
+    prefix = f".lightning-topics-partial-{zlib.crc32(platform.node().encode()):x}-"
+    for work in list(parent.glob(f"{prefix}*/work")):
+        with suppress(OSError):  # a timeout is one
+            with FileLock(work.with_name("lock"), timeout=0):
+                pass
+            shutil.rmtree(work.parent)
+    with (
+        TemporaryDirectory(dir=parent, prefix=prefix, ignore_cleanup_errors=True) as scratch,
+        FileLock(Path(scratch, "lock")),
+    ):
+        (work := Path(scratch, "work")).mkdir()
+        yield work
 
 
 def default_cache() -> Path:

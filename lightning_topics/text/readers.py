@@ -4,24 +4,27 @@ import codecs
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from importlib.util import find_spec
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
-from lightning_topics.text.columns import find_column
+from lightning_topics.text.columns import find_column, listing
 from lightning_topics.text.delimited import Row, delimited_rows, header_and_body
-
-CHUNK_ROWS = 5_000
+from lightning_topics.text.lengths import (
+    CHUNK_ROWS,
+    MAX_CHARACTERS,
+    batched,
+    bounded_lines,
+    bounded_text,
+    too_long,
+)
+from lightning_topics.text.workbook import workbook_rows
 
 _DELIMITED = (".csv", ".tsv")
 _JSON_LINES = (".jsonl", ".ndjson")
 _EXCEL = (".xlsx", ".xls", ".ods")
 _PLAIN = (".txt", ".md")
-
-T = TypeVar("T")
 
 
 def read_table(
@@ -48,7 +51,7 @@ def read_chunks(
     rows = 0
     try:
         for chunk in _chunks(source, _reading_codec(encoding), separator, columns):
-            for name in columns:
+            for name in columns[:1]:  # in JSON Lines, another column can first appear late
                 find_column(chunk.columns, name)
             rows += len(chunk)
             yield chunk
@@ -60,6 +63,8 @@ def read_chunks(
     if not rows:
         where = source if is_path(source) else "The source"
         raise ValueError(f"{where} holds no documents. Give a source with at least one row of text.")
+    for name in columns:
+        find_column(chunk.columns, name)
 
 
 def texts_of(table: pd.DataFrame, column: str) -> list[str]:
@@ -67,7 +72,10 @@ def texts_of(table: pd.DataFrame, column: str) -> list[str]:
     values = table[find_column(table.columns, column)]
     if any(pd.api.types.is_list_like(value) or isinstance(value, bytes) for value in values.head(100)):
         raise ValueError(f"Column {column!r} must hold one string a document, not lists, records or bytes.")
-    return ["" if absent else str(value) for value, absent in zip(values, values.isna(), strict=True)]
+    texts = ["" if absent else str(value) for value, absent in zip(values, values.isna(), strict=True)]
+    if len(longest := max(texts, key=len, default="")) > MAX_CHARACTERS:
+        raise too_long(f"The text that begins {listing([longest[:100]])}")
+    return texts
 
 
 def is_path(source: object) -> bool:
@@ -83,12 +91,6 @@ def text_files(folder: Path) -> list[Path]:
         and path.is_file()
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     )
-
-
-def batched(items: Iterable[T], size: int = CHUNK_ROWS) -> Iterator[list[T]]:
-    items = iter(items)
-    while batch := list(islice(items, size)):
-        yield batch
 
 
 def _reading_codec(encoding: str) -> str:
@@ -129,13 +131,12 @@ def _path_chunks(
             raise ValueError(
                 f"{path} holds no documents: no {' or '.join(_PLAIN)} file. Name a table instead."
             )
-        for batch in batched(files):
-            names = [file.relative_to(path).as_posix() for file in batch]
-            yield pd.DataFrame({"file": names, text_name: [file.read_text(encoding) for file in batch]})
+        rows = ([file.relative_to(path).as_posix(), bounded_text(file, encoding)] for file in files)
+        yield from (pd.DataFrame(batch, columns=["file", text_name], dtype=object) for batch in batched(rows))
     elif suffix in _DELIMITED or (suffix in _PLAIN and separator is not None):
         yield from _row_chunks(delimited_rows(path, encoding, separator, columns), columns)
     elif suffix in _EXCEL:
-        yield from _row_chunks(_excel_rows(path), columns)
+        yield from _row_chunks(workbook_rows(path, columns), columns)
     elif suffix == ".parquet":
         import pyarrow.parquet as pq
 
@@ -144,8 +145,7 @@ def _path_chunks(
     elif suffix in _JSON_LINES:
         yield from _json_chunks(path, encoding)
     elif suffix in _PLAIN:
-        with path.open(encoding=encoding) as lines:
-            yield from _text_chunks(_without_trailing_blanks(lines), text_name)
+        yield from _text_chunks(_without_trailing_blanks(bounded_lines(path, encoding)), text_name)
     else:
         known = ", ".join((*_DELIMITED, ".parquet", *_JSON_LINES, *_EXCEL, *_PLAIN))
         raise ValueError(f"The name of {path} does not tell its format. It must end in one of {known}.")
@@ -171,31 +171,18 @@ def _row_chunks(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[pd.Data
     return (pd.DataFrame(batch, columns=names, dtype=object) for batch in batched(body))
 
 
-def _excel_rows(path: Path) -> Iterable[Row]:
-    if find_spec("python_calamine") is None:
-        raise ValueError(f"Reading {path} needs the `excel` extra: pip install python-calamine")
-    from python_calamine import CalamineError
-
-    try:
-        sheet = pd.read_excel(path, engine="calamine", header=None, dtype=str, na_filter=False)
-    except CalamineError as error:
-        raise ValueError(f"{path} cannot be read as a workbook ({error}). Save it again.") from None
-    return enumerate(sheet.to_numpy().tolist(), start=1)
-
-
 def _json_chunks(path: Path, encoding: str) -> Iterator[pd.DataFrame]:
     def records() -> Iterator[dict[str, Any]]:
-        with path.open(encoding=encoding) as lines:
-            for number, line in enumerate(lines, start=1):
-                if not line.strip():
-                    continue
-                try:
-                    record = json.loads(line)
-                except json.JSONDecodeError:
-                    record = None
-                if not isinstance(record, dict):
-                    raise ValueError(f"Line {number} of {path} is not a JSON object. Write one on each line.")
-                yield record
+        for number, line in enumerate(bounded_lines(path, encoding), start=1):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line)
+            except (json.JSONDecodeError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise ValueError(f"Line {number} of {path} is not a JSON object. Write one on each line.")
+            yield record
 
     # A key that earlier records had stays a column, even where a whole chunk leaves it out.
     names: dict[str, None] = {}

@@ -11,7 +11,6 @@ A prepared corpus is a folder:
 
 import hashlib
 import json
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -52,8 +51,6 @@ def prepare_corpus(
     with FileLock(folder.with_suffix(".lock")):
         if folder.is_dir():
             return
-        for abandoned in folder.parent.glob(f".{folder.name}.partial-*"):
-            shutil.rmtree(abandoned)
         with written_whole(folder) as draft:
             draft.mkdir()
             tallies = _tally_on_disk(chunks, tokenize, draft.parent, num_proc)

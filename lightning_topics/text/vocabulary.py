@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from lightning_topics.text.readers import batched
+from lightning_topics.text.lengths import batched
 
 Tokenize = Callable[[str], list[str]]
 
@@ -100,14 +100,15 @@ def tally(texts: Iterable[str], tokenize: Tokenize) -> Tally:
     """Count every word of each text."""
     index: defaultdict[str, int] = defaultdict(count().__next__)
     columns: list[int] = []
+    values: list[int] = []
     ends = [0]
     for text in texts:
-        columns.extend(map(index.__getitem__, tokenize(text)))
+        found = Counter(tokenize(text))
+        columns.extend(map(index.__getitem__, found))
+        values.extend(found.values())
         ends.append(len(columns))
-    counts = sp.csr_matrix(
-        (np.ones(len(columns), np.float32), columns, ends), shape=(len(ends) - 1, len(index))
-    )
-    counts.sum_duplicates()
+    counts = sp.csr_matrix((np.array(values, np.float32), columns, ends), shape=(len(ends) - 1, len(index)))
+    counts.sort_indices()
     return Tally([str(word) for word in index], counts)
 
 

@@ -7,7 +7,7 @@ from scipy.stats import entropy, ttest_ind
 
 import lightning_topics as lt
 from lightning_topics.analysis import evaluation
-from lightning_topics.estimator import fit_quietly
+from lightning_topics.training import fit_quietly
 from tests.corpora import THEMES, WORDS, planted_counts, planted_data, planted_texts
 from tests.oracles import npmi_by_sets
 

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lightning_topics.analysis.function_words import function_word_warnings
 from lightning_topics.analysis.plan import plan_analysis
 from lightning_topics.analysis.settings import Settings
 from lightning_topics.analysis.study import prepare_study
-from tests.analysis.posts import SUBJECTS, posts
+from tests.analysis.posts import posts
 
 TABLE = posts()
 COLUMNS = {"group_column": "party", "time_column": "year"}
@@ -101,12 +100,3 @@ def test_a_clean_table_has_no_notes():
 def test_bad_input_is_refused(table, settings, cause):
     with pytest.raises(ValueError, match=cause):
         plan_of(table, **settings)
-
-
-def test_function_words_name_their_language():
-    german = [
-        ["der", "die", "und", "nicht", "ist", "regierung"],
-        ["das", "ein", "mit", "sich", "auch", "schule"],
-    ]
-    assert "--language de" in function_word_warnings(german, "en")[0]
-    assert function_word_warnings(list(SUBJECTS.values()), "en") == []

@@ -74,6 +74,10 @@ def table(**changes):
         (ARRAY, {"labels": [["a", "a"], None, None]}, "twice"),
         (ARRAY, {"labels": {"who": ["a", "b"]}}, "mode 'who'"),
         (table(value=["1", "many"]), {}, "Row 2 holds 'many'"),
+        (table(value=["1", "n/a"]), {}, "Row 2 holds 'n/a'.*not modelled"),
+        (table(value=["1,250", "3"]), {}, "`decimal`"),
+        (np.broadcast_to(1, (10**4,) * 3), {}, "limit of 1,000,000,000 cells"),
+        (torch.ones(1).expand((10**4,) * 3), {}, "limit of 1,000,000,000 cells"),
         (table(a=["x", None]), {}, "Row 2 has nothing in column 'a'"),
         (table(), {"labels": {"a": ["x"]}}, "'y', which is not among"),
         (table(), {"names": ["a", "b", "value"]}, "value_column"),
@@ -82,6 +86,15 @@ def table(**changes):
 def test_refusals(source, arguments, message):
     with pytest.raises(ValueError, match=message):
         TensorDataModule(source, **arguments)
+
+
+def test_a_long_table_orders_dates_by_time_and_keeps_listed_labels_apart():
+    dates = table(a=["US", "us"], b=["14/02/2017", "20/11/2016"], value=["1,250", "3"])
+    tensor = TensorDataModule(dates, decimal=",", labels={"a": ["us", "US"]}).tensor
+    assert tensor.labels[:2] == [["us", "US"], ["20/11/2016", "14/02/2017"]]
+    assert tensor.values.to_dense().flatten().tolist() == [3, 0, 0, 1.25]
+    with pytest.warns(UserWarning, match="alphabetical order"):
+        TensorDataModule(table(b=["01/02/2017", "03/11/2016"]))
 
 
 def test_the_synthetic_blocks_nest_as_their_parents_say():

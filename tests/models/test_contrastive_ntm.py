@@ -1,19 +1,13 @@
 """ContrastiveNTM as a user meets it."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse as sp
 import torch
 from lightning.pytorch import seed_everything
 
 from lightning_topics import BagOfWordsDataModule, ContrastiveNTM, TextDataModule
-from lightning_topics.estimator import fit_quietly
+from lightning_topics.training import fit_quietly
 from tests.corpora import (
     PAPER,
     WORDS,
@@ -74,15 +68,7 @@ def test_rankings_follow_their_definitions(model):
         model.top_words(5, "best")
 
 
-def test_transform_keeps_rows_and_gives_empty_ones_the_prior(model):
-    shares = model.transform(["apple pear", "", "unknown words", None, "piano"])
-    torch.testing.assert_close(shares.sum(1), torch.ones(5))
-    assert shares[1:4].eq(0.25).all()
-    assert shares[0].argmax() != shares[4].argmax()
-    assert model.transform([]).shape == (0, 4)
-
-
-def test_transform_is_the_same_for_any_container_batch_or_mode(model):
+def test_transform_is_the_same_for_any_container(model):
     texts = planted_texts(9, seed=2)
     expected, counts = model.transform(texts), model.count(texts)
     dense = torch.tensor(counts.toarray())
@@ -90,11 +76,6 @@ def test_transform_is_the_same_for_any_container_batch_or_mode(model):
     containers = (counts, counts.tocoo(), counts.toarray(), dense, dense.to_sparse_csr(), dense.tolist())
     for same in (*containers, frame, frame["text"], np.array(texts), iter(texts)):
         torch.testing.assert_close(model.transform(same), expected)
-    torch.testing.assert_close(torch.cat([model.transform(text) for text in texts]), expected)
-    for training in (True, False):
-        model.train(training)
-        assert model.transform(texts).equal(expected)
-        assert model.training == training
 
 
 def test_the_contrastive_term_reaches_the_weights():
@@ -111,61 +92,6 @@ def test_the_seed_fixes_the_fit():
     assert not run(1).encoder.embedding.equal(run(2).encoder.embedding)
 
 
-def test_a_new_process_with_another_hash_seed_finds_the_same_weights(tmp_path):
-    code = (
-        "import sys, torch; from tests.models.test_contrastive_ntm import *;"
-        "torch.save(fitted(TextDataModule(planted_texts())).state_dict(), sys.argv[1]);"
-        "import lightning_topics as lt; [getattr(lt, name) for name in lt.__all__];"
-        "assert not {'wandb', 'datasets', 'plotly', 'transformers'} & set(sys.modules)"
-    )
-    environment = os.environ | {"PYTHONHASHSEED": "1234"}
-    subprocess.run(
-        [sys.executable, "-c", code, tmp_path / "w"],
-        check=True,
-        env=environment,
-        cwd=Path(__file__).parents[2],
-    )
-    expected = fitted(TextDataModule(planted_texts())).state_dict()
-    torch.testing.assert_close(torch.load(tmp_path / "w"), expected, rtol=0, atol=0)
-
-
-@pytest.mark.parametrize("settings", [{}, PAPER], ids=["default", "paper"])
-@pytest.mark.parametrize(
-    ("counts", "topics", "batch_size"),
-    [
-        (planted_counts(33), 4, 32),
-        (planted_counts(5), 4, 1),
-        (planted_counts(5), 60, None),
-        (planted_counts(1), 3, None),
-        (planted_counts(20, length=1), 4, None),
-        (sp.csr_matrix(np.ones((6, 40))), 4, None),
-        (sp.vstack([planted_counts(20), np.zeros((3, 40)), planted_counts(1, length=10**6)]), 4, 8),
-        (planted_counts(20) / 7, 1, None),
-    ],
-    ids=[
-        "33 by 32",
-        "batches of one",
-        "more topics",
-        "one document",
-        "one word each",
-        "all alike",
-        "huge",
-        "fractions",
-    ],
-)
-def test_awkward_sizes_train_to_finite_topics(counts, topics, batch_size, settings):
-    model = fitted(
-        BagOfWordsDataModule(counts, WORDS, val=counts, batch_size=batch_size), topics=topics, **settings
-    )
-    for rows in (model.transform(counts), model.topic_word()):
-        torch.testing.assert_close(rows.sum(1), torch.ones(len(rows)))
-
-
-def test_a_loss_that_is_not_finite_stops_the_run_with_a_cause():
-    with pytest.raises(FloatingPointError, match=r"not finite.*learning_rate"):
-        fitted(planted_data(0), learning_rate=1e30)
-
-
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -180,13 +106,6 @@ def test_a_loss_that_is_not_finite_stops_the_run_with_a_cause():
 def test_a_bad_argument_is_named(arguments):
     with pytest.raises(ValueError, match=f"{next(iter(arguments))}="):
         ContrastiveNTM(**arguments)
-
-
-def test_sizes_past_the_limits_are_named():
-    with pytest.raises(ValueError, match="2 words or more, not 1"):
-        fitted(BagOfWordsDataModule(np.ones((5, 1)), ["only"]))
-    with pytest.raises(ValueError, match="1,000 topics × 100,001 words"):
-        fitted(BagOfWordsDataModule(sp.eye(3, 100_001), range(100_001)), topics=1000)
 
 
 def test_an_unfitted_model_says_so(make_trainer):

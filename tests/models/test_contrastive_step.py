@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lightning_topics import BagOfWordsDataModule, ContrastiveNTM, PairContrast, RandomStart, WordSampler
+from lightning_topics.functional import losses
 from lightning_topics.functional.documents import Documents
 from tests.corpora import PAPER
 from tests.dense import dense_overlap, dense_terms
@@ -128,3 +129,16 @@ def test_a_gpu_step_equals_the_cpu_step_and_does_not_synchronise(name):
         for terms, model in ((found, on_gpu), (expected, on_cpu))
     ]
     torch.testing.assert_close(*gradients, check_device=False)
+
+
+def test_a_huge_vocabularys_chunked_likelihood_equals_the_dense_one(monkeypatch):
+    counts = random_counts(0)
+    monkeypatch.setattr(losses, "_MOST_LOGITS", 2 * counts.shape[1])
+    shapes = (counts.shape[0], 3), (3, counts.shape[1]), (counts.shape[1],)
+    z, weights, bias = parts = [
+        torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes
+    ]
+    found = losses.word_log_probs(z, weights, bias, Documents.from_csr(counts))
+    expected = (z @ weights + bias).log_softmax(1)[counts.nonzero()]
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(*(torch.autograd.grad(one.square().sum(), parts) for one in (found, expected)))

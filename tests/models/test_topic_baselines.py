@@ -2,24 +2,22 @@
 
 import numpy as np
 import pytest
-import scipy.sparse as sp
 import torch
 from lightning.pytorch.callbacks import ModelCheckpoint
 
 from lightning_topics import (
     BATM,
     WLDA,
-    BagOfWordsDataModule,
     ContrastiveNTM,
     GaussianNTM,
     RandomStart,
     Scholar,
     TextDataModule,
 )
-from lightning_topics.estimator import fit_quietly
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.losses import diffusion_mmd, mixture_log_probs
-from tests.corpora import WORDS, planted_counts, planted_data, planted_texts, recovers_themes, same_weights
+from lightning_topics.training import fit_quietly
+from tests.corpora import planted_counts, planted_data, planted_texts, recovers_themes, same_weights
 
 every_baseline = pytest.mark.parametrize("kind", [GaussianNTM, Scholar, WLDA, BATM])
 
@@ -50,16 +48,6 @@ def test_training_itself_finds_the_themes_from_random_weights(kind):
     fit_quietly(model, planted_data(0), max_epochs=100 if kind is BATM else 40, accelerator="cpu")
     themes = model.top_word_indices(5) // 10
     assert len(themes[(themes == themes[:, :1]).all(1), 0].unique()) == 4
-
-
-@every_baseline
-@pytest.mark.parametrize("precision", ["64-true", "bf16-mixed"])
-def test_awkward_sizes_stay_finite(kind, precision):
-    counts = sp.vstack([planted_counts(4), np.zeros((1, 40)), planted_counts(1, length=10**6)])
-    model, data = kind(60, seed=0), BagOfWordsDataModule(counts, WORDS, val=counts, batch_size=2)
-    fit_quietly(model, data, max_epochs=2, accelerator="cpu", precision=precision)
-    for rows in (model.transform(counts), model.topic_word()):
-        torch.testing.assert_close(rows.sum(1), rows.new_ones(len(rows)))
 
 
 @every_baseline

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from lightning_topics import ContrastiveNTM, NeuralNCPD, PairContrast, TextDataModule, WordSampler
-from lightning_topics.estimator import fit_quietly
+from lightning_topics.training import fit_quietly
 from tests.corpora import PAPER, planted_texts, same_weights
 
 TEXTS = ["Apple and PEAR", "violin", ""]
@@ -108,5 +108,20 @@ def test_files_that_cannot_be_loaded_are_explained(checkpoint, tmp_path):
     refused("not a lightning-topics checkpoint")
     edited(checkpoint, path, lambda content: content["lightning_topics"].update(format_version=99))
     refused("format 99.*Upgrade")
+    edited(checkpoint, path, lambda content: content["lightning_topics"].clear())
+    refused("not a lightning-topics checkpoint")
+    edited(checkpoint, path, lambda content: content["hyper_parameters"].update(later=1))
+    refused("argument later.*Upgrade")
+    later = {"class_path": "lightning_topics.nn.later.Sampler", "init_args": {}}
+    edited(checkpoint, path, lambda content: content["hyper_parameters"].update(sampler=later))
+    refused("later.Sampler.*Upgrade")
     path.write_bytes(checkpoint.read_bytes())
     refused("holds a ContrastiveNTM", NeuralNCPD)
+
+
+def test_the_trainer_explains_them_too(checkpoint, tmp_path, make_trainer):
+    (tmp_path / "short.ckpt").write_bytes(checkpoint.read_bytes()[:-100])
+    edited(checkpoint, tmp_path / "pickled.ckpt", lambda content: content.update(pickled=OwnSampler()))
+    for name in ("short.ckpt", "pickled.ckpt"):
+        with pytest.raises(ValueError, match="cut short, damaged"):
+            make_trainer().validate(ContrastiveNTM(4), TextDataModule(TEXTS), ckpt_path=tmp_path / name)

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from lightning_topics import WLDA, BagOfWordsDataModule, ContrastiveNTM, Scholar, TextDataModule
-from lightning_topics.estimator import fit_quietly
 from lightning_topics.text.metadata import Column
+from lightning_topics.training import fit_quietly
 from tests.corpora import WORDS, planted_counts, planted_texts, same_weights
 
 EVERYTHING = {"label_column": "theme", "prior_covariates": ["desk"], "topic_covariates": ["dialect", "age"]}
@@ -69,7 +69,7 @@ def test_covariates_at_prediction(run, tmp_path):
         ValueError, match="'desk' holds 'sport', but the model was fitted on 'fruit', 'other'"
     ):
         model.transform(frame.assign(desk="sport"))
-    with pytest.raises(ValueError, match="'age' holds 'old', but the model was fitted on numbers"):
+    with pytest.raises(ValueError, match=r"'old' in column 'age'.*fitted on numbers"):
         model.transform(frame.assign(age="old"))
     with pytest.raises(ValueError, match="no column 'age'"):
         model.transform(frame.drop(columns="age"))

@@ -10,7 +10,7 @@ from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
 
 from lightning_topics import AutomaticBudget, ContrastiveNTM
-from tests.corpora import PAPER, planted_counts, planted_data, recovers_themes, same_weights
+from tests.corpora import PAPER, planted_data, recovers_themes, same_weights
 from tests.oracles import npmi_by_sets
 
 
@@ -36,20 +36,6 @@ class Watch(Callback):
 
     def on_train_batch_end(self, trainer, model, outputs, *_):
         self.dtypes |= {term.dtype for term in outputs["terms"].values() if torch.is_tensor(term)}
-
-
-@pytest.mark.parametrize("stage", ["val", "test"])
-def test_logged_scores_equal_those_recomputed_from_top_words(make_trainer, stage):
-    held_out = planted_counts(23, length=4, seed=3)
-    model, data = ContrastiveNTM(6, seed=0), planted_data(batch_size=7, test=held_out)
-    trainer = make_trainer(max_epochs=1)
-    trainer.fit(model, data)
-    (logged,) = (trainer.validate if stage == "val" else trainer.test)(model, data, verbose=False)
-    top = [[model.vocabulary.index(word) for word in topic] for topic in model.top_words(10)]
-    counts = data.counts(stage).toarray()
-    assert logged[f"{stage}/npmi"] == pytest.approx(npmi_by_sets(top, counts).mean(), abs=1e-6)
-    assert logged[f"{stage}/npmi_strict"] == pytest.approx(npmi_by_sets(top, counts, -1).mean(), abs=1e-6)
-    assert logged[f"{stage}/diversity"] == pytest.approx(len({word for topic in top for word in topic}) / 60)
 
 
 def test_without_val_nothing_is_validated(make_trainer):

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from lightning_topics import BAT, ContrastiveNTM, Scholar, TextDataModule
-from lightning_topics.estimator import fit_quietly
+from lightning_topics.training import fit_quietly
 from tests.corpora import THEMES, planted_data, planted_texts, recovers_themes
 
 

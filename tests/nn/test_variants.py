@@ -7,9 +7,9 @@ import torch
 from sklearn.decomposition import PCA
 
 import lightning_topics as lt
-from lightning_topics.estimator import fit_quietly
 from lightning_topics.functional.documents import Documents
 from lightning_topics.nn.importance import TopicImportance, ViewInputs
+from lightning_topics.training import fit_quietly
 from tests.corpora import planted_counts, planted_data
 
 COUNTS = np.array([[5, 1, 2, 0, 3], [0, 2, 0, 1, 0], [0, 0, 7, 0, 0]])

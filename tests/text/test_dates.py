@@ -84,3 +84,13 @@ def test_what_is_no_date_is_refused_with_its_row(value):
     with pytest.raises(ValueError, match=r"Row 2 .*cannot be read as a date") as refusal:
         parse_dates(["2016-01-01", value])
     assert len(str(refusal.value)) < 300
+
+
+def test_a_spreadsheets_day_numbers_need_the_option():
+    with pytest.raises(ValueError, match="date_format, to 'excel'"):
+        parse_dates(["42454"])
+    dates = parse_dates(["42454", 25569.75, "25569,5", ""], "excel")
+    assert dates[:3].tolist() == list(
+        map(pd.Timestamp, ["2016-03-25", "1970-01-01 18:00", "1970-01-01 12:00"])
+    )
+    assert pd.isna(dates[3])

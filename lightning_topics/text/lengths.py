@@ -1,0 +1,56 @@
+"""The limit on a document's length, and reading in pieces whose size does not depend on it."""
+
+from collections.abc import Generator, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+MAX_CHARACTERS = 50_000_000
+CHUNK_ROWS = 5_000
+_CHUNK_CHARACTERS = 10_000_000
+
+T = TypeVar("T")
+
+
+def too_long(where: str) -> ValueError:
+    return ValueError(
+        f"{where} is past the limit of {MAX_CHARACTERS:,} characters for a document. "
+        "Split it into several, one a row."
+    )
+
+
+def bounded_lines(path: Path, encoding: str, newline: str | None = None) -> Generator[str, None, None]:
+    """A file's lines. One past the limit is refused before the rest of it is read."""
+    with path.open(encoding=encoding, newline=newline) as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_CHARACTERS + 2), ""), start=1):
+            if len(line) > MAX_CHARACTERS and len(line.rstrip("\r\n")) > MAX_CHARACTERS:
+                raise too_long(f"Line {number} of {path}")
+            yield line
+
+
+def bounded_text(path: Path, encoding: str) -> str:
+    with path.open(encoding=encoding) as file:
+        text = file.read(MAX_CHARACTERS + 1)
+    if len(text) > MAX_CHARACTERS:
+        raise too_long(str(path))
+    return text
+
+
+def _characters(value: Any) -> int:
+    """Of a string, or of the strings among a row's cells."""
+    if isinstance(value, str):
+        return len(value)
+    cells = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    return sum(len(cell) for cell in cells if isinstance(cell, str))
+
+
+def batched(items: Iterable[T]) -> Iterator[list[T]]:
+    """Lists of 5,000 texts or rows, or of fewer where they are long."""
+    batch, total = list[T](), 0
+    for item in items:
+        batch.append(item)
+        total += _characters(item)
+        if len(batch) == CHUNK_ROWS or total >= _CHUNK_CHARACTERS:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
