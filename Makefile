@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint peers
+.PHONY: setup demo test test-lowest lint peers
 
 setup: .venv/.installed
 
@@ -27,6 +27,15 @@ demo: setup
 
 test: setup .venv/teacher/.installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The same tests, on the oldest releases of the four frameworks that pyproject.toml admits.
+test-lowest:
+	$(PYTHON) -m venv .venv-lowest
+	.venv-lowest/bin/pip install --quiet --constraint constraints.txt torch
+	.venv-lowest/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]' \
+		$$(sed -nE 's/^ *"(datasets|lightning|torchmetrics|wandb)>=([0-9.]+).*/\1==\2/p' pyproject.toml)
+	.venv-lowest/bin/pip install --quiet --upgrade --no-compile --target .venv-lowest/teacher transformers
+	.venv-lowest/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,7 +1,11 @@
 """What earlier releases stored still opens, and what programs call is still there."""
 
 import inspect
+import io
 import json
+import re
+import shutil
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +13,8 @@ import pandas as pd
 import pytest
 
 import lightning_topics as lt
+from lightning_topics.analysis import evaluation
+from lightning_topics.cli.main import main
 from lightning_topics.text.store import open_corpus
 from tests.corpora import planted_texts
 
@@ -48,6 +54,38 @@ def interface():
     return {name: arguments(getattr(lt, name)) for name in lt.__all__}
 
 
+def signatures():
+    """The arguments of each public function, constructor and method that this package defines."""
+    found = {f"evaluation.{name}": value for name, value in vars(evaluation).items() if name[0] != "_"}
+    for name in lt.__all__:
+        public = found[name] = getattr(lt, name)
+        if isinstance(public, type):
+            members = [member for member in dir(public) if member[0] != "_"]
+            found |= {f"{name}.{member}": getattr(public, member) for member in members}
+    own = {
+        name: value
+        for name, value in found.items()
+        if isinstance(value, property) or getattr(value, "__module__", "").startswith("lightning_topics")
+    }
+    result = {}
+    for name, value in own.items():
+        parameters = inspect.signature(value).parameters.values() if callable(value) else ()
+        result[name] = {
+            "positions": [one.name for one in parameters if one.kind is one.POSITIONAL_OR_KEYWORD],
+            "keywords": [
+                one.name for one in parameters if one.kind in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY)
+            ],
+        }
+    return result
+
+
+def flags(command):
+    """Those in a subcommand's help, less the dotted ones, which are a class's arguments."""
+    with redirect_stdout(io.StringIO()) as printed, pytest.raises(SystemExit):
+        main([command, "--help"])
+    return sorted(set(re.findall(r"(?m)^  (?:-\w[^,\n]*, )?(--\w+)(?![\w.])", printed.getvalue())))
+
+
 @pytest.mark.parametrize(
     "path", sorted(FIXTURES.glob("format-*/*.ckpt")), ids=lambda path: f"{path.parent.name}/{path.stem}"
 )
@@ -76,3 +114,25 @@ def test_no_public_name_or_argument_has_gone():
     current = interface()
     for name, arguments in json.loads((FIXTURES / "interface.json").read_text()).items():
         assert [argument for argument in current[name] if argument in arguments] == arguments
+
+
+def test_no_public_method_has_gone_and_no_position_has_changed():
+    current = signatures()
+    for name, stored in json.loads((FIXTURES / "signatures.json").read_text()).items():
+        assert current[name]["positions"][: len(stored["positions"])] == stored["positions"], name
+        assert set(stored["keywords"]) <= set(current[name]["keywords"]), name
+
+
+@pytest.mark.parametrize(("command", "stored"), json.loads((FIXTURES / "flags.json").read_text()).items())
+def test_no_flag_has_gone(command, stored):
+    assert set(stored) <= set(flags(command))
+
+
+def test_a_stored_exploration_gives_the_tables_that_it_gave(tmp_path):
+    stored = FIXTURES / "format-1/exploration"
+    for name in ("run.zip", "edits.yaml"):
+        shutil.copy(stored / name, tmp_path)
+    lt.rebuild_report(tmp_path)
+    for name in ("topics.csv", "effects.csv"):
+        expected = pd.read_csv(stored / name)
+        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / name)[expected.columns], expected, atol=1e-6)

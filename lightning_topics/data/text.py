@@ -1,6 +1,6 @@
 """A user's own texts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from pathlib import Path
 from typing import Any
 
@@ -73,8 +73,9 @@ class TextDataModule(RawTextDataModule):
 
     def is_large(self) -> bool:
         if not is_path(self.source):
-            # A Dataset may be memory-mapped. Any other source has shown that it fits in memory.
-            return hasattr(self.source, "column_names") and len(self.source) > _LARGE_ROWS
+            # A Dataset may be memory-mapped or streamed. Any other source has shown that it fits in memory.
+            streamed = not isinstance(self.source, Sized)
+            return hasattr(self.source, "column_names") and (streamed or len(self.source) > _LARGE_ROWS)
         path = Path(self.source).expanduser()
         files = text_files(path) if path.is_dir() else [path]
         return sum(file.stat().st_size for file in files if file.exists()) > _LARGE_BYTES

@@ -61,7 +61,9 @@ class NPMI(Metric):
         """Update, and return the score on these documents alone."""
         before = self.pairs
         self.update(top_words, counts)
-        return self._score(self.pairs - before if before.numel() else self.pairs, counts.shape[0])
+        score = self._score(self.pairs - before if before.numel() else self.pairs, counts.shape[0])
+        self._forward_cache = score  # what Lightning's `log` reads for a step
+        return score
 
     def compute(self) -> Tensor:
         if not self.top_words.numel():

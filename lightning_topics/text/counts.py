@@ -1,6 +1,7 @@
 """Count matrices that users bring: checking them at the door."""
 
 from collections import Counter
+from collections.abc import Sized
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -81,7 +82,9 @@ def as_texts(documents: Any, text_column: str = "text") -> list[str] | None:
         if len(present := values.dropna()) and not any(isinstance(value, str) for value in present):
             return None
         documents = values.to_frame(text_column)
-    return texts_of(read_table(documents, columns=[text_column]), text_column) if len(documents) else []
+    if isinstance(documents, Sized) and not len(documents):
+        return []
+    return texts_of(read_table(documents, columns=[text_column]), text_column)
 
 
 def as_vocabulary(source: Any) -> list[str]:

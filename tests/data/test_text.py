@@ -150,3 +150,15 @@ def test_a_damaged_or_newer_prepared_corpus_is_explained(tmp_path):
     header.write_text(json.dumps({"format_version": 99}))
     with pytest.raises(ValueError, match="newer release"):
         store.open_corpus(header.parent)
+
+
+def test_a_streamed_dataset_and_a_datasets_column_are_sources(tmp_path, make_trainer):
+    from datasets import Dataset
+
+    table, expected = Dataset.from_dict({"text": planted_texts()}), TextDataModule(planted_texts())
+    make_trainer(max_steps=1).fit(model := ContrastiveNTM(4), expected)
+    for source in (table.to_iterable_dataset(), table["text"]):
+        data = TextDataModule(source, cache_dir=tmp_path, num_proc=1)
+        assert data.is_large() == hasattr(source, "iter")
+        assert (data.counts() != expected.counts()).nnz == 0
+        assert model.transform(source).equal(model.transform(planted_texts()))

@@ -6,9 +6,12 @@ import scipy.sparse as sp
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from lightning.pytorch import LightningModule
+from torch.utils.data import DataLoader
 
 from lightning_topics import NPMI, TopicDiversity
 from lightning_topics.functional import coherence
+from tests.corpora import planted_counts
 from tests.oracles import npmi_by_sets
 
 
@@ -103,3 +106,22 @@ def test_a_gpu_gives_the_same_score():
     torch.testing.assert_close(
         NPMI().cuda()(top.cuda(), counts.cuda().to_sparse()).cpu(), NPMI()(top, counts)
     )
+
+
+def test_a_lightning_module_can_log_the_metric_for_each_step(make_trainer):
+    top, counts = torch.tensor([[0, 1, 2]]), torch.tensor(planted_counts(20).toarray())
+
+    class Scorer(LightningModule):
+        def __init__(self):
+            super().__init__()
+            self.npmi = NPMI()
+
+        def validation_step(self, batch, batch_idx):
+            self.npmi(top, batch)
+            self.log("npmi", self.npmi, on_step=True, on_epoch=True)
+
+    trainer = make_trainer()
+    trainer.validate(Scorer(), DataLoader(counts, batch_size=10), verbose=False)
+    for name, rows in (("npmi_step", counts[10:]), ("npmi_epoch", counts)):
+        expected = npmi_by_sets(top.tolist(), rows.numpy()).mean()
+        assert trainer.logged_metrics[name] == pytest.approx(expected, abs=1e-6)
