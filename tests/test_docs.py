@@ -13,17 +13,17 @@ from lightning_topics.training import fit_quietly
 from tests.corpora import planted_texts
 
 ROOT = Path(__file__).parents[1]
+TASKS = ("explore", "training", "hierarchies", "experiments", "extending")
 
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/explore.md", "docs/training.md", "docs/experiments.md", "docs/extending.md"]
-)
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{task}.md" for task in TASKS)])
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     Path("recipes").symlink_to(ROOT / "recipes")
     columns = {"party": ["left", "right"] * 16, "year": range(1990, 2022), "author": list("abcd") * 8}
     pd.DataFrame({"text": planted_texts(32), **columns}).to_csv("posts.csv", index=False)
+    pd.read_csv("posts.csv").rename(columns={"year": "date"}).to_csv("tweets.csv", index=False)
     fit_quietly(ContrastiveNTM(4), TextDataModule("posts.csv"), max_epochs=5).save_checkpoint("model.ckpt")
 
     blocks, names = re.findall(r"```(python|sh|yaml)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL), {}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from lightning.pytorch import LightningDataModule
-from lightning.pytorch.utilities import rank_zero_warn
+from lightning.pytorch.utilities import rank_zero_info, rank_zero_warn
 
 from lightning_topics.data.budget import automatic_batch_size
 from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader, batches_done
@@ -115,7 +115,7 @@ class CorpusDataModule(LightningDataModule):
 
     def training_rows(self) -> Rows:
         """The training documents that have a known word, with their labels and the teacher's logits."""
-        rows = self._rows("train", training=True).without_empty()
+        rows = self._rows("train", training=True)
         if not len(rows.numbers):
             raise ValueError("There are no documents to train on: none has a word of the vocabulary.")
         return rows._replace(teacher=self.teacher)
@@ -128,7 +128,11 @@ class CorpusDataModule(LightningDataModule):
     def setup(self, stage: str | None = None) -> None:
         """Read and check the training data. Other stages wait for the checkpoint's vocabulary."""
         if stage in (None, "fit"):
-            self.training_rows()
+            used, held = len(self.training_rows().numbers), len(self.rows("train").numbers)
+            if used < held:
+                rank_zero_info(
+                    f"{held - used:,} of {held:,} training rows have no known word, and are not used."
+                )
 
     def train_dataloader(self) -> ShuffledLoader:
         rows, model, trainer = self.training_rows(), self._model(), self.trainer
@@ -165,7 +169,7 @@ class CorpusDataModule(LightningDataModule):
         if not self.roles:
             return []
         table = self._table([name for name, _ in self.roles])
-        training = self.corpus.rows("train").numbers
+        training = self.corpus.rows("train").without_empty().numbers
         return [Column.fit(table, name, role, training, self.decimal) for name, role in self.roles]
 
     def _rows(self, split: str | None, training: bool) -> Rows:
@@ -175,6 +179,7 @@ class CorpusDataModule(LightningDataModule):
         else:
             columns = model.schema.columns
             rows = self.corpus_for(model.schema.vocabulary, model.tokenizer).rows(split)
+        rows = rows.without_empty() if training else rows
         if not columns:
             return rows
         table = self._table([column.name for column in columns if training or column.role != "label"])

@@ -1,5 +1,6 @@
 """One table, saved in many ways, gives every DataModule and `explore` the same numbers."""
 
+import logging
 import unicodedata
 from datetime import date
 
@@ -86,3 +87,15 @@ def test_a_json_key_may_first_appear_late(tmp_path):
     (tmp_path / "posts.jsonl").write_text("\n".join(lines))
     desks = TextDataModule(tmp_path / "posts.jsonl").column("Desk")
     assert (len(desks), desks[-1], pd.notna(desks).sum()) == (5_001, "fruit", 1)
+
+
+def test_a_totals_row_is_reported_and_moves_no_covariate(caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("lightning.pytorch"), "propagate", True)
+    totals = pd.concat([CLEAN, pd.DataFrame({"author": ["Total"], "income": [CLEAN["income"].sum()]})])
+    clean, data = (
+        TextDataModule(t, label_column="author", prior_covariates=["income"]) for t in (CLEAN, totals)
+    )
+    with caplog.at_level(logging.INFO, "lightning.pytorch.utilities.rank_zero"):
+        data.setup()
+    assert "1 of 12 training rows have no known word" in caplog.text
+    assert data.schema() == clean.schema()
