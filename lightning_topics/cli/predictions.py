@@ -22,6 +22,8 @@ def check_output(model: object, data: Any, output: str | None) -> None:
             f"and {type(data).__name__}. A hierarchy's results are its tables: see docs/hierarchies.md."
         )
     source: Any = getattr(data, "source", None)
+    if output and Path(output).exists() and not Path(output).is_file():
+        raise ValueError(f"--output {output} is a folder or a device. Name a file.")
     if output and is_path(source) and Path(output).resolve() == Path(source).expanduser().resolve():
         raise ValueError(f"--output {output} is the input file. Choose another name.")
 
@@ -45,5 +47,5 @@ def write_predictions(data: CorpusDataModule, batches: list[Tensor], path: Path)
                 table.reindex(columns=columns), counts[rows].sum(axis=1), proportions[rows]
             )
 
-    write_csv(chunks(), path)
+    write_csv(chunks(), path.resolve())  # a link stays a link
     return len(proportions)

@@ -26,7 +26,7 @@ class WholeCheckpointIO(TorchCheckpointIO):
             return
         content = BytesIO()
         torch.save(checkpoint, content)  # to a file, torch would report a full disk as a RuntimeError
-        with written_whole(Path(path).expanduser().resolve()) as draft:
+        with written_whole(Path(path).expanduser()) as draft:
             draft.write_bytes(content.getbuffer())
 
     def load_checkpoint(self, path: Any, map_location: Any = "cpu", weights_only: bool | None = None) -> Any:

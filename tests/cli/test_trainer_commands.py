@@ -112,6 +112,7 @@ def test_a_checkpoint_from_python_resumes_and_a_recipes_beta_survives(make_train
         (f"predict --model ContrastiveNTM {DATA}", "--ckpt_path"),
         (f"predict --ckpt_path posts.csv {DATA}", "not a lightning-topics checkpoint"),
         (f"predict --model ContrastiveNTM --ckpt_path last {DATA} --output posts.csv", "is the input file"),
+        (f"predict --model ContrastiveNTM --ckpt_path last {DATA} --output .", "a folder or a device"),
         ("fit --model ContrastiveNTM --data SyntheticTensorDataModule", "Pass a TextDataModule"),
     ],
 )
