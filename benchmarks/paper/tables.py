@@ -1,11 +1,11 @@
 """The tables of docs/paper.md, from the scores that benchmarks/paper/run keeps."""
 
-import sys
 from pathlib import Path
 
 import pandas as pd
 from scipy.stats import ttest_rel
 
+SCORES = Path(__file__).parent / "scores"
 # Each table's rows are compared with this one, seed by seed.
 REFERENCES = ("SCHOLAR", "ContrastiveNTM", "tf-idf", "schedule", "k = 15")
 PAIRS = 44  # the closest links, which the paper compares
@@ -26,16 +26,18 @@ def print_table(runs: pd.DataFrame) -> None:
         )
 
 
-def main() -> None:
-    out = Path(sys.argv[1])
-    for path in sorted(out.glob("*.csv")):
-        print(f"\n{path.stem}\n")
-        print_table(pd.read_csv(path))
-    links = pd.read_csv(out / "counts/alignment.csv").groupby("seed").head(PAIRS)
+def print_links(links: pd.DataFrame) -> None:
+    links = links.groupby("seed").head(PAIRS)
     wins = (links["npmi"] > links["baseline_npmi"]).groupby(links["seed"]).sum()
     losses = (links["npmi"] < links["baseline_npmi"]).groupby(links["seed"]).sum()
-    print(f"\nOf the {PAIRS} closest links, by seed: {wins.tolist()} won, and {losses.tolist()} lost.")
+    print(f"Of the {PAIRS} closest links, by seed: {wins.tolist()} won, and {losses.tolist()} lost.")
     print(f"Their median divergence is {links['divergence'].median():.3f} bits.")
+
+
+def main() -> None:
+    for path in sorted(SCORES.glob("*.csv")):
+        print(f"\n{path.stem}\n")
+        (print_links if path.stem == "links" else print_table)(pd.read_csv(path))
 
 
 if __name__ == "__main__":
