@@ -71,9 +71,8 @@ class TensorDataModule(WholeTensorDataModule):
         super().__init__()
         check_decimal(decimal)
         if is_path(source) and Path(source).suffix.lower() == ".npy":
-            source = np.load(
-                Path(source).expanduser(), mmap_mode="r"
-            )  # its size is checked before it is read
+            # Mapped, so that its size is checked before it is read.
+            source = np.load(Path(source).expanduser(), mmap_mode="r")
         if is_path(source) or isinstance(source, pd.DataFrame):
             wanted = [*(names or ()), *filter(None, [value_column])]
             table = read_table(source, encoding=encoding, separator=separator, columns=wanted)
