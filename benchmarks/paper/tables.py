@@ -8,28 +8,29 @@ from scipy.stats import ttest_rel
 SCORES = Path(__file__).parent / "scores"
 # Each table's rows are compared with this one, seed by seed.
 REFERENCES = ("SCHOLAR", "ContrastiveNTM", "tf-idf", "schedule", "k = 15")
+MEANS = {"strict": "npmi_strict", "diversity": "diversity", "F1": "f1"}
 PAIRS = 44  # the closest links, which the paper compares
 
 
 def print_table(runs: pd.DataFrame) -> None:
     reference = next(name for name in REFERENCES if name in set(runs["model"]))
     by_seed = runs.pivot(index="seed", columns="model", values="npmi")
-    print(f"| model | NPMI | against {reference} | p | strict | diversity | F1 |\n" + "|---" * 7 + "|")
+    means = {name: column for name, column in MEANS.items() if column in runs}
+    header = ["model", "NPMI", f"against {reference}", "p", *means]
+    print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
     for model, own in runs.groupby("model", sort=False):
-        pair = by_seed[model], by_seed[reference]
-        against = f"{(pair[0] - pair[1]).mean():+.3f} | {ttest_rel(*pair).pvalue:.2f}"
-        f1 = f"{own['f1'].mean():.3f}" if "f1" in own else ""
-        print(
-            f"| {model} | {own['npmi'].mean():.3f} ± {own['npmi'].std():.3f} "
-            f"| {' | ' if model == reference else against} | {own['npmi_strict'].mean():.3f} "
-            f"| {own['diversity'].mean():.2f} | {f1} |"
-        )
+        cells = [model, f"{own['npmi'].mean():.3f} ± {own['npmi'].std():.3f}", "", ""]
+        if model != reference:
+            pair = by_seed[model], by_seed[reference]
+            cells[2:] = f"{(pair[0] - pair[1]).mean():+z.3f}", f"{ttest_rel(*pair).pvalue:.2g}"
+        cells += [f"{own[column].mean():.3f}" for column in means.values()]
+        print("| " + " | ".join(cells) + " |")
 
 
 def print_links(links: pd.DataFrame) -> None:
     links = links.groupby("seed").head(PAIRS)
-    wins = (links["npmi"] > links["baseline_npmi"]).groupby(links["seed"]).sum()
-    losses = (links["npmi"] < links["baseline_npmi"]).groupby(links["seed"]).sum()
+    lead = (links["npmi"] - links["baseline_npmi"]).round(9)  # the same words in another order tie
+    wins, losses = ((side * lead > 0).groupby(links["seed"]).sum() for side in (1, -1))
     print(f"Of the {PAIRS} closest links, by seed: {wins.tolist()} won, and {losses.tolist()} lost.")
     print(f"Their median divergence is {links['divergence'].median():.3f} bits.")
 

@@ -63,7 +63,9 @@ def figures(summary: pd.DataFrame, links: pd.DataFrame, baseline: str) -> str:
             "model", sort=False
         ):
             place = pairs.groupby("seed").cumcount() + 1
-            wins = (pairs["npmi"] > pairs["baseline_npmi"]).groupby(pairs["seed"]).cumsum()
+            # The same words in another order tie, though their sums may round differently.
+            lead = (pairs["npmi"] - pairs["baseline_npmi"]).round(9)
+            wins = (lead > 0).groupby(pairs["seed"]).cumsum()
             colour = page.layout.template.layout.colorway[list(summary["model"].unique()).index(model) % 10]
             for column, values in ((2, pairs["divergence"]), (3, wins)):
                 mean = values.groupby(place).mean()
