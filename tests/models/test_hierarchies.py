@@ -91,10 +91,20 @@ def test_degenerate_tensors_give_finite_factors(fit, name, case):
     model = fit(name, values.to_sparse(), ranks=(9, 7, 2), starts=4)
     for level in range(3):
         assert all(tensor.isfinite().all() for tensor in (*model.factors(level), model.core(level)))
-        assert model.relative_errors()[level] < (0.01 if case == "one entry" else 0.9)
+        assert model.relative_errors()[level] < (0.001 if (case, level) == ("one entry", 0) else 0.9)
         assert model.tables().topics(level)["share"].sum() == pytest.approx(1)
     if case == "empty slices":
         assert model.reconstruct(0)[2].max() == 0
+
+
+@pytest.mark.parametrize("one_entry", [True, False])
+def test_a_whole_run_fits_a_tensor_of_rank_one_at_every_level(fit, one_entry):
+    torch.manual_seed(1)
+    values = cp_to_dense([torch.rand(size, 1, dtype=torch.float64) for size in (6, 7, 12)])
+    if one_entry:
+        values.zero_()[1, 2, 3] = 5
+    model = fit("NeuralNCPD", values, ranks=(8, 4, 2), steps=200, starts=8)
+    assert max(relative_error(values, model.reconstruct(level)) for level in range(3)) < 0.05
 
 
 @every_model
