@@ -29,6 +29,8 @@ class NPMI(Metric):
     pairs: Tensor  # (topics, n, n)
     documents: Tensor
 
+    _forward_cache: Any  # torchmetrics leaves it untyped
+
     def __init__(
         self, unseen: float = 0.0, reduction: Literal["mean", "none"] = "mean", **kwargs: Any
     ) -> None:
