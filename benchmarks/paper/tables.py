@@ -5,6 +5,8 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import ttest_rel
 
+from lightning_topics.analysis.comparison import npmi_lead
+
 SCORES = Path(__file__).parent / "scores"
 # Each table's rows are compared with this one, seed by seed.
 REFERENCES = ("SCHOLAR", "ContrastiveNTM", "tf-idf", "schedule", "k = 15")
@@ -29,7 +31,7 @@ def print_table(runs: pd.DataFrame) -> None:
 
 def print_links(links: pd.DataFrame) -> None:
     links = links.groupby("seed").head(PAIRS)
-    lead = (links["npmi"] - links["baseline_npmi"]).round(9)  # the same words in another order tie
+    lead = npmi_lead(links)
     wins, losses = ((side * lead > 0).groupby(links["seed"]).sum() for side in (1, -1))
     print(f"Of the {PAIRS} closest links, by seed: {wins.tolist()} won, and {losses.tolist()} lost.")
     print(f"Their median divergence is {links['divergence'].median():.3f} bits.")

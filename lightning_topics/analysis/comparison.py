@@ -79,3 +79,11 @@ def alignments(runs: pd.DataFrame, baseline: str) -> pd.DataFrame:
                     table[f"{prefix}words"] = np.array(side["words"])[topics]
                 tables.append(pd.DataFrame(table))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def npmi_lead(links: pd.DataFrame) -> pd.Series:
+    """Each linked topic's NPMI less the baseline's, from `alignments`.
+
+    The same words in another order give 0, though their sums may round differently.
+    """
+    return (links["npmi"] - links["baseline_npmi"]).round(9)

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.comparison import SETTING
+from lightning_topics.analysis.comparison import SETTING, npmi_lead
 from lightning_topics.figures.labels import plotted, printable
 
 _HEADINGS = {
@@ -63,9 +63,7 @@ def figures(summary: pd.DataFrame, links: pd.DataFrame, baseline: str) -> str:
             "model", sort=False
         ):
             place = pairs.groupby("seed").cumcount() + 1
-            # The same words in another order tie, though their sums may round differently.
-            lead = (pairs["npmi"] - pairs["baseline_npmi"]).round(9)
-            wins = (lead > 0).groupby(pairs["seed"]).cumsum()
+            wins = (npmi_lead(pairs) > 0).groupby(pairs["seed"]).cumsum()
             colour = page.layout.template.layout.colorway[list(summary["model"].unique()).index(model) % 10]
             for column, values in ((2, pairs["divergence"]), (3, wins)):
                 mean = values.groupby(place).mean()
