@@ -91,7 +91,9 @@ def test_degenerate_tensors_give_finite_factors(fit, name, case):
     model = fit(name, values.to_sparse(), ranks=(9, 7, 2), starts=4)
     for level in range(3):
         assert all(tensor.isfinite().all() for tensor in (*model.factors(level), model.core(level)))
-        assert model.relative_errors()[level] < (0.001 if (case, level) == ("one entry", 0) else 0.9)
+        # These two nest each mode apart, and repeated components leave their coarser levels inexact.
+        exact = case == "one entry" and (level == 0 or name not in ("NeuralNCPD", "StandardHNCPD"))
+        assert model.relative_errors()[level] < (0.001 if exact else 0.9)
         assert model.tables().topics(level)["share"].sum() == pytest.approx(1)
     if case == "empty slices":
         assert model.reconstruct(0)[2].max() == 0
