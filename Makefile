@@ -23,6 +23,7 @@ demo: setup
 # from a folder that is not on the path.
 .venv/teacher/.installed: .venv/.installed
 	$(BIN)/pip install --quiet --upgrade --no-compile --target .venv/teacher transformers
+	$(BIN)/pip install --quiet --upgrade --no-compile --no-deps --target .venv/teacher sentence-transformers
 	touch $@
 
 test: setup .venv/teacher/.installed

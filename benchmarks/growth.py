@@ -21,7 +21,7 @@ import torch
 from playwright.sync_api import sync_playwright
 
 from lightning_topics import ContrastiveNTM, TextDataModule, explore, rebuild_report
-from lightning_topics.text.readers import read_table
+from lightning_topics.tables.readers import read_table
 from lightning_topics.training import fit_quietly
 
 WORDS = 40

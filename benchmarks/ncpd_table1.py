@@ -11,7 +11,7 @@ from ncpd_common import fit, listed, print_header, print_row
 
 import lightning_topics as lt
 from lightning_topics.figures.hierarchy import approximation_heatmaps
-from lightning_topics.functional.topic_loss import matched_topics, topic_loss
+from lightning_topics.functional.hierarchy.topic_loss import matched_topics, topic_loss
 
 RANKS = (7, 4, 2)
 PAIRS = ((0, 2), (0, 1), (1, 2))

@@ -9,7 +9,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
-from lightning_topics.data.corpus import CorpusDataModule
+from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.data.text import TextDataModule
 from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.models.contrastive_ntm import ContrastiveNTM

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import ttest_rel
 
-from lightning_topics.analysis.comparison import npmi_lead
+from lightning_topics.analysis.run_scores import npmi_lead
 
 SCORES = Path(__file__).parent / "scores"
 # Each table's rows are compared with this one, seed by seed.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.levels import in_order, pooled
-from lightning_topics.text.columns import listing
+from lightning_topics.analysis.pooling import in_order, pooled
+from lightning_topics.tables.columns import listing
 
 MAX_TERMS = 200
 _FEW_CLUSTERS = 20

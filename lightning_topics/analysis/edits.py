@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from lightning_topics.text.columns import listing
+from lightning_topics.tables.columns import listing
 
 _SHAPES = {"names": dict, "merge": list, "hide": list}
 _TEMPLATE = """\

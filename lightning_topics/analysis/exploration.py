@@ -7,11 +7,11 @@ import pandas as pd
 
 from lightning_topics.analysis.edits import Edits
 from lightning_topics.analysis.effects import estimate_effects
-from lightning_topics.analysis.passages import document_proportions
 from lightning_topics.analysis.plan import plan_analysis
 from lightning_topics.analysis.run import Run
 from lightning_topics.analysis.stability import leading_words
 from lightning_topics.analysis.trends import shares_by_group, shares_over_time
+from lightning_topics.text.passages import document_proportions
 
 _WORDS = 15
 _TYPICAL = 8

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.design import Design, plan_effects
-from lightning_topics.analysis.levels import pooled
+from lightning_topics.analysis.pooling import pooled
 from lightning_topics.analysis.settings import Settings
-from lightning_topics.text.columns import listing
-from lightning_topics.text.time_bins import TimeBins, bin_dates
+from lightning_topics.tables.columns import listing
+from lightning_topics.tables.time_bins import TimeBins, bin_dates
 
 MAX_TREND_CELLS = 200_000
 _TIED_TO_TIME = 0.25

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral
 from typing import Any
 
-from lightning_topics.text.numbers import check_decimal
+from lightning_topics.tables.numbers import check_decimal
 
 MAX_TOPICS = 200
 MAX_REFITS = 100

@@ -5,8 +5,8 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy import stats
 
-from lightning_topics.analysis.levels import in_order
-from lightning_topics.text.time_bins import TimeBins
+from lightning_topics.analysis.pooling import in_order
+from lightning_topics.tables.time_bins import TimeBins
 
 # With fewer clusters in a period, its band would span the scale and say nothing about the trend.
 _CLUSTERS_A_PERIOD = 5

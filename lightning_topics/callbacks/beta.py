@@ -8,7 +8,7 @@ import torch
 from lightning.pytorch import Callback, LightningModule, Trainer
 from torch import Tensor
 
-from lightning_topics.callbacks.run import planned_steps, training_data
+from lightning_topics.callbacks.trainer_state import planned_steps, training_data
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.schedules import triangle_beta
 

@@ -4,8 +4,8 @@ import math
 
 from lightning.pytorch import Callback, LightningModule, Trainer
 
-from lightning_topics.callbacks.run import training_data
-from lightning_topics.data.budget import automatic_epochs
+from lightning_topics.callbacks.trainer_state import training_data
+from lightning_topics.data.run_sizes import automatic_epochs
 
 
 class AutomaticBudget(Callback):

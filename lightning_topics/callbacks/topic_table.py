@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 from torch import Tensor
 
-from lightning_topics.callbacks.run import training_data
+from lightning_topics.callbacks.trainer_state import training_data
 from lightning_topics.figures.labels import printable
 from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
 from lightning_topics.text.corpus import Rows

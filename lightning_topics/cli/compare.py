@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from lightning.pytorch.loggers import WandbLogger
 
-from lightning_topics.analysis.comparison import SCORES, alignments, score_run, summarise
+from lightning_topics.analysis.run_scores import SCORES, alignments, score_run, summarise
 from lightning_topics.cli.compare_plan import Plan, Run
-from lightning_topics.report.comparison import figures, markdown
-from lightning_topics.text.files import written_whole
-from lightning_topics.text.spreadsheet import write_csv
+from lightning_topics.report.comparison_page import figures, markdown
+from lightning_topics.tables.files import written_whole
+from lightning_topics.tables.spreadsheet import write_csv
 from lightning_topics.training import fit_quietly
 
 _NAMES = ["corpus", "topics", "model", "seed"]

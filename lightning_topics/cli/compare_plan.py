@@ -13,10 +13,10 @@ from jsonargparse import Namespace
 from lightning.pytorch import Trainer
 
 from lightning_topics.cli.parser import RecipeParser
-from lightning_topics.data.corpus import CorpusDataModule
+from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.models.guards import refuse_half_precision
 from lightning_topics.models.topic_module import TopicModule
-from lightning_topics.text.columns import listing
+from lightning_topics.tables.columns import listing
 
 _KEYS = ("corpora", "models", "seeds", "topics", "baseline", "split", "trainer")
 _ENTRY_KEYS = ("config", "model", "data", "trainer", "labels")

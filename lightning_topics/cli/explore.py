@@ -14,9 +14,9 @@ from rich.text import Text
 
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.settings import Settings
-from lightning_topics.report.explore import explore, rebuild_report
-from lightning_topics.report.folder import EDITS, PAGE
-from lightning_topics.text.columns import listing
+from lightning_topics.exploration.folder import EDITS, PAGE
+from lightning_topics.exploration.pipeline import explore, rebuild_report
+from lightning_topics.tables.columns import listing
 
 
 def explore_command(args: list[str]) -> None:

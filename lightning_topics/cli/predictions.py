@@ -8,10 +8,10 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from lightning_topics.data.corpus import CorpusDataModule
+from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.models.topic_module import TopicModule
-from lightning_topics.text.readers import is_path
-from lightning_topics.text.spreadsheet import with_proportions, write_csv
+from lightning_topics.tables.readers import is_path
+from lightning_topics.tables.spreadsheet import with_proportions, write_csv
 
 
 def check_output(model: object, data: Any, output: str | None) -> None:

@@ -9,9 +9,9 @@ from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from lightning.pytorch.loggers import CSVLogger
 
 from lightning_topics.callbacks.budget import AutomaticBudget
-from lightning_topics.callbacks.hierarchy_tree import HierarchyTree
-from lightning_topics.callbacks.run import missing_callbacks
+from lightning_topics.callbacks.hierarchy.tree import HierarchyTree
 from lightning_topics.callbacks.topic_table import TopicTable
+from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.cli.predictions import check_output, write_predictions
 from lightning_topics.cli.run_folder import SaveRunConfig, claim_version, run_folder

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from lightning_topics.data.corpus import CorpusDataModule
+from lightning_topics.data.corpus_module import CorpusDataModule
+from lightning_topics.tables.readers import read_table
 from lightning_topics.text.corpus import SPLITS, Corpus
 from lightning_topics.text.counts import as_counts, as_vocabulary
-from lightning_topics.text.readers import read_table
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize
 

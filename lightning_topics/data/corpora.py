@@ -12,9 +12,9 @@ import pandas as pd
 
 from lightning_topics.data.raw_text import RawTextDataModule
 from lightning_topics.data.text import TextDataModule
+from lightning_topics.tables.lengths import batched
+from lightning_topics.tables.readers import read_table
 from lightning_topics.text.corpus import TEST, TRAIN, VAL, random_splits
-from lightning_topics.text.lengths import batched
-from lightning_topics.text.readers import read_table
 
 
 class HubCorpusDataModule(RawTextDataModule):

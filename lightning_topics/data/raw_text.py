@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from lightning_topics.data.corpus import CorpusDataModule
+from lightning_topics.data.corpus_module import CorpusDataModule
+from lightning_topics.tables.files import default_cache
 from lightning_topics.text.corpus import Corpus, count_corpus
-from lightning_topics.text.files import default_cache
 from lightning_topics.text.store import FORMAT_VERSION, content_key, open_corpus, prepare_corpus
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize, WordFilter, tally

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.data.raw_text import RawTextDataModule
+from lightning_topics.tables.readers import is_path, read_chunks, text_files, texts_of
 from lightning_topics.text.corpus import random_splits
-from lightning_topics.text.readers import is_path, read_chunks, text_files, texts_of
 
 _LARGE_BYTES = 50_000_000
 _LARGE_ROWS = 200_000

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from lightning_topics.data.hierarchy_tables import HierarchyTables
+from lightning_topics.data.hierarchy.results import HierarchyTables
 from lightning_topics.figures.labels import plotted, topic_name
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from lightning.pytorch import Trainer
 
-from lightning_topics.callbacks.run import planned_steps
+from lightning_topics.callbacks.trainer_state import planned_steps
 from lightning_topics.functional.schedules import warm_up_and_decay
 
 

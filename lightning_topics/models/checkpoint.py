@@ -11,6 +11,7 @@ from typing import IO, Any, TypeVar
 import torch
 from lightning.pytorch import LightningModule
 
+from lightning_topics._moved import MOVED
 from lightning_topics.models.checkpoint_io import explained
 
 FORMAT_VERSION = 1
@@ -126,7 +127,7 @@ def own_class(path: str, folder: str) -> type | None:
         found = getattr(import_module(module), name)
     except (ModuleNotFoundError, AttributeError):
         raise _newer(path) from None
-    return found if isinstance(found, type) and found.__module__ == module else None
+    return found if isinstance(found, type) and found.__module__ == MOVED.get(module, module) else None
 
 
 def is_foreign(value: Any) -> bool:

@@ -12,7 +12,7 @@ import torch
 from lightning.pytorch import Trainer
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
-from lightning_topics.text.files import written_whole
+from lightning_topics.tables.files import written_whole
 
 
 class WholeCheckpointIO(TorchCheckpointIO):

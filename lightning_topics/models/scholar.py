@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from lightning_topics.callbacks.loss_log import step_output
-from lightning_topics.callbacks.run import planned_steps, training_data
+from lightning_topics.callbacks.trainer_state import planned_steps, training_data
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.losses import gaussian_kl, laplace_variance, overlap_penalty
 from lightning_topics.functional.schedules import batch_norm_share
@@ -20,7 +20,7 @@ from lightning_topics.nn.distillation import BAT
 from lightning_topics.nn.encoder import Encoder, EncoderInput, Posterior, TfIdfInput
 from lightning_topics.nn.initialisers import Initialiser, Start
 from lightning_topics.nn.metadata import MetadataLayers
-from lightning_topics.text.metadata import width
+from lightning_topics.text.coding import width
 from lightning_topics.text.schema import Schema
 
 

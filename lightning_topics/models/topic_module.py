@@ -17,9 +17,9 @@ from torchmetrics.utilities.distributed import gather_all_tensors
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.function_words import FunctionWordCheck
 from lightning_topics.callbacks.loss_log import LossLog
-from lightning_topics.callbacks.run import missing_callbacks, training_data
 from lightning_topics.callbacks.topic_table import WandbTopics
-from lightning_topics.data.corpus import CorpusDataModule
+from lightning_topics.callbacks.trainer_state import missing_callbacks, training_data
+from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.data.loaders import OrderedLoader, batches_done
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.topics import Ranking, check_ranking, word_scores
@@ -35,9 +35,9 @@ from lightning_topics.models.checkpoint import (
 from lightning_topics.models.checkpoint_io import use_whole_checkpoints
 from lightning_topics.models.guards import refuse_half_precision
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start
+from lightning_topics.text.coding import encode_metadata
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.counts import counts_of
-from lightning_topics.text.metadata import encode_metadata
 from lightning_topics.text.schema import Schema
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize

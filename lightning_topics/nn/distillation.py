@@ -12,8 +12,8 @@ from filelock import FileLock
 from torch import Tensor
 
 from lightning_topics.functional.documents import Documents
+from lightning_topics.tables.files import default_cache, written_whole
 from lightning_topics.text.corpus import Rows
-from lightning_topics.text.files import default_cache, written_whole
 from lightning_topics.text.store import content_key
 
 

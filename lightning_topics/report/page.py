@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lightning_topics.analysis import stability
 from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.report import views
+from lightning_topics.report import summaries
 from lightning_topics.report.library import pack, pack_library
 
 MAX_PAGE_BYTES = 14_000_000
@@ -31,7 +31,7 @@ def render_page(exploration: Exploration) -> str:
     environment.filters |= {"number": "{:,}".format, "percent": _percent, "points": _points}
     environment.tests["known"] = pd.notna
     assets = files(__package__) / "templates"
-    topics = views.topic_views(exploration)
+    topics = summaries.topic_views(exploration)
     context: dict[str, Any] = {
         "exploration": exploration,
         "run": exploration.run,
@@ -42,9 +42,9 @@ def render_page(exploration: Exploration) -> str:
         "plan": exploration.plan,
         "stability": stability,
         "topics": topics,
-        "terms": views.term_views(exploration),
-        "themes": views.theme_views(exploration, topics),
-        "comparison": views.comparison_views(exploration),
+        "terms": summaries.term_views(exploration),
+        "themes": summaries.theme_views(exploration, topics),
+        "comparison": summaries.comparison_views(exploration),
         "unit": "passage" if exploration.run.settings.passage_words else "document",
         "style": (assets / "report.css").read_text("utf-8"),
         "script": "\n".join((assets / name).read_text("utf-8") for name in _SCRIPTS),
@@ -64,10 +64,10 @@ def _data(exploration: Exploration, context: dict[str, Any]) -> dict[str, Any]:
     bins, trends = exploration.plan.bins, exploration.trends
     topics = pd.DataFrame(context["topics"].values()).drop(columns="spark", errors="ignore")
     tables = {
-        name: views.visible(getattr(exploration, name), exploration)
+        name: summaries.visible(getattr(exploration, name), exploration)
         for name in ("words", "effects", "groups", "stability")
     }
-    tables["trends"] = views.visible(trends.drop(columns="start", errors="ignore"), exploration)
+    tables["trends"] = summaries.visible(trends.drop(columns="start", errors="ignore"), exploration)
     return {
         "tables": {name: _columns(table) for name, table in (tables | {"topics": topics}).items()},
         "order": exploration.topics["topic"].tolist(),

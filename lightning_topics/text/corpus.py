@@ -9,7 +9,7 @@ import scipy.sparse as sp
 import torch
 
 from lightning_topics.functional.documents import Documents
-from lightning_topics.text.lengths import CHUNK_ROWS
+from lightning_topics.tables.lengths import CHUNK_ROWS
 from lightning_topics.text.vocabulary import Tally, WordFilter, word_index
 
 SPLITS = ("train", "val", "test")

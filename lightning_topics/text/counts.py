@@ -11,8 +11,8 @@ import pandas as pd
 import scipy.sparse as sp
 import torch
 
-from lightning_topics.text.columns import listing
-from lightning_topics.text.readers import is_path, read_table, texts_of
+from lightning_topics.tables.columns import listing
+from lightning_topics.tables.readers import is_path, read_table, texts_of
 from lightning_topics.text.schema import Schema
 from lightning_topics.text.vocabulary import Tokenize, count_words
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from lightning_topics.text.metadata import Column
+from lightning_topics.text.coding import Column
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ import numpy as np
 import scipy.sparse as sp
 from filelock import FileLock
 
+from lightning_topics.tables.files import written_whole
 from lightning_topics.text.corpus import Corpus, SplitRule, count_corpus
-from lightning_topics.text.files import written_whole
 from lightning_topics.text.vocabulary import Tally, Tokenize, WordFilter, tally
 
 FORMAT_VERSION = 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from lightning_topics.text.lengths import batched
+from lightning_topics.tables.lengths import batched
 
 Tokenize = Callable[[str], list[str]]
 

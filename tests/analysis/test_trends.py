@@ -3,8 +3,8 @@ import pandas as pd
 from scipy import stats
 
 from lightning_topics.analysis.trends import shares_by_group, shares_over_time
-from lightning_topics.text.dates import parse_dates
-from lightning_topics.text.time_bins import bin_dates
+from lightning_topics.tables.dates import parse_dates
+from lightning_topics.tables.time_bins import bin_dates
 from tests.analysis.posts import posts
 
 TABLE = posts()

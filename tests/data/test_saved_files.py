@@ -10,7 +10,7 @@ import pytest
 
 from lightning_topics import TensorDataModule, TextDataModule, TextTensorDataModule
 from lightning_topics.analysis.settings import Settings
-from lightning_topics.analysis.study import prepare_study
+from lightning_topics.exploration.study import prepare_study
 from tests.corpora import planted_texts
 
 CLEAN = pd.DataFrame(

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 import torch
 
-from lightning_topics.data.hierarchy_tables import HierarchyTables
+from lightning_topics.data.hierarchy.results import HierarchyTables
 from lightning_topics.figures.hierarchy import approximation_heatmaps, hierarchy_figures
-from lightning_topics.functional.greedy import independent_levels
-from lightning_topics.functional.levels import arranged
+from lightning_topics.functional.hierarchy.greedy import independent_levels
+from lightning_topics.functional.hierarchy.levels import arranged
 
 MARKUP = "<b>$x$ %{z}</b>"
 

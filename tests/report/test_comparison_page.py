@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from lightning_topics.report.comparison import figures
+from lightning_topics.report.comparison_page import figures
 
 
 def test_a_linked_topic_that_leads_only_by_rounding_is_no_win(monkeypatch):

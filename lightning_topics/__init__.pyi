@@ -1,0 +1,56 @@
+"""The top-level names. Editors and mypy read this file, and so does the lazy import in __init__.py."""
+
+from .callbacks.beta import BetaWarmStart as BetaWarmStart
+from .callbacks.beta import ConstantBeta as ConstantBeta
+from .callbacks.budget import AutomaticBudget as AutomaticBudget
+from .callbacks.hierarchy.tree import HierarchyTree as HierarchyTree
+from .callbacks.topic_table import TopicTable as TopicTable
+from .data.bag_of_words import BagOfWordsDataModule as BagOfWordsDataModule
+from .data.corpora import IMDbDataModule as IMDbDataModule
+from .data.corpora import StateOfTheUnionDataModule as StateOfTheUnionDataModule
+from .data.corpora import TwentyNewsgroupsDataModule as TwentyNewsgroupsDataModule
+from .data.corpora import WikiTextDataModule as WikiTextDataModule
+from .data.hierarchy.synthetic_tensor import SyntheticTensorDataModule as SyntheticTensorDataModule
+from .data.hierarchy.tensor import TensorDataModule as TensorDataModule
+from .data.hierarchy.text_tensor import TextTensorDataModule as TextTensorDataModule
+from .data.hierarchy.twitter_tensor import TwitterTensorDataModule as TwitterTensorDataModule
+from .data.text import TextDataModule as TextDataModule
+from .estimator import TopicModel as TopicModel
+from .exploration.pipeline import explore as explore
+from .exploration.pipeline import rebuild_report as rebuild_report
+from .metrics.diversity import TopicDiversity as TopicDiversity
+from .metrics.npmi import NPMI as NPMI
+from .models.batm import BATM as BATM
+from .models.contrastive_ntm import ContrastiveNTM as ContrastiveNTM
+from .models.gaussian_ntm import GaussianNTM as GaussianNTM
+from .models.hierarchy.hntf import HNTF as HNTF
+from .models.hierarchy.neural_ncpd import NeuralNCPD as NeuralNCPD
+from .models.hierarchy.neural_nmf import NeuralNMF as NeuralNMF
+from .models.hierarchy.standard_hncpd import StandardHNCPD as StandardHNCPD
+from .models.hierarchy.standard_hnmf import StandardHNMF as StandardHNMF
+from .models.hierarchy.standard_ncpd import StandardNCPD as StandardNCPD
+from .models.scholar import Scholar as Scholar
+from .models.wlda import WLDA as WLDA
+from .nn.contrast import Contrast as Contrast
+from .nn.contrast import NegativeOnly as NegativeOnly
+from .nn.contrast import PairContrast as PairContrast
+from .nn.contrast import PositiveOnly as PositiveOnly
+from .nn.distillation import BAT as BAT
+from .nn.encoder import CountInput as CountInput
+from .nn.encoder import TfIdfInput as TfIdfInput
+from .nn.importance import IdfImportance as IdfImportance
+from .nn.importance import Importance as Importance
+from .nn.importance import PCAImportance as PCAImportance
+from .nn.importance import SVDImportance as SVDImportance
+from .nn.importance import TfIdfImportance as TfIdfImportance
+from .nn.importance import TfImportance as TfImportance
+from .nn.initialisers import AssociationStart as AssociationStart
+from .nn.initialisers import RandomStart as RandomStart
+from .nn.samplers import RandomDocumentSampler as RandomDocumentSampler
+from .nn.samplers import TopicSampler as TopicSampler
+from .nn.samplers import ViewSampler as ViewSampler
+from .nn.samplers import WordSampler as WordSampler
+from .nn.samplers import ZeroSampler as ZeroSampler
+from .text.tokenizer import Tokenizer as Tokenizer
+
+__version__: str

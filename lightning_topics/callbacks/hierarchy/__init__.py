@@ -1,0 +1,1 @@
+"""Callbacks that show a tensor hierarchy."""

@@ -1,0 +1,210 @@
+"""The base of the DataModules that feed topic models."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from lightning.pytorch import LightningDataModule
+from lightning.pytorch.utilities import rank_zero_info, rank_zero_warn
+
+from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader, batches_done
+from lightning_topics.data.run_sizes import automatic_batch_size
+from lightning_topics.tables.columns import some_columns
+from lightning_topics.tables.numbers import check_decimal
+from lightning_topics.text.coding import Column, Role, encode_metadata
+from lightning_topics.text.corpus import Corpus, Rows
+from lightning_topics.text.schema import Schema
+from lightning_topics.text.tokenizer import Tokenizer
+from lightning_topics.text.vocabulary import Tokenize
+
+_EVALUATION_BATCH = 1024
+
+
+@runtime_checkable
+class Reader(Protocol):
+    """A topic model, as far as its data needs to know it."""
+
+    schema: Schema | None
+    tokenizer: Tokenize | None
+    seed: int
+
+
+class _NoValidation(list[None]):
+    """An empty loader, named so that Lightning's warning about it can be told from others."""
+
+
+class CorpusDataModule(LightningDataModule):
+    """Serves a corpus in sparse batches. A model that is already fitted gets it in its own vocabulary.
+
+    Args:
+        batch_size: documents a step in each process. None makes fifty batches an epoch, of 32 to 1,024.
+        num_workers: loader processes. Slicing a batch is quick, so they help only beside a GPU.
+        label_column: a class that the topics should predict. It is read in training rows only.
+        prior_covariates: columns that shift a document's expected topics.
+        topic_covariates: columns that shift the words, whatever the topic.
+        decimal: the decimal mark of covariates, where 1,234 could be read two ways.
+    """
+
+    tokenizer: Tokenize
+    text_column = "text"
+
+    def __init__(
+        self,
+        *,
+        batch_size: int | None = None,
+        num_workers: int = 0,
+        label_column: str | None = None,
+        prior_covariates: Sequence[str] = (),
+        topic_covariates: Sequence[str] = (),
+        decimal: str | None = None,
+    ) -> None:
+        super().__init__()
+        if isinstance(prior_covariates, str) or isinstance(topic_covariates, str):
+            raise ValueError("prior_covariates and topic_covariates must be lists of column names.")
+        if batch_size is not None and batch_size < 1:
+            raise ValueError(f"batch_size={batch_size} must be 1 or more, or None for the automatic size.")
+        check_decimal(decimal)
+        self.batch_size, self.decimal = batch_size, decimal
+        self.num_workers = num_workers
+        self.roles: list[tuple[str, Role]] = [(label_column, "label")] if label_column else []
+        self.roles += [(name, "prior") for name in prior_covariates]
+        self.roles += [(name, "topic") for name in topic_covariates]
+        if label_column in (*prior_covariates, *topic_covariates):
+            raise ValueError(
+                f"{label_column!r} is both the label and a covariate, so it would predict itself."
+            )
+        self.teacher: sp.csr_matrix | None = None  # a model that distils sets it
+        self._tables: dict[tuple[str, ...], pd.DataFrame] = {}
+
+    @property
+    def corpus(self) -> Corpus:
+        """The documents, counted over the vocabulary of their own training split."""
+        raise NotImplementedError
+
+    def corpus_for(self, vocabulary: list[str], tokenizer: Tokenize | None) -> Corpus:
+        """The documents, counted as a fitted model counts them."""
+        raise NotImplementedError
+
+    def text_chunks(self) -> Iterator[list[str]]:
+        """Every document in order, a few thousand at a time."""
+        raise ValueError(f"{type(self).__name__} holds no raw text. Use a TextDataModule.")
+
+    def table_chunks(self) -> Iterator[pd.DataFrame]:
+        """The source's rows with all their columns, a few thousand at a time."""
+        raise NotImplementedError
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return self.corpus.vocabulary
+
+    def counts(self, split: str | None = None) -> sp.csr_matrix:
+        """(documents, words) counts of "train", "val" or "test"; of every row for None."""
+        return self.corpus.rows(split).matrix()
+
+    def column(self, name: str, split: str | None = None) -> np.ndarray:
+        """One of the source's columns, for the rows of `counts(split)`."""
+        return self._table([name]).iloc[self.corpus.rows(split).numbers, 0].to_numpy()
+
+    def rows(self, split: str | None = None) -> Rows:
+        """A split as the Trainer's model sees it, with covariates and without labels."""
+        return self._rows(split, training=False)
+
+    def training_rows(self) -> Rows:
+        """The training documents that have a known word, with their labels and the teacher's logits."""
+        rows = self._rows("train", training=True)
+        if not len(rows.numbers):
+            raise ValueError("There are no documents to train on: none has a word of the vocabulary.")
+        return rows._replace(teacher=self.teacher)
+
+    def schema(self) -> Schema:
+        settings = self.tokenizer.settings() if type(self.tokenizer) is Tokenizer else None
+        size = len(self.training_rows().numbers)
+        return Schema(self.vocabulary, settings, self.text_column, size, self._own_columns)
+
+    def setup(self, stage: str | None = None) -> None:
+        """Read and check the training data. Other stages wait for the checkpoint's vocabulary."""
+        if stage in (None, "fit"):
+            used, held = len(self.training_rows().numbers), len(self.rows("train").numbers)
+            if used < held:
+                rank_zero_info(
+                    f"{held - used:,} of {held:,} training rows have no known word, and are not used."
+                )
+
+    def train_dataloader(self) -> ShuffledLoader:
+        rows, model, trainer = self.training_rows(), self._model(), self.trainer
+        return ShuffledLoader(
+            rows,
+            self.batch_size or automatic_batch_size(len(rows.numbers)),
+            seed=model.seed if model else 0,
+            position=partial(batches_done, trainer) if trainer else int,
+            **self._placement(),
+        )
+
+    def val_dataloader(self) -> Any:
+        rows = self.rows("val")
+        if len(rows.numbers):
+            return self._ordered(rows)
+        if self.trainer and self.trainer.state.fn != "fit":
+            raise ValueError("There are no validation documents. Give `val`, or raise `val_fraction`.")
+        warnings.filterwarnings("ignore", "Total length of `_NoValidation`")
+        return _NoValidation()
+
+    def test_dataloader(self) -> OrderedLoader:
+        if len((rows := self.rows("test")).numbers):
+            return self._ordered(rows)
+        if len((rows := self.rows("val")).numbers):
+            rank_zero_warn("There is no test split, so the validation documents are scored in its place.")
+            return self._ordered(rows)
+        raise ValueError("There are no test documents. Give `test`, or raise `test_fraction`.")
+
+    def predict_dataloader(self) -> OrderedLoader:
+        return self._ordered(self.rows())
+
+    @cached_property
+    def _own_columns(self) -> list[Column]:
+        if not self.roles:
+            return []
+        table = self._table([name for name, _ in self.roles])
+        training = self.corpus.rows("train").without_empty().numbers
+        return [Column.fit(table, name, role, training, self.decimal) for name, role in self.roles]
+
+    def _rows(self, split: str | None, training: bool) -> Rows:
+        model = self._model()
+        if model is None or model.schema is None:
+            columns, rows = self._own_columns, self.corpus.rows(split)
+        else:
+            columns = model.schema.columns
+            rows = self.corpus_for(model.schema.vocabulary, model.tokenizer).rows(split)
+        rows = rows.without_empty() if training else rows
+        if not columns:
+            return rows
+        table = self._table([column.name for column in columns if training or column.role != "label"])
+        labelled = rows.numbers if training else None
+        return rows._replace(metadata=encode_metadata(table, columns, labelled, self.decimal))
+
+    def _table(self, names: list[str]) -> pd.DataFrame:
+        """Only these columns, so that the texts are never all in memory."""
+        if (key := tuple(dict.fromkeys(names))) not in self._tables:
+            self._tables[key] = some_columns(self.table_chunks(), key)
+        return self._tables[key]
+
+    def _model(self) -> Reader | None:
+        model: object = self.trainer and self.trainer.lightning_module
+        return model if isinstance(model, Reader) else None
+
+    def _ordered(self, rows: Rows) -> OrderedLoader:
+        return OrderedLoader(rows, self.batch_size or _EVALUATION_BATCH, **self._placement())
+
+    def _placement(self) -> dict[str, Any]:
+        if self.trainer is None:
+            return {"num_workers": self.num_workers}
+        return {
+            "num_workers": self.num_workers,
+            "rank": self.trainer.global_rank,
+            "world_size": self.trainer.world_size,
+            "pin_memory": self.trainer.strategy.root_device.type == "cuda",
+        }

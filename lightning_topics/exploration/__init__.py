@@ -1,0 +1,1 @@
+"""The analyst's job, from a table of texts to a run's folder."""

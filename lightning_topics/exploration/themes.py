@@ -1,0 +1,71 @@
+"""Themes and sub-themes over the fitted topics, from a Neural NCPD of group × time × topic."""
+
+import numpy as np
+import pandas as pd
+import torch
+from lightning.pytorch.utilities.seed import isolate_rng
+
+from lightning_topics.data.hierarchy.tensor import TensorDataModule
+from lightning_topics.models.hierarchy.neural_ncpd import NeuralNCPD
+from lightning_topics.training import fit_quietly
+
+COLUMNS = ["theme", "subtheme", "mode", "label", "weight"]
+MODES = ["group", "period", "topic"]
+
+_MOST_SUBTHEMES = 10
+_SMALLEST_SUBTHEME = 0.005
+
+
+def emphasis_tensor(trends: pd.DataFrame) -> tuple[np.ndarray, list[list[str]]]:
+    """(groups, periods, topics) and each mode's labels, from the rows by group of `shares_over_time`.
+
+    An entry is by how much the cell's mean share passes the topic's overall one, or 0. Raw shares would spend
+    the first components on what everybody says all the time. A cell with fewer documents than the middle one
+    is scaled by the root of their ratio, as its noise is larger by that much.
+    """
+    cells = trends[trends["group"].notna()]
+    topics, groups, periods = (
+        [str(label) for label in cells[name].unique()] for name in ("topic", "group", "period")
+    )
+    shape = len(topics), len(groups), len(periods)
+    shares = cells["share"].fillna(0).to_numpy().reshape(shape).transpose(1, 2, 0)
+    sizes = cells["documents"].to_numpy().reshape(shape)[0]
+    if not sizes.any():
+        return shares, [groups, periods, topics]
+    overall = np.tensordot(sizes, shares, 2) / sizes.sum()
+    trust = np.sqrt(np.minimum(sizes / np.median(sizes[sizes > 0]), 1))
+    return np.maximum(shares - overall, 0) * trust[..., None], [groups, periods, topics]
+
+
+def fit_themes(tensor: np.ndarray, labels: list[list[str]], seed: int) -> tuple[pd.DataFrame, float]:
+    """A row for each sub-theme and each group, period and topic; and the sub-themes' relative error.
+
+    Within a mode, all the weights add up to 1. A sub-theme belongs to the theme that holds most of it.
+    Both are numbered from 1, in the order of their mean period.
+    """
+    cells = int(tensor.any(2).sum())
+    subthemes = max(min(tensor.shape[2] // 2, cells // 2, _MOST_SUBTHEMES), 3)
+    model = NeuralNCPD(ranks=(subthemes, max(round(subthemes / 2.5), 2)))
+    with isolate_rng():
+        torch.manual_seed(seed)
+        fit_quietly(model, TensorDataModule(tensor, MODES, labels))
+    tables = model.tables()
+    summary = tables.topics(0)
+    summary = summary[summary["share"] >= _SMALLEST_SUBTHEME]
+    shares = summary["share"] / summary["share"].sum()
+    profiles = {mode: tables.profile(0, mode)[summary.index] for mode in MODES}
+
+    when = profiles["period"].T @ np.arange(tensor.shape[1])
+    parents = summary["parent"].fillna(-1)
+    parent_when = (when * shares).groupby(parents).transform("sum") / shares.groupby(parents).transform("sum")
+    order = pd.DataFrame({"first": parent_when, "parent": parents, "when": when}).sort_values(
+        ["first", "parent", "when"]
+    )
+    themes = pd.factorize(order["parent"])[0] + 1
+    rows = [
+        (int(theme), number, mode, label, float(weight * shares[column]))
+        for number, (column, theme) in enumerate(zip(order.index, themes, strict=True), start=1)
+        for mode in MODES
+        for label, weight in profiles[mode][column].items()
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS), tables.errors[0]

@@ -1,0 +1,1 @@
+"""Neural NCPD and its baselines."""

@@ -1,0 +1,43 @@
+"""The optimiser of the models that learn nonnegative matrices by gradient."""
+
+import math
+from typing import Any, Literal
+
+import torch
+from lightning.pytorch import LightningModule
+
+from lightning_topics.callbacks.trainer_state import planned_steps
+
+Schedule = Literal["cosine", "constant"]
+
+
+def check_step_size(learning_rate: float, schedule: str) -> None:
+    if not 0 < learning_rate < math.inf:
+        raise ValueError(f"learning_rate={learning_rate} must be a positive number, such as 0.25.")
+    if schedule not in ("cosine", "constant"):
+        raise ValueError(f"schedule={schedule!r} must be 'cosine' or 'constant'.")
+
+
+def projected_adam(module: LightningModule, learning_rate: float, schedule: Schedule) -> dict[str, Any]:
+    """What `configure_optimizers` returns: Adam (0.9, 0.99) whose every step ends in A ← max(A, 0)."""
+    parameters = [parameter for parameter in module.parameters() if parameter.requires_grad]
+    optimizer = torch.optim.Adam(
+        parameters,
+        lr=learning_rate,
+        betas=(0.9, 0.99),
+        eps=1e-12,  # a long mode's gradients are near the usual 1e-8
+        fused=not module.trainer.gradient_clip_val,  # Lightning cannot clip for the fused kernel
+    )
+
+    def project(*_: Any) -> None:
+        for parameter in parameters:
+            parameter.detach().clamp_min_(0)
+
+    optimizer.register_step_post_hook(project)
+    steps = planned_steps(module.trainer)
+
+    def share(step: int) -> float:
+        return 1.0 if schedule == "constant" else (1 + math.cos(math.pi * min(step / steps, 1))) / 2
+
+    scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, share)
+    return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}

@@ -1,0 +1,57 @@
+"""A column of labels, as people type them."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.tables.columns import listing
+
+_NEEDLESS_END = re.compile(r"(?<=\d)\.0$|(?<=[^.])\.$| 00:00:00$")
+
+
+def as_categories(column: pd.Series) -> tuple[pd.Series, list[str]]:
+    """One label a row, missing for a blank; and notes. Spellings of one `label_key` become the commonest."""
+    labels = tidy_cells(column)
+    spellings: dict[str, list[str]] = {}
+    for label in labels.value_counts().index:
+        spellings.setdefault(label_key(label), []).append(label)
+    usual = {label: same[0] for same in spellings.values() for label in same}
+    notes = []
+    if varied := [same[0] for same in spellings.values() if len(same) > 1]:
+        notes.append(
+            f"In {column.name!r}, spellings that differ only in case or a final full stop are read as one: "
+            f"{listing(varied[:5])}."
+        )
+    return labels.map(usual).astype(object), notes
+
+
+def label_key(label: str) -> str:
+    """What is left of a label without its case, spacing, character widths and a final ".", ".0" or 00:00."""
+    return _NEEDLESS_END.sub("", " ".join(unicodedata.normalize("NFKC", label).casefold().split()))
+
+
+def level_codes(cells: pd.Series, levels: list[str]) -> np.ndarray:
+    """The place in `levels` of each of `tidy_cells`: by spelling, or else by `label_key`; otherwise −1."""
+    exact = {level: place for place, level in enumerate(levels)}
+    loose = {label_key(level): place for level, place in reversed(exact.items())}
+    codes, distinct = pd.factorize(cells)
+    places = [exact[cell] if cell in exact else loose.get(label_key(cell), -1) for cell in distinct]
+    return np.array([*places, -1])[codes]
+
+
+def tidy_cells(column: pd.Series) -> pd.Series:
+    """Each cell as text in NFC with single spaces, or None for a blank."""
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError:
+        raise ValueError(f"Column {column.name!r} must hold one value a row, not lists or records.") from None
+    texts = np.array([*map(_tidy, distinct), None], dtype=object)
+    return pd.Series(texts[codes], column.index, dtype=object, name=column.name)
+
+
+def _tidy(value: object) -> str | None:
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    text = text.encode(errors="replace").decode()  # JSON can hold lone surrogates
+    return " ".join(unicodedata.normalize("NFC", text).split()) or None

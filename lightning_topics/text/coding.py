@@ -1,0 +1,96 @@
+"""Columns that describe documents, as numbers for a model: a label, and covariates."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.tables.categories import as_categories, level_codes, tidy_cells
+from lightning_topics.tables.columns import find_column, listing
+from lightning_topics.tables.numbers import holds_numbers, read_numbers
+
+Role = Literal["label", "prior", "topic"]
+MAX_LEVELS = 200
+
+
+@dataclass(frozen=True)
+class Column:
+    """How one column is coded: an indicator for each level, or one number; less `centres`, over `scale`.
+
+    A covariate is centred on its training mean, and a missing value is coded 0, which is that mean. A
+    label is not centred, so a missing one is a row of zeros.
+    """
+
+    name: str
+    role: Role
+    levels: list[str] | None  # None for numbers
+    centres: list[float]
+    scale: float
+
+    @classmethod
+    def fit(
+        cls, table: pd.DataFrame, name: str, role: Role, training: np.ndarray, decimal: str | None = None
+    ) -> "Column":
+        """A label's levels come from the training rows, and a covariate's from all."""
+        column = table[find_column(table.columns, name)]
+        numeric = role != "label" and holds_numbers(column)
+        if numeric:
+            values = read_numbers(column, decimal, " or leave it blank")
+        else:
+            values, notes = as_categories(column.iloc[training] if role == "label" else column)
+            for note in notes:
+                warnings.warn(note, stacklevel=2)
+        known = values if role == "label" else values.iloc[training]
+        if known.isna().all():
+            raise ValueError(f"Column {name!r} is empty in every training row. Name another.")
+        if numeric:
+            return cls(name, role, None, [float(known.mean())], float(known.std(ddof=0)) or 1.0)
+        levels = sorted(values.dropna().unique())
+        if len(levels) > MAX_LEVELS:
+            raise ValueError(
+                f"Column {name!r} has {len(levels):,} levels, past the limit of {MAX_LEVELS}. Group them."
+            )
+        shares = known.value_counts(normalize=True).reindex(levels, fill_value=0)
+        return cls(name, role, levels, [0.0] * len(levels) if role == "label" else shares.tolist(), 1.0)
+
+    def encode(self, table: pd.DataFrame, decimal: str | None = None) -> np.ndarray:
+        """(rows, len(centres)) float32."""
+        column = table[find_column(table.columns, self.name)]
+        if self.levels is None:
+            advice = " or leave it blank: the model was fitted on numbers"
+            values = read_numbers(column, decimal, advice).to_numpy()[:, None]
+            missing = np.isnan(values)
+        else:
+            codes = level_codes(cells := tidy_cells(column), self.levels)[:, None]
+            values, missing = codes == np.arange(len(self.levels)), codes < 0
+            if len(unseen := cells[missing[:, 0]].dropna().unique()):
+                raise ValueError(
+                    f"Column {self.name!r} holds {listing(unseen)}, but the model was fitted on "
+                    f"{listing(self.levels)}. Use one of those, or leave the cell empty."
+                )
+        return np.where(missing, 0, (values - np.array(self.centres)) / self.scale).astype(np.float32)
+
+
+def width(columns: Sequence[Column], role: Role | None = None) -> int:
+    return sum(len(column.centres) for column in columns if role in (None, column.role))
+
+
+def encode_metadata(
+    table: pd.DataFrame,
+    columns: Sequence[Column],
+    labelled: np.ndarray | None = None,
+    decimal: str | None = None,
+) -> np.ndarray:
+    """(rows, width) float32, in the columns' order. Labels are read only in the `labelled` rows."""
+    blocks = [np.zeros((len(table), 0), np.float32)]
+    for column in columns:
+        if column.role != "label":
+            blocks.append(column.encode(table, decimal))
+            continue
+        blocks.append(np.zeros((len(table), len(column.centres)), np.float32))
+        if labelled is not None:
+            blocks[-1][labelled] = column.encode(table.iloc[labelled])
+    return np.hstack(blocks)

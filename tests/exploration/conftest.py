@@ -1,0 +1,38 @@
+import shutil
+
+import pandas as pd
+import pytest
+
+from lightning_topics import explore
+from tests.analysis.posts import posts
+
+
+@pytest.fixture(scope="session")
+def table():
+    table = posts()
+    odd = table[:3].assign(text=["", table.text[5].upper(), "=SUM(A1) sea ship tide"], age=[-1.5, 30, 40])
+    return pd.concat([table, odd], ignore_index=True)
+
+
+@pytest.fixture(scope="session")
+def explored(table, tmp_path_factory):
+    """One full run, which no test may change: its folder and its tables."""
+    folder = tmp_path_factory.mktemp("explored") / "run"
+    return folder, explore(
+        table,
+        group_column="party",
+        time_column="year",
+        covariates=["party", "age"],
+        cluster_column="author",
+        num_topics=4,
+        compare_topics=[2],
+        refits=1,
+        drop_duplicates=True,
+        out=folder,
+        progress=False,
+    )
+
+
+@pytest.fixture
+def folder(explored, tmp_path):
+    return shutil.copytree(explored[0], tmp_path / "run")

@@ -1,0 +1,102 @@
+"""What is settled before training: the study, and the plan that follows from it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lightning_topics.analysis.plan import plan_analysis
+from lightning_topics.analysis.settings import Settings
+from lightning_topics.exploration.study import prepare_study
+from tests.analysis.posts import posts
+
+TABLE = posts()
+COLUMNS = {"group_column": "party", "time_column": "year"}
+
+
+def plan_of(source, **settings):
+    study = prepare_study(source, Settings(**COLUMNS | settings))
+    documents = study.documents.assign(known_words=np.ravel(study.data.counts().sum(1)))
+    return plan_analysis(documents, study.covariates, study.settings)
+
+
+def test_a_european_spreadsheet_gives_the_clean_tables_study(tmp_path):
+    typed = TABLE.assign(year="31.01." + TABLE.year.astype(str), party=TABLE.party + " ").rename(
+        columns=str.title
+    )
+    text = (
+        "Posts\r\n\r\n" + typed.to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n") + ";;;;;\r\n"
+    )
+    (tmp_path / "posts.csv").write_text(text, "utf-8-sig", newline="")
+    settings = {"covariates": ["party", "age"], "bin_size": "year"}
+    read, clean = plan_of(tmp_path / "posts.csv", **settings), plan_of(TABLE, **settings)
+    np.testing.assert_array_equal(read.design.matrix, clean.design.matrix)
+    np.testing.assert_array_equal(read.bins.codes, clean.bins.codes)
+    assert [term.name for term in read.design.terms] == ["Party[Republican]", "Age"]
+
+
+def test_numbers_are_categories_as_the_group_or_with_a_reference():
+    table = TABLE.assign(ward=TABLE.index % 3)
+    for settings, names in (
+        ({"covariates": "ward"}, ["ward"]),
+        ({"group_column": "ward"}, ["ward[1]", "ward[2]"]),
+        ({"covariates": "ward", "reference": "Ward=2"}, ["ward[0]", "ward[1]"]),
+    ):
+        assert [term.name for term in plan_of(table, **settings).design.terms] == names
+
+
+def test_numbers_that_are_read_as_categories_get_a_note():
+    study = prepare_study(
+        TABLE.assign(rooms=["1", "2", "3", "4+"] * 48), Settings(covariates=["rooms", "party"])
+    )
+    assert study.notes == ["'rooms' is read as categories, as not all of its values are plain numbers."]
+
+
+def test_the_time_column_as_a_covariate_is_in_years():
+    study = prepare_study(TABLE.assign(year="2016-07-02"), Settings(**COLUMNS, covariates=["year"]))
+    assert set(study.covariates.year) == {2016.5}
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"party": "Green"}, ["only one value", "Themes are left out"]),
+        ({"year": 2016}, ["one period, 2016", "Themes are left out"]),
+        ({"year": None}, ["no document has a date"]),
+        ({"year": TABLE.year.where(TABLE.index > 2)}, ["missing date: 3 of"]),
+        (
+            {"party": TABLE.party.where(TABLE.index > 3, "")},
+            ["by group for a missing value in 'party': 4 of"],
+        ),
+        ({"year": TABLE.year.where(TABLE.index > 0, 1750)}, ["most periods from 1750"]),
+        ({"text": TABLE.text.where(TABLE.index > 1, "the 42")}, ["without a known word: 2 of the 192"]),
+        ({"party": np.where(TABLE.year < 2018, "Old", "New")}, ["'party' changes with the period"]),
+    ],
+)
+def test_what_is_left_out_is_said(changes, said):
+    notes = " ".join(plan_of(TABLE.assign(**changes)).notes)
+    assert [part for part in said if part not in notes] == []
+
+
+def test_a_clean_table_has_no_notes():
+    assert plan_of(TABLE, cluster_column="author", covariates=["party", "age", "year"]).notes == []
+
+
+@pytest.mark.parametrize(
+    ("table", "settings", "cause"),
+    [
+        (TABLE, {"covariates": ["height"]}, "no column 'height'"),
+        (TABLE, {"reference": ["party=Whig"]}, "'Whig', but 'party' holds"),
+        (TABLE, {"reference": ["age=3"]}, "not among the covariates"),
+        (TABLE, {"num_topics": 41}, "40 different words are too few for 41"),
+        (TABLE, {"compare_topics": [5, 999]}, "limit"),
+        (TABLE, {"num_topics": 2.5}, "whole number"),
+        (TABLE, {"bin_size": "day", "num_topics": 40}, "limit of 200,000"),
+        (TABLE, {"time_column": None, "within_periods": True}, "needs a time_column"),
+        (TABLE[:3], {}, "3 documents"),
+        (TABLE.assign(year="01/02/2020"), {}, "date_format"),
+        (TABLE.assign(party=pd.Series([["a"]] * len(TABLE))), {}, "one value a row"),
+    ],
+)
+def test_bad_input_is_refused(table, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        plan_of(table, **settings)

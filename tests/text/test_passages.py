@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lightning_topics.text.passages import (
+    automatic_passage_words,
+    document_proportions,
+    length_in_words,
+    split_passages,
+)
+
+PIECES = st.sampled_from(["word ", "end. ", "\n\n", "\r\n\r\n", " ", "é ", "政府", "。", "many words " * 20])
+
+
+@given(st.lists(st.lists(PIECES, max_size=60).map("".join), min_size=1, max_size=4), st.integers(10, 30))
+def test_no_character_is_lost_and_no_passage_is_long(texts, words):
+    passages = split_passages(texts, words)
+    assert passages.groupby("document").text.agg("".join).tolist() == texts
+    assert passages.text.map(length_in_words).max() <= 3 * words + 2
+
+
+def test_it_cuts_between_paragraphs_and_else_between_sentences():
+    sentence = "one two three four five six seven eight. "
+    paragraph = f"{sentence * 2}\n\n"
+    assert split_passages([paragraph * 3], 20).text.tolist() == [paragraph] * 3
+    assert split_passages([sentence * 6], 20).text.tolist() == [sentence * 2] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "split"), [("word " * 300, False), ("word " * 2000, True), ("政府" * 2000, True)], ids="abc"
+)
+def test_only_long_texts_are_split_unasked(text, split):
+    assert bool(automatic_passage_words([text, text, "short", ""])) == split
+
+
+def test_a_document_weighs_its_passages_by_their_words():
+    proportions = np.array([[1, 0], [0, 1], [0.5, 0.5], [0.5, 0.5]])
+    shares = document_proportions(np.array([0, 0, 0, 1]), np.array([30, 10, 0, 0]), proportions)
+    np.testing.assert_allclose(shares, [[0.75, 0.25], [0.5, 0.5]])
