@@ -25,8 +25,8 @@ class RawTextDataModule(CorpusDataModule):
         stop_words: more words to drop.
         lemmatize: replace each word by its lemma. Needs the `lemmas` extra.
         tokenizer: any function from a text to its words, in place of the three settings above.
-        min_df: keep words found in at least this many training documents. None means one for each
-            hundred documents, from 1 to 5.
+        min_df: keep words found in at least this many training documents. None means 1 under 200
+            documents, and then one for each thousand, from 2 to 5.
         max_df: keep words found in at most this share of them. None means 0.5, unless that would drop
             over a tenth of the words.
         max_words: keep this many words, those found in the most documents. None keeps all.

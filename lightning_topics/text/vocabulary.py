@@ -35,8 +35,8 @@ class WordFilter:
     """Which words enter the vocabulary.
 
     Args:
-        min_df: keep words found in at least this many documents. None means one for each hundred
-            documents, from 1 to 5.
+        min_df: keep words found in at least this many documents. None means 1 under 200 documents, and
+            then one for each thousand, from 2 to 5.
         max_df: keep words found in at most this share of the documents. None means 0.5, unless that
             would drop over a tenth of the words: then they are the subject, not the background.
         max_words: keep this many, those found in the most documents. None keeps all.
@@ -71,7 +71,7 @@ class WordFilter:
                 return kept
             raise ValueError(f"The vocabulary is empty: {cause}")
 
-        min_df = self.min_df or min(max(documents // 100, 1), 5)
+        min_df = self.min_df or (1 if documents < 200 else min(max(documents // 1000, 2), 5))
         kept = surviving(
             (word for word, found in spread.items() if found),
             "the training documents are empty, or hold only stop words, numbers and links. "
