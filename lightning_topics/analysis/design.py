@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.pooling import in_order, pooled
+from lightning_topics.analysis.regression import pivotal_clusters
 from lightning_topics.tables.columns import listing
 
 MAX_TERMS = 200
 _FEW_CLUSTERS = 20
+_LISTED = 5
 
 
 class Term(NamedTuple):
@@ -22,7 +25,16 @@ class Term(NamedTuple):
     documents: int
     spread: float  # the standard deviation of its values
     clustered: bool
-    alone: bool  # it or its reference is a single cluster, or a single document
+    alone: tuple[str, ...] = ()  # of the level and its reference, those that are one cluster or one document
+    reference_documents: int = 0
+
+
+class Contrast(NamedTuple):
+    """One thing to estimate: a level against another of the same covariate, or one unit more of a number."""
+
+    term: Term
+    weights: np.ndarray  # (columns,) over the design's coefficients
+    no_interval: str  # why it can have none, or ""
 
 
 @dataclass
@@ -33,10 +45,56 @@ class Design:
     terms: list[Term] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     within_periods: bool = False
+    cluster_names: pd.Index = field(default_factory=lambda: pd.Index([]))  # by code, named as their column
 
     @property
     def term_columns(self) -> range:
         return range(self.matrix.shape[1] - len(self.terms), self.matrix.shape[1])
+
+    def units(self, clustered: bool) -> np.ndarray:
+        """(rows,) codes of what is taken to be independent: the clusters, or else the documents."""
+        return self.clusters if clustered and self.clusters is not None else np.arange(len(self.matrix))
+
+    def contrasts(self, all_pairs: bool = False) -> list[Contrast]:
+        """Each term. With `all_pairs`, also each pair of levels of which neither is the reference."""
+        columns = np.eye(self.matrix.shape[1])[self.term_columns]
+        found = [(term, column / term.spread) for term, column in zip(self.terms, columns, strict=True)]
+        if all_pairs:
+            found += [
+                (_against(second, first), weights - first_weights)
+                for (first, first_weights), (second, weights) in combinations(found, 2)
+                if first.covariate == second.covariate
+            ]
+        weights = np.array([weights for _, weights in found])
+        pivotal = {
+            clustered: pivotal_clusters(self.matrix, self.units(clustered), weights)
+            for clustered in {term.clustered for term in self.terms}
+        }
+        return [
+            Contrast(term, weights, self._no_interval(term, pivotal[term.clustered][place]))
+            for place, (term, weights) in enumerate(found)
+        ]
+
+    def _no_interval(self, term: Term, pivotal: np.ndarray) -> str:
+        unit = str(self.cluster_names.name) if term.clustered else "document"
+        if term.alone:
+            verb = "has" if len(term.alone) == 1 else "each have"
+            return f"{' and '.join(term.alone)} {verb} only one {unit}"
+        if not len(pivotal):
+            return ""
+        held = ["the period"] * self.within_periods
+        held += dict.fromkeys(other.covariate for other in self.terms if other.covariate != term.covariate)
+        who = f"a single {unit}"
+        if term.clustered:
+            who += f" ({' or '.join(map(str, self.cluster_names[pivotal][:3]))})"
+        fixed = f"with {' and '.join(held)} held fixed, " if held else ""
+        return f"{fixed}the comparison could not be made at all without {who}"
+
+
+def _against(term: Term, other: Term) -> Term:
+    """A level against another, from the two terms that compare them with the reference."""
+    alone = [one.level for one in (term, other) if one.level is not None and one.level in one.alone]
+    return term._replace(reference=other.level, reference_documents=other.documents, alone=tuple(alone))
 
 
 def plan_effects(
@@ -80,7 +138,7 @@ def plan_effects(
             notes.append(
                 f"Left out of the effects for a missing value in {names}: {(~rows).sum():,} of the documents."
             )
-        design.notes = notes + _cautions(design, None if clusters is None else str(clusters.name))
+        design.notes = notes + _cautions(design)
         return design
     return Design(np.zeros(len(covariates), bool), np.ones((0, 1)), None, notes=notes)
 
@@ -94,9 +152,10 @@ def _usable(column: pd.Series, name: str, reference: str | None) -> tuple[pd.Ser
 
 
 def _bare_design(rows: np.ndarray, clusters: pd.Series | None, periods: pd.Series | None) -> Design:
-    design = Design(
-        rows, np.ones((rows.sum(), 1)), None if clusters is None else pd.factorize(clusters[rows])[0]
-    )
+    design = Design(rows, np.ones((rows.sum(), 1)), None)
+    if clusters is not None:
+        design.clusters, names = pd.factorize(clusters[rows])
+        design.cluster_names = names.rename(clusters.name)
     if periods is not None and periods[rows].nunique() > 1:
         intercepts = pd.get_dummies(periods[rows], drop_first=True).to_numpy(float)
         design.matrix, design.within_periods = _extended(design.matrix, intercepts), True
@@ -114,7 +173,7 @@ def _add_terms(
         clustered = clusters is not None and clusters.name != name
         if pd.api.types.is_float_dtype(values):
             block = values.to_numpy()[:, None]
-            terms = [Term(name, name, None, None, len(values), float(block.std()), clustered, False)]
+            terms = [Term(name, name, None, None, len(values), float(block.std()), clustered)]
         else:
             codes = design.clusters if clustered else None
             block, terms = _indicators(values, name, references.get(name), codes)
@@ -162,17 +221,26 @@ def _indicators(
             documents=int(sizes[code]),
             spread=float(spread),
             clustered=clustered,
-            alone=bool(alone[code] or alone[base]),
+            alone=tuple(levels[side] for side in (code, base) if alone[side]),
+            reference_documents=int(sizes[base]),
         )
         for code, spread in zip(others, block.std(0), strict=True)
     ]
 
 
-def _cautions(design: Design, cluster_name: str | None) -> list[str]:
-    notes = []
-    for clustered, unit in (True, f"cluster of {cluster_name!r}"), (False, "document"):
-        if alone := [term.name for term in design.terms if term.alone and term.clustered == clustered]:
-            notes.append(f"No interval for {listing(alone)}: one side of the comparison is a single {unit}.")
+def _cautions(design: Design) -> list[str]:
+    cluster_name = design.cluster_names.name
+    notes = [
+        f"No interval for {term.covariate!r}"
+        + (f", {term.level} against {term.reference}" if term.level is not None else "")
+        + f": {reason}."
+        for term, _, reason in design.contrasts()
+        if reason
+    ]
+    if len(notes) > _LISTED:
+        notes[_LISTED - 1 :] = [
+            f"{len(notes) - _LISTED + 1} more comparisons have no interval, for like reasons."
+        ]
     if design.clusters is None:
         return notes
     if own := list(dict.fromkeys(term.covariate for term in design.terms if not term.clustered)):

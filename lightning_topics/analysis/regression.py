@@ -7,53 +7,87 @@ the documents, so the errors are Bell and McCaffrey's (CR2), with their degrees 
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 
 
 class Regression(NamedTuple):
-    estimates: np.ndarray  # (terms, outcomes)
-    errors: np.ndarray  # (terms, outcomes); NaN for a term that rests on one cluster
-    freedom: np.ndarray  # (terms,) degrees of freedom of the t distribution
+    estimates: np.ndarray  # (contrasts, outcomes)
+    errors: np.ndarray  # (contrasts, outcomes); NaN for a contrast that has a pivotal cluster
+    freedom: np.ndarray  # (contrasts,) degrees of freedom of the t distribution
 
 
-def clustered_regression(design: np.ndarray, outcomes: np.ndarray, clusters: np.ndarray) -> Regression:
+def clustered_regression(
+    design: np.ndarray, outcomes: np.ndarray, clusters: np.ndarray, contrasts: np.ndarray | None = None
+) -> Regression:
     """Regress (rows, outcomes) on a (rows, terms) design of full rank; `clusters` are codes from 0.
 
-    With X = QR, H = QQᵀ and residuals e, a term's variance is Σ_g (a_gᵀ e_g)², where a_g is its column of
-    (I − H_gg)^(−1/2) X_g (XᵀX)⁻¹. With C_gh = a_gᵀ (I − H)_gh a_h, its freedom is tr(C)² / tr(C²).
+    Each row c of the (contrasts, terms) array weights the coefficients; by default each term is one.
+    With X = QR, H = QQᵀ and residuals e, a contrast's variance is Σ_g (a_gᵀ e_g)², where
+    a_g = (I − H_gg)^(−1/2) X_g (XᵀX)⁻¹ c. With C_gh = a_gᵀ (I − H)_gh a_h, its freedom is tr(C)² / tr(C²).
     With one row a cluster, this is HC2.
     """
     from statsmodels.regression.linear_model import OLS
 
-    estimates = OLS(outcomes, design, hasconst=True).fit(method="qr").params.reshape(design.shape[1], -1)
-    residuals = outcomes - design @ estimates
+    contrasts = np.eye(design.shape[1]) if contrasts is None else contrasts
+    coefficients = OLS(outcomes, design, hasconst=True).fit(method="qr").params.reshape(design.shape[1], -1)
+    residuals = outcomes - design @ coefficients
     basis, triangle = np.linalg.qr(design)
     inverse = np.linalg.inv(triangle)
-    weights = _inflated(basis, clusters) @ inverse.T
+    inflated, owners, exact = _inflated(basis, clusters)
+    weights = inverse @ inflated.T
 
+    estimates = contrasts @ coefficients
     errors, freedom = np.full(estimates.shape, np.nan), np.full(len(estimates), np.nan)
-    for term, weight in enumerate(weights.T):
-        by_cluster = sp.csr_matrix((weight, (clusters, np.arange(len(clusters)))))
+    for place, contrast in enumerate(contrasts):
+        if len(_pivotal(contrast @ inverse, owners, exact)):
+            continue
+        weight = contrast[contrast != 0] @ weights[contrast != 0]
+        # A difference of two levels often weighs no other level's rows, and there are many such pairs.
+        rows = np.flatnonzero(np.abs(weight) > 1e-10 * np.abs(weight).max())
+        codes, present = pd.factorize(clusters[rows])
+        by_cluster = sp.csr_matrix((weight[rows], (codes, rows)), shape=(len(present), len(design)))
         own, shared = by_cluster @ weight, by_cluster @ basis  # C = diag(own) − shared sharedᵀ
         overlap = np.square(shared).sum(1)
-        trace = own.sum() - overlap.sum()
-        # tr(C) is the term's variance under unit noise, less any part that one cluster fits exactly and
-        # that therefore leaves no residual to measure.
-        if trace > 0.999 * np.square(inverse[term]).sum():
-            errors[term] = np.sqrt(np.square(by_cluster @ residuals).sum(0))
-            freedom[term] = trace**2 / (own @ own - 2 * own @ overlap + np.square(shared.T @ shared).sum())
+        errors[place] = np.sqrt(np.square(by_cluster @ residuals).sum(0))
+        freedom[place] = (own.sum() - overlap.sum()) ** 2 / (
+            own @ own - 2 * own @ overlap + np.square(shared.T @ shared).sum()
+        )
     return Regression(estimates, errors, freedom)
 
 
-def _inflated(basis: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    """(I − Q_g Q_gᵀ)^(−1/2) Q_g for each cluster, through the SVD of Q_g: no rows × rows matrix is formed."""
+def pivotal_clusters(design: np.ndarray, clusters: np.ndarray, contrasts: np.ndarray) -> list[np.ndarray]:
+    """For each contrast, the clusters without any one of which it could not be estimated.
+
+    The regression fits some part of such a cluster exactly. That leaves no residual from which to measure
+    how far another cluster in its place would differ, so the contrast has no standard error.
+    """
+    basis, triangle = np.linalg.qr(design)
+    _, owners, exact = _inflated(basis, clusters)
+    return [_pivotal(direction, owners, exact) for direction in contrasts @ np.linalg.inv(triangle)]
+
+
+def _pivotal(direction: np.ndarray, owners: np.ndarray, exact: np.ndarray) -> np.ndarray:
+    """`direction` is R⁻ᵀc, whose squared length is the contrast's variance under unit noise."""
+    unmeasured = np.square(exact @ direction) / (direction @ direction)
+    return np.unique(owners[unmeasured > 1e-9]) if unmeasured.sum() >= 0.001 else owners[:0]
+
+
+def _inflated(basis: np.ndarray, clusters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(I − Q_g Q_gᵀ)^(−1/2) Q_g for each cluster, through the SVD of Q_g: no rows × rows matrix is formed.
+
+    Also each direction of the design that one cluster fits exactly: that cluster, and the (terms,) direction.
+    """
     order, sizes = np.argsort(clusters, kind="stable"), np.bincount(clusters)
     starts = np.cumsum(sizes) - sizes
-    result = np.empty_like(basis)
+    result, owners, exact = np.empty_like(basis), [], []
     for size in np.unique(sizes):
-        rows = order[starts[sizes == size, None] + np.arange(size)]
+        chosen = np.flatnonzero(sizes == size)
+        rows = order[starts[chosen, None] + np.arange(size)]
         left, values, right = np.linalg.svd(basis[rows], full_matrices=False)
         slack = 1 - values**2
         scaled = np.where(slack > 1e-9, values / np.sqrt(np.maximum(slack, 1e-9)), 0)
         result[rows] = (left * scaled[:, None]) @ right
-    return result
+        owners.append(chosen[np.nonzero(slack <= 1e-9)[0]])
+        exact.append(right[slack <= 1e-9])
+    return result, np.concatenate(owners), np.concatenate(exact)

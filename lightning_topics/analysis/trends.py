@@ -11,6 +11,8 @@ from lightning_topics.tables.time_bins import TimeBins
 # With fewer clusters in a period, its band would span the scale and say nothing about the trend.
 _CLUSTERS_A_PERIOD = 5
 _CLUSTERS_A_GROUP = 2
+_ALWAYS_ENOUGH = 20
+_SELDOM_ENOUGH = 3
 
 
 def shares_over_time(
@@ -40,6 +42,16 @@ def shares_by_group(
         clusters,
         _CLUSTERS_A_GROUP,
     )
+
+
+def fewest_documents(sizes: np.ndarray, overall: np.ndarray) -> int:
+    """How many documents a period needs before its mean may pass for a peak, or colour a figure.
+
+    `sizes` counts one series' documents by period, and `overall` all documents. It is half of the series'
+    middle period, from 3 to 20; but no more than the middle period of all, as with one speech a year.
+    """
+    own, usual = (np.median(counts[counts > 0]) if counts.any() else 1 for counts in (sizes, overall))
+    return int(min(np.clip(np.ceil(own / 2), _SELDOM_ENOUGH, _ALWAYS_ENOUGH), usual))
 
 
 def _mean_shares(

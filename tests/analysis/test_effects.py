@@ -6,7 +6,7 @@ from statsmodels.formula.api import ols
 from statsmodels.stats.multitest import multipletests
 
 from lightning_topics.analysis.design import plan_effects
-from lightning_topics.analysis.effects import estimate_effects
+from lightning_topics.analysis.effects import estimate_contrasts, estimate_effects
 from tests.analysis.posts import posts
 
 TABLE = posts()
@@ -75,7 +75,7 @@ def test_a_party_of_one_author_gets_no_interval_and_is_not_the_reference():
     table = TABLE.assign(party=TABLE.party.mask(TABLE.author == "author 0", "Alone"))
     effects, notes = effects_of(table, ["party"], "author")
     assert effects.groupby("term").low.count().to_dict() == {"party[Alone]": 0, "party[Republican]": 4}
-    assert "No interval for 'party[Alone]'" in notes
+    assert "No interval for 'party', Alone against Democratic: Alone has only one author." in notes
 
 
 def test_another_reference_turns_the_sign():
@@ -114,3 +114,42 @@ def test_rows_with_a_missing_value_are_counted_and_left_out():
 def test_a_share_that_never_varies_shows_no_effect():
     effects = estimate_effects(pd.DataFrame(np.full((len(TABLE), 3), 1 / 3)), plan_effects(TABLE[["party"]]))
     assert (effects.p_adjusted > 0.9).all()
+
+
+def test_any_two_levels_of_equal_clusters_get_the_t_test_of_their_means():
+    table = TABLE.assign(party=[f"party {row % 24 % 4}" for row in TABLE.index])
+    effects = estimate_contrasts(SHARES, plan_effects(table[["party"]], table.author), all_pairs=True)
+    means = SHARES.groupby([table.party, table.author]).mean()
+    assert len({frozenset((one.term.level, one.term.reference)) for one in effects}) == len(effects) == 6
+    for effect in effects:
+        test = stats.ttest_ind(means.loc[effect.term.level], means.loc[effect.term.reference])
+        bounds = effect.estimate - effect.reach, effect.estimate + effect.reach
+        np.testing.assert_allclose(bounds, test.confidence_interval())
+        np.testing.assert_allclose(effect.p_adjusted, multipletests(test.pvalue, method="holm")[1])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_pair_of_levels_gets_what_a_change_of_reference_gives(seed):
+    rng = np.random.default_rng(seed)
+    table = TABLE.assign(author=rng.integers(30, size=len(TABLE)), kind=rng.choice(list("abcd"), len(TABLE)))
+    given = table[["kind", "age", "party"]], table.author
+    for effect in estimate_contrasts(SHARES, plan_effects(*given, periods=table.year), all_pairs=True):
+        term = effect.term
+        design = plan_effects(*given, {term.covariate: term.reference}, table.year)
+        expected = estimate_effects(SHARES, design).query("term == @term.name")
+        np.testing.assert_allclose(effect.estimate + effect.reach, expected.high)
+        np.testing.assert_allclose(effect.p_adjusted, expected.p_adjusted)
+
+
+def test_only_the_pairs_that_hang_on_one_author_lack_an_interval_and_they_name_the_author():
+    early = TABLE.year < 2018
+    party = TABLE.party.mask(early, np.where(TABLE.index % 2, "Tory", "Whig"))
+    party[early & (TABLE.author == "author 0")] = "Democratic"  # the only link between the two eras
+    design = plan_effects(party.to_frame(), TABLE.author, periods=TABLE.year)
+    effects = estimate_contrasts(SHARES, design, all_pairs=True)
+    reason = "with the period held fixed, the comparison could not be made at all without a single author"
+    for effect in effects:
+        across = len({effect.term.level, effect.term.reference} & {"Tory", "Whig"}) == 1
+        assert effect.no_interval == (f"{reason} (author 0)" if across else "")
+        assert np.isnan(effect.reach).all() == across
+    assert any(f"Whig against Democratic: {reason}" in note for note in design.notes)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import linalg
 from statsmodels.regression.linear_model import OLS
 
-from lightning_topics.analysis.regression import clustered_regression
+from lightning_topics.analysis.regression import clustered_regression, pivotal_clusters
 
 
 def sample(seed, rows=40):
@@ -20,14 +20,16 @@ def test_it_equals_bell_and_mccaffreys_formulas_written_out(seed):
     design, outcomes, clusters = sample(seed)
     bread = linalg.inv(design.T @ design)
     annihilator = np.eye(len(design)) - design @ bread @ design.T
-    fit = clustered_regression(design, outcomes, clusters)
-    for term in range(3):
+    contrasts = np.vstack([np.eye(3), [0, 1, -1], np.random.default_rng(seed).normal(size=3)])
+    fit = clustered_regression(design, outcomes, clusters, contrasts)
+    for term, contrast in enumerate(contrasts):
         columns = np.column_stack(
             [
                 annihilator[:, own]
                 @ linalg.fractional_matrix_power(annihilator[np.ix_(own, own)], -0.5).real
                 @ design[own]
-                @ bread[:, term]
+                @ bread
+                @ contrast
                 for own in (np.flatnonzero(clusters == cluster) for cluster in range(8))
             ]
         )
@@ -49,3 +51,16 @@ def test_a_term_that_one_cluster_fits_exactly_has_no_error():
     fit = clustered_regression(np.column_stack([design, clusters == 3]), outcomes, clusters)
     assert np.isnan(fit.errors[3]).all()
     assert np.isfinite(fit.errors[:3]).all()
+
+
+def test_a_pivotal_cluster_is_one_whose_removal_leaves_the_contrast_without_an_estimate():
+    design, _, clusters = sample(3)
+    design = np.column_stack([design, clusters == 3, clusters == 4])
+    contrasts = np.vstack([np.eye(5), [0, 0, 0, 1, -1]])
+    found = pivotal_clusters(design, clusters, contrasts)
+    for contrast, pivotal in zip(contrasts, found, strict=True):
+        lost = [
+            np.abs(contrast @ linalg.null_space(design[clusters != one])).sum() > 1e-6 for one in range(8)
+        ]
+        assert pivotal.tolist() == np.flatnonzero(lost).tolist()
+    assert found[-1].tolist() == [3, 4]

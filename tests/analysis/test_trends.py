@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
+import pytest
 from scipy import stats
 
-from lightning_topics.analysis.trends import shares_by_group, shares_over_time
+from lightning_topics.analysis.trends import fewest_documents, shares_by_group, shares_over_time
 from lightning_topics.tables.dates import parse_dates
 from lightning_topics.tables.time_bins import bin_dates
 from tests.analysis.posts import posts
@@ -51,3 +52,17 @@ def test_one_document_has_a_share_and_no_band():
     table = shares_by_group(SHARES[:3], pd.Series(["a", "a", "b"]))
     assert table.share.notna().all()
     assert table.low.isna().tolist() == (table.group == "b").tolist()
+
+
+@pytest.mark.parametrize(
+    ("sizes", "overall", "fewest"),
+    [
+        ([2000, 3000, 368], [2000, 3000, 368], 20),
+        ([10, 0, 10, 9], [10, 0, 10, 9], 5),
+        ([1, 1, 2], [90, 80, 70], 3),
+        ([1, 1, 2], [1, 1, 2], 1),
+        ([0, 0], [50, 50], 3),
+    ],
+)
+def test_how_many_documents_a_peak_needs(sizes, overall, fewest):
+    assert fewest_documents(np.array(sizes), np.array(overall)) == fewest
