@@ -36,5 +36,6 @@ data:
   class_path: IMDbDataModule
   init_args:
     batch_size: 200
+    label_column: label  # the sentiment, which §4.1 gives to the model
 trainer:
   max_epochs: 500

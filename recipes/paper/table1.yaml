@@ -9,17 +9,21 @@ corpora:
   wikitext: {config: wikitext.yaml}
 models:
   # The paper gives no settings for its baselines. docs/paper.md says how these were chosen.
-  NTM: {model: {class_path: GaussianNTM, init_args: {hidden_size: 100, learning_rate: 0.06, ranking: weight}}}
+  # NTM, W-LDA and BATM have no use for IMDb's label.
+  NTM:
+    model: {class_path: GaussianNTM, init_args: {hidden_size: 100, learning_rate: 0.06, ranking: weight}}
+    data: {label_column: null}
   W-LDA:
     model: {class_path: WLDA, init_args: {hidden_size: 100, alpha: 0.1, learning_rate: 0.002}}
-    data: {batch_size: 360}
+    data: {batch_size: 360, label_column: null}
   W-LDA tuned:
     model: {class_path: WLDA, init_args: {hidden_size: 100, alpha: 0.1, learning_rate: 0.03, ranking: relevance}}
-    data: {batch_size: 360}
+    data: {batch_size: 360, label_column: null}
   BATM:
     model:
       class_path: BATM
       init_args: {hidden_size: 100, alpha: null, learning_rate: 0.001, critic_steps: 1, ranking: weight}
+    data: {label_column: null}
   SCHOLAR: {model: Scholar}
   SCHOLAR + BAT:
     model:

@@ -10,7 +10,8 @@ corpora:
 models:
   ContrastiveNTM: {}
   0-sampling: {model: {sampler: ZeroSampler}}
-  random sampling: {model: {sampler: RandomDocumentSampler}}
+  # §6.2: this variant has no positive view, so its objective is Eq. 10.
+  random sampling: {model: {sampler: RandomDocumentSampler, contrast: NegativeOnly}}
   topic-based 1: {model: {sampler: {class_path: TopicSampler, init_args: {k: 15, topics: 1}}}}
   topic-based 3: {model: {sampler: {class_path: TopicSampler, init_args: {k: 15, topics: 3}}}}
   topic-based 5: {model: {sampler: {class_path: TopicSampler, init_args: {k: 15, topics: 5}}}}

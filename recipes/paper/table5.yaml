@@ -8,5 +8,6 @@ corpora:
   imdb: {config: imdb.yaml, labels: label}
   wikitext: {config: wikitext.yaml}
 models:
-  random sampling: {model: {sampler: RandomDocumentSampler}}
+  # §6.2: this variant has no positive view, so its objective is Eq. 10.
+  random sampling: {model: {sampler: RandomDocumentSampler, contrast: NegativeOnly}}
   ContrastiveNTM: {}
