@@ -1,4 +1,4 @@
-"""Module paths that format-1 checkpoints and saved configs name, and where those modules are now."""
+"""Module paths that format-1 checkpoints and configs name, and where those modules are now."""
 
 import sys
 from importlib import import_module

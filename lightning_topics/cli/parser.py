@@ -1,6 +1,8 @@
 """Parsing recipes and flags, with one short message for a mistake."""
 
 import re
+import sys
+from pathlib import Path
 from pydoc import locate
 from typing import Any, NoReturn
 
@@ -29,6 +31,9 @@ class RecipeParser(LightningArgumentParser):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         # jsonargparse finds a class by its short name only once it is imported.
         self.public = {name: getattr(lightning_topics, name) for name in lightning_topics.__all__}
+        # For `class_path: my_module.MySampler`. It goes last, so that a user's file hides no library.
+        if (folder := str(Path.cwd())) not in sys.path:
+            sys.path.append(folder)
         super().__init__(*args, **kwargs)
 
     def error(self, message: str, ex: Exception | None = None) -> NoReturn:

@@ -15,7 +15,8 @@ from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.cli.predictions import check_output, write_predictions
 from lightning_topics.cli.run_folder import SaveRunConfig, claim_version, run_folder
-from lightning_topics.models.checkpoint import is_foreign, own_class, read_checkpoint
+from lightning_topics.models.checkpoint import read_checkpoint
+from lightning_topics.models.stored_arguments import outside_classes, own_class
 from lightning_topics.models.topic_module import TopicModule
 
 
@@ -54,11 +55,11 @@ class TopicsCLI(LightningCLI):
         if config.ckpt_path not in (None, "last"):
             stored = dict(read_checkpoint(config.ckpt_path)["hyper_parameters"])
             path = stored.pop("_class_path")
-            if own_class(path, "models"):
-                model = {
-                    "class_path": path,
-                    "init_args": {k: v for k, v in stored.items() if not is_foreign(v)},
-                }
+            named = config.model and config.model.class_path
+            if own_class(path, "models") or path == named:
+                # The user's own variants stay as the flags give them. The model checks that they are there.
+                arguments = {name: value for name, value in stored.items() if not outside_classes(value)}
+                model = {"class_path": path, "init_args": arguments}
                 self.config = self.parser.parse_object(
                     {self.config.subcommand: {"model": model}}, self.config
                 )

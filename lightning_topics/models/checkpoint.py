@@ -1,20 +1,24 @@
 """The checkpoint format: what marks a file as ours, and how it is loaded without running its content."""
 
-import dataclasses
 import json
 import os
 import re
-from importlib import import_module
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import torch
 from lightning.pytorch import LightningModule
 
-from lightning_topics._moved import MOVED
-from lightning_topics.models.checkpoint_io import explained
+from lightning_topics.models.checkpoint_io import check_sums, explained
+from lightning_topics.models.stored_arguments import as_builtin as as_builtin
+from lightning_topics.models.stored_arguments import class_path, outside_classes, own_class, revived, too_new
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+# A fitted model infers without these, and it has no more use for its initialiser.
+_FOR_TRAINING = ("sampler", "contrast", "terms", "distillation")
+_SPENT = ("initialiser",)
 
 Model = TypeVar("Model", bound=LightningModule)
 Source = str | os.PathLike[str] | IO[bytes]
@@ -26,7 +30,7 @@ def stamp(module: LightningModule, checkpoint: dict[str, Any]) -> None:
         name: as_builtin(value) for name, value in module.hparams.items() if not name.startswith("_")
     }
     checkpoint["lightning_topics"] = {"format_version": FORMAT_VERSION}
-    checkpoint["hyper_parameters"] = {**arguments, "_class_path": _class_path(type(module))}
+    checkpoint["hyper_parameters"] = {**arguments, "_class_path": class_path(type(module))}
 
 
 def check_format(checkpoint: object, name: object = "This file") -> None:
@@ -51,6 +55,7 @@ def read_checkpoint(source: Source, map_location: Any = None) -> dict[str, Any]:
     if isinstance(source, str | os.PathLike) and not Path(source).is_file():
         raise FileNotFoundError(f"There is no checkpoint {source}. Name a .ckpt file that `fit` wrote.")
     with explained(source):
+        check_sums(source)
         checkpoint = torch.load(source, map_location=map_location or "cpu", weights_only=True)
     check_format(checkpoint, source)
     return checkpoint
@@ -77,13 +82,19 @@ def load_model(
     if saved_class is not None and not issubclass(cls, saved_class):
         name = saved_class.__name__
         raise ValueError(f"{source} holds a {name}, not a {cls.__name__}. Use {name}.load_from_checkpoint.")
+    lacking = stored.keys() - overrides.keys()
+    _refuse_without(stored, lacking, training=False)
     try:
-        model = cls(**{name: _revived(value) for name, value in stored.items()} | overrides)
+        model = cls(**{name: revived(stored[name]) for name in lacking} | overrides)
     except TypeError as error:
         unknown = re.search(r"unexpected keyword argument '(\w+)'", str(error))
         if not unknown or unknown[1] in overrides:
             raise
-        raise _newer(f"the argument {unknown[1]}") from None
+        raise too_new(f"the argument {unknown[1]}") from None
+    # The defaults stand in for the user's own training variants, but the record of those is kept.
+    absent = {name: stored[name] for name in lacking if outside_classes(stored[name])}
+    model.hparams.update(absent)
+    vars(model)["_absent_variants"] = absent
     model.on_load_checkpoint(checkpoint)
     weights = checkpoint["state_dict"]
     if floats := [tensor for tensor in weights.values() if tensor.is_floating_point()]:
@@ -92,21 +103,34 @@ def load_model(
     return model
 
 
-def as_builtin(value: Any) -> Any:
-    """An argument in types that `torch.load(weights_only=True)` accepts. An object becomes its class path."""
-    if value is None or type(value) in (bool, int, float, str):
-        return value
-    if isinstance(value, dict):
-        return {str(key): as_builtin(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [as_builtin(item) for item in value]
-    if hasattr(value, "tolist"):
-        return as_builtin(value.tolist())
-    if isinstance(value, str | os.PathLike):
-        return str(value)
-    fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
-    arguments = {field.name: as_builtin(getattr(value, field.name)) for field in fields if field.init}
-    return {"class_path": _class_path(type(value)), "init_args": arguments}
+def stored_class(source: str | os.PathLike[str]) -> Any:
+    """Which of this package's models a checkpoint holds."""
+    path = read_checkpoint(source)["hyper_parameters"]["_class_path"]
+    if found := own_class(path, "models"):
+        return found
+    raise ValueError(
+        f"{source} holds your own model, {path}, and a checkpoint holds no code. "
+        "Load it in Python, with that class's load_from_checkpoint."
+    )
+
+
+def check_trainable(model: LightningModule) -> None:
+    """Raise if the model was loaded without a variant of the user's own that it was trained with."""
+    absent = getattr(model, "_absent_variants", {})
+    _refuse_without(absent, absent, training=True)
+
+
+def check_restorable(model: LightningModule, checkpoint: dict[str, Any]) -> None:
+    """Raise unless a Trainer's `ckpt_path` can go into this model, which the user made, and mean the same."""
+    check_format(checkpoint)
+    if model._trainer is None:
+        return  # `load_model` made it from the checkpoint
+    stored, given = checkpoint["hyper_parameters"], as_builtin(dict(model.hparams))
+    lacking = [name for name in stored if not outside_classes(given.get(name))]
+    _refuse_without(stored, lacking, training=model.trainer.state.fn == "fit")
+    fitted, own = revived(stored.get("encoder_input")), revived(given.get("encoder_input"))
+    if fitted and "encoder_input" in given and fitted != own:
+        raise ValueError(f"The checkpoint was fitted with encoder_input={fitted}. Give the model the same.")
 
 
 def to_extra_state(state: dict[str, Any]) -> torch.Tensor:
@@ -118,38 +142,12 @@ def from_extra_state(state: torch.Tensor) -> dict[str, Any]:
     return json.loads(state.to("cpu", torch.uint8).numpy().tobytes())
 
 
-def own_class(path: str, folder: str) -> type | None:
-    """The class at `path` if it is defined in that folder of this package. Nothing else is imported."""
-    module, _, name = path.rpartition(".")
-    if not module.startswith(f"lightning_topics.{folder}."):
-        return None
-    try:
-        found = getattr(import_module(module), name)
-    except (ModuleNotFoundError, AttributeError):
-        raise _newer(path) from None
-    return found if isinstance(found, type) and found.__module__ == MOVED.get(module, module) else None
-
-
-def is_foreign(value: Any) -> bool:
-    """Whether a stored argument names a class, at any depth, that is not one of this package's variants."""
-    if isinstance(value, dict):
-        if "class_path" in value and not own_class(value["class_path"], "nn"):
-            return True
-        value = list(value.values())
-    return isinstance(value, list) and any(map(is_foreign, value))
-
-
-def _revived(value: Any) -> Any:
-    """A stored argument as the model takes it. A user's own variant becomes None, which means the default."""
-    if not (isinstance(value, dict) and "class_path" in value):
-        return value
-    variant = own_class(value["class_path"], "nn")
-    return variant and variant(**{name: _revived(item) for name, item in value["init_args"].items()})
-
-
-def _newer(what: str) -> ValueError:
-    return ValueError(f"The checkpoint uses {what}, which this release lacks. Upgrade lightning-topics.")
-
-
-def _class_path(cls: type) -> str:
-    return f"{cls.__module__}.{cls.__qualname__}"
+def _refuse_without(stored: Mapping[str, Any], lacking: Iterable[str], training: bool) -> None:
+    spared = _SPENT if training else _SPENT + _FOR_TRAINING
+    for name in sorted(lacking):
+        if name not in spared and (paths := outside_classes(stored[name])):
+            raise ValueError(
+                f"The model was fitted with your own {name}, {', '.join(paths)}, and a checkpoint holds no "
+                f"code. {'To train on, pass' if name in _FOR_TRAINING else 'Pass'} it again: {name}=... to "
+                "load_from_checkpoint or to the model, or --config with the run's config.yaml to a command."
+            )

@@ -2,17 +2,30 @@
 
 import os
 import pickle
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import torch
 from lightning.pytorch import Trainer
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
 from lightning_topics.tables.files import written_whole
+
+_UNREADABLE = (
+    BadZipFile,
+    zlib.error,
+    pickle.UnpicklingError,
+    RuntimeError,
+    EOFError,
+    OSError,
+    LookupError,
+    ValueError,
+)
 
 
 class WholeCheckpointIO(TorchCheckpointIO):
@@ -31,6 +44,8 @@ class WholeCheckpointIO(TorchCheckpointIO):
 
     def load_checkpoint(self, path: Any, map_location: Any = "cpu", weights_only: bool | None = None) -> Any:
         with explained(path):
+            if "://" not in os.fspath(path):
+                check_sums(Path(path).expanduser())
             return super().load_checkpoint(path, map_location, weights_only=weights_only is not False)
 
 
@@ -40,6 +55,17 @@ def use_whole_checkpoints(trainer: Trainer) -> None:
         trainer.strategy.checkpoint_io = WholeCheckpointIO()
 
 
+def check_sums(source: Any) -> None:
+    """Raise BadZipFile if a part of the file has changed. torch writes checksums, but does not read them."""
+    start = source.tell() if hasattr(source, "tell") else None
+    with ZipFile(source) as archive:
+        # They are all 0 after `torch.serialization.set_crc32_options(False)`.
+        if any(part.CRC for part in archive.infolist()) and (damaged := archive.testzip()):
+            raise BadZipFile(f"The checksum of {damaged} is wrong.")
+    if start is not None:
+        source.seek(start)
+
+
 @contextmanager
 def explained(source: object) -> Iterator[None]:
     """Turn the many ways in which torch fails to read a file into one message."""
@@ -47,7 +73,7 @@ def explained(source: object) -> Iterator[None]:
         yield
     except (PermissionError, FileNotFoundError):
         raise
-    except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, LookupError, ValueError) as error:
+    except _UNREADABLE as error:
         raise ValueError(
             f"{source} is cut short, damaged, or not a lightning-topics checkpoint. Copy or save it again."
         ) from error

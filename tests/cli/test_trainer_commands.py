@@ -15,7 +15,7 @@ import lightning_topics
 from lightning_topics import ContrastiveNTM
 from lightning_topics.cli.main import main
 from lightning_topics.cli.run_folder import claim_version
-from lightning_topics.models.checkpoint import as_builtin
+from lightning_topics.models.stored_arguments import as_builtin
 from tests.corpora import PAPER, WORDS, planted_counts, planted_texts, same_weights
 
 RECIPES = Path(__file__).parents[2] / "recipes"
@@ -44,6 +44,8 @@ def test_fit_ends_with_topics_and_scores_and_its_config_repeats_it(capsys):
     assert all(" ".join(words) in printed for words in model.top_words(10))
     assert "on 16 validation documents" in printed
     assert checkpoint().name in printed
+    config = yaml.safe_load(Path("lightning_logs/version_0/config.yaml").read_text())
+    assert config["model"]["class_path"] == "lightning_topics.ContrastiveNTM"
     run("fit --config lightning_logs/version_0/config.yaml")
     assert same_weights(ContrastiveNTM.load_from_checkpoint(checkpoint(1)), model)
 
@@ -151,9 +153,8 @@ def test_runs_that_start_together_claim_different_folders(tmp_path):
 def test_each_corpus_recipe_trains(corpus, published):
     lines = [line for text in planted_texts(200) for line in ("", "= Title =", "", text)]
     for split in ("train", "validation", "test"):
-        pd.DataFrame({"text": lines if corpus == "wikitext" else lines[3::4] * 2}).to_parquet(
-            f"{split}.parquet"
-        )
+        texts = lines if corpus == "wikitext" else lines[3::4] * 2
+        pd.DataFrame({"text": texts, "label": [0, 1] * (len(texts) // 2)}).to_parquet(f"{split}.parquet")
     recipe = RECIPES / ("paper" if published else "") / f"{corpus}.yaml"
     run(f"fit --config {recipe} --data.data_dir . --trainer.max_steps 2")
     found = ContrastiveNTM.load_from_checkpoint(checkpoint()).hparams

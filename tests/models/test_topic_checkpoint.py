@@ -1,3 +1,4 @@
+import io
 import sys
 from dataclasses import dataclass
 
@@ -5,7 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from lightning_topics import ContrastiveNTM, NeuralNCPD, PairContrast, TextDataModule, WordSampler
+from lightning_topics import ContrastiveNTM, CountInput, NeuralNCPD, PairContrast, TextDataModule, WordSampler
+from lightning_topics.models.checkpoint import stored_class
 from lightning_topics.training import fit_quietly
 from tests.corpora import PAPER, planted_texts, same_weights
 
@@ -15,6 +17,12 @@ TEXTS = ["Apple and PEAR", "violin", ""]
 @dataclass(frozen=True)
 class OwnSampler(WordSampler):
     pass
+
+
+@dataclass(frozen=True)
+class RootInput(CountInput):
+    def values(self, counts, idf):
+        return counts.sqrt()
 
 
 def saved(path, data=None, **arguments):
@@ -77,6 +85,38 @@ def test_an_own_tokenizer_is_passed_again_and_an_own_sampler_is_not_needed(tmp_p
     )
 
 
+def test_a_checkpoint_stores_public_names(checkpoint):
+    content = torch.load(checkpoint, weights_only=True)
+    assert content["lightning_topics"] == {"format_version": 2}
+    assert content["hyper_parameters"]["_class_path"] == "lightning_topics.ContrastiveNTM"
+    assert content["hyper_parameters"]["sampler"]["class_path"] == "lightning_topics.WordSampler"
+    assert stored_class(checkpoint) is ContrastiveNTM
+
+
+def test_an_own_encoder_input_is_asked_for_again(tmp_path):
+    path = tmp_path / "model.ckpt"
+    model = saved(path, encoder_input=RootInput())
+    with pytest.raises(ValueError, match=r"your own encoder_input, .*RootInput.*Pass it again"):
+        ContrastiveNTM.load_from_checkpoint(path)
+    loaded = ContrastiveNTM.load_from_checkpoint(path, encoder_input=RootInput())
+    assert loaded.transform(TEXTS).equal(model.transform(TEXTS))
+
+
+def test_a_changed_byte_anywhere_is_refused_or_changes_nothing(checkpoint):
+    whole, model = checkpoint.read_bytes(), ContrastiveNTM.load_from_checkpoint(checkpoint)
+    assert same_weights(ContrastiveNTM.load_from_checkpoint(io.BytesIO(whole)), model)
+    refused = 0
+    for place in np.random.default_rng(0).integers(len(whole), size=60):
+        damaged = bytearray(whole)
+        damaged[place] ^= 0x55
+        try:  # a zip's padding has no checksum, and no effect
+            assert same_weights(ContrastiveNTM.load_from_checkpoint(io.BytesIO(damaged)), model)
+        except ValueError as error:
+            assert "damaged" in str(error)
+            refused += 1
+    assert refused > 45
+
+
 def test_loading_imports_no_outside_class(checkpoint, tmp_path, monkeypatch):
     (tmp_path / "outside_module.py").write_text("class Sampler: pass")
     monkeypatch.syspath_prepend(tmp_path)
@@ -88,6 +128,8 @@ def test_loading_imports_no_outside_class(checkpoint, tmp_path, monkeypatch):
         checkpoint, tmp_path / "edited.ckpt", lambda content: content["hyper_parameters"].update(outside)
     )
     assert ContrastiveNTM.load_from_checkpoint(path).sampler == WordSampler()
+    with pytest.raises(ValueError, match=r"your own model, outside_module\.Model"):
+        stored_class(path)
     assert "outside_module" not in sys.modules
 
 
@@ -122,6 +164,9 @@ def test_files_that_cannot_be_loaded_are_explained(checkpoint, tmp_path):
 def test_the_trainer_explains_them_too(checkpoint, tmp_path, make_trainer):
     (tmp_path / "short.ckpt").write_bytes(checkpoint.read_bytes()[:-100])
     edited(checkpoint, tmp_path / "pickled.ckpt", lambda content: content.update(pickled=OwnSampler()))
-    for name in ("short.ckpt", "pickled.ckpt"):
+    whole = checkpoint.read_bytes()
+    middle = len(whole) // 2
+    (tmp_path / "zeroed.ckpt").write_bytes(whole[:middle] + bytes(4096) + whole[middle + 4096 :])
+    for name in ("short.ckpt", "pickled.ckpt", "zeroed.ckpt"):
         with pytest.raises(ValueError, match="cut short, damaged"):
             make_trainer().validate(ContrastiveNTM(4), TextDataModule(TEXTS), ckpt_path=tmp_path / name)
