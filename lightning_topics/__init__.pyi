@@ -54,3 +54,6 @@ from .nn.samplers import ZeroSampler as ZeroSampler
 from .text.tokenizer import Tokenizer as Tokenizer
 
 __version__: str
+from .models.topic_module import TopicModule as TopicModule
+from .nn.initialisers import Initialiser as Initialiser
+from .nn.terms import LossTerm as LossTerm

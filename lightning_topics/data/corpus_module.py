@@ -31,6 +31,8 @@ class Reader(Protocol):
     schema: Schema | None
     tokenizer: Tokenize | None
     seed: int
+    training_inputs: dict[str, Any]  # what its parts want in each training batch
+    codebook: dict[str, list[str]]
 
 
 class _NoValidation(list[None]):
@@ -77,7 +79,6 @@ class CorpusDataModule(LightningDataModule):
             raise ValueError(
                 f"{label_column!r} is both the label and a covariate, so it would predict itself."
             )
-        self.teacher: sp.csr_matrix | None = None  # a model that distils sets it
         self._tables: dict[tuple[str, ...], pd.DataFrame] = {}
 
     @property
@@ -114,11 +115,16 @@ class CorpusDataModule(LightningDataModule):
         return self._rows(split, training=False)
 
     def training_rows(self) -> Rows:
-        """The training documents that have a known word, with their labels and the teacher's logits."""
+        """The training documents that have a known word, with their labels and the model's own inputs."""
         rows = self._rows("train", training=True)
         if not len(rows.numbers):
             raise ValueError("There are no documents to train on: none has a word of the vocabulary.")
-        return rows._replace(teacher=self.teacher)
+        return rows.with_inputs(**model.training_inputs) if (model := self._model()) else rows
+
+    def model_keywords(self) -> list[str]:
+        """The keywords of the model's codebook, which every word filter must keep."""
+        model = self._model()
+        return [word for words in model.codebook.values() for word in words] if model else []
 
     def schema(self) -> Schema:
         settings = self.tokenizer.settings() if type(self.tokenizer) is Tokenizer else None
@@ -136,11 +142,13 @@ class CorpusDataModule(LightningDataModule):
 
     def train_dataloader(self) -> ShuffledLoader:
         rows, model, trainer = self.training_rows(), self._model(), self.trainer
+        # `overfit_batches` asks for the same batches in each epoch.
+        moving = trainer is not None and not trainer.overfit_batches  # type: ignore[attr-defined]
         return ShuffledLoader(
             rows,
             self.batch_size or automatic_batch_size(len(rows.numbers)),
             seed=model.seed if model else 0,
-            position=partial(batches_done, trainer) if trainer else int,
+            position=partial(batches_done, trainer) if trainer and moving else int,
             **self._placement(),
         )
 
@@ -184,7 +192,7 @@ class CorpusDataModule(LightningDataModule):
             return rows
         table = self._table([column.name for column in columns if training or column.role != "label"])
         labelled = rows.numbers if training else None
-        return rows._replace(metadata=encode_metadata(table, columns, labelled, self.decimal))
+        return rows.with_inputs(metadata=encode_metadata(table, columns, labelled, self.decimal))
 
     def _table(self, names: list[str]) -> pd.DataFrame:
         """Only these columns, so that the texts are never all in memory."""

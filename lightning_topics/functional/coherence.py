@@ -16,6 +16,7 @@ def pair_counts(top_words: Tensor, counts: Tensor) -> Tensor:
     (topics, n) word indices and (documents, words) counts, dense or sparse → (topics, n, n) int64.
     The diagonal holds each word's document frequency.
     """
+    top_words = top_words.to(counts.device)
     topics, n = top_words.shape
     entries = counts.to_sparse_coo().coalesce()
     documents, words = entries.indices()
@@ -44,11 +45,12 @@ def pair_counts(top_words: Tensor, counts: Tensor) -> Tensor:
 def npmi(pairs: Tensor, num_documents: Tensor | int, unseen: float = 0.0) -> Tensor:
     """Each topic's mean of log(p(a, b) / (p(a) p(b))) / −log p(a, b) over its word pairs.
 
-    `pair_counts`' (topics, n, n) → (topics,) float64. A pair that no document holds scores `unseen`;
+    `pair_counts`' (topics, n, n) → (topics,) float64 on the CPU, as MPS has no float64.
+    A pair that no document holds scores `unseen`;
     one that all hold scores 1.
     """
-    joint = pairs.double() / torch.as_tensor(num_documents).clamp_min(1)
-    first, second = torch.triu_indices(pairs.shape[1], pairs.shape[2], offset=1, device=pairs.device)
+    joint = pairs.cpu().double() / max(int(num_documents), 1)
+    first, second = torch.triu_indices(pairs.shape[1], pairs.shape[2], offset=1)
     both, alone = joint[:, first, second], joint.diagonal(dim1=1, dim2=2)
     score = (both / (alone[:, first] * alone[:, second])).log() / -both.log()
     return score.masked_fill(both == 0, unseen).masked_fill(both == 1, 1.0).mean(1)
@@ -61,7 +63,5 @@ def npmi_of_counts(top_words: Tensor, counts: sp.csr_matrix, unseen: float = 0.0
 
 
 def topic_diversity(top_words: Tensor) -> Tensor:
-    """The share of distinct words among (topics, n) word indices."""
-    return torch.tensor(
-        len(top_words.unique()) / top_words.numel(), dtype=torch.float64, device=top_words.device
-    )
+    """The fraction of distinct words among (topics, n) word indices, on the CPU."""
+    return torch.tensor(len(top_words.cpu().unique()) / top_words.numel(), dtype=torch.float64)

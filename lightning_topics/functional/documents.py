@@ -1,6 +1,7 @@
 """Sparse batches of documents, and sums over each document's words."""
 
-from typing import Any, NamedTuple, cast
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -15,8 +16,8 @@ class Documents(NamedTuple):
     counts: Tensor  # (non-zeros,)
     owners: Tensor  # (non-zeros,) each entry's document
     offsets: Tensor  # (documents + 1,) where each document's entries start, and where the last ends
-    metadata: Tensor | None = None  # (documents, columns)
-    teacher: "Documents | None" = None  # a teacher's clipped logits, in place of counts
+    rows: Tensor | None = None  # (documents,) each document's row in its corpus
+    inputs: Mapping[str, Any] = {}  # by name, a Tensor or `Documents` with one row a document
 
     @classmethod
     def from_csr(cls, counts: sp.csr_matrix) -> "Documents":
@@ -34,11 +35,14 @@ class Documents(NamedTuple):
         return len(self.offsets) - 1
 
     def to(self, device: torch.device, non_blocking: bool = True) -> "Documents":
+        # Only CUDA keeps a copy's source alive. On MPS the copy could outlast it, and read other data.
         non_blocking = non_blocking and device.type == "cuda"
-        parts: list[Any] = [
-            part if part is None else cast(Any, part).to(device, non_blocking=non_blocking) for part in self
-        ]
-        return Documents(*parts)
+
+        def moved(part: Any) -> Any:
+            return part if part is None else part.to(device, non_blocking=non_blocking)
+
+        inputs = {name: moved(part) for name, part in self.inputs.items()}
+        return self._make([*map(moved, self[:-1]), inputs])
 
     def sum(self, values: Tensor) -> Tensor:
         """(non-zeros,) → (documents,)."""

@@ -11,6 +11,6 @@ def warm_up_and_decay(step: int, total: int) -> float:
     return max(min(20 * (step + 1) / total, (1 - step / total) / 0.95, 1.0), 0.0)
 
 
-def batch_norm_share(step: int, total: int) -> float:
+def batch_norm_blend(step: int, total: int) -> float:
     """SCHOLAR's weight on the batch-normalised decoder: from 1 to 0 over three quarters of the run."""
     return max(1 - step / (0.75 * total), 0.0)

@@ -22,10 +22,10 @@ def extreme_entries(documents: Documents, scores: Tensor, k: int) -> tuple[Tenso
     (non-zeros,) scores → three (documents, k) Tensors. k is capped at half of a document's words, so
     the two sets never meet. Among equal scores, the earlier word counts as the lower.
     """
-    scores = scores.detach().double()
-    scores = scores - scores.min()
-    # One sort orders the whole batch: the document is the key's integer part, and the score its fraction.
-    order = (documents.owners + scores / (2 * scores.max()).clamp_min(1e-300)).argsort(stable=True)
+    # One sort orders the whole batch, by an integer key: the document, then the score's 32 bits, whose
+    # order is that of the floats once the negative ones are mirrored. MPS has no float64 to do it with.
+    bits = (scores.detach().float() + 0.0).view(torch.int32).long()
+    order = (documents.owners * 2**32 + torch.where(bits < 0, -(2**31) - 1 - bits, bits)).argsort(stable=True)
     starts, ends = documents.offsets[:-1, None], documents.offsets[1:, None]
     slots = torch.arange(k, device=scores.device)
     last = len(order) - 1
@@ -41,8 +41,10 @@ def replaced(documents: Documents, entries: Tensor, used: Tensor, values: Tensor
 def low_rank_values(documents: Documents, num_words: int, rank: int, centre: bool) -> Tensor:
     """The (non-zeros,) entries of the batch's best approximation of this rank, about 0 or its mean."""
     with torch.autocast(documents.counts.device.type, enabled=False):
-        matrix = documents.as_sparse(num_words).to_dense()
+        matrix = documents.counts.new_zeros(documents.size, num_words)
+        matrix[documents.owners, documents.words] = documents.counts
         matrix = matrix - matrix.mean(0) if centre else matrix
         # The left singular vectors, from the small (documents, documents) Gram matrix.
-        basis = torch.linalg.eigh((matrix @ matrix.T).double()).eigenvectors[:, -rank:].to(matrix.dtype)
+        gram = (matrix @ matrix.T).cpu().double()  # MPS has neither float64 nor eigh
+        basis = torch.linalg.eigh(gram).eigenvectors[:, -rank:].to(matrix.dtype).to(matrix.device)
         return (basis[documents.owners] * (matrix.T @ basis)[documents.words]).sum(1)

@@ -17,8 +17,8 @@ _COMMON_WORDS_A_TOPIC = 15
 _MOST_PAIRS = 2e8
 # Added to observed and expected pair counts, so that a chance meeting of rare words is no association.
 _PAIR_SMOOTHING = 1.0
-# The background's share in a starting topic, which bounds the weight of a word that it lacks.
-_BACKGROUND_SHARE = 0.1
+# The background's part in a starting topic, which bounds the weight of a word that it lacks.
+_BACKGROUND_PART = 0.1
 
 
 class WordStatistics(NamedTuple):
@@ -80,7 +80,7 @@ def starting_topics(
     affinity += 1e-6 * rng.random(affinity.shape) ** 20
     topics = normalize((counts.T @ normalize(affinity, "l1")).T, "l1")
     totals = np.ravel(counts.sum(axis=0)) + 1
-    return np.log((1 - _BACKGROUND_SHARE) * topics / (totals / totals.sum()) + _BACKGROUND_SHARE)
+    return np.log((1 - _BACKGROUND_PART) * topics / (totals / totals.sum()) + _BACKGROUND_PART)
 
 
 def _word_groups(associations: np.ndarray, num_topics: int, rng: np.random.Generator) -> np.ndarray:

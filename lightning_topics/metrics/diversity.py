@@ -10,7 +10,7 @@ from lightning_topics.functional.coherence import topic_diversity
 
 
 class TopicDiversity(Metric):
-    """The share of distinct words among all topics' top words, averaged over the updates."""
+    """The fraction of distinct words among all topics' top words, averaged over the updates."""
 
     higher_is_better = True
     is_differentiable = False
@@ -31,7 +31,7 @@ class TopicDiversity(Metric):
         top_words = torch.as_tensor(top_words)
         if top_words.ndim != 2 or not top_words.numel():
             raise ValueError(f"top_words must be (topics, n) word indices, not {tuple(top_words.shape)}.")
-        self.total = self.total + topic_diversity(top_words).to(self.total)
+        self.total = self.total + topic_diversity(top_words).to(self.total.dtype).to(self.device)
         self.updates = self.updates + 1
 
     def compute(self) -> Tensor:

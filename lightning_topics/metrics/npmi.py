@@ -49,12 +49,12 @@ class NPMI(Metric):
         top_words = torch.as_tensor(top_words, device=counts.device)
         _check(top_words, counts)
         top_words = top_words.long()
-        described = torch.cat([top_words.new_tensor(top_words.shape), top_words.flatten()])
+        described = torch.cat([top_words.new_tensor(top_words.shape), top_words.flatten()]).to(self.device)
         if self.top_words.numel() and not torch.equal(self.top_words, described):
             raise ValueError(
                 "The top words changed between updates. Call reset() before scoring other topics."
             )
-        found = pair_counts(top_words, counts).flatten()
+        found = pair_counts(top_words, counts).flatten().to(self.device)
         self.top_words = described
         self.pairs = self.pairs + found if self.pairs.numel() else found
         self.documents = self.documents + counts.shape[0]
@@ -74,7 +74,7 @@ class NPMI(Metric):
 
     def _score(self, pairs: Tensor, documents: Tensor | int) -> Tensor:
         topics, n = self.top_words[:2].tolist()
-        scores = npmi(pairs.view(topics, n, n), documents, self.unseen).to(self.dtype)
+        scores = npmi(pairs.view(topics, n, n), documents, self.unseen).to(self.dtype).to(pairs.device)
         return scores.mean() if self.reduction == "mean" else scores
 
 

@@ -11,7 +11,7 @@ from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.losses import reverse_gradient
 from lightning_topics.functional.topics import Ranking
 from lightning_topics.models.adam import adam
-from lightning_topics.models.guards import check_range
+from lightning_topics.models.guards import check_range, hidden_width
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.initialisers import Initialiser, Start
 from lightning_topics.nn.perceptrons import Layer, NormalisedPerceptron, detect, reset_layers, route
@@ -93,7 +93,7 @@ class BATM(TopicModule):
 
     def build(self, schema: Schema) -> None:
         topics, words = self.num_topics, len(schema.vocabulary)
-        hidden = self.hparams["hidden_size"] or max(100, topics)
+        hidden = hidden_width(self.hparams["hidden_size"], topics, words)
         self.encoder = NormalisedPerceptron(words, hidden, topics)
         self.generator = NormalisedPerceptron(topics, hidden, words)
         self.critic, self.critic_words = NormalisedPerceptron(topics, hidden, 1), Layer(words, hidden)
@@ -123,7 +123,7 @@ class BATM(TopicModule):
     def _prior(self, size: int, seed: int) -> Tensor:
         alpha = self.hparams["alpha"] or 1 / self.num_topics
         draws = np.random.default_rng(seed).dirichlet([alpha] * self.num_topics, size)
-        return torch.from_numpy(draws).to(self.idf, non_blocking=True)
+        return torch.from_numpy(draws).to(self.idf.dtype).to(self.idf.device)
 
     def _tfidf(self, documents: Documents) -> Documents:
         values = documents.counts * self.idf[documents.words]

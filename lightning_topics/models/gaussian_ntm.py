@@ -10,7 +10,7 @@ from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.losses import gaussian_kl, mixture_log_probs
 from lightning_topics.functional.topics import Ranking
 from lightning_topics.models.adam import adam
-from lightning_topics.models.guards import check_range
+from lightning_topics.models.guards import check_range, hidden_width
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.decoder import Decoder
 from lightning_topics.nn.encoder import Encoder, EncoderInput, TfIdfInput, latent_sample
@@ -75,7 +75,7 @@ class GaussianNTM(TopicModule):
 
     def build(self, schema: Schema) -> None:
         topics, words = self.num_topics, len(schema.vocabulary)
-        hidden = self.hparams["hidden_size"] or max(100, topics)
+        hidden = hidden_width(self.hparams["hidden_size"], topics, words)
         self.encoder = Encoder(words, hidden, topics, self.encoder_input, self.hparams["dropout"], 0.1, 1e-8)
         self.mixing = nn.Parameter(2 * torch.eye(topics))
         self.decoder = Decoder(topics, words)

@@ -6,6 +6,7 @@ from typing import Any
 
 from lightning.pytorch import Trainer
 
+MAX_LAYER_WEIGHTS = 500_000_000
 _RANGES: dict[str, Callable[[float], bool]] = {
     "0 or more": lambda value: 0 <= value < math.inf,
     "above 0": lambda value: 0 < value < math.inf,
@@ -18,6 +19,17 @@ def check_range(arguments: Mapping[str, Any], wanted: str, *names: str) -> None:
     for name in names:
         if (value := arguments[name]) is not None and not _RANGES[wanted](value):
             raise ValueError(f"{name}={value} must be {wanted}.")
+
+
+def hidden_width(hidden_size: int | None, num_topics: int, num_words: int) -> int:
+    """The size of a hidden layer, which by default is 100 or the number of topics."""
+    hidden = hidden_size or max(100, num_topics)
+    if hidden * max(num_words, hidden) > MAX_LAYER_WEIGHTS:
+        raise ValueError(
+            f"hidden_size={hidden:,} with {num_words:,} words is past the limit of {MAX_LAYER_WEIGHTS:,} "
+            "weights in a layer. Lower hidden_size or max_words."
+        )
+    return hidden
 
 
 def refuse_half_precision(trainer: Trainer) -> None:

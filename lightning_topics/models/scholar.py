@@ -1,25 +1,35 @@
 """SCHOLAR (Card, Tan and Smith, 2018), with BAT (Hoyle, Goel and Resnik, 2020) as an option."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from lightning_topics.callbacks.loss_log import step_output
-from lightning_topics.callbacks.trainer_state import planned_steps, training_data
+from lightning_topics.callbacks.trainer_state import planned_steps
 from lightning_topics.functional.documents import Documents
-from lightning_topics.functional.losses import gaussian_kl, laplace_variance, overlap_penalty
-from lightning_topics.functional.schedules import batch_norm_share
+from lightning_topics.functional.schedules import batch_norm_blend
 from lightning_topics.functional.topics import Ranking
 from lightning_topics.models.adam import adam
-from lightning_topics.models.guards import check_range
+from lightning_topics.models.guards import check_range, hidden_width
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.decoder import Decoder
 from lightning_topics.nn.distillation import BAT
 from lightning_topics.nn.encoder import Encoder, EncoderInput, Posterior, TfIdfInput
 from lightning_topics.nn.initialisers import Initialiser, Start
 from lightning_topics.nn.metadata import MetadataLayers
+from lightning_topics.nn.terms import (
+    LabelLoss,
+    LossTerm,
+    PriorDivergence,
+    Reconstruction,
+    Step,
+    TopicOverlap,
+    TopicPrior,
+    TrainingSet,
+)
 from lightning_topics.text.coding import width
 from lightning_topics.text.schema import Schema
 
@@ -27,7 +37,7 @@ from lightning_topics.text.schema import Schema
 class Scholar(TopicModule):
     """A variational topic model with a logistic-normal prior and a product-of-topics decoder.
 
-    loss = reconstruction + KL + overlap between topics + the label's cross-entropy
+    loss = reconstruction + KL + overlap between topics + the label's cross-entropy + a prior on the topics
 
     The defaults are this library's quick recipe. recipes/paper/ holds the published settings.
 
@@ -49,6 +59,7 @@ class Scholar(TopicModule):
         encode_labels: also feed training labels to the encoder, as published. Inference gives it zeros.
         interactions: give each topic covariate its own word deviations in each topic.
         distillation: `BAT(...)` adds a transformer teacher.
+        terms: more `LossTerm`s, which are added to the loss.
         learning_rate: Adam's, for the encoder.
         decoder_rate: the other layers' learning rate, as a multiple of the encoder's.
         adam_beta1: Adam's β₁.
@@ -84,17 +95,37 @@ class Scholar(TopicModule):
         decay_learning_rate: bool = True,
         ranking: Ranking = "relevance",
         seed: int | None = None,
+        terms: Sequence[LossTerm] | None = None,
     ) -> None:
         super().__init__(num_topics, initialiser, ranking, seed)
         self.encoder_input = encoder_input or TfIdfInput()
-        self.distillation = distillation
+        self.distillation, self.terms = distillation, list(terms or ())
+        self.damp_counts = damp_counts
         self.remember(locals())
         check_range(self.hparams, "0 or more", "overlap_weight", "topic_prior", "label_weight")
         check_range(
             self.hparams, "above 0", "hidden_size", "alpha", "batch_norm_eps", "learning_rate", "decoder_rate"
         )
         check_range(self.hparams, "at least 0 and below 1", "dropout", "adam_beta1", "batch_norm_momentum")
+        if not all(isinstance(term, LossTerm) for term in self.terms):
+            raise ValueError("terms must be a list of LossTerm objects.")
+        names = ["loss", "contrastive", "beta", *(part.name for part in self.loss_parts())]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"Two loss terms are named {twice[0]!r}. Give yours another `name`.")
         self._total_steps = 1
+
+    def loss_parts(self) -> list[LossTerm]:
+        """The loss is the weighted sum of these."""
+        settings, teacher = self.hparams, [self.distillation] if self.distillation else []
+        return [
+            Reconstruction(1 - sum(term.weight for term in teacher)),
+            *teacher,
+            PriorDivergence(settings["alpha"]),
+            TopicOverlap(settings["overlap_weight"]),
+            LabelLoss(settings["label_weight"]),
+            TopicPrior(settings["topic_prior"]),
+            *self.terms,
+        ]
 
     def training_step(self, batch: Documents, batch_idx: int) -> dict[str, Any]:
         return step_output(self.loss_terms(batch, self.step_generator(), self.batch_norm_share()))
@@ -116,29 +147,21 @@ class Scholar(TopicModule):
         self, documents: Documents, posterior: Posterior, log_probs: Tensor, share: float
     ) -> dict[str, Tensor]:
         self.encoder.track(posterior)
-        settings, z = self.hparams, posterior.proportions
-        terms = {
-            "reconstruction": -documents.sum(self._targets(documents) * log_probs).mean(),
-            "kl": self._kl(documents, posterior.mean, posterior.log_variance).mean(),
-        }
-        loss = terms["reconstruction"]
-        if (bat := self.distillation) and documents.teacher is not None:
-            softened = self._decode(z, documents, documents.teacher, share, bat.temperature)
-            terms["distillation"] = bat.loss(
-                documents.teacher, softened, documents.sum(self._targets(documents))
-            ).mean()
-            loss = bat.weight * terms["distillation"] + (1 - bat.weight) * loss
-        loss = loss + terms["kl"]
-        if settings["overlap_weight"]:
-            terms["overlap"] = overlap_penalty(*self.topic_parameters())
-            loss = loss + settings["overlap_weight"] * self.decoder.mean_length * terms["overlap"]
-        if self.metadata and documents.metadata is not None:
-            terms["label"] = self.metadata.label_loss(documents.metadata, z).mean()
-            loss = loss + settings["label_weight"] * terms["label"]
-        return {"loss": loss, **terms}
+
+        def decode(entries: Documents, temperature: float) -> Tensor:
+            return self._decode(posterior.proportions, documents, entries, share, temperature)
+
+        targets = self._targets(documents)
+        step = Step(documents, posterior, targets, log_probs, self.decoder, self.metadata, decode)
+        terms = {"loss": log_probs.new_zeros(())}
+        for part in self.loss_parts():
+            if (values := part(step)) is not None:
+                terms[part.name] = values.mean()
+                terms["loss"] = terms["loss"] + part.factor(step) * terms[part.name]
+        return terms
 
     def batch_norm_share(self) -> float:
-        return batch_norm_share(self.global_step, self._total_steps)
+        return batch_norm_blend(self.global_step, self._total_steps)
 
     def proportions(self, documents: Documents) -> Tensor:
         return self.encoder(documents, self._encoder_extra(documents))[0].softmax(1)
@@ -160,7 +183,7 @@ class Scholar(TopicModule):
 
     def build(self, schema: Schema) -> None:
         settings, topics, words = self.hparams, self.num_topics, len(schema.vocabulary)
-        hidden, eps = settings["hidden_size"] or max(100, topics), settings["batch_norm_eps"]
+        hidden, eps = hidden_width(settings["hidden_size"], topics, words), settings["batch_norm_eps"]
         self.encoder = Encoder(
             words,
             hidden,
@@ -183,23 +206,17 @@ class Scholar(TopicModule):
         self.encoder.reset(start)
         self.decoder.reset(start)
 
-    def setup(self, stage: str) -> None:
-        super().setup(stage)
-        if stage == "fit":
-            data = training_data(self.trainer)
-            data.teacher = self.distillation and self.distillation.logits(
-                data.text_chunks, data.training_rows(), self.trainer.strategy.root_device
-            )
+    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
+        inputs = [part.document_inputs(data, device) for part in self.loss_parts()]
+        return {name: values for own in inputs for name, values in own.items()}
 
     def configure_optimizers(self) -> Any:
         settings, self._total_steps = self.hparams, planned_steps(self.trainer)
-        if (prior := settings["topic_prior"]) is None:
-            prior = float((12 / self.decoder.mean_length).clamp(0.25, 2))
+        size = self._fitted().num_documents
         rest = {
             "params": [weight for name, weight in self.named_parameters() if not name.startswith("encoder.")],
             "lr": settings["learning_rate"] * settings["decoder_rate"],
-            # The loss is a mean over documents, so each of them bears its part of the prior.
-            "weight_decay": prior / self._fitted().num_documents,
+            "weight_decay": sum(part.weight_decay(self.decoder, size) for part in self.loss_parts()),
         }
         groups = [{"params": self.encoder.parameters()}, rest]
         return adam(
@@ -213,13 +230,12 @@ class Scholar(TopicModule):
     def _bound(self, documents: Documents, targets: Tensor, normal: Tensor | float) -> Tensor:
         mean, log_variance = self.encoder(documents, self._encoder_extra(documents))
         z = (mean + (log_variance / 2).exp() * normal).softmax(1)
-        return self._kl(documents, mean, log_variance) - documents.sum(
-            targets * self._decode(z, documents, documents)
-        )
+        divergence = PriorDivergence(self.hparams["alpha"]).of(mean, log_variance, documents, self.metadata)
+        return divergence - documents.sum(targets * self._decode(z, documents, documents))
 
     def _encoder_extra(self, documents: Documents) -> Tensor | float:
-        if self.metadata and documents.metadata is not None:
-            return self.metadata.encoder_input(documents.metadata)
+        if self.metadata and "metadata" in documents.inputs:
+            return self.metadata.encoder_input(documents.inputs["metadata"])
         return 0.0
 
     def _decode(
@@ -227,19 +243,14 @@ class Scholar(TopicModule):
         z: Tensor,
         documents: Documents,
         entries: Documents,
-        share: float = 0.0,
+        blend: float = 0.0,
         temperature: float = 1.0,
     ) -> Tensor:
         covariates = None
-        if self.metadata and documents.metadata is not None:
-            covariates = self.metadata.covariate_terms(documents.metadata, z)
-        return self.decoder(z, entries, share, covariates, temperature)
+        if self.metadata and "metadata" in documents.inputs:
+            covariates = self.metadata.covariate_terms(documents.inputs["metadata"], z)
+        return self.decoder(z, entries, blend, covariates, temperature)
 
     def _targets(self, documents: Documents) -> Tensor:
         counts = documents.counts.to(self.decoder.weight.dtype)
-        return counts.log1p() / math.log(2) if self.hparams["damp_counts"] else counts
-
-    def _kl(self, documents: Documents, mean: Tensor, log_variance: Tensor) -> Tensor:
-        if self.metadata and documents.metadata is not None:
-            mean = mean - self.metadata.prior_mean(documents.metadata)
-        return gaussian_kl(mean, log_variance, laplace_variance(self.num_topics, self.hparams["alpha"]))
+        return counts.log1p() / math.log(2) if self.damp_counts else counts

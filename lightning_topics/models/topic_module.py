@@ -35,6 +35,7 @@ from lightning_topics.models.checkpoint import (
 from lightning_topics.models.checkpoint_io import use_whole_checkpoints
 from lightning_topics.models.guards import refuse_half_precision
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start
+from lightning_topics.nn.terms import TrainingSet
 from lightning_topics.text.coding import encode_metadata
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.counts import counts_of
@@ -45,7 +46,6 @@ from lightning_topics.text.vocabulary import Tokenize
 MAX_TOPICS = 1_000
 MAX_WORDS = 1_000_000
 MAX_TOPIC_WORDS = 100_000_000
-MAX_LAYER_WEIGHTS = 500_000_000
 _TRANSFORM_BATCH = 4096
 _VARIANTS = ("initialiser", "encoder_input", "sampler", "contrast")
 
@@ -54,6 +54,7 @@ class TopicModule(LightningModule):
     """The base of the topic models. A subclass writes the five methods that raise here, and its training."""
 
     takes_metadata = False
+    damp_counts = False  # whether it reconstructs log₂(1 + count), which its start must then match
 
     def __init__(
         self, num_topics: int, initialiser: Initialiser | None, ranking: Ranking, seed: int | None
@@ -70,6 +71,8 @@ class TopicModule(LightningModule):
         self.tokenizer: Tokenize | None = None
         self.initialiser = initialiser or AssociationStart()
         self.scores = HeldOutScores()
+        self.training_inputs: dict[str, Any] = {}
+        self.codebook: dict[str, list[str]] = {}
 
     def remember(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's `locals()` as hyperparameters in builtins, with default variants spelt out."""
@@ -96,6 +99,10 @@ class TopicModule(LightningModule):
     def topic_parameters(self) -> tuple[Tensor, Tensor]:
         """(topics, words) W and the (words,) log background b, with p(word | topic k) = softmax(W_k + b)."""
         raise NotImplementedError
+
+    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
+        """Arrays with a row for each row of the corpus. A training batch holds its own in `inputs`."""
+        return {}
 
     @property
     def vocabulary(self) -> list[str]:
@@ -144,7 +151,7 @@ class TopicModule(LightningModule):
             if columns:
                 blank = pd.DataFrame(index=rows.numbers, columns=list({column.name for column in columns}))
                 table = texts_or_counts if isinstance(texts_or_counts, pd.DataFrame) else blank
-                rows = rows._replace(metadata=encode_metadata(table, columns))
+                rows = rows.with_inputs(metadata=encode_metadata(table, columns))
         return (documents.to(self.device) for documents in OrderedLoader(rows, _TRANSFORM_BATCH))
 
     def forward(self, documents: Documents) -> Tensor:
@@ -166,19 +173,32 @@ class TopicModule(LightningModule):
         use_whole_checkpoints(self.trainer)
         if stage == "fit":
             self.train()
+            self.training_inputs = {}
+            self.training_inputs = self.document_inputs(
+                training_data(self.trainer), self.trainer.strategy.root_device
+            )
+
+    def teardown(self, stage: str) -> None:
+        self.training_inputs = {}
 
     def configure_model(self) -> None:
         if self.schema is not None or self._trainer is None or self.trainer.state.fn != "fit":
             return
-        seed = self.seed if self._seed_given else int(torch.randint(2**31, ()))
-        self.prepare(training_data(self.trainer), self.trainer.strategy.broadcast(seed))
+        seed = self.seed if self._seed_given else int(torch.randint(2**31, (), device="cpu"))
+        seed = self.trainer.strategy.broadcast(seed)
+        # Lightning has made the root device torch's default. The start is the same on every device, since it
+        # is made on the CPU, and the Trainer then moves the model.
+        with torch.device("cpu"):
+            self.cpu().prepare(training_data(self.trainer), seed)
 
     @torch.no_grad()
     def prepare(self, data: CorpusDataModule, seed: int) -> None:
         """Take the vocabulary and the starting weights from the data. `Trainer.fit` does this by itself."""
         self._adopt(data.schema(), seed, data.tokenizer)
-        damp = self.hparams.get("damp_counts", False)
-        self.initialise(Start.from_rows(data.training_rows(), self.initialiser, self.num_topics, seed, damp))
+        start = Start.from_rows(
+            data.training_rows(), self.initialiser, self.num_topics, seed, self.damp_counts
+        )
+        self.initialise(start)
 
     def configure_callbacks(self) -> list[Callback]:
         return missing_callbacks(self.default_callbacks(), self.trainer.callbacks)  # type: ignore[attr-defined]
@@ -201,7 +221,9 @@ class TopicModule(LightningModule):
         self._scored_words = self.top_word_indices(10)
 
     def validation_step(self, batch: Documents, batch_idx: int) -> None:
-        counts = batch.as_sparse(len(self._fitted().vocabulary))
+        # Pairs of words are counted in a sparse Tensor, and MPS lacks most operations on those.
+        counted = batch.to(torch.device("cpu")) if self.device.type == "mps" else batch
+        counts = counted.as_sparse(len(self._fitted().vocabulary))
         self.scores.update(self._scored_words, counts, self.held_out_loss(batch))
 
     def on_validation_epoch_end(self) -> None:
@@ -268,11 +290,6 @@ class TopicModule(LightningModule):
             raise ValueError(
                 f"A vocabulary of {words:,} words is past the limit of {MAX_WORDS:,}. Lower max_words, raise "
                 "min_df, or drop the rarest columns of the counts."
-            )
-        if (hidden := self.hparams.get("hidden_size") or 0) * max(words, hidden) > MAX_LAYER_WEIGHTS:
-            raise ValueError(
-                f"hidden_size={hidden:,} with {words:,} words is past the limit of {MAX_LAYER_WEIGHTS:,} "
-                "weights in a layer. Lower hidden_size or max_words."
             )
         if words * self.num_topics > MAX_TOPIC_WORDS:
             raise ValueError(

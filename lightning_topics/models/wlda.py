@@ -12,7 +12,7 @@ from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.losses import diffusion_mmd
 from lightning_topics.functional.topics import Ranking
 from lightning_topics.models.adam import adam
-from lightning_topics.models.guards import check_range
+from lightning_topics.models.guards import check_range, hidden_width
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.decoder import Decoder
 from lightning_topics.nn.initialisers import Initialiser, Start
@@ -30,7 +30,7 @@ class WLDA(TopicModule):
         initialiser: None is `AssociationStart()`; the paper uses `RandomStart()`.
         hidden_size: of both hidden layers. None is 100, or `num_topics` if that is larger.
         alpha: of the Dirichlet prior.
-        noise: the share of a draw from the prior that is mixed into z before decoding.
+        noise: the weight of a draw from the prior that is mixed into z before decoding.
         mmd_weight: of the distance to the prior.
         kernel_time: t in the kernel exp(−arccos²(Σ√(ab)) / t).
         learning_rate: Adam's.
@@ -63,7 +63,7 @@ class WLDA(TopicModule):
         draws = np.random.default_rng(self.step_seed()).dirichlet(
             [settings["alpha"]] * self.num_topics, (2, len(z))
         )
-        noise, prior = torch.from_numpy(draws).to(z, non_blocking=True)
+        noise, prior = torch.from_numpy(draws).to(z.dtype).to(z.device)
         reconstruction = self._reconstruction(batch, z.lerp(noise, settings["noise"])).mean()
         mmd = diffusion_mmd(z, prior, settings["kernel_time"])
         loss = reconstruction + settings["mmd_weight"] * mmd
@@ -80,7 +80,7 @@ class WLDA(TopicModule):
 
     def build(self, schema: Schema) -> None:
         topics, words = self.num_topics, len(schema.vocabulary)
-        hidden = self.hparams["hidden_size"] or max(100, topics)
+        hidden = hidden_width(self.hparams["hidden_size"], topics, words)
         self.encoder = nn.Sequential(
             Layer(words, hidden), nn.Softplus(), Layer(hidden, hidden), nn.Softplus(), Layer(hidden, topics)
         )

@@ -36,11 +36,11 @@ class Decoder(nn.Module):
         self,
         proportions: Tensor,
         documents: Documents,
-        share: float = 0.0,
+        blend: float = 0.0,
         covariates: tuple[Tensor, Tensor] | None = None,
         temperature: float = 1.0,
     ) -> Tensor:
-        """log(share · softmax(batchnorm(η) / T) + (1 − share) · softmax(η / T)) at the documents' non-zeros.
+        """log(blend · softmax(batchnorm(η) / T) + (1 − blend) · softmax(η / T)) at the documents' non-zeros.
 
         `covariates` are (documents, terms) features and (terms, words) deviations, which add to η.
         """
@@ -55,8 +55,8 @@ class Decoder(nn.Module):
             plain = branch(features, weights, self.background)
             if self.shift is None:
                 return plain
-            if share == 0:
+            if blend == 0:
                 return plain + 0 * self.shift[0]  # DDP waits for a gradient from every parameter
             normalised = branch(*fold_batch_norm(features, weights, self.eps), self.shift)
-            rest = math.log1p(-share) if share < 1 else -math.inf
-            return torch.logaddexp(normalised + math.log(share), plain + rest)
+            rest = math.log1p(-blend) if blend < 1 else -math.inf
+            return torch.logaddexp(normalised + math.log(blend), plain + rest)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import scipy.sparse as sp
 import torch
@@ -12,13 +13,14 @@ from filelock import FileLock
 from torch import Tensor
 
 from lightning_topics.functional.documents import Documents
+from lightning_topics.nn.terms import LossTerm, Step, TrainingSet
 from lightning_topics.tables.files import default_cache, written_whole
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.store import content_key
 
 
 @dataclass(frozen=True)
-class BAT:
+class BAT(LossTerm):
     """loss = λT² · cross-entropy(length · softmax(teacher / T), softmax(η / T)) + (1 − λ) · reconstruction.
 
     Before the first step the teacher is fine-tuned to predict each training document's bag of words.
@@ -45,6 +47,7 @@ class BAT:
     chunk_length: int = 512
     max_chunks: int = 4
     cache_dir: str | None = None
+    name = "distillation"
 
     def __post_init__(self) -> None:
         if not 0 <= self.weight <= 1:
@@ -52,6 +55,14 @@ class BAT:
         for name in ("temperature", "clip", "epochs", "learning_rate", "chunk_length", "max_chunks"):
             if not getattr(self, name) > 0:
                 raise ValueError(f"BAT's {name}={getattr(self, name)} must be above 0.")
+
+    def __call__(self, step: Step) -> Tensor | None:
+        if (teacher := step.documents.inputs.get("teacher")) is None:
+            return None
+        return self.loss(teacher, step.decode(teacher, self.temperature), step.documents.sum(step.targets))
+
+    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
+        return {"teacher": self.logits(data.text_chunks, data.training_rows(), device)}
 
     def loss(self, teacher: Documents, log_probs: Tensor, lengths: Tensor) -> Tensor:
         """(documents,), from the student's log softmax(η / T) at the teacher's entries."""

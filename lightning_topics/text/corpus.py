@@ -1,8 +1,8 @@
 """A corpus: counts over a vocabulary, and the split that each document belongs to."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -24,15 +24,20 @@ class Rows(NamedTuple):
 
     counts: sp.csr_matrix
     numbers: np.ndarray
-    metadata: np.ndarray | None = None  # one row for each row of `counts`
-    teacher: sp.csr_matrix | None = None  # the same shape as `counts`
+    # By name, arrays or sparse matrices with one row for each row of `counts`.
+    inputs: Mapping[str, Any] = {}
 
     def documents(self, numbers: np.ndarray) -> Documents:
         """A batch of the matrix's rows."""
         return Documents.from_csr(self.counts[numbers])._replace(
-            metadata=None if self.metadata is None else torch.from_numpy(self.metadata[numbers]),
-            teacher=None if self.teacher is None else Documents.from_csr(self.teacher[numbers]),
+            rows=torch.tensor(numbers),
+            inputs={name: _batched(values[numbers]) for name, values in self.inputs.items()},
         )
+
+    def with_inputs(self, **inputs: Any) -> "Rows":
+        """The same rows with more inputs. None adds nothing."""
+        given = {name: values for name, values in inputs.items() if values is not None}
+        return self._replace(inputs={**self.inputs, **given})
 
     def matrix(self) -> sp.csr_matrix:
         return self.counts[self.numbers]
@@ -49,6 +54,15 @@ class Rows(NamedTuple):
 
     def without_empty(self) -> "Rows":
         return self._replace(numbers=self.numbers[np.diff(self.counts.indptr)[self.numbers] > 0])
+
+
+def _batched(values: Any) -> Any:
+    if sp.issparse(values):
+        return Documents.from_csr(values)
+    if not isinstance(values, np.ndarray):
+        return values
+    # MPS has no float64.
+    return torch.from_numpy(np.asarray(values, np.float32 if values.dtype.kind == "f" else None))
 
 
 @dataclass(frozen=True)

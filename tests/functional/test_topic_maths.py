@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.losses import overlap_penalty, word_log_probs
-from lightning_topics.functional.schedules import batch_norm_share, triangle_beta, warm_up_and_decay
+from lightning_topics.functional.schedules import batch_norm_blend, triangle_beta, warm_up_and_decay
 from lightning_topics.functional.views import extreme_entries
 from lightning_topics.functional.word_statistics import word_associations, word_statistics
 from tests.corpora import planted_counts
@@ -49,7 +49,7 @@ def test_overlap_is_zero_for_distinct_topics_and_one_for_twins():
 
 def test_schedules():
     assert [triangle_beta(step, 8, 1.5) for step in (0, 2, 4, 8, 99)] == [1.5, 1.75, 2.0, 1.5, 1.5]
-    assert [batch_norm_share(step, 8) for step in (0, 3, 6, 8)] == [1, 0.5, 0, 0]
+    assert [batch_norm_blend(step, 8) for step in (0, 3, 6, 8)] == [1, 0.5, 0, 0]
     assert [warm_up_and_decay(step, 200) for step in (0, 9, 105, 200, 300)] == pytest.approx(
         [0.1, 1, 0.5, 0, 0]
     )
