@@ -14,6 +14,12 @@ from lightning.pytorch.utilities.warnings import PossibleUserWarning
 
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.data.corpus_module import CorpusDataModule
+from lightning_topics.models.contrastive_ntm import ContrastiveNTM
+
+
+def default_model(num_topics: int, *, seed: int, **arguments: Any) -> ContrastiveNTM:
+    """The model that `TopicModel` and `explore` fit."""
+    return ContrastiveNTM(num_topics, seed=seed, **arguments)
 
 
 def fit_quietly(

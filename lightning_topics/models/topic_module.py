@@ -25,8 +25,8 @@ from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.topics import Ranking, check_ranking, word_scores
 from lightning_topics.metrics.held_out import HeldOutScores
 from lightning_topics.models.checkpoint import (
-    as_builtin,
-    check_format,
+    check_restorable,
+    check_trainable,
     from_extra_state,
     load_model,
     stamp,
@@ -34,6 +34,7 @@ from lightning_topics.models.checkpoint import (
 )
 from lightning_topics.models.checkpoint_io import use_whole_checkpoints
 from lightning_topics.models.guards import refuse_half_precision
+from lightning_topics.models.stored_arguments import as_builtin
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start
 from lightning_topics.nn.terms import TrainingSet
 from lightning_topics.text.coding import encode_metadata
@@ -172,6 +173,7 @@ class TopicModule(LightningModule):
         refuse_half_precision(self.trainer)
         use_whole_checkpoints(self.trainer)
         if stage == "fit":
+            check_trainable(self)
             self.train()
             self.training_inputs = {}
             self.training_inputs = self.document_inputs(
@@ -195,10 +197,8 @@ class TopicModule(LightningModule):
     def prepare(self, data: CorpusDataModule, seed: int) -> None:
         """Take the vocabulary and the starting weights from the data. `Trainer.fit` does this by itself."""
         self._adopt(data.schema(), seed, data.tokenizer)
-        start = Start.from_rows(
-            data.training_rows(), self.initialiser, self.num_topics, seed, self.damp_counts
-        )
-        self.initialise(start)
+        rows = data.training_rows()
+        self.initialise(Start.from_rows(rows, self.initialiser, self.num_topics, seed, self.damp_counts))
 
     def configure_callbacks(self) -> list[Callback]:
         return missing_callbacks(self.default_callbacks(), self.trainer.callbacks)  # type: ignore[attr-defined]
@@ -251,7 +251,7 @@ class TopicModule(LightningModule):
         checkpoint["fitted"] = from_extra_state(checkpoint["state_dict"].pop("_extra_state"))
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        check_format(checkpoint)
+        check_restorable(self, checkpoint)
         if "fitted" not in checkpoint or checkpoint["hyper_parameters"]["num_topics"] != self.num_topics:
             raise ValueError(
                 f"The checkpoint does not hold a {type(self).__name__} with num_topics={self.num_topics}. "

@@ -34,6 +34,10 @@ class Rows(NamedTuple):
             inputs={name: _batched(values[numbers]) for name, values in self.inputs.items()},
         )
 
+    @property
+    def metadata(self) -> np.ndarray | None:
+        return self.inputs.get("metadata")
+
     def with_inputs(self, **inputs: Any) -> "Rows":
         """The same rows with more inputs. None adds nothing."""
         given = {name: values for name, values in inputs.items() if values is not None}
