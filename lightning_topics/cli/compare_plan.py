@@ -12,6 +12,8 @@ import yaml
 from jsonargparse import Namespace
 from lightning.pytorch import Trainer
 
+from lightning_topics import __version__
+from lightning_topics.cli.own_code import code_digests
 from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.models.guards import refuse_half_precision
@@ -31,7 +33,7 @@ class Run:
     config: Namespace  # parsed, with `model` and `trainer`
     data: CorpusDataModule  # shared by the runs that read the same documents in the same way
     labels: str | None
-    key: str  # changes with any setting or count, so a finished run is known by it
+    key: str  # changes with any setting, count, label or code of the user's, so a finished run is known by it
 
 
 class Plan:
@@ -106,13 +108,14 @@ class Plan:
         model.check_schema(data.schema())
         if distillation := getattr(model, "distillation", None):
             distillation.check_installed()
-        if labels is not None:
-            data.column(labels)
+        classes = None if labels is None else list(map(str, data.column(labels)))
         if not len(data.rows(self.split).numbers):
             raise ValueError(f"There are no {self.split} documents. Set test_fraction, or `split: val`.")
         if "precision" in flags:
             refuse_half_precision(Trainer(accelerator="cpu", precision=flags["precision"], logger=False))
-        identity = json.dumps([settings, content, labels, self.split], sort_keys=True)
+        identity = json.dumps(
+            [settings, content, classes, self.split, code_digests(settings), __version__], sort_keys=True
+        )
         key = hashlib.sha256(identity.encode()).hexdigest()[:12]
         return [
             Run(corpus, name, model.num_topics, seed, config, data, labels, f"{key}-{seed}") for seed in seeds

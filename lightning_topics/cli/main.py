@@ -12,10 +12,11 @@ from lightning_topics import __version__
 _SUBCOMMANDS = {
     "explore": "from a table of texts to a report on its topics",
     "report": "rebuild that report after naming, merging or hiding topics",
+    "apply": "tag the rows of a new file with a run's topics",
     "fit": "train a model, from a recipe or from flags",
     "validate": "score a checkpoint on the validation documents",
     "test": "score a checkpoint on the test documents",
-    "predict": "write each document's topic proportions",
+    "predict": "write each document's shares of the topics",
     "compare": "fit and score several models over seeds, from one YAML",
 }
 
@@ -25,34 +26,37 @@ def main(args: Sequence[str] | None = None) -> None:
     args = sys.argv[1:] if args is None else list(args)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a word that the console lacks must not fail a run
+    traceback = "--traceback" in args
+    args = [argument for argument in args if argument != "--traceback"]
     # LightningCLI also takes a config file before its subcommand.
     if not (args and args[0].startswith(("-c", "--config", "--print_config"))):
         _parser().parse_args(args[:1])
-
-    # Imported only now, so that help and a mistyped subcommand do not wait for torch.
-    from lightning.pytorch.utilities.exceptions import MisconfigurationException
-    from lightning.pytorch.utilities.warnings import PossibleUserWarning
-
-    from lightning_topics.training import usual_interrupts
-
     # Lightning's hints on loader workers, logging intervals and its cloud do not apply to these models.
     logging.getLogger("lightning.pytorch.utilities.rank_zero").addFilter(_is_news)
     try:
-        with warnings.catch_warnings(), usual_interrupts():
-            warnings.simplefilter("ignore", PossibleUserWarning)
-            warnings.filterwarnings("ignore", "LightningCLI's args parameter|.*LeafSpec")
-            if args[0] != "fit":  # it concerns only which checkpoints a resumed run keeps
-                warnings.filterwarnings("ignore", "The dirpath has changed")
-            _dispatch(args)
-    except (ValueError, OSError, FloatingPointError, MisconfigurationException) as error:
-        print(f"error: {error}", file=sys.stderr)
-        raise SystemExit(1) from None
-    except MemoryError:
-        print("error: Out of memory. Lower max_words, num_topics or batch_size.", file=sys.stderr)
-        raise SystemExit(1) from None
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
-        raise SystemExit(130) from None
+        _dispatch(args)
+    except (Exception, KeyboardInterrupt) as error:
+        if traceback or (ending := _ending(error)) is None:
+            raise
+        print(ending[0], file=sys.stderr)
+        raise SystemExit(ending[1]) from None
+
+
+def _ending(error: BaseException) -> tuple[str, int] | None:
+    """The last line and the exit status for an error that the user can mend. Any other is a bug."""
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted.", 130
+    # Two errors are known by name, since `explore` checks its input without importing torch.
+    if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":
+        return "error: Out of memory. Lower max_words, num_topics or batch_size.", 1
+    if isinstance(error, OSError) and error.filename and not error.filename2:
+        return f"error: {error.filename}: {error.strerror}.", 1
+    if (
+        isinstance(error, ValueError | OSError | FloatingPointError)
+        or type(error).__name__ == "MisconfigurationException"
+    ):
+        return f"error: {error}", 1
+    return None
 
 
 def _parser() -> ArgumentParser:
@@ -60,6 +64,9 @@ def _parser() -> ArgumentParser:
         "lightning-topics",
         description="Fit topic models, and use them.",
         epilog="`lightning-topics SUBCOMMAND --help` lists a subcommand's flags.",
+    )
+    parser.add_argument(
+        "--traceback", action="store_true", help="with any subcommand: show where an error arose"
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subcommands = parser.add_subparsers(title="subcommands", metavar="SUBCOMMAND", required=True)
@@ -69,18 +76,37 @@ def _parser() -> ArgumentParser:
 
 
 def _dispatch(args: list[str]) -> None:
+    """Imports only the chosen subcommand, so that help and a mistake do not wait for torch."""
     if args[0] in ("explore", "report"):
         from lightning_topics.cli.explore import explore_command, report_command
 
         (explore_command if args[0] == "explore" else report_command)(args[1:])
-    elif args[0] == "compare":
-        from lightning_topics.cli.compare import compare_command
+    elif args[0] == "apply":
+        from lightning_topics.cli.apply import apply_command
 
-        compare_command(args[1:])
+        apply_command(args[1:])
     else:
-        from lightning_topics.cli.trainer import TopicsCLI
+        _train(args)
 
-        TopicsCLI(args)
+
+def _train(args: list[str]) -> None:
+    from lightning.pytorch.utilities.warnings import PossibleUserWarning
+
+    from lightning_topics.training import usual_interrupts
+
+    with warnings.catch_warnings(), usual_interrupts():
+        warnings.simplefilter("ignore", PossibleUserWarning)
+        warnings.filterwarnings("ignore", "LightningCLI's args parameter|.*LeafSpec")
+        if args[0] != "fit":  # it concerns only which checkpoints a resumed run keeps
+            warnings.filterwarnings("ignore", "The dirpath has changed")
+        if args[0] == "compare":
+            from lightning_topics.cli.compare import compare_command
+
+            compare_command(args[1:])
+        else:
+            from lightning_topics.cli.trainer import TopicsCLI
+
+            TopicsCLI(args)
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -15,6 +15,7 @@ _UNKNOWN_CLASS = re.compile(
     r"Subtypes: [^\n]*?<class '((?!NoneType)[\w.]+)'>[^\n]*\n\s*Errors:\n(?:[^\n]*NoneType[^\n]*\n)?"
     r"\s*- Expected a dot import path string: (\S+)"
 )
+_OPTIMIZER = re.compile(r"""(?: --|['"](?:fit\.)?)(optimizer|lr_scheduler)\b""")
 _BOILERPLATE = (
     "Does not validate against",
     "Subtypes:",
@@ -44,6 +45,11 @@ class RecipeParser(LightningArgumentParser):
                 name for name, found in classes.items() if issubclass(found, base) and found is not base
             ):
                 message = f"There is no class {unknown[2]}. Name one of {', '.join(names)}, or a dotted path."
+        if unwanted := _OPTIMIZER.search(message):
+            message = (
+                f"There is no `{unwanted[1]}` setting, since each model makes its own. "
+                "Set --model.learning_rate, or override configure_optimizers in a subclass."
+            )
         lines = [line.strip().removeprefix("- ") for line in message.splitlines()]
         raise ValueError(
             " ".join(line for line in lines if line and not line.startswith(_BOILERPLATE))

@@ -1,8 +1,8 @@
 """The file that `predict` writes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import torch
@@ -10,22 +10,34 @@ from torch import Tensor
 
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.models.topic_module import TopicModule
-from lightning_topics.tables.readers import is_path
 from lightning_topics.tables.spreadsheet import with_proportions, write_csv
 
 
-def check_output(model: object, data: Any, output: str | None) -> None:
-    """Raise before any work if there would be nothing to write, or if writing would destroy the input."""
+def check_output(model: object, data: object, output: str | None, inputs: Iterable[str]) -> None:
+    """Raise before any work if there would be nothing to write, or if writing would destroy an input.
+
+    Any of `inputs` that names a file or a folder counts as one.
+    """
     if not (isinstance(model, TopicModule) and isinstance(data, CorpusDataModule)):
         raise ValueError(
             f"`predict` needs a topic model and its documents, not {type(model).__name__} "
             f"and {type(data).__name__}. A hierarchy's results are its tables: see docs/hierarchies.md."
         )
-    source: Any = getattr(data, "source", None)
-    if output and Path(output).exists() and not Path(output).is_file():
+    if not output or not (target := Path(output).expanduser()).exists():
+        return
+    if not target.is_file():
         raise ValueError(f"--output {output} is a folder or a device. Name a file.")
-    if output and is_path(source) and Path(output).resolve() == Path(source).expanduser().resolve():
-        raise ValueError(f"--output {output} is the input file. Choose another name.")
+    if target.suffix == ".ckpt":
+        raise ValueError(f"--output {output} is a checkpoint. Name a CSV file.")
+    # A folder is never read for its CSV files, so earlier predictions there may be replaced.
+    holders = [] if target.suffix.lower() == ".csv" else target.resolve().parents
+    for name in inputs:
+        with suppress(OSError, ValueError, RuntimeError):  # most settings are no path
+            if any(map(Path(name).expanduser().samefile, [target, *holders])):
+                break
+    else:
+        return
+    raise ValueError(f"--output {output} is the input file, or one of them. Choose another name.")
 
 
 def write_predictions(data: CorpusDataModule, batches: list[Tensor], path: Path) -> int:

@@ -50,5 +50,7 @@ class SaveRunConfig(SaveConfigCallback):
         config = self.config.clone()
         for key in set(config.as_dict()) - {"seed_everything", "trainer", "model", "data", "ckpt_path"}:
             config.pop(key)
+        if config.get("ckpt_path") is None:  # it would undo a --ckpt_path that comes before --config
+            config.pop("ckpt_path", None)
         with written_whole(next(path for path in paths if not path.exists())) as draft:
             draft.write_text(self.parser.dump(config, skip_none=False), "utf-8")

@@ -1,17 +1,21 @@
 """`fit`, `validate`, `test` and `predict`: LightningCLI, fitted to these models."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 from jsonargparse import Namespace
 from lightning.pytorch import LightningDataModule, LightningModule, Trainer
+from lightning.pytorch.callbacks import ProgressBar
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from lightning.pytorch.loggers import CSVLogger
 
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.hierarchy.tree import HierarchyTree
+from lightning_topics.callbacks.progress import EpochBar
 from lightning_topics.callbacks.topic_table import TopicTable
 from lightning_topics.callbacks.trainer_state import missing_callbacks
+from lightning_topics.cli.own_code import texts_in
 from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.cli.predictions import check_output, write_predictions
 from lightning_topics.cli.run_folder import SaveRunConfig, claim_version, run_folder
@@ -79,6 +83,9 @@ class TopicsCLI(LightningCLI):
         if isinstance(self.model, TopicModule) and flags.max_epochs is None and flags.max_steps == -1:
             kinds.append(AutomaticBudget)
         added = missing_callbacks(kinds, given)
+        shown = flags.enable_progress_bar is not False and not flags.barebones
+        if shown and not any(isinstance(callback, ProgressBar) for callback in given):
+            added.append(EpochBar())
         if flags.logger in (None, True) and not flags.barebones:
             root = Path(flags.default_root_dir or ".")
             kwargs["logger"] = CSVLogger(root, version=None if flags.fast_dev_run else claim_version(root))
@@ -91,9 +98,12 @@ class TopicsCLI(LightningCLI):
 
     def predict(self, **kwargs: Any) -> None:
         output = self._get(self.config, "output")
-        check_output(self.model, self.datamodule, output)
+        config = self.config[self.config.subcommand]
+        recipes = map(os.fspath, filter(None, [*(self.config.config or ()), *(config.config or ())]))
+        settings = [config.ckpt_path, config.data.as_dict(), config.model.as_dict()]
+        check_output(self.model, self.datamodule, output, [*recipes, *texts_in(settings)])
         kwargs["return_predictions"] = True
         batches: Any = self.trainer.predict(**kwargs)
         if self.trainer.is_global_zero:
-            path = Path(output or run_folder(self.trainer) / "predictions.csv")
+            path = Path(output or run_folder(self.trainer) / "predictions.csv").expanduser()
             print(f"Wrote {write_predictions(self.datamodule, batches, path):,} rows to {path}")

@@ -1,5 +1,6 @@
 """Writing a file or a folder whole or not at all, and where caches go."""
 
+import errno
 import os
 import platform
 import shutil
@@ -11,6 +12,8 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
+_PARTIAL = ".lightning-topics-partial-"
+
 
 @contextmanager
 def written_whole(path: str | os.PathLike[str]) -> Iterator[Path]:
@@ -19,11 +22,29 @@ def written_whole(path: str | os.PathLike[str]) -> Iterator[Path]:
     The block creates a file or a folder at the scratch path. A folder replaces only an empty one.
     """
     target = Path(path)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with scratch_folder(target.parent) as scratch:
-        draft = scratch / target.name
-        yield draft
-        draft.replace(target)
+    with _blamed_on(target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(target.parent) as scratch:
+            draft = scratch / target.name
+            yield draft
+            draft.replace(target)
+
+
+@contextmanager
+def _blamed_on(target: Path) -> Iterator[None]:
+    """Name `target` in a failure to write, which would otherwise name a hidden draft, or no file at all."""
+    try:
+        yield
+    except OSError as error:
+        unnamed = error.filename is None and error.errno in (
+            errno.ENOSPC,
+            errno.EDQUOT,
+            errno.EFBIG,
+            errno.EROFS,
+        )
+        if unnamed or _PARTIAL in str(error.filename):
+            raise OSError(error.errno, os.strerror(error.errno or 0), str(target)) from error
+        raise
 
 
 @contextmanager
@@ -33,7 +54,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
     A process holds its folder's lock until it dies. Locks may not reach other machines, so the name tells
     the machine, and the others' folders are left alone.
     """
-    prefix = f".lightning-topics-partial-{zlib.crc32(platform.node().encode()):x}-"
+    prefix = f"{_PARTIAL}{zlib.crc32(platform.node().encode()):x}-"
     for work in list(parent.glob(f"{prefix}*/work")):
         with suppress(OSError):  # a timeout is one
             with FileLock(work.with_name("lock"), timeout=0):

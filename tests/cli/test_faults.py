@@ -1,7 +1,7 @@
 """Ctrl-C, a kill and a full disk cost no earlier result."""
 
+import errno
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -52,6 +52,7 @@ def signalled(number, hook="on_before_backward"):
 
 @contextmanager
 def disk_with_room_for(size):
+    resource = pytest.importorskip("resource")  # Windows has none
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
@@ -83,11 +84,11 @@ def test_a_full_disk_leaves_the_earlier_checkpoint_and_predictions(capsys):
     trainer.save_checkpoint("model.ckpt")
     Path("shares.csv").write_text("earlier")
     before = files()
-    with disk_with_room_for(4_000), pytest.raises(OSError):
+    with disk_with_room_for(4_000), pytest.raises(OSError, match=r"too large: 'model\.ckpt'"):
         trainer.save_checkpoint("model.ckpt")
     with disk_with_room_for(4_000), pytest.raises(SystemExit):
         main(f"predict --ckpt_path model.ckpt {DATA} --output shares.csv".split())
-    assert "File too large" in capsys.readouterr().err
+    assert "shares.csv: File too large" in capsys.readouterr().err
     assert {
         path: content for path, content in files().items() if "lightning_logs" not in path.parts
     } == before
@@ -101,6 +102,17 @@ def test_a_checkpoint_that_cannot_be_written_is_no_success(monkeypatch):
     monkeypatch.setattr(os, "replace", refuse)
     with pytest.raises(PermissionError):
         trainer.save_checkpoint("model.ckpt")
+
+
+def test_a_read_only_folder_is_named_as_the_user_named_it(monkeypatch):
+    def refuse(path, *_):
+        raise PermissionError(errno.EACCES, "Permission denied", path)
+
+    Path("out").mkdir()
+    monkeypatch.setattr(os, "mkdir", refuse)  # permissions would not stop root
+    with pytest.raises(PermissionError) as caught, written_whole("out/a.csv"):
+        pass
+    assert Path(caught.value.filename) == Path("out/a.csv")
 
 
 def test_a_killed_writers_draft_is_cleared_but_not_a_living_ones():

@@ -110,6 +110,8 @@ def test_a_checkpoint_from_python_resumes_and_a_recipes_beta_survives(make_train
         (f"{FIT} --model.num_topic 3", "num_topic"),
         (f"{FIT} --trainer.precision bf16-true", "bf16-mixed"),
         (f"{FIT} --data.language elvish", "language='elvish'"),
+        (f"{FIT} --optimizer Adam --optimizer.lr 0.1", "no `optimizer` setting"),
+        (f'{FIT} --config={{"lr_scheduler":"StepLR"}}', "no `lr_scheduler` setting"),
         (f"fit {DATA}", "--model ContrastiveNTM"),
         (f"predict --model ContrastiveNTM {DATA}", "--ckpt_path"),
         (f"predict --ckpt_path posts.csv {DATA}", "not a lightning-topics checkpoint"),
@@ -134,6 +136,41 @@ def test_each_model_gets_its_own_defaults(name, data):
     run(f"fit --model {name} {data} --trainer.max_steps 1")
     kind = getattr(lightning_topics, name)
     assert as_builtin(kind.load_from_checkpoint(checkpoint()).hparams) == as_builtin(kind().hparams)
+
+
+def test_predict_writes_over_none_of_its_inputs(capsys):
+    sp.save_npz("train.npz", planted_counts(30))
+    Path("words.txt").write_text("\n".join(WORDS))
+    Path("texts").mkdir()
+    Path("texts/one.txt").write_text("apple pear")
+    counts = "--data BagOfWordsDataModule --data.train train.npz --data.vocabulary words.txt"
+    run(f"fit --model Scholar --model.num_topics 4 {counts} --trainer.max_steps 1")
+    checkpoint().rename("model.bin")
+    Path("alias.csv").hardlink_to("posts.csv")
+    config = "lightning_logs/version_0/config.yaml"
+    for flags, output in [
+        (counts, "model.bin"),
+        (counts, "./words.txt"),
+        (f"--config {config}", config),
+        (DATA, "alias.csv"),
+        ("--data TextDataModule --data.source texts", "texts/one.txt"),
+    ]:
+        before = Path(output).read_bytes()
+        with pytest.raises(SystemExit):
+            run(f"predict --ckpt_path model.bin {flags} --output {output}")
+        assert "is the input file" in capsys.readouterr().err
+        assert Path(output).read_bytes() == before
+
+
+def test_a_flag_shows_the_traceback():
+    with pytest.raises(ValueError, match="num_topics=0"):
+        run(f"{FIT} --model.num_topics 0 --traceback")
+
+
+@pytest.mark.parametrize(("limit", "shown"), [("max_steps 7", "Epoch 2 "), ("max_epochs 2", "Epoch 2/2 ")])
+def test_the_bar_counts_epochs_from_one(capsys, limit, shown):
+    run(f"fit --model Scholar --model.num_topics 4 {DATA} --trainer.{limit}")
+    assert shown in capsys.readouterr().out
 
 
 def test_the_installed_command_prints_no_traceback():

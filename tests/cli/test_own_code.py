@@ -1,0 +1,69 @@
+"""Classes of the user's own, in the working folder."""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from lightning_topics.cli.main import main
+from tests.corpora import planted_texts
+
+DATA = "--data TextDataModule --data.source posts.csv"
+CODE = """
+from dataclasses import dataclass
+from lightning_topics import CountInput, WordSampler
+from my_maths import root
+
+@dataclass(frozen=True)
+class MySampler(WordSampler):
+    pass
+
+@dataclass(frozen=True)
+class MyInput(CountInput):
+    def values(self, counts, idf):
+        return root(counts)
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
+    pd.DataFrame({"text": planted_texts(40), "kind": list("ab") * 20}).to_csv("posts.csv", index=False)
+    Path("my_parts.py").write_text(CODE)
+    Path("my_maths.py").write_text("def root(x): return x.sqrt()")
+    yield
+    for name in ("my_parts", "my_maths"):
+        sys.modules.pop(name, None)
+
+
+def run(command):
+    main([*command.split(), "--trainer.accelerator=cpu"])
+
+
+def test_compare_runs_again_after_the_code_or_the_labels_change(capsys):
+    data = {"class_path": "TextDataModule", "init_args": {"source": "posts.csv"}}
+    recipe = {
+        "seeds": [0],
+        "topics": [4],
+        "split": "val",
+        "trainer": {"max_steps": 1, "accelerator": "cpu"},
+        "corpora": {"posts": {"data": data, "labels": "kind"}},
+        "models": {"mine": {"model": {"encoder_input": "my_parts.MyInput"}}, "plain": {}},
+    }
+    Path("study.yaml").write_text(yaml.safe_dump(recipe))
+
+    def reused():
+        main(["compare", "study.yaml", "--out", "out"])
+        return ["earlier" in line for line in capsys.readouterr().out.splitlines() if line.startswith("[")]
+
+    assert reused() == [False, False]
+    assert reused() == [True, True]
+    Path("my_parts.py").write_text(CODE.replace("root(counts)", "root(counts * 2)"))
+    assert reused() == [False, True]
+    Path("my_maths.py").write_text("def root(x): return x**0.25")
+    assert reused() == [False, True]
+    pd.read_csv("posts.csv").assign(kind=list("aabb") * 10).to_csv("posts.csv", index=False)
+    assert reused() == [False, False]
