@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 from jsonargparse import Namespace
 from lightning.pytorch import Trainer
@@ -126,8 +127,14 @@ class Plan:
             data = self.parser.instantiate_classes(config).data
             digest = hashlib.sha256(json.dumps(data.vocabulary).encode())
             counts, rows = data.corpus.counts, data.training_rows()
-            for part in (counts.indptr, counts.indices, counts.data, data.corpus.splits, rows.metadata):
-                digest.update(b"" if part is None else part)
+            for part in (
+                counts.indptr,
+                counts.indices,
+                counts.data,
+                data.corpus.splits,
+                *rows.inputs.values(),
+            ):
+                digest.update(np.ascontiguousarray(part))
             self._data[settings] = data, digest.hexdigest()
         return self._data[settings]
 
