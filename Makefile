@@ -19,8 +19,8 @@ demo: setup
 		--group_column party --time_column year --cluster_column president --within_periods \
 		--num_topics 30 --stop_words applause laughter --out out/demo --overwrite
 
-# torchmetrics imports transformers wherever it finds it, which slows every start. So BAT's tests get it
-# from a folder that is not on the path.
+# torchmetrics imports transformers wherever it finds it, which slows every start. So the tests of BAT and of
+# embeddings get it from a folder that is not on the path.
 .venv/teacher/.installed: .venv/.installed
 	$(BIN)/pip install --quiet --upgrade --no-compile --target .venv/teacher transformers
 	$(BIN)/pip install --quiet --upgrade --no-compile --no-deps --target .venv/teacher sentence-transformers
@@ -29,13 +29,14 @@ demo: setup
 test: setup .venv/teacher/.installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-# The same tests, on the oldest releases of the four frameworks that pyproject.toml admits.
+# The same tests, on the oldest releases of the frameworks, pandas and plotly that pyproject.toml admits.
 test-lowest:
 	$(PYTHON) -m venv .venv-lowest
 	.venv-lowest/bin/pip install --quiet --constraint constraints.txt torch
 	.venv-lowest/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]' \
-		$$(sed -nE 's/^ *"(datasets|lightning|torchmetrics|wandb)>=([0-9.]+).*/\1==\2/p' pyproject.toml)
+		$$(sed -nE 's/^ *"(datasets|lightning|pandas|plotly|torchmetrics|wandb)>=([0-9.]+).*/\1==\2/p' pyproject.toml)
 	.venv-lowest/bin/pip install --quiet --upgrade --no-compile --target .venv-lowest/teacher transformers
+	.venv-lowest/bin/pip install --quiet --upgrade --no-compile --no-deps --target .venv-lowest/teacher sentence-transformers
 	.venv-lowest/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: setup

@@ -11,8 +11,14 @@ import torch
 from lightning.pytorch import LightningModule
 
 from lightning_topics.models.checkpoint_io import check_sums, explained
-from lightning_topics.models.stored_arguments import as_builtin as as_builtin
-from lightning_topics.models.stored_arguments import class_path, outside_classes, own_class, revived, too_new
+from lightning_topics.models.stored_arguments import (
+    as_builtin,
+    class_path,
+    outside_classes,
+    own_class,
+    revived,
+    too_new,
+)
 
 FORMAT_VERSION = 2
 

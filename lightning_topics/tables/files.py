@@ -27,6 +27,8 @@ def written_whole(path: str | os.PathLike[str]) -> Iterator[Path]:
         with scratch_folder(target.parent) as scratch:
             draft = scratch / target.name
             yield draft
+            if draft.is_dir() and target.is_dir():
+                target.rmdir()  # Windows would not replace even an empty one
             draft.replace(target)
 
 

@@ -64,6 +64,8 @@ def disk_with_room_for(size):
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_gives_its_exit_status_and_the_command_runs_again(command, number):
+    if number == signal.SIGTERM and sys.platform == "win32":
+        pytest.skip("Lightning handles no SIGTERM on Windows")
     with signalled(number), pytest.raises(SystemExit) as stop:
         main(COMMANDS[command].split())
     assert stop.value.code == 128 + number

@@ -3,10 +3,12 @@
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
+from lightning_topics import ContrastiveNTM
 from lightning_topics.cli.main import main
 from tests.corpora import planted_texts
 
@@ -67,3 +69,26 @@ def test_compare_runs_again_after_the_code_or_the_labels_change(capsys):
     assert reused() == [False, True]
     pd.read_csv("posts.csv").assign(kind=list("aabb") * 10).to_csv("posts.csv", index=False)
     assert reused() == [False, False]
+
+
+def test_commands_find_own_variants_and_ask_for_those_that_they_need(capsys):
+    own = "--model.encoder_input my_parts.MyInput --model.sampler my_parts.MySampler"
+    run(f"fit --model ContrastiveNTM --model.num_topics 4 {own} {DATA} --trainer.max_steps 1")
+    (checkpoint,) = Path().rglob("*.ckpt")
+    start = f"--ckpt_path {checkpoint} {DATA}"
+    again = "--model ContrastiveNTM --model.encoder_input my_parts.MyInput"
+    for command, message in [
+        (f"predict {start}", "your own encoder_input, my_parts.MyInput"),
+        (f"fit {start} {again} --trainer.max_steps 2", "your own sampler, my_parts.MySampler"),
+    ]:
+        with pytest.raises(SystemExit):
+            run(command)
+        assert message in capsys.readouterr().err
+
+    run(f"predict {start} {again} --output shares.csv")
+    model = ContrastiveNTM.load_from_checkpoint(checkpoint, encoder_input=sys.modules["my_parts"].MyInput())
+    written = pd.read_csv("shares.csv")
+    np.testing.assert_allclose(
+        written.filter(regex=r"^topic_\d"), model.transform(written["text"]), atol=1e-5
+    )
+    run(f"fit {start} --config lightning_logs/version_0/config.yaml --trainer.max_steps 2")

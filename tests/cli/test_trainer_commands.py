@@ -1,7 +1,7 @@
 """`fit`, `validate`, `test` and `predict`."""
 
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 import numpy as np
@@ -174,7 +174,11 @@ def test_the_bar_counts_epochs_from_one(capsys, limit, shown):
 
 
 def test_the_installed_command_prints_no_traceback():
-    command = [Path(sys.executable).with_name("lightning-topics"), *FIT.split(), "--data.text_column=body"]
+    command = [
+        Path(sysconfig.get_path("scripts"), "lightning-topics"),
+        *FIT.split(),
+        "--data.text_column=body",
+    ]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 1
     assert "no column 'body'" in result.stderr

@@ -102,6 +102,17 @@ def test_an_own_encoder_input_is_asked_for_again(tmp_path):
     assert loaded.transform(TEXTS).equal(model.transform(TEXTS))
 
 
+def test_a_trainer_refuses_to_train_on_or_infer_with_another_variant(tmp_path, make_trainer):
+    path, data = tmp_path / "model.ckpt", TextDataModule(planted_texts(40))
+    saved(path, data, sampler=OwnSampler(), encoder_input=CountInput())
+    with pytest.raises(ValueError, match=r"your own sampler.*To train on"):
+        make_trainer(max_steps=1).fit(ContrastiveNTM.load_from_checkpoint(path), data)
+    make_trainer(max_steps=1).fit(ContrastiveNTM.load_from_checkpoint(path, sampler=OwnSampler()), data)
+    with pytest.raises(ValueError, match=r"fitted with encoder_input=CountInput\(\)"):
+        make_trainer().predict(ContrastiveNTM(4), data, ckpt_path=path)
+    make_trainer().predict(ContrastiveNTM(4, encoder_input=CountInput()), data, ckpt_path=path)
+
+
 def test_a_changed_byte_anywhere_is_refused_or_changes_nothing(checkpoint):
     whole, model = checkpoint.read_bytes(), ContrastiveNTM.load_from_checkpoint(checkpoint)
     assert same_weights(ContrastiveNTM.load_from_checkpoint(io.BytesIO(whole)), model)
