@@ -10,9 +10,8 @@ import scipy.sparse as sp
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.tables.readers import read_table
 from lightning_topics.text.corpus import SPLITS, Corpus
-from lightning_topics.text.counts import as_counts, as_vocabulary
-from lightning_topics.text.tokenizer import Tokenizer
-from lightning_topics.text.vocabulary import Tokenize
+from lightning_topics.text.counts import as_counts, as_vocabulary, in_vocabulary_order
+from lightning_topics.text.tokenizer import Tokenize, tokenizer_for
 
 
 class BagOfWordsDataModule(CorpusDataModule):
@@ -37,11 +36,10 @@ class BagOfWordsDataModule(CorpusDataModule):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        # For raw text at `transform`. The vocabulary has done the filtering, so this does none.
-        self.tokenizer = Tokenizer(language=None, min_length=1)
         words = as_vocabulary(vocabulary)
+        self.tokenizer = tokenizer_for(words)
         parts = {
-            number: as_counts(source, len(words), SPLITS[number])
+            number: as_counts(in_vocabulary_order(source, words), len(words), SPLITS[number])
             for number, source in enumerate((train, val, test))
             if number == 0 or source is not None
         }

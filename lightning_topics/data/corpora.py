@@ -23,12 +23,15 @@ class HubCorpusDataModule(RawTextDataModule):
     Args:
         data_dir: a folder of Parquet files named by split, such as train.parquet. None loads from the Hub.
         split_seed: fixes the splits that the paper draws at random.
+        rules: the version of the tokenizer's rules. The measured results are those of the first.
     """
 
     hub_name: tuple[str, ...]
 
-    def __init__(self, data_dir: str | Path | None = None, split_seed: int = 0, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
+    def __init__(
+        self, data_dir: str | Path | None = None, split_seed: int = 0, *, rules: int = 1, **kwargs: Any
+    ) -> None:
+        super().__init__(rules=rules, **kwargs)
         self.data_dir, self.split_seed = data_dir, split_seed
 
     def load(self) -> pd.DataFrame:
@@ -74,7 +77,8 @@ class TwentyNewsgroupsDataModule(HubCorpusDataModule):
     """20 Newsgroups without mail headers: 48% train, 12% validation, and the by-date test set of 40%.
 
     Args:
-        data_dir: a folder with train.parquet and test.parquet. None loads from the Hub.
+        data_dir: a folder with train.parquet and test.parquet. None loads SetFit/20_newsgroups from the
+            Hub. Its posts have lost their quotations and signatures too, so it is not the measured corpus.
         min_count: the paper drops words that occur under 100 times.
     """
 

@@ -1,33 +1,57 @@
 """The base of the DataModules that start from raw text."""
 
+import logging
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
+from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.tables.files import default_cache
-from lightning_topics.text.corpus import Corpus, count_corpus
+from lightning_topics.text.corpus import TRAIN, Corpus, count_corpus
+from lightning_topics.text.dropped import SAMPLE_CHARACTERS, DroppedWords
+from lightning_topics.text.options import PHRASE_SAMPLE_CHARACTERS, TextOptions
+from lightning_topics.text.sample import sample_texts
 from lightning_topics.text.store import FORMAT_VERSION, content_key, open_corpus, prepare_corpus
-from lightning_topics.text.tokenizer import Tokenizer
-from lightning_topics.text.vocabulary import Tokenize, WordFilter, tally
+from lightning_topics.text.tokenizer import RULES, OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
+from lightning_topics.text.vocabulary import WordFilter, tally
+
+
+@dataclass
+class _Prepared:
+    """What has been made of the texts so far, for one set of a model's keywords."""
+
+    keywords: list[str]
+    tokenizer: Tokenizer
+    corpus: Corpus | None = None
+    dropped: DroppedWords | None = None
 
 
 class RawTextDataModule(CorpusDataModule):
     """Tokenises and counts texts, in memory or, for a large source, into a prepared corpus on disk.
 
     Args:
-        language: ISO 639-1 code for the stop words and lemmas; None for no stop words.
-        stop_words: more words to drop.
+        language: an ISO 639-1 code, or several, for the stop words and lemmas; None for no stop words.
+        stop_words: more words or phrases to drop, or files of them.
         lemmatize: replace each word by its lemma. Needs the `lemmas` extra.
-        tokenizer: any function from a text to its words, in place of the three settings above.
+        tokenizer: any function from a text to its words, in place of the built-in one with its `language`,
+            `lemmatize`, `numbers` and `emoji`. The lists of words still apply.
+        keep_words: words or phrases that no filter drops, or files of them.
+        phrases: True learns frequent phrases from the training texts. A list, or a file, gives your own; with
+            True in the list, others are learned as well.
+        numbers: keep numbers as words.
+        emoji: keep emoji as words.
+        rules: the version of the built-in tokenizer's rules. 1 gives the words of release 0.1.
         min_df: keep words found in at least this many training documents. None means 1 under 200
             documents, and then one for each thousand, from 2 to 5.
-        max_df: keep words found in at most this share of them. None means 0.5, unless that would drop
+        max_df: keep words found in at most this fraction of them. None means 0.5, unless that would drop
             over a tenth of the words.
         max_words: keep this many words, those found in the most documents. None keeps all.
         min_count: keep words that occur at least this often in all.
@@ -39,10 +63,15 @@ class RawTextDataModule(CorpusDataModule):
     def __init__(
         self,
         *,
-        language: str | None = "en",
-        stop_words: Sequence[str] = (),
+        language: str | Sequence[str] | None = "en",
+        stop_words: Sequence[str] | str | Path = (),
         lemmatize: bool = False,
         tokenizer: Tokenize | None = None,
+        keep_words: Sequence[str] | str | Path = (),
+        phrases: bool | Sequence[bool | str] | str | Path = False,
+        numbers: bool = False,
+        emoji: bool = False,
+        rules: int = RULES,
         min_df: int | None = None,
         max_df: float | None = None,
         max_words: int | None = 5_000,
@@ -52,12 +81,12 @@ class RawTextDataModule(CorpusDataModule):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        self.tokenizer = tokenizer or Tokenizer(language, stop_words, lemmatize=lemmatize)
-        self.word_filter = WordFilter(min_df, max_df, max_words, min_count)
+        self.options = TextOptions.among(locals())
         self.cache_dir = cache_dir
         self.num_proc = num_proc or min(os.cpu_count() or 1, 4)
-        self._own: Corpus | None = None
-        self._recounted: tuple[Tokenize, Corpus] | None = None
+        self._made: _Prepared | None = None
+        self._recounted: tuple[Tokenizer, Corpus] | None = None
+        self._filled: np.ndarray | None = None
 
     def assign_splits(self, sizes: np.ndarray) -> np.ndarray:
         """0 (train), 1 (validation) or 2 (test) for each document, given its number of distinct words."""
@@ -71,27 +100,51 @@ class RawTextDataModule(CorpusDataModule):
         return False
 
     @property
+    def tokenizer(self) -> Tokenizer:  # type: ignore[override]
+        """With the phrases that it has learned, and the keywords of the model's codebook."""
+        return self._prepared().tokenizer
+
+    @property
     def corpus(self) -> Corpus:
-        if self._own is None:
-            self._own = self._count(self.tokenizer, self.word_filter)
-        return self._own
+        made = self._prepared()
+        if made.corpus is None:
+            made.corpus = self._count(made.tokenizer, self.options.word_filter(made.tokenizer))
+        return made.corpus
 
     def corpus_for(self, vocabulary: list[str], tokenizer: Tokenize | None) -> Corpus:
-        if tokenizer is None:
-            if type(self.tokenizer) is Tokenizer:
+        fitted = OwnTokenizer(None) if tokenizer is None else as_tokenizer(tokenizer)
+        if isinstance(fitted, OwnTokenizer) and fitted.function is None:
+            if not isinstance(own := self.options.base_tokenizer(), OwnTokenizer):
                 raise ValueError(
                     "The model was fitted with your own tokenizer. Pass it again as `tokenizer`."
                 )
-            tokenizer = self.tokenizer
-        if self._own and self._own.vocabulary == vocabulary and tokenizer == self.tokenizer:
-            return self._own
-        if not (
-            self._recounted
-            and self._recounted[1].vocabulary == vocabulary
-            and self._recounted[0] == tokenizer
-        ):
-            self._recounted = tokenizer, self._count(tokenizer, vocabulary)
+            fitted = OwnTokenizer(own.function, **fitted.settings())
+        for held in self._made and (self._made.tokenizer, self._made.corpus), self._recounted:
+            if held and held[1] and held[1].vocabulary == vocabulary and held[0] == fitted:
+                return held[1]
+        self._recounted = fitted, self._count(fitted, vocabulary)
         return self._recounted[1]
+
+    def dropped_words(self) -> pd.DataFrame:
+        """The ten commonest words that each filter dropped: `filter`, `word` and `documents`.
+
+        Past three million characters, `documents` is estimated from a sample.
+        """
+        return self._dropped().table.copy()
+
+    def word_notes(self) -> list[str]:
+        """Sentences that name the frequent words that were dropped, and listed words that match nothing."""
+        listed = self.options.base_tokenizer()
+        return self._dropped().notes(listed.stop_words, listed.keep_words)
+
+    def setup(self, stage: str | None = None) -> None:
+        super().setup(stage)
+        # The notes take a pass over a sample, which is spared where nobody would see them.
+        heard = logging.getLogger("lightning.pytorch.utilities.rank_zero").isEnabledFor(logging.INFO)
+        first = self.trainer is None or self.trainer.is_global_zero
+        if stage in (None, "fit") and heard and first and self._made and self._made.corpus:
+            for note in self.word_notes():
+                rank_zero_info(note)
 
     def prepare_data(self) -> None:
         """Fill the cache in one process a node, while the others wait without a time limit."""
@@ -105,25 +158,52 @@ class RawTextDataModule(CorpusDataModule):
             return Path(self.cache_dir).expanduser()
         return default_cache() if self.is_large() else None
 
-    def _count(self, tokenizer: Tokenize, words: WordFilter | list[str]) -> Corpus:
+    def _prepared(self) -> _Prepared:
+        keywords = list(self.model_keywords())
+        if self._made is None or self._made.keywords != keywords:
+            texts = []
+            if self.options.learns_phrases:
+                sample = sample_texts(self.text_chunks(), PHRASE_SAMPLE_CHARACTERS)
+                self._filled = sample.filled
+                training = self._splits(sample.filled)[sample.rows] == TRAIN
+                texts = list(compress(sample.texts, training))
+            self._made = _Prepared(keywords, self.options.fitted_tokenizer(texts, keywords))
+        return self._made
+
+    def _splits(self, sizes: np.ndarray) -> np.ndarray:
+        """Phrases come from the training split before words are counted, so it then goes by blanks."""
+        if not self.options.learns_phrases:
+            return self.assign_splits(sizes)
+        if self._filled is None:
+            self._filled = sample_texts(self.text_chunks(), 0).filled
+        return self.assign_splits(self._filled)
+
+    def _dropped(self) -> DroppedWords:
+        vocabulary, made = self.vocabulary, self._prepared()
+        if made.dropped is None:
+            sample = sample_texts(self.text_chunks(), SAMPLE_CHARACTERS)
+            made.dropped = DroppedWords(sample, made.tokenizer, self.options.max_df, vocabulary)
+        return made.dropped
+
+    def _count(self, tokenizer: Tokenizer, words: WordFilter | list[str]) -> Corpus:
         if (cache := self._cache()) is None:
             tallies = [tally(texts, tokenizer) for texts in self.text_chunks()]
-            blocks, vocabulary, splits = count_corpus(tallies, self.assign_splits, words)
+            blocks, vocabulary, splits = count_corpus(tallies, self._splits, words)
             return Corpus(sp.vstack(list(blocks), format="csr"), vocabulary, splits)
         settings = {
             "format": FORMAT_VERSION,
             "tokenizer": _fingerprint(tokenizer),
             "words": asdict(words) if isinstance(words, WordFilter) else words,
-            "splits": self.split_settings(),
+            "splits": [self.split_settings(), self.options.learns_phrases],
         }
         folder = cache / content_key(self.text_chunks(), settings)
-        prepare_corpus(folder, self.text_chunks(), tokenizer, self.assign_splits, words, self.num_proc)
+        prepare_corpus(folder, self.text_chunks(), tokenizer, self._splits, words, self.num_proc)
         return open_corpus(folder)
 
 
-def _fingerprint(tokenizer: Tokenize) -> Any:
-    if type(tokenizer) is Tokenizer:
+def _fingerprint(tokenizer: Tokenizer) -> Any:
+    if not isinstance(tokenizer, OwnTokenizer):
         return tokenizer.settings()
     from datasets.fingerprint import Hasher
 
-    return Hasher.hash(tokenizer)
+    return [tokenizer.settings(), Hasher.hash(tokenizer.function)]

@@ -21,7 +21,7 @@ class TextDataModule(RawTextDataModule):
     Args:
         source: a CSV, TSV, Parquet, JSON Lines or Excel file; a text file with one document a line; a
             folder with one document a file; a DataFrame; a `datasets` Dataset; or a list of strings.
-        text_column: the column that holds the text.
+        text_column: the column that holds the text, or several, whose texts are joined.
         val_fraction: the share of documents held out for validation.
         test_fraction: the share held out for `Trainer.test`.
         split_seed: fixes which documents are held out.
@@ -32,7 +32,7 @@ class TextDataModule(RawTextDataModule):
     def __init__(
         self,
         source: Any,
-        text_column: str = "text",
+        text_column: str | list[str] = "text",
         *,
         val_fraction: float = 0.1,
         test_fraction: float = 0.0,
@@ -49,13 +49,16 @@ class TextDataModule(RawTextDataModule):
             )
         # The source is read more than once, which a generator would not survive.
         self.source: Any = list(source) if isinstance(source, Iterator) else source
-        self.text_column = text_column
+        names = [text_column] if isinstance(text_column, str) else list(text_column)
+        if not names:
+            raise ValueError("text_column must name at least one column.")
+        self._text_columns, self.text_column = names, names[0] if len(names) == 1 else names
         self.val_fraction, self.test_fraction, self.split_seed = val_fraction, test_fraction, split_seed
         self.encoding, self.separator = encoding, separator
 
     def table_chunks(self) -> Iterator[pd.DataFrame]:
         return read_chunks(
-            self.source, encoding=self.encoding, separator=self.separator, columns=[self.text_column]
+            self.source, encoding=self.encoding, separator=self.separator, columns=self._text_columns
         )
 
     def text_chunks(self) -> Iterator[list[str]]:

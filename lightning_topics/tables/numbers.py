@@ -38,12 +38,29 @@ def holds_numbers(column: pd.Series) -> bool:
     return len(numeric) == len(bare) or len(numeric) > 10  # 1, 2, 3 and "4+" are categories
 
 
-def read_numbers(column: pd.Series, decimal: str | None = None, advice: str = "") -> pd.Series:
+def as_numbers(labels: pd.Series) -> pd.Series | None:
+    """The labels as floats, to sort them by, if every one is a plain number."""
+    numbers = pd.to_numeric(labels, errors="coerce")
+    return None if numbers.isna().any() else numbers.astype(float)
+
+
+def proven_mark(column: pd.Series) -> str | None:
+    """The decimal mark of a column of numbers, if only one reads all of its cells."""
+    if _is_typed(column):
+        return None
+    fitting = _fitting(_bare_texts(tidy_cells(column)))
+    return None if fitting["."] == fitting[","] else max(fitting, key=lambda mark: len(fitting[mark]))
+
+
+def read_numbers(
+    column: pd.Series, decimal: str | None = None, advice: str = "", usual: str | None = None
+) -> pd.Series:
     """One float a row, and NaN for a blank, NA or infinity.
 
     Args:
         decimal: the decimal mark; None takes the one that the column proves.
         advice: ends the message about a cell that is no number.
+        usual: the mark to take where the column proves none.
     """
     if _is_typed(column):
         return _finite(pd.to_numeric(column))
@@ -51,11 +68,12 @@ def read_numbers(column: pd.Series, decimal: str | None = None, advice: str = ""
     # The quick way, for plain numbers of which one proves that a point does not mark thousands.
     plain = pd.to_numeric(cells, errors="coerce")
     proved = (plain.abs() >= 1000) | (plain.round(3) != plain)
-    if decimal != "," and plain.notna().all() and proved.any():
+    if (decimal or usual) != "," and plain.notna().all() and proved.any():
         return _finite(plain)
 
     bare = _bare_texts(cells)
     fitting = _fitting(bare)
+    decimal = decimal or (usual if fitting["."] == fitting[","] else None)
     mark = decimal or max(fitting, key=lambda mark: len(fitting[mark]))
     if unread := [cell for cell in bare if cell not in fitting[mark]]:
         other = any(unread[0] in read for read in fitting.values())

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lightning_topics.tables.columns import find_column, listing
@@ -19,6 +20,7 @@ from lightning_topics.tables.lengths import (
     bounded_text,
     too_long,
 )
+from lightning_topics.tables.token_lists import is_token_list, joined, marked_text
 from lightning_topics.tables.workbook import workbook_rows
 
 _DELIMITED = (".csv", ".tsv")
@@ -67,15 +69,30 @@ def read_chunks(
         find_column(chunk.columns, name)
 
 
-def texts_of(table: pd.DataFrame, column: str) -> list[str]:
-    """One string a row. A missing value is an empty document."""
-    values = table[find_column(table.columns, column)]
-    if any(pd.api.types.is_list_like(value) or isinstance(value, bytes) for value in values.head(100)):
-        raise ValueError(f"Column {column!r} must hold one string a document, not lists, records or bytes.")
-    texts = ["" if absent else str(value) for value, absent in zip(values, values.isna(), strict=True)]
+def texts_of(table: pd.DataFrame, column: str | Sequence[str]) -> list[str]:
+    """One string a row. A missing value is an empty document. Several columns are joined as paragraphs."""
+    names = [column] if isinstance(column, str) else column
+    columns = [_strings(table[name]) for name in dict.fromkeys(find_column(table.columns, n) for n in names)]
+    texts = columns[0] if len(columns) == 1 else list(map(joined, zip(*columns, strict=True)))
     if len(longest := max(texts, key=len, default="")) > MAX_CHARACTERS:
         raise too_long(f"The text that begins {listing([longest[:100]])}")
     return texts
+
+
+def _strings(values: pd.Series) -> list[str]:
+    def string(value: object) -> str:
+        if is_token_list(value):
+            return marked_text(value)
+        if isinstance(value, list | tuple | np.ndarray) and not len(value):
+            return ""
+        if pd.api.types.is_list_like(value) or isinstance(value, bytes):
+            raise ValueError(
+                f"Column {values.name!r} must hold one string a document, or a list of its words; not "
+                "sentences in a list, records or bytes."
+            )
+        return "" if pd.isna(value) else str(value)
+
+    return [value if type(value) is str else string(value) for value in values.tolist()]
 
 
 def is_path(source: object) -> bool:

@@ -8,9 +8,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from lightning_topics.tables.categories import as_categories, level_codes, tidy_cells
+from lightning_topics.tables.categories import level_codes, tidy_cells
 from lightning_topics.tables.columns import find_column, listing
-from lightning_topics.tables.numbers import holds_numbers, read_numbers
+from lightning_topics.tables.covariates import read_covariate
+from lightning_topics.tables.numbers import proven_mark, read_numbers
 
 Role = Literal["label", "prior", "topic"]
 MAX_LEVELS = 200
@@ -29,6 +30,7 @@ class Column:
     levels: list[str] | None  # None for numbers
     centres: list[float]
     scale: float
+    decimal: str | None = None  # the mark that the training table proved, for new cells that prove none
 
     @classmethod
     def fit(
@@ -36,32 +38,30 @@ class Column:
     ) -> "Column":
         """A label's levels come from the training rows, and a covariate's from all."""
         column = table[find_column(table.columns, name)]
-        numeric = role != "label" and holds_numbers(column)
-        if numeric:
-            values = read_numbers(column, decimal, " or leave it blank")
-        else:
-            values, notes = as_categories(column.iloc[training] if role == "label" else column)
-            for note in notes:
-                warnings.warn(note, stacklevel=2)
+        cells = column.iloc[training] if role == "label" else column
+        values, notes = read_covariate(cells, decimal, " or leave it blank", categories=role == "label")
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
         known = values if role == "label" else values.iloc[training]
         if known.isna().all():
             raise ValueError(f"Column {name!r} is empty in every training row. Name another.")
-        if numeric:
-            return cls(name, role, None, [float(known.mean())], float(known.std(ddof=0)) or 1.0)
+        if pd.api.types.is_float_dtype(values):
+            mark = decimal or proven_mark(column)
+            return cls(name, role, None, [float(known.mean())], float(known.std(ddof=0)) or 1.0, mark)
         levels = sorted(values.dropna().unique())
         if len(levels) > MAX_LEVELS:
             raise ValueError(
                 f"Column {name!r} has {len(levels):,} levels, past the limit of {MAX_LEVELS}. Group them."
             )
-        shares = known.value_counts(normalize=True).reindex(levels, fill_value=0)
-        return cls(name, role, levels, [0.0] * len(levels) if role == "label" else shares.tolist(), 1.0)
+        rates = known.value_counts(normalize=True).reindex(levels, fill_value=0)
+        return cls(name, role, levels, [0.0] * len(levels) if role == "label" else rates.tolist(), 1.0)
 
     def encode(self, table: pd.DataFrame, decimal: str | None = None) -> np.ndarray:
         """(rows, len(centres)) float32."""
         column = table[find_column(table.columns, self.name)]
         if self.levels is None:
             advice = " or leave it blank: the model was fitted on numbers"
-            values = read_numbers(column, decimal, advice).to_numpy()[:, None]
+            values = read_numbers(column, decimal, advice, self.decimal).to_numpy()[:, None]
             missing = np.isnan(values)
         else:
             codes = level_codes(cells := tidy_cells(column), self.levels)[:, None]

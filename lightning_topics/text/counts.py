@@ -1,7 +1,7 @@
 """Count matrices that users bring: checking them at the door."""
 
 from collections import Counter
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -13,7 +13,7 @@ import torch
 
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.readers import is_path, read_table, texts_of
-from lightning_topics.text.schema import Schema
+from lightning_topics.tables.token_lists import is_token_list
 from lightning_topics.text.vocabulary import Tokenize, count_words
 
 
@@ -54,11 +54,11 @@ def as_counts(source: Any, num_words: int, name: str = "counts") -> sp.csr_matri
     return counts
 
 
-def counts_of(documents: Any, schema: Schema, tokenize: Tokenize | None) -> sp.csr_matrix:
+def counts_of(documents: Any, schema: Any, tokenize: Tokenize | None) -> sp.csr_matrix:
     """Texts or counts, as counts over a fitted vocabulary. A lone string is one document."""
     texts = as_texts(documents, schema.text_column)
     if texts is None:
-        return as_counts(documents, len(schema.vocabulary))
+        return as_counts(in_vocabulary_order(documents, schema.vocabulary), len(schema.vocabulary))
     if tokenize is None:
         raise ValueError(
             "The model was fitted with your own tokenizer. Pass it again as `tokenizer` when loading."
@@ -66,25 +66,53 @@ def counts_of(documents: Any, schema: Schema, tokenize: Tokenize | None) -> sp.c
     return count_words(texts, tokenize, schema.vocabulary)
 
 
-def as_texts(documents: Any, text_column: str = "text") -> list[str] | None:
-    """One string a document, or None where `documents` is a matrix of counts."""
+def in_vocabulary_order(counts: Any, vocabulary: Sequence[str]) -> Any:
+    """Sorts a DataFrame whose columns are named by words. Any other matrix is left as it is."""
+    if not isinstance(counts, pd.DataFrame):
+        return counts
+    names = [str(name) for name in counts.columns]
+    if set(names).isdisjoint(vocabulary) or counts.columns.equals(pd.RangeIndex(len(names))):
+        return counts
+    if Counter(names) != Counter(vocabulary):
+        missing, extra = Counter(vocabulary) - Counter(names), Counter(names) - Counter(vocabulary)
+        faults = [f"lack {listing(missing)}"] * bool(missing) + [f"also have {listing(extra)}"] * bool(extra)
+        raise ValueError(
+            f"The counts' columns {' and '.join(faults)}. Give one column for each word of the vocabulary, "
+            "as counts.reindex(columns=vocabulary, fill_value=0) does."
+        )
+    return counts.set_axis(names, axis=1)[list(vocabulary)]
+
+
+def as_texts(documents: Any, text_column: str | Sequence[str] = "text") -> list[str] | None:
+    """One string a document, or None where `documents` is a matrix of counts.
+
+    Texts come as a string, an iterable of strings or of lists of tokens, an (n, 1) array, or a table. A table
+    of one column needs no name for it.
+    """
     if isinstance(documents, str):
         return [documents]
     if sp.issparse(documents) or isinstance(documents, torch.Tensor | Path):
         return None
+    names = [text_column] if isinstance(text_column, str) else list(text_column)
     if isinstance(documents, pd.DataFrame):
         if len(documents) and all(map(pd.api.types.is_numeric_dtype, documents.dtypes)):
             return None
+        if documents.shape[1] == len(names) == 1:
+            documents = documents.set_axis(names, axis=1)
     elif not hasattr(documents, "column_names"):
-        if hasattr(documents, "__array__") and np.asarray(documents).ndim != 1:
-            return None
+        if hasattr(documents, "__array__") and (array := np.asarray(documents)).ndim != 1:
+            if array.shape[1:] != (1,):
+                return None
+            documents = array[:, 0]
         values = pd.Series(list(documents), dtype=object)
-        if len(present := values.dropna()) and not any(isinstance(value, str) for value in present):
+        present = values.dropna()
+        if len(present) and not any(isinstance(value, str) or is_token_list(value) for value in present):
             return None
-        documents = values.to_frame(text_column)
+        names = names[:1]
+        documents = values.to_frame(names[0])
     if isinstance(documents, Sized) and not len(documents):
         return []
-    return texts_of(read_table(documents, columns=[text_column]), text_column)
+    return texts_of(read_table(documents, columns=names), names)
 
 
 def as_vocabulary(source: Any) -> list[str]:

@@ -7,35 +7,52 @@ import pandas as pd
 import regex
 import scipy.sparse as sp
 
+from lightning_topics.tables.token_lists import marked_text, tokens_in
+from lightning_topics.text.patterns import UNSPACED
+from lightning_topics.text.tokenizer import RULES
+
 _LONG_TEXT_WORDS = 1_000
 _USUAL_PASSAGE_WORDS = 120
 
+_STOP = r"[.!?…؟।][\"'”’)]?\s+"
+_TITLES = (
+    "Mr|Mrs|Ms|Messrs|Dr|Prof|St|Mt|Gen|Gov|Sen|Rep|Hon|Rev|Col|Capt|Lt|Sgt|Maj|Adm|Pres|Jr|Sr|Sra|Mme|Mlle|Hr|Fr|"
+    "No|Nos|Nr|Art|Sec|Fig|Vol|Jan|Feb|Aug|Sept|Oct|Nov|Dec|vs|v|cf|ca|al|pp?"
+)
+# Under the second rules, no sentence ends at a title, an initial or a like abbreviation.
+_SENTENCE_ENDS = {
+    1: _STOP,
+    2: rf"(?=[.!?…؟।])(?!\.(?<=\b(?:{_TITLES}|\p{{Lu}}|\p{{L}}\.\p{{L}})\.)){_STOP}",
+}
+_SPACES = {1: r"\s+", 2: rf"\s(?<!\b(?:{_TITLES})\.\s)\s*"}
 # From the best place to cut to the worst: paragraphs, sentences, words, and scripts without spaces.
-_BREAKS = [
-    regex.compile(pattern)
-    for pattern in (r"\n[^\S\n]*\n\s*", r"[.!?…؟।][\"'”’)]?\s+|[。！？]", r"\s+", r"\X{2}")
-]
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_BREAKS = {
+    rules: list(map(regex.compile, (r"\n[^\S\n]*\n\s*", f"{end}|[。！？]", _SPACES[rules], r"\X{2}")))
+    for rules, end in _SENTENCE_ENDS.items()
+}
+_UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")
 
 
 def length_in_words(text: str) -> int:
     """Two characters count as a word in scripts without spaces."""
-    return len(text.split()) + (0 if text.isascii() else len(_UNSPACED.findall(text)) // 2)
+    return len(text.split()) + (0 if text.isascii() else len(_UNSPACED_CHARACTER.findall(text)) // 2)
 
 
 def automatic_passage_words(texts: Sequence[str]) -> int:
-    """0, which keeps texts whole, unless the middle one is so long that it would hold most topics."""
-    lengths = [length_in_words(text) for text in texts[:: max(len(texts) // 500, 1)] if text.strip()]
-    return _USUAL_PASSAGE_WORDS if lengths and np.median(lengths) > _LONG_TEXT_WORDS else 0
+    """0, which keeps texts whole, unless most of the writing is in texts long enough to hold many topics."""
+    long = (
+        text for text in texts if len(text) > _LONG_TEXT_WORDS and length_in_words(text) > _LONG_TEXT_WORDS
+    )
+    return _USUAL_PASSAGE_WORDS if 2 * sum(map(len, long)) > sum(map(len, texts)) else 0
 
 
-def split_passages(texts: Sequence[str], words: int) -> pd.DataFrame:
+def split_passages(texts: Sequence[str], words: int, rules: int = RULES) -> pd.DataFrame:
     """Columns `document` (a position in `texts`) and `text`. Every text gives at least one passage.
 
     A text's passages, joined, are the text. Each ends at the first paragraph's end that gives it two thirds
-    of `words`; a paragraph of over twice `words` is cut between sentences.
+    of `words`; a paragraph of over twice `words` is cut between sentences, by the tokenizer's `rules`.
     """
-    split = [_passages(text, words) if words else [text] for text in texts]
+    split = [_passages(text, words, _BREAKS[rules]) if words else [text] for text in texts]
     return pd.DataFrame(
         {
             "document": np.repeat(np.arange(len(split)), [len(parts) for parts in split]),
@@ -54,9 +71,12 @@ def document_proportions(
     return sp.csr_matrix((weights, (documents, np.arange(len(documents))))) @ proportions
 
 
-def _passages(text: str, words: int) -> list[str]:
+def _passages(text: str, words: int, breaks: list[regex.Pattern]) -> list[str]:
+    if (tokens := tokens_in(text)) is not None:
+        parts = np.array_split(np.array(tokens, object), max(round(len(tokens) / words), 1))
+        return list(map(marked_text, parts))
     passages, pending, length = list[str](), "", 0
-    for piece, size in _pieces(text, 2 * words, 0):
+    for piece, size in _pieces(text, 2 * words, breaks, 0):
         pending, length = pending + piece, length + size
         if 3 * length >= 2 * words:
             passages.append(pending)
@@ -67,12 +87,12 @@ def _passages(text: str, words: int) -> list[str]:
     return [*passages, pending]
 
 
-def _pieces(text: str, longest: int, depth: int) -> Iterator[tuple[str, int]]:
+def _pieces(text: str, longest: int, breaks: list[regex.Pattern], depth: int) -> Iterator[tuple[str, int]]:
     size = length_in_words(text)
-    if (depth and size <= longest) or depth == len(_BREAKS):
+    if (depth and size <= longest) or depth == len(breaks):
         yield text, size
         return
-    ends = [found.end() for found in _BREAKS[depth].finditer(text)]
+    ends = [found.end() for found in breaks[depth].finditer(text)]
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         if start < end:
-            yield from _pieces(text[start:end], longest, depth + 1)
+            yield from _pieces(text[start:end], longest, breaks, depth + 1)

@@ -19,4 +19,5 @@ class Schema:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Schema":
         plain = {name: value for name, value in stored.items() if name != "columns"}
+        plain["tokenizer"] = plain["tokenizer"] and {"rules": 1} | plain["tokenizer"]
         return cls(**plain, columns=[Column(**column) for column in stored["columns"]])

@@ -1,41 +1,67 @@
 """Stop words by language, and noticing those of another language."""
 
 from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
 
-import stopwordsiso
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from lightning_topics.tables.columns import listing
 
-# The ISO list for English holds topical words ("computer", "world", "research"), so English starts from
-# scikit-learn's shorter list, less its own few topical words.
-_TOPICAL = frozenset(("bill", "cry", "detail", "fire", "interest", "mill", "system", "thick", "thin"))
-_ADDED = frozenset(("did", "does", "doing", "having", "shall", "ought", "just", "theirs", "rt"))
-_CONTRACTIONS = frozenset(("ll", "ve", "dont", "doesnt", "didnt", "isnt", "im", "ive", "thats"))
+Languages = str | Sequence[str] | None
+
 _TOO_MANY = 0.2
+_TOO_MANY_IN_A_TOPIC = 0.4
+_FEWEST_DIFFERENT = 4
+
+
+def as_languages(language: Languages) -> list[str]:
+    """Checked ISO 639-1 codes, from one, several, or a string such as "en,de"."""
+    given = [language] if isinstance(language, str) else language or []
+    codes = list(dict.fromkeys(" ".join(map(str, given)).lower().replace(",", " ").split()))
+    if unknown := [code for code in codes if code not in _lists()]:
+        raise ValueError(
+            f"There are no stop words for language={listing(unknown)}. "
+            f"Use None, or one of {', '.join(sorted(_lists()))}."
+        )
+    return codes
 
 
 def stop_words_of(language: str) -> frozenset[str]:
     """The function words of a language, given by its ISO 639-1 code."""
-    if language == "en":
-        return (ENGLISH_STOP_WORDS - _TOPICAL) | _ADDED | _CONTRACTIONS
-    if not stopwordsiso.has_lang(language):
-        raise ValueError(
-            f"There are no stop words for language={language!r}. "
-            f"Use None, or one of {', '.join(sorted(stopwordsiso.langs()))}."
-        )
-    return frozenset(stopwordsiso.stopwords(language))
+    return _lists()[language]
 
 
-def function_word_advice(leading_words: Sequence[str], language: str | None) -> str | None:
+def foreign_language(top_words: Sequence[str], language: Languages) -> str | None:
+    """The code of a language, other than the stated ones, whose function words lead one topic."""
+    code, part = _likeliest(top_words, language)
+    return code if part >= _TOO_MANY_IN_A_TOPIC else None
+
+
+def function_word_advice(leading_words: Sequence[str], language: Languages) -> str | None:
     """A message if a fifth of the topics' leading words are stop words of one language."""
-    found = {
-        code: sum(map(stop_words_of(code).__contains__, leading_words))
-        for code in sorted(stopwordsiso.langs())
-    }
-    likely = max(found, key=found.__getitem__)
-    share = found[likely] / max(len(leading_words), 1)
-    if share < _TOO_MANY or likely == language:
+    code, part = _likeliest(leading_words, language)
+    if part < _TOO_MANY:
         return None
     return (
-        f"{share:.0%} of the topics' leading words are function words (stop words) of the language "
-        f"{likely!r}. If the texts are in that language, run again with `language` set to {likely}."
+        f"{part:.0%} of the topics' leading words are function words (stop words) of the language "
+        f"{code!r}. If the texts are in that language, run again with `language` set to {code}."
     )
+
+
+def _likeliest(words: Sequence[str], language: Languages) -> tuple[str | None, float]:
+    """The other language whose list holds the most of `words`, and the part that it holds."""
+    stated = as_languages(language)
+    found: list[tuple[str | None, float]] = [(None, 0.0)]
+    for code, stop in _lists().items():
+        # A phrase of function words, such as "de la", counts like one of them.
+        matches = [word for word in words if stop.issuperset(word.split())]
+        # A few words match by chance: "dog" is Danish.
+        if code not in stated and len(set(matches)) >= _FEWEST_DIFFERENT:
+            found.append((code, len(matches) / len(words)))
+    return max(found, key=lambda pair: pair[1])
+
+
+@cache
+def _lists() -> dict[str, frozenset[str]]:
+    """Each list of the file starts with its code in brackets. Where two tie, the earlier is advised."""
+    blocks = (files(__package__) / "function_words.txt").read_text("utf-8").split("\n[")[1:]
+    return {block[:2]: frozenset(block[3:].split()) for block in blocks}

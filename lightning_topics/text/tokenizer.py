@@ -1,89 +1,94 @@
 """From a text to its words, in any script."""
 
-import html
-import unicodedata
-from collections.abc import Sequence
+import re
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
-from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import regex
 
-from lightning_topics.text.stop_words import stop_words_of
+from lightning_topics.tables.token_lists import tokens_in
+from lightning_topics.text.first_rules import FirstRules
+from lightning_topics.text.patterns import UNSPACED_RUN
+from lightning_topics.text.phrases import PhraseBook, phrase_name
+from lightning_topics.text.segmenter import has_segmenter, is_japanese_ending
+from lightning_topics.text.stop_words import as_languages
+from lightning_topics.text.terms import BREAK, EMOJI, Memo, Terms
 
-# Scripts that put no space between words.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNSPACED_RUN = regex.compile(rf"((?:(?=[\p{{L}}\p{{M}}])[{_UNSPACED}])+)")
-_CHARACTER = regex.compile(r"\X")
-_WORD = regex.compile(r"(?<![\p{L}\p{M}\p{N}])\p{L}[\p{L}\p{M}\p{N}_\u200c\u200d]*(?<![_\u200c\u200d])")
+Tokenize = Callable[[str], list[str]]
+RULES = 2
 
-# Each pattern runs only on texts that hold one of its cues, since a search costs more than `in`.
-# Repeats are bounded, so that time stays linear on a long text without spaces.
-_NOISE = (
-    (("<",), regex.compile(r"</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]{0,300})?\s*/?>")),
-    (
-        ("://", "www."),
-        # Scrapers break links with spaces, after the scheme and then at fixed widths.
-        regex.compile(
-            r"(?:https?://(?:www\.)?|\bwww\.)\ [\w-]{1,63}\.[!-~]+(?:\ (?=[!-~]{0,80}[/\d])[!-~]+)*"
-            r"|(?:https?://|ftp://|\bwww\.)[!-~]*"
-        ),
-    ),
-    (("@",), regex.compile(r"(?:\b[a-z0-9][a-z0-9.+_-]{0,63})?@[a-z0-9_]+(?:[.-][a-z0-9]+)*")),
-    (
-        (".com", ".org", ".net", ".edu", ".gov", ".ly"),
-        regex.compile(r"\b(?:[a-z0-9-]{1,30}\.){1,4}(?:com|org|net|edu|gov|ly)\b(?:/[!-~]*)?"),
-    ),
-    (("n't", "n’t"), regex.compile(r"\b[a-z]{1,7}n['’]t\b")),
-)
+# The filters that drop a word, by the names that notices give them.
+STOP_LIST, STOP_WORDS, NUMBERS, PICTURES, SHORT = "stop list", "stop_words", "numbers", "emoji", "one letter"
+
+_INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}")
+_PLAIN = regex.compile(r"\p{L}\w*")
+_NUMBER = regex.compile(r"[^\p{L}/]+")
 
 
 class Tokenizer:
     """Splits a text into lower-case words.
 
-    Links, mail addresses, @handles, HTML tags, numbers and stop words are dropped. Scripts without
-    spaces, such as Chinese and Japanese, give overlapping pairs of characters.
+    Terms such as C++, U.S. and COVID-19 stay whole. Links, mail addresses, @handles, HTML tags, numbers,
+    emoji and stop words are dropped.
 
     Args:
-        language: ISO 639-1 code for the stop words and lemmas; None for no stop words.
-        stop_words: more words to drop.
+        language: an ISO 639-1 code, or several, for the stop words and lemmas; None for no stop words.
+        stop_words: more words or phrases to drop.
         min_length: shorter words are dropped.
         lemmatize: replace each word by its lemma. Needs the `lemmas` extra.
+        keep_words: words or phrases that are never dropped.
+        phrases: each of these is one word, also where it is written with hyphens.
+        numbers: keep numbers.
+        emoji: keep emoji.
+        segmenter: split Chinese, Japanese and Thai into words, which needs the `segmenter` extra, and not
+            into overlapping pairs of characters. None does so if the extra is installed.
+        rules: the version of the rules. A stored model keeps the one that it was fitted with.
     """
 
     def __init__(
         self,
-        language: str | None = "en",
+        language: str | Sequence[str] | None = "en",
         stop_words: Sequence[str] = (),
         min_length: int = 2,
         lemmatize: bool = False,
+        *,
+        keep_words: Sequence[str] = (),
+        phrases: Sequence[str] = (),
+        numbers: bool = False,
+        emoji: bool = False,
+        segmenter: bool | None = None,
+        rules: int = RULES,
     ) -> None:
-        if isinstance(stop_words, str):
-            raise ValueError(
-                f"stop_words must be a list of words. For a language, set language={stop_words!r}."
-            )
-        if lemmatize and language is None:
+        for name, words in ("stop_words", stop_words), ("keep_words", keep_words), ("phrases", phrases):
+            if isinstance(words, str | bool):
+                advice = f" For a language, set language={words!r}." * (name == "stop_words")
+                raise ValueError(f"{name} must be a list of words.{advice}")
+        self.languages = as_languages(language)
+        if lemmatize and not self.languages:
             raise ValueError("lemmatize=True needs a language, such as language='en'.")
         if lemmatize and find_spec("simplemma") is None:
             raise ValueError("lemmatize=True needs the `lemmas` extra: pip install simplemma")
-        self.language = language if language is None else language.lower()
-        self.stop_words = [str(word) for word in stop_words]
-        self.min_length = min_length
-        self.lemmatize = lemmatize
-        standard = stop_words_of(self.language) if self.language else ()
-        self._dropped = frozenset(_normalise(word).strip() for word in (*standard, *self.stop_words))
+        if rules not in (1, RULES):
+            raise ValueError(f"rules={rules!r} must be 1 or {RULES}. A later version needs a later release.")
+        if rules == 1 and (numbers or emoji or segmenter):
+            raise ValueError(f"numbers, emoji and segmenter need rules={RULES}.")
+        self.language = self.languages[0] if len(self.languages) == 1 else self.languages or None
+        self.stop_words, self.keep_words = list(map(str, stop_words)), list(map(str, keep_words))
+        self.phrases = list(map(str, phrases))
+        self.min_length, self.lemmatize, self.rules = int(min_length), bool(lemmatize), int(rules)
+        self.numbers, self.emoji = bool(numbers), bool(emoji)
+        self.segmenter = rules > 1 and (has_segmenter() if segmenter is None else bool(segmenter))
+        self._lacks_segmenter = rules > 1 and not self.segmenter and not has_segmenter()
+        self._splitter = FirstRules() if rules == 1 else Terms(self.segmenter, self.keep_words)
+        self._stop_list = frozenset[str]().union(*map(self._splitter.stop_list, self.languages))
+        self._index_entries()
 
     def __call__(self, text: str) -> list[str]:
-        text = _normalise(html.unescape(text))
-        for cues, pattern in _NOISE:
-            if any(cue in text for cue in cues):
-                text = pattern.sub(" ", text)
-        if text.isascii():
-            return self._words(text)
-        words = []
-        for place, part in enumerate(_UNSPACED_RUN.split(text)):
-            words += self._pairs(part) if place % 2 else self._words(part)
-        return words
+        if (tokens := tokens_in(text)) is not None:
+            return self._as_given(tokens)
+        return list(filter(None, map(self._words.__getitem__, self._book.merged(self._terms(text)))))
 
     def __eq__(self, other: object) -> bool:
         if type(self) is Tokenizer and type(other) is Tokenizer:
@@ -91,35 +96,186 @@ class Tokenizer:
         return self is other
 
     def __hash__(self) -> int:
-        return hash(self._dropped)
+        return hash(self._stop_list | self._unwanted)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_words"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _words=Memo(self._word))
 
     def settings(self) -> dict[str, Any]:
         """The arguments that rebuild this tokenizer, as builtins."""
         return {
             "language": self.language,
             "stop_words": list(self.stop_words),
-            "min_length": int(self.min_length),
-            "lemmatize": bool(self.lemmatize),
+            "min_length": self.min_length,
+            "lemmatize": self.lemmatize,
+            "keep_words": list(self.keep_words),
+            "phrases": list(self.phrases),
+            "numbers": self.numbers,
+            "emoji": self.emoji,
+            "segmenter": self.segmenter,
+            "rules": self.rules,
         }
 
-    def _words(self, text: str) -> list[str]:
-        words = self._kept(_WORD.findall(text))
-        if self.lemmatize:
-            from simplemma import lemmatize
+    def _extended(self, **lists: Iterable[str]) -> Self:
+        """A copy with more `stop_words`, `keep_words` or `phrases`."""
+        settings = self.settings()
+        more = {name: list(dict.fromkeys([*settings[name], *words])) for name, words in lists.items()}
+        return self._with(settings | more)
 
-            words = self._kept([lemmatize(word, lang=str(self.language)).lower() for word in words])
-        return words
+    def _with(self, settings: dict[str, Any]) -> Self:
+        return type(self)(**settings)
 
-    def _kept(self, words: list[str]) -> list[str]:
-        dropped, shortest = self._dropped, self.min_length
-        return [word for word in words if word not in dropped and len(word) >= shortest]
+    def _terms(self, text: str) -> list[str]:
+        """Every term in order, before phrases are joined and words dropped."""
+        return self._splitter(text)
 
-    def _pairs(self, run: str) -> list[str]:
-        characters = _CHARACTER.findall(run)
-        pairs = [first + second for first, second in pairwise(characters)]
-        return [pair for pair in pairs or characters if pair not in self._dropped]
+    def _entry_terms(self, entry: str) -> list[str]:
+        terms = self._splitter.split(self._splitter.normalise(entry))
+        places = [place for place, term in enumerate(terms) if term != BREAK]
+        return terms[places[0] : places[-1] + 1] if places else []
+
+    def _entry(self, entry: str) -> str:
+        """The word that one of the listed words or phrases stands for."""
+        terms = self._entry_terms(entry)
+        return self._book.name(terms) or _spelling(phrase_name(terms))
+
+    def _index_entries(self) -> None:
+        spaced = [re.sub(r"(?<=\w)-(?=\w)", " ", phrase) for phrase in self.phrases]
+        self._book = PhraseBook()
+        # Under the first rules, an entry of several words matched nothing.
+        for entry in (*spaced, *self.keep_words, *(self.stop_words if self.rules > 1 else ())):
+            terms = self._entry_terms(entry)
+            self._book.add(terms, phrase_name(list(map(_spelling, terms))))
+        self._wanted = frozenset(filter(None, map(self._entry, self.keep_words)))
+        self._unwanted = frozenset(
+            self._entry(word) if self.rules > 1 else FirstRules.normalise(word).strip()
+            for word in self.stop_words
+        )
+        self._words = Memo(self._word)
+
+    def _word(self, term: str) -> str:
+        word, cause = self._judged(term)
+        return "" if cause else word
+
+    def _judged(self, term: str) -> tuple[str, str | None]:
+        """The word for a term or a joined phrase, and the filter that drops it, if any does."""
+        word = self._book.unhyphenated(term) or _spelling(term)
+        if word in self._wanted or word == BREAK:
+            return word, None
+        cause = self._cause(word)
+        plain = word.isalnum() or self.rules == 1
+        if cause or not (self.lemmatize and plain) or " " in word or UNSPACED_RUN.match(word):
+            return word, cause
+        lemma = self._lemma(word)
+        return lemma, None if lemma in self._wanted else self._cause(lemma, lemma=True)
+
+    def _cause(self, word: str, lemma: bool = False) -> str | None:
+        if word in self._unwanted:
+            return STOP_WORDS
+        if word in self._stop_list:
+            return STOP_LIST
+        if not word.isascii() and UNSPACED_RUN.match(word) and not lemma:
+            if self._lacks_segmenter:
+                self._lacks_segmenter = False
+                warnings.warn(
+                    "Chinese, Japanese and Thai are split into pairs of characters, unless spaces part their "
+                    "words. For whole words, install the `segmenter` extra: pip install icu4py",
+                    stacklevel=1,
+                )
+            ending = self.segmenter and "ja" in self.languages and is_japanese_ending(word)
+            return STOP_LIST if ending else None
+        if self.rules > 1 and not word.isalpha() and " " not in word:
+            if EMOJI.match(word):
+                return None if self.emoji else PICTURES
+            if _NUMBER.fullmatch(word):
+                return None if self.numbers else NUMBERS
+            if self._stop_list.issuperset(word.split("-")):  # peut-être, est-ce
+                return STOP_LIST
+        return SHORT if len(word) < self.min_length else None
+
+    def _lemma(self, word: str) -> str:
+        from simplemma import lemmatize
+
+        languages = self.language if isinstance(self.language, str) else tuple(self.languages)
+        return lemmatize(word, lang=languages).lower()
+
+    def _as_given(self, tokens: list[str]) -> list[str]:
+        """Tokens that the user made: only the user's own lists apply to them, in any case of letters."""
+        if self._book:
+            tokens = self._book.merged(tokens, [token.lower() for token in tokens])
+            tokens = [self._book.unhyphenated(token.lower()) or token for token in tokens]
+        if dropped := self._unwanted - self._wanted:
+            return [token for token in tokens if _spelling(token.lower()) not in dropped]
+        return tokens
 
 
-def _normalise(text: str) -> str:
-    # Python lowers the Turkish İ to i and a combining dot, which no other spelling of the word has.
-    return unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
+class OwnTokenizer(Tokenizer):
+    """A user's function from a text to its words, followed by the user's lists. None is a missing one."""
+
+    def __init__(self, function: Tokenize | None, **settings: Any) -> None:
+        self.function = function
+        super().__init__(**settings | {"language": None, "segmenter": False, "rules": RULES})
+
+    def __call__(self, text: str) -> list[str]:
+        tokens = tokens_in(text)
+        return self._as_given(self._split(text) if tokens is None else tokens)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, OwnTokenizer)
+            and self.function == other.function
+            and self.settings() == other.settings()
+        )
+
+    __hash__ = Tokenizer.__hash__
+
+    def _with(self, settings: dict[str, Any]) -> Self:
+        return type(self)(self.function, **settings)
+
+    def _split(self, text: str) -> list[str]:
+        if self.function is None:
+            raise ValueError(
+                "The model was fitted with your own tokenizer. Pass it again as `tokenizer` when loading."
+            )
+        words = self.function(text)
+        if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+            raise ValueError(
+                f"tokenizer must return a list of words, but it returned a {type(words).__name__}. "
+                "Split the text, as `lambda text: text.lower().split()` does."
+            )
+        return list(map(str, words))
+
+    def _terms(self, text: str) -> list[str]:
+        return [word.lower() for word in self._split(text)]
+
+    def _entry_terms(self, entry: str) -> list[str]:
+        return entry.lower().split()
+
+    def _cause(self, word: str, lemma: bool = False) -> str | None:
+        return STOP_WORDS if word in self._unwanted else None
+
+
+def as_tokenizer(function: Tokenize) -> Tokenizer:
+    """A subclass of `Tokenizer` counts as the user's own, since its settings do not rebuild it."""
+    if isinstance(function, Tokenizer) and type(function) in (Tokenizer, OwnTokenizer):
+        return function
+    if not callable(function):
+        raise ValueError(f"tokenizer must be a function from a text to its words, not {function!r}.")
+    return OwnTokenizer(function)
+
+
+def tokenizer_for(vocabulary: Sequence[str]) -> Tokenizer:
+    """Finds the words of a vocabulary that was made elsewhere, and filters nothing."""
+    # A vocabulary without a term such as "covid-19" was made by splitting at every hyphen and dot.
+    if all(_PLAIN.fullmatch(word) and not UNSPACED_RUN.match(word) for word in vocabulary):
+        return Tokenizer(None, min_length=1, rules=1)
+    phrases = [word for word in vocabulary if " " in word]
+    return Tokenizer(None, min_length=1, phrases=phrases, numbers=True, emoji=True)
+
+
+def _spelling(term: str) -> str:
+    """Initials get their last dot, whether or not the text has it."""
+    return f"{term}." if "." in term and _INITIALS.fullmatch(term) else term

@@ -1,7 +1,7 @@
 """Counting words, and choosing those that make the vocabulary."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -10,8 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from lightning_topics.tables.lengths import batched
-
-Tokenize = Callable[[str], list[str]]
+from lightning_topics.text.tokenizer import Tokenize
 
 
 class Tally(NamedTuple):
@@ -41,12 +40,14 @@ class WordFilter:
             would drop over a tenth of the words: then they are the subject, not the background.
         max_words: keep this many, those found in the most documents. None keeps all.
         min_count: keep words that occur at least this often in all.
+        keep: these are kept whatever the others say, if any document holds them.
     """
 
     min_df: int | None = None
     max_df: float | None = None
     max_words: int | None = 5_000
     min_count: int = 1
+    keep: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.min_df is not None and self.min_df < 1:
@@ -66,8 +67,11 @@ class WordFilter:
             spread.update(dict(zip(words, counts.getnnz(axis=0).tolist(), strict=True)))
             totals.update(dict(zip(words, np.ravel(counts.sum(axis=0)).tolist(), strict=True)))
 
+        keep = set(self.keep)
+        wanted = {word for word, found in spread.items() if found and word.lower() in keep}
+
         def surviving(words: Iterable[str], cause: str) -> list[str]:
-            if kept := list(words):
+            if (kept := list(words)) or wanted:
                 return kept
             raise ValueError(f"The vocabulary is empty: {cause}")
 
@@ -75,7 +79,7 @@ class WordFilter:
         kept = surviving(
             (word for word, found in spread.items() if found),
             "the training documents are empty, or hold only stop words, numbers and links. "
-            "Check text_column, language and stop_words.",
+            "Check text_column, language and stop_words, or set `numbers` or `emoji` to keep those.",
         )
         kept = surviving(
             (word for word in kept if spread[word] >= min_df),
@@ -93,7 +97,7 @@ class WordFilter:
                 "Raise max_df.",
             )
         kept.sort(key=lambda word: (-spread[word], word))
-        return sorted(kept[: self.max_words])
+        return sorted(wanted.union(kept[: self.max_words]))
 
 
 def tally(texts: Iterable[str], tokenize: Tokenize) -> Tally:

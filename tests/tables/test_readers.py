@@ -103,7 +103,7 @@ def test_a_stated_encoding_is_used(tmp_path):
         ("a.csv", "", "no documents"),
         ("a.csv", "id,text\n", "no documents"),
         ("a.jsonl", '{"text": "a"}\n[1]\n', "Line 2 .* not a JSON object"),
-        ("a.jsonl", '{"text": ["a", "b"]}\n', "one string a document"),
+        ("a.jsonl", '{"text": ["Paragraphs are not the tokens of a text."]}\n', "one string a document"),
         ("a.parquet", "text", "Parquet"),
         ("a.xlsx", "text", "workbook"),
         ("a.pdf", "text", "must end in one of"),

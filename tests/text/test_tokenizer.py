@@ -25,8 +25,8 @@ from lightning_topics import Tokenizer
         ("computer system research world", "computer system research world"),
     ],
 )
-def test_words(text, words):
-    assert Tokenizer()(text) == unicodedata.normalize("NFKC", words).split()
+def test_the_first_rules(text, words):
+    assert Tokenizer(rules=1)(text) == unicodedata.normalize("NFKC", words).split()
 
 
 @given(st.text())

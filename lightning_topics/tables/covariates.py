@@ -1,0 +1,24 @@
+"""A column that describes documents, as numbers or as categories."""
+
+import pandas as pd
+
+from lightning_topics.tables.categories import as_categories
+from lightning_topics.tables.numbers import holds_numbers, read_numbers
+
+
+def read_covariate(
+    column: pd.Series, decimal: str | None = None, advice: str = "", categories: bool = False
+) -> tuple[pd.Series, list[str]]:
+    """Floats where the column holds numbers, and otherwise labels; and notes for the user.
+
+    Args:
+        decimal: the decimal mark; None takes the one that the column proves.
+        advice: ends the message about a stray cell among numbers.
+        categories: read labels, whatever the column holds.
+    """
+    if not categories and holds_numbers(column):
+        return read_numbers(column, decimal, advice), []
+    labels, notes = as_categories(column)
+    if not categories and column.astype(str).str.match(r"\s*[+-]?\d").mean() > 0.5:
+        notes.insert(0, f"{column.name!r} is read as categories, as not all of its values are plain numbers.")
+    return labels, notes
