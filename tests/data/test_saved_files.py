@@ -48,7 +48,7 @@ def numbers(source):
     long = TensorDataModule(source, ["author", "date", "text"], value_column="income").tensor
     return {
         "counts": rows.counts.toarray().tolist(),
-        "metadata": rows.metadata.tolist(),
+        "metadata": rows.inputs["metadata"].tolist(),
         "covariates": study.covariates.to_numpy().tolist(),
         "dates": study.documents["date"].tolist(),
         "texts": (texts.labels, texts.values.to_dense().tolist()),
