@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.raw_text import RawTextDataModule
-from lightning_topics.tables.readers import is_path, read_chunks, text_files, texts_of
+from lightning_topics.tables.readers import is_path, read_chunks, texts_of, unpacked_size
+from lightning_topics.tables.records import with_nested_fields
 from lightning_topics.text.corpus import random_splits
 
 _LARGE_BYTES = 50_000_000
@@ -19,14 +21,16 @@ class TextDataModule(RawTextDataModule):
     """Texts from a file, a folder or memory.
 
     Args:
-        source: a CSV, TSV, Parquet, JSON Lines or Excel file; a text file with one document a line; a
-            folder with one document a file; a DataFrame; a `datasets` Dataset; or a list of strings.
+        source: a CSV, TSV, Parquet, JSON, Excel or Stata file; a text file with one document a line; a folder
+            of tables, or with one document a file; a DataFrame; a `datasets` Dataset; or a list of strings or
+            of lists of tokens.
         text_column: the column that holds the text, or several, whose texts are joined.
         val_fraction: the share of documents held out for validation.
         test_fraction: the share held out for `Trainer.test`.
         split_seed: fixes which documents are held out.
         encoding: of text files.
         separator: of a CSV file; found from its first rows when None.
+        skip_rows: rows under the header that are not data. Those of Qualtrics and SurveyMonkey need no count.
     """
 
     def __init__(
@@ -39,6 +43,7 @@ class TextDataModule(RawTextDataModule):
         split_seed: int = 0,
         encoding: str = "utf-8",
         separator: str | None = None,
+        skip_rows: int = 0,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -54,12 +59,25 @@ class TextDataModule(RawTextDataModule):
             raise ValueError("text_column must name at least one column.")
         self._text_columns, self.text_column = names, names[0] if len(names) == 1 else names
         self.val_fraction, self.test_fraction, self.split_seed = val_fraction, test_fraction, split_seed
-        self.encoding, self.separator = encoding, separator
+        self.encoding, self.separator, self.skip_rows = encoding, separator, skip_rows
+        self._notices: set[str] = set()
 
     def table_chunks(self) -> Iterator[pd.DataFrame]:
-        return read_chunks(
-            self.source, encoding=self.encoding, separator=self.separator, columns=self._text_columns
+        chunks = read_chunks(
+            self.source,
+            encoding=self.encoding,
+            separator=self.separator,
+            columns=self._text_columns,
+            skip_rows=self.skip_rows,
+            notify=self._notify_once,
         )
+        model = self._model()
+        fitted = (
+            [column.name for column in model.schema.columns if column.role != "label"]
+            if model and model.schema
+            else []
+        )
+        return with_nested_fields(chunks, [name for name, _ in self.roles] + fitted)
 
     def text_chunks(self) -> Iterator[list[str]]:
         return (texts_of(table, self.text_column) for table in self.table_chunks())
@@ -79,6 +97,9 @@ class TextDataModule(RawTextDataModule):
             # A Dataset may be memory-mapped or streamed. Any other source has shown that it fits in memory.
             streamed = not isinstance(self.source, Sized)
             return hasattr(self.source, "column_names") and (streamed or len(self.source) > _LARGE_ROWS)
-        path = Path(self.source).expanduser()
-        files = text_files(path) if path.is_dir() else [path]
-        return sum(file.stat().st_size for file in files if file.exists()) > _LARGE_BYTES
+        return unpacked_size(Path(self.source).expanduser()) > _LARGE_BYTES
+
+    def _notify_once(self, notice: str) -> None:
+        if notice not in self._notices:
+            self._notices.add(notice)
+            rank_zero_info(notice)

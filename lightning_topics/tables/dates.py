@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from dateutil import parser
 
-_MISSING = {"", "na", "n/a", "nan", "nat", "null", "none"}
+from lightning_topics.tables.numbers import NO_VALUE
+
 _YEAR = re.compile(r"(\d{4})(?:\.0+)?")
 _QUARTER = re.compile(r"(\d{4})[ -]?q([1-4])|q([1-4])[ /-]?(\d{4})", re.IGNORECASE)
 _UNIX = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{13})(?:\.0+)?")
@@ -38,7 +39,7 @@ def parse_dates(values: Iterable[Any], date_format: str | None = None) -> pd.Ser
         return _naive(pd.to_datetime(column, utc=True))
     codes, distinct = pd.factorize(column)
     texts = pd.Series([_text(value) for value in distinct], dtype=object)
-    present = texts[~texts.str.lower().isin(_MISSING)]
+    present = texts[np.array([bool(text) and not NO_VALUE.fullmatch(text) for text in texts], bool)]
     if date_format is None:
         parsed = _guessed(present)
     else:

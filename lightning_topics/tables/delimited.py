@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from lightning_topics.tables.columns import name_key, refuse_repeats
+from lightning_topics.tables.compressed import format_suffix
 from lightning_topics.tables.lengths import MAX_CHARACTERS, bounded_lines, too_long
 
 Row = tuple[int, list[str]]  # line number, cells
@@ -18,10 +19,8 @@ _HEAD_ROWS = 100
 
 def delimited_rows(path: Path, encoding: str, separator: str | None, columns: Sequence[str]) -> Iterator[Row]:
     """The rows of a CSV or TSV file. Without a `separator`, take the one that gives the best table."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
     if separator is None:
-        candidates = "\t" + _SEPARATORS if path.suffix.lower() == ".tsv" else _SEPARATORS
-        separator = max(candidates, key=lambda mark: table_fitness(_split(path, encoding, mark), columns))
+        separator = _likeliest_separator(path, encoding, columns)
     separator = separator.replace("\\t", "\t")
     if len(separator) != 1:
         raise ValueError(f"separator must be one character, not {separator!r}.")
@@ -32,6 +31,30 @@ def delimited_rows(path: Path, encoding: str, separator: str | None, columns: Se
         except _QuotingError:
             return _split(path, encoding, separator, quoted=False)
     return _split(path, encoding, separator)
+
+
+def is_table(path: Path, encoding: str, columns: Sequence[str]) -> bool:
+    """Whether a text file is a table, and not one document or one a line."""
+    if not columns:
+        return False
+    separator = _likeliest_separator(path, encoding, columns)
+    found, wide, regular = table_fitness(_split(path, encoding, separator), columns)
+    with closing(bounded_lines(path, encoding)) as lines:
+        first = next(filter(str.strip, lines), "").split(separator)
+    if list(map(name_key, columns)) == ["text"]:  # the default, which the user may not have chosen
+        return wide and regular > 0.9 and bool(_names_found([cell.strip('"\n') for cell in first], columns))
+    # A misspelt name gets the message that lists the columns.
+    return bool(found) or (len(first) > 1 and (separator == "\t" or (separator != "," and regular == 1)))
+
+
+def survey_header_rows(names: list[str], head: list[list[str]]) -> int:
+    """How many of the first two rows under a header belong to it, as in Qualtrics and SurveyMonkey."""
+    for place, cells in enumerate(head[:2]):
+        if any(cell.startswith('{"ImportId":') for cell in cells):
+            return place + 1
+    first = head[0] if head else []
+    repeated = sum(name_key(name) == name_key(cell) for name, cell in zip(names, first, strict=False))
+    return int(repeated >= 2 or "Open-Ended Response" in first)
 
 
 def header_and_body(rows: Iterable[Row], columns: Sequence[str]) -> tuple[list[str], Iterator[list[str]]]:
@@ -46,11 +69,17 @@ def header_and_body(rows: Iterable[Row], columns: Sequence[str]) -> tuple[list[s
     return names, _body(chain(head[start + 1 :], rows), len(names))
 
 
+def _likeliest_separator(path: Path, encoding: str, columns: Sequence[str]) -> str:
+    candidates = _SEPARATORS if format_suffix(path) == ".csv" else "\t" + _SEPARATORS
+    return max(candidates, key=lambda mark: table_fitness(_split(path, encoding, mark), columns))
+
+
 class _QuotingError(ValueError):
     """A quoted cell does not end where a cell can end."""
 
 
 def _split(path: Path, encoding: str, separator: str, quoted: bool = True) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
     with closing(bounded_lines(path, encoding, newline="")) as lines:
         reader = csv.reader(
             lines, delimiter=separator, strict=True, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE

@@ -4,6 +4,8 @@ from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lightning_topics.tables.compressed import open_text
+
 MAX_CHARACTERS = 50_000_000
 CHUNK_ROWS = 5_000
 _CHUNK_CHARACTERS = 10_000_000
@@ -20,7 +22,7 @@ def too_long(where: str) -> ValueError:
 
 def bounded_lines(path: Path, encoding: str, newline: str | None = None) -> Generator[str, None, None]:
     """A file's lines. One past the limit is refused before the rest of it is read."""
-    with path.open(encoding=encoding, newline=newline) as file:
+    with open_text(path, encoding, newline) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_CHARACTERS + 2), ""), start=1):
             if len(line) > MAX_CHARACTERS and len(line.rstrip("\r\n")) > MAX_CHARACTERS:
                 raise too_long(f"Line {number} of {path}")
@@ -28,7 +30,7 @@ def bounded_lines(path: Path, encoding: str, newline: str | None = None) -> Gene
 
 
 def bounded_text(path: Path, encoding: str) -> str:
-    with path.open(encoding=encoding) as file:
+    with open_text(path, encoding) as file:
         text = file.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise too_long(str(path))

@@ -9,8 +9,8 @@ import pandas as pd
 from lightning_topics.tables.categories import tidy_cells
 from lightning_topics.tables.columns import listing
 
-# What programs write for a missing number, a spreadsheet's errors among them.
-_NO_NUMBER = re.compile(r"n/?a|nan|null|none|[+-]?inf(?:inity)?|[-–—.]|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
+# What programs write for a missing number or date, a spreadsheet's errors among them.
+NO_VALUE = re.compile(r"n/?a|nan|nat|null|none|[+-]?inf(?:inity)?|[-–—.]|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
 _ORNAMENTS = re.compile(r"[\s'’%$€£¥]")
 _SPELLINGS = {
     ".": re.compile(r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?"),
@@ -110,7 +110,7 @@ def _finite(values: pd.Series) -> pd.Series:
 
 
 def _bare_texts(cells: pd.Series) -> dict[str, str]:
-    return {cell: _bare(cell) for cell in cells.dropna().unique() if not _NO_NUMBER.fullmatch(cell)}
+    return {cell: _bare(cell) for cell in cells.dropna().unique() if not NO_VALUE.fullmatch(cell)}
 
 
 def _fitting(bare: dict[str, str]) -> dict[str, set[str]]:

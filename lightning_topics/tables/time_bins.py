@@ -1,10 +1,14 @@
-"""Dates into calendar bins."""
+"""Dates into calendar bins, and numbered periods into bins of their own."""
 
 import re
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from lightning_topics.tables.categories import tidy_cells
+from lightning_topics.tables.dates import parse_dates
+from lightning_topics.tables.numbers import NO_VALUE
 
 MAX_BINS = 10_000
 MAX_YEARS = 1_000
@@ -28,24 +32,37 @@ class TimeBins(NamedTuple):
 
     Attributes:
         codes: each date's bin; -1 for a missing date.
-        starts: when each bin begins.
+        starts: when each bin begins; for numbered periods, its first number.
         labels: such as "2016-03", "2016-Q1", "1990s", or a bin's first day.
         size: as given, or as chosen.
     """
 
     codes: np.ndarray
-    starts: pd.DatetimeIndex
+    starts: pd.Index
     labels: list[str]
     size: str
 
 
+def read_times(column: pd.Series, date_format: str | None = None) -> pd.Series:
+    """Floats where the column numbers its periods from 0 to 999, as survey waves are; otherwise dates."""
+    if date_format is None and not pd.api.types.is_datetime64_any_dtype(column):
+        cells = tidy_cells(column)
+        present = [cell for cell in cells.dropna().unique() if not NO_VALUE.fullmatch(cell)]
+        if present and all(re.fullmatch(r"\d{1,3}(?:[.,]0+)?", cell) for cell in present):
+            return cells.map({cell: float(cell.replace(",", ".")) for cell in present}).astype(float)
+    return parse_dates(column, date_format)
+
+
 def bin_dates(dates: pd.Series, size: str | None = None) -> TimeBins:
-    """Put the result of `parse_dates` into bins.
+    """Put the result of `read_times` into bins.
 
     Args:
         size: "hour", "day", "week", "month", "quarter", "year" or "decade", or a multiple such as "30 days".
             None picks the finest that gives at most 40 bins and is no finer than the dates themselves.
+            Numbered periods take "period", which is their default, or a multiple such as "3 periods".
     """
+    if pd.api.types.is_float_dtype(dates) and dates.notna().any():
+        return _bin_periods(dates.to_numpy(), size or "period")
     moments = dates.to_numpy("datetime64[us]")
     known = ~np.isnat(moments)
     if not known.any():
@@ -70,6 +87,19 @@ def bin_dates(dates: pd.Series, size: str | None = None) -> TimeBins:
     starts = origin + np.arange(low, high + 1) * np.timedelta64(step, unit)  # type: ignore[call-overload]
     labels = [_label(moment, unit, step) for moment in np.datetime_as_string(starts)]
     return TimeBins(codes, pd.DatetimeIndex(starts.astype("datetime64[us]")), labels, size)
+
+
+def _bin_periods(numbers: np.ndarray, size: str) -> TimeBins:
+    if not (found := re.fullmatch(r"([1-9]\d{0,2})? ?periods?", size.strip().lower())):
+        raise ValueError(
+            f"The time column numbers its periods, so bin_size={size!r} must be left out, or read as "
+            "'3 periods'. For dates, set date_format."
+        )
+    step, first, last = int(found[1] or 1), int(np.nanmin(numbers)), int(np.nanmax(numbers))
+    starts = range(first, last + 1, step)
+    labels = [f"{start}" if step == 1 else f"{start}–{start + step - 1}" for start in starts]
+    codes = np.nan_to_num((numbers - first) // step, nan=-1).astype(np.int64)
+    return TimeBins(codes, pd.Index(list(starts)), labels, size)
 
 
 def _unit_and_step(size: str) -> tuple[str, int]:
