@@ -11,18 +11,22 @@ A prepared corpus is a folder:
 
 import hashlib
 import json
+import pickle
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import scipy.sparse as sp
 from filelock import FileLock
+from tqdm import tqdm
 
 from lightning_topics.tables.files import written_whole
 from lightning_topics.text.corpus import Corpus, SplitRule, count_corpus
-from lightning_topics.text.vocabulary import Tally, Tokenize, WordFilter, tally
+from lightning_topics.text.tokenizer import Tokenize
+from lightning_topics.text.vocabulary import Tally, WordFilter
+from lightning_topics.text.workers import tallies_of
 
 FORMAT_VERSION = 1
 
@@ -53,8 +57,11 @@ def prepare_corpus(
             return
         with written_whole(folder) as draft:
             draft.mkdir()
-            tallies = _tally_on_disk(chunks, tokenize, draft.parent, num_proc)
-            _write(draft, *count_corpus(tallies, split_rule, words))
+            with (
+                draft.with_name("tallies").open("w+b") as scratch,
+                closing(tallies_of(chunks, tokenize, num_proc)) as tallies,
+            ):
+                _write(draft, *count_corpus(_StoredTallies(tallies, scratch), split_rule, words))
 
 
 def open_corpus(folder: Path) -> Corpus:
@@ -71,54 +78,22 @@ def open_corpus(folder: Path) -> Corpus:
 
 
 class _StoredTallies(Sequence[Tally]):
-    """Tallies that stay in a memory-mapped Arrow table, one a row."""
+    """Tallies that wait in a scratch file. It is not mapped, since Windows cannot delete a file that is."""
 
-    def __init__(self, table: Any) -> None:
-        self.table = table
+    def __init__(self, tallies: Iterable[Tally], file: IO[bytes]) -> None:
+        self.file, self.starts = file, list[int]()
+        with tqdm(desc="Tokenising", unit=" documents", leave=False, disable=None) as progress:
+            for tally in tallies:
+                self.starts.append(file.tell())
+                pickle.dump(tally, file)
+                progress.update(tally.counts.shape[0])
 
     def __len__(self) -> int:
-        return len(self.table)
+        return len(self.starts)
 
     def __getitem__(self, position: Any) -> Any:
-        row = self.table[position]
-        arrays = [np.frombuffer(row[name], kind) for name, kind in _TALLY_ARRAYS.items()]
-        words = json.loads(row["words"])
-        return Tally(words, sp.csr_matrix(tuple(arrays), shape=(len(arrays[2]) - 1, len(words))))
-
-
-_TALLY_ARRAYS = {"data": np.float32, "indices": np.int32, "indptr": np.int32}
-
-
-def _tally_row(row: dict[str, str], tokenize: Tokenize) -> dict[str, Any]:
-    words, counts = tally(json.loads(row["texts"]), tokenize)
-    arrays = {name: getattr(counts, name).astype(kind).tobytes() for name, kind in _TALLY_ARRAYS.items()}
-    return {"words": json.dumps(words), **arrays}
-
-
-def _tally_on_disk(
-    chunks: Iterable[list[str]], tokenize: Tokenize, scratch: Path, num_proc: int
-) -> _StoredTallies:
-    import datasets
-    import pyarrow as pa
-
-    # One chunk a row, as JSON, which also carries the lone surrogates that Arrow's strings refuse.
-    schema = pa.schema({"texts": pa.large_string()})
-    with pa.ipc.new_stream(str(scratch / "texts.arrow"), schema) as writer:
-        for texts in chunks:
-            writer.write_table(pa.table({"texts": [json.dumps(texts)]}, schema=schema))
-    table = datasets.Dataset.from_file(str(scratch / "texts.arrow"))
-    processes = min(num_proc, len(table))
-    return _StoredTallies(
-        table.map(
-            partial(_tally_row, tokenize=tokenize),
-            remove_columns="texts",
-            writer_batch_size=1,
-            num_proc=processes if processes > 1 else None,
-            cache_file_name=str(scratch / "tallies.arrow"),
-            new_fingerprint="tallies",
-            desc="Tokenising",
-        )
-    )
+        self.file.seek(self.starts[position])
+        return pickle.load(self.file)
 
 
 def _write(folder: Path, blocks: Iterator[sp.csr_matrix], vocabulary: list[str], splits: np.ndarray) -> None:
@@ -132,12 +107,17 @@ def _write(folder: Path, blocks: Iterator[sp.csr_matrix], vocabulary: list[str],
     # SciPy copies both index arrays into memory unless they share the narrowest type that fits.
     index_type = "<i4" if indptr[-1] <= np.iinfo(np.int32).max else "<i8"
     if index_type == "<i8":
-        with written_whole(folder / "indices.bin") as draft:
-            np.memmap(draft, "<i8", "w+", shape=indptr[-1])[:] = np.memmap(folder / "indices.bin", "<i4", "r")
+        _widen(folder / "indices.bin")
     (folder / "indptr.bin").write_bytes(indptr.astype(index_type).tobytes())
     (folder / "splits.bin").write_bytes(splits.astype(np.int8).tobytes())
     header = {"format_version": FORMAT_VERSION, "index_type": index_type, "vocabulary": vocabulary}
     (folder / "corpus.json").write_text(json.dumps(header), "utf-8")
+
+
+def _widen(path: Path) -> None:
+    with written_whole(path) as draft, draft.open("wb") as wide, path.open("rb") as narrow:
+        while block := narrow.read(2**24):
+            wide.write(np.frombuffer(block, "<i4").astype("<i8").tobytes())
 
 
 def _mapped(folder: Path, header: dict[str, Any]) -> Corpus:
