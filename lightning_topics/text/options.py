@@ -14,7 +14,7 @@ from lightning_topics.tables.token_lists import tokens_in
 from lightning_topics.text.patterns import UNSPACED_RUN
 from lightning_topics.text.phrases import learn_phrases
 from lightning_topics.text.sample import sample_texts
-from lightning_topics.text.tokenizer import RULES, STOP_LIST, Tokenize, Tokenizer, as_tokenizer
+from lightning_topics.text.tokenizer import RULES, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.vocabulary import WordFilter, tally, word_index
 
 PHRASE_SAMPLE_CHARACTERS = 15_000_000
@@ -95,7 +95,7 @@ class TextOptions:
             return not (cause or word in base._wanted or overlaps or re.search(r"[- ]", term))
 
         documents = (base._book.merged(base._terms(text)) for text in texts if tokens_in(text) is None)
-        found = learn_phrases(documents, is_content, lambda term: base._judged(term)[1] == STOP_LIST)
+        found = learn_phrases(documents, is_content, base.languages)
         return base._extended(phrases=found)
 
     def word_filter(self, tokenizer: Tokenizer) -> WordFilter:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress, count, pairwise
+from itertools import compress, count, islice, pairwise
 from math import log
 
 import numpy as np
@@ -21,11 +21,20 @@ _MOST_TERMS = 5
 _MOST_PHRASES = 2_000
 _ROUNDS = 2
 _END = "\n"  # between documents
-# The stop words that may end a phrase, and those that may link its two halves.
-_PARTICLES = frozenset(("up", "down", "out", "off", "in", "on", "over"))
-_LINKS = frozenset(
-    ("of", "and", "for", "on", "de", "del", "des", "du", "d", "et", "y", "da", "do", "das", "dos", "di", "e")
-) | {"dei", "della", "der", "und", "von", "für", "van", "en", "af", "av", "och", "og", "и", "i", "та", "ve"}
+# The stop words that may link a phrase's two halves.
+_LINKS = {
+    "en": "of, of the, and, for",
+    "es": "de, del, de la, de los, de las, y",
+    "ca": "de, del, de la, d, de l",
+    "pt": "de, da, do, das, dos, e",
+    "fr": "de, du, des, de la, d, de l, à, et",
+    "it": "di, del, della, dei, delle, dell, d, e",
+    "ro": "de, și",
+    "de": "der, des, von, für, und",
+    "nl": "van, van de, van het, en",
+}
+# Those that may end an English phrase, and the NPMI that each needs: "in" is more often a preposition.
+_PARTICLES = {"up": _LEAST_NPMI, "down": _LEAST_NPMI, "out": _LEAST_NPMI, "off": _LEAST_NPMI, "in": 0.6}
 
 
 class PhraseBook:
@@ -76,7 +85,7 @@ def phrase_name(terms: Sequence[str]) -> str:
 
 
 def learn_phrases(
-    documents: Iterable[Sequence[str]], is_content: Callable[[str], bool], is_stop: Callable[[str], bool]
+    documents: Iterable[Sequence[str]], is_content: Callable[[str], bool], languages: Sequence[str]
 ) -> list[str]:
     """The collocations of documents, each given as its terms, in alphabetical order.
 
@@ -86,6 +95,10 @@ def learn_phrases(
     """
     # A text that is repeated, as a retweet is, would make a phrase of every two words in it.
     distinct = {hash(tuple(filter(None, terms))): terms for terms in documents}.values()
+    if _are_bags(islice(distinct, 1_000)):
+        return []
+    links = {tuple(link.split()) for code in languages if code in _LINKS for link in _LINKS[code].split(", ")}
+    particles = _PARTICLES if "en" in languages else {}
     terms = [term for document in distinct for term in (*document, _END)]
     book, phrases = PhraseBook(), dict[str, Phrase]()
 
@@ -95,7 +108,9 @@ def learn_phrases(
     units = terms
     for round_ in range(_ROUNDS):
         # Links come last, so that they join whole names: "secretary of homeland security".
-        for found in _collocations(units, can_join, is_stop, linked=round_ == _ROUNDS - 1):
+        for found in _collocations(
+            units, can_join, particles, sorted(links) if round_ == _ROUNDS - 1 else []
+        ):
             phrase = tuple(term for unit in found for term in phrases.get(unit, (unit,)))
             if len(phrase) <= _MOST_TERMS:
                 phrases[" ".join(phrase)] = phrase
@@ -106,8 +121,18 @@ def learn_phrases(
     return sorted(name for name, times in uses.most_common(_MOST_PHRASES) if times >= _FEWEST_DOCUMENTS)
 
 
+def _are_bags(documents: Iterable[Sequence[str]]) -> bool:
+    """Whether the texts are counts written out, whose order means nothing: a word's uses then stand together."""
+    terms = repeats = adjacent = 0
+    for document in documents:
+        words = list(filter(None, document))
+        terms, repeats = terms + len(words), repeats + len(words) - len(set(words))
+        adjacent += sum(first == second for first, second in pairwise(words))
+    return adjacent > max(0.9 * repeats, 0.05 * terms)
+
+
 def _collocations(
-    units: list[str], can_join: Callable[[str], bool], is_stop: Callable[[str], bool], linked: bool
+    units: list[str], can_join: Callable[[str], bool], particles: dict[str, float], links: list[Phrase]
 ) -> Iterator[Phrase]:
     index: defaultdict[str, int] = defaultdict(count().__next__)
     ids = np.fromiter(map(index.__getitem__, units), np.int32, len(units))
@@ -115,27 +140,19 @@ def _collocations(
     owners = np.cumsum(ids == index.get(_END, -1), dtype=np.int32)
     total = len(ids) - sum(int(uses[index[mark]]) for mark in (BREAK, _END) if mark in index)
 
-    def where(test: Callable[[str], bool]) -> np.ndarray:
-        """(units,) whether each passes, for those that are common enough to matter."""
-        passed = [times >= _FEWEST_DOCUMENTS and test(name) for name, times in zip(names, uses, strict=True)]
-        return np.array(passed, bool)[ids]
-
-    content, stop = where(can_join), where(is_stop)
-    shapes = [(content, content | (stop & where(_PARTICLES.__contains__)))]
-    if linked:
-        link = stop & where(_LINKS.__contains__)
-        shapes += [(content, link, content), (content, link, stop | link, content)]
-    for shape in shapes:
+    common = zip(names, uses >= _FEWEST_DOCUMENTS, strict=True)
+    content = np.array([enough and can_join(name) for name, enough in common], bool)[ids]
+    ending = content | np.isin(ids, [index[particle] for particle in particles if particle in index])
+    for link in (), *links:
+        shape = [content, *(ids == index.get(word, -1) for word in link), content if link else ending]
         span = max(len(ids) - len(shape) + 1, 0)
         starts = np.flatnonzero(np.all([fits[at : at + span] for at, fits in enumerate(shape)], axis=0))
-        grams = pd.DataFrame({at: ids[starts + at] for at in range(len(shape))})
-        found = grams.assign(owner=owners[starts]).groupby(list(grams))["owner"].agg(["size", "nunique"])
-        for gram, together in found.loc[found["nunique"] >= _FEWEST_DOCUMENTS, "size"].items():
-            first, last = int(uses[gram[0]]), int(uses[gram[-1]])
-            npmi = log(together * total / (first * last)) / log(total / together)
-            if len(shape) > 2:
-                strong = npmi >= _LEAST_NPMI_LINKED
-            else:
-                strong = npmi >= _LEAST_NPMI and together >= _LEAST_PART * min(first, last)
-            if strong and gram[0] != gram[-1]:
-                yield tuple(names[unit] for unit in gram)
+        pairs = ids[starts].astype(np.int64) * len(names) + ids[starts + len(shape) - 1]
+        found = pd.Series(owners[starts]).groupby(pairs).agg(["size", "nunique"])
+        for pair, together in found.loc[found["nunique"] >= _FEWEST_DOCUMENTS, "size"].items():
+            first, last = divmod(pair, len(names))
+            npmi = log(together * total / (int(uses[first]) * int(uses[last]))) / log(total / together)
+            least = _LEAST_NPMI_LINKED if link else particles.get(names[last], _LEAST_NPMI)
+            bound = link or together >= _LEAST_PART * min(uses[first], uses[last])
+            if npmi >= least and bound and first != last:
+                yield names[first], *link, names[last]
