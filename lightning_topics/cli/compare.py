@@ -26,6 +26,7 @@ def compare_command(args: list[str]) -> None:
     changes = {key: value for key in ("seeds", "topics") if (value := getattr(flags, key))}
     limits = {key: value for key in ("max_epochs", "max_steps") if (value := getattr(flags, key))}
     plan = Plan(flags.recipe, changes, flags.only, limits, flags.data_root)
+    (flags.out / "runs").mkdir(parents=True, exist_ok=True)  # fails before any training, if it must
     finished, failed = [], []
     for number, run in enumerate(plan.runs, start=1):
         names, folder = {name: getattr(run, name) for name in _NAMES}, flags.out / "runs" / run.key

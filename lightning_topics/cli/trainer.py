@@ -22,6 +22,7 @@ from lightning_topics.cli.run_folder import SaveRunConfig, claim_version, run_fo
 from lightning_topics.models.checkpoint import read_checkpoint
 from lightning_topics.models.stored_arguments import outside_classes, own_class
 from lightning_topics.models.topic_module import TopicModule
+from lightning_topics.tables.files import blamed_on
 
 
 class TopicsCLI(LightningCLI):
@@ -90,6 +91,10 @@ class TopicsCLI(LightningCLI):
             root = Path(flags.default_root_dir or ".")
             kwargs["logger"] = CSVLogger(root, version=None if flags.fast_dev_run else claim_version(root))
         return super().instantiate_trainer(callbacks=given + added, **kwargs)
+
+    def _run_subcommand(self, subcommand: str) -> None:
+        with blamed_on(Path(self.trainer.default_root_dir)):  # a logger's failure to write names no file
+            super()._run_subcommand(subcommand)
 
     def after_fit(self) -> None:
         saved = self.trainer.checkpoint_callback

@@ -22,7 +22,7 @@ def written_whole(path: str | os.PathLike[str]) -> Iterator[Path]:
     The block creates a file or a folder at the scratch path. A folder replaces only an empty one.
     """
     target = Path(path)
-    with _blamed_on(target):
+    with blamed_on(target):
         target.parent.mkdir(parents=True, exist_ok=True)
         with scratch_folder(target.parent) as scratch:
             draft = scratch / target.name
@@ -33,7 +33,7 @@ def written_whole(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 
 @contextmanager
-def _blamed_on(target: Path) -> Iterator[None]:
+def blamed_on(target: Path) -> Iterator[None]:
     """Name `target` in a failure to write, which would otherwise name a hidden draft, or no file at all."""
     try:
         yield

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from lightning.pytorch.loggers import CSVLogger
 
 from lightning_topics import ContrastiveNTM, TextDataModule, TopicModel
 from lightning_topics.cli.main import main
@@ -94,6 +95,16 @@ def test_a_full_disk_leaves_the_earlier_checkpoint_and_predictions(capsys):
     assert {
         path: content for path, content in files().items() if "lightning_logs" not in path.parts
     } == before
+
+
+def test_a_log_that_fills_the_disk_names_its_folder(monkeypatch, capsys):
+    def refuse(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(CSVLogger, "save", refuse)
+    with pytest.raises(SystemExit):
+        main([*COMMANDS["fit"].split(), "--trainer.default_root_dir=logs"])
+    assert "error: logs: No space left on device." in capsys.readouterr().err
 
 
 def test_a_checkpoint_that_cannot_be_written_is_no_success(monkeypatch):
