@@ -1,7 +1,7 @@
 """The file that `predict` writes."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +16,7 @@ from lightning_topics.tables.spreadsheet import with_proportions, write_csv
 def check_output(model: object, data: object, output: str | None, inputs: Iterable[str]) -> None:
     """Raise before any work if there would be nothing to write, or if writing would destroy an input.
 
-    Any of `inputs` that names a file or a folder counts as one.
+    Any of `inputs` that names a file counts as one, and so does each file in a source that is a folder.
     """
     if not (isinstance(model, TopicModule) and isinstance(data, CorpusDataModule)):
         raise ValueError(
@@ -29,15 +29,12 @@ def check_output(model: object, data: object, output: str | None, inputs: Iterab
         raise ValueError(f"--output {output} is a folder or a device. Name a file.")
     if target.suffix == ".ckpt":
         raise ValueError(f"--output {output} is a checkpoint. Name a CSV file.")
-    # A folder is never read for its CSV files, so earlier predictions there may be replaced.
-    holders = [] if target.suffix.lower() == ".csv" else target.resolve().parents
-    for name in inputs:
-        with suppress(OSError, ValueError, RuntimeError):  # most settings are no path
-            if any(map(Path(name).expanduser().samefile, [target, *holders])):
-                break
-    else:
-        return
-    raise ValueError(f"--output {output} is the input file, or one of them. Choose another name.")
+    folders = [getattr(data, "source", None)]
+    if target.suffix == ".parquet":
+        folders.append(getattr(data, "data_dir", None))
+    pairs = [*product(inputs, [target]), *product(folders, target.resolve().parents)]
+    if any(_is_same(name, path) for name, path in pairs):
+        raise ValueError(f"--output {output} is the input file, or one of them. Choose another name.")
 
 
 def write_predictions(data: CorpusDataModule, batches: list[Tensor], path: Path) -> int:
@@ -61,3 +58,10 @@ def write_predictions(data: CorpusDataModule, batches: list[Tensor], path: Path)
 
     write_csv(chunks(), path.resolve())  # a link stays a link
     return len(proportions)
+
+
+def _is_same(setting: object, path: Path) -> bool:
+    try:
+        return isinstance(setting, str | Path) and Path(setting).expanduser().samefile(path)
+    except (OSError, ValueError, RuntimeError):  # most settings are no path
+        return False

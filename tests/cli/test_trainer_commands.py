@@ -142,7 +142,7 @@ def test_predict_writes_over_none_of_its_inputs(capsys):
     sp.save_npz("train.npz", planted_counts(30))
     Path("words.txt").write_text("\n".join(WORDS))
     Path("texts").mkdir()
-    Path("texts/one.txt").write_text("apple pear")
+    Path("texts/one.csv").write_text("text\napple pear")
     counts = "--data BagOfWordsDataModule --data.train train.npz --data.vocabulary words.txt"
     run(f"fit --model Scholar --model.num_topics 4 {counts} --trainer.max_steps 1")
     checkpoint().rename("model.bin")
@@ -153,13 +153,16 @@ def test_predict_writes_over_none_of_its_inputs(capsys):
         (counts, "./words.txt"),
         (f"--config {config}", config),
         (DATA, "alias.csv"),
-        ("--data TextDataModule --data.source texts", "texts/one.txt"),
+        ("--data TextDataModule --data.source texts", "texts/one.csv"),
     ]:
         before = Path(output).read_bytes()
         with pytest.raises(SystemExit):
             run(f"predict --ckpt_path model.bin {flags} --output {output}")
         assert "is the input file" in capsys.readouterr().err
         assert Path(output).read_bytes() == before
+    Path("earlier.txt").touch()
+    run(f"predict --ckpt_path model.bin {DATA} --data.decimal . --output earlier.txt")
+    assert len(pd.read_csv("earlier.txt")) == 160
 
 
 def test_a_flag_shows_the_traceback():
