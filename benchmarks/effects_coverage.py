@@ -1,18 +1,27 @@
 """How often the effects' 95% intervals hold the true difference in share.
 
     python benchmarks/effects_coverage.py
+    python benchmarks/effects_coverage.py --texts --replicates 30
 
 Each replicate draws authors with tastes of their own, and then their documents' shares of six topics. Party
 belongs to the author; age and medium vary within one. Each moves two topics and leaves four alone.
+
+With --texts, words are drawn from those shares, and the effects are read from the effects.csv of `explore`.
+A short text has one topic, drawn by its shares. A fitted topic stands for the planted one paired with it.
 """
 
 import argparse
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from planted import planted_texts, planted_topics
 from scipy import stats
+from scipy.optimize import linear_sum_assignment
 from statsmodels.regression.linear_model import OLS
 
+from lightning_topics import explore
 from lightning_topics.analysis.design import plan_effects
 from lightning_topics.analysis.effects import estimate_effects
 
@@ -29,6 +38,8 @@ SCENARIOS = {
     "15 authors, unequal output": (15, 5, 1.0),
     "8 authors, unequal output": (8, 3, 1.0),
 }
+# A text's words, and whether it has a single topic.
+TEXTS = {"12 words, one topic": (12, True), "100 words, mixed": (100, False)}
 
 
 def simulate(rng, authors, minority, spread):
@@ -75,10 +86,47 @@ def replicate(rng, scenario):
     }
 
 
+def replicate_from_texts(rng, length, single):
+    covariates, authors, shares = simulate(rng, *SCENARIOS["40 authors, equal output"])
+    mixes = rng.multinomial(1, shares) if single else shares.to_numpy()
+    topics, words = planted_topics(rng, len(BASE))
+    table = covariates.assign(author=authors, text=planted_texts(rng, mixes, topics, words, length))
+    columns = {"covariates": list(covariates), "cluster_column": "author", "reference": "party=A"}
+    with TemporaryDirectory() as out:
+        run = explore(table, num_topics=len(BASE), refits=0, out=out, progress=False, **columns).run
+        effects = pd.read_csv(Path(out, "effects.csv"))
+    planted = pd.DataFrame(topics, columns=words).reindex(columns=run.vocabulary, fill_value=0).to_numpy()
+    partners = linear_sum_assignment(np.sqrt(run.topic_word) @ np.sqrt(planted).T, maximize=True)[1]
+    truth = np.array([TRUTH[row.term][partners[row.topic]] for row in effects.itertuples()])
+    covered = effects["low"].le(truth) & effects["high"].ge(truth)
+    false_alarms = (effects["p_adjusted"].lt(0.05) & (truth == 0)).groupby(effects["term"]).any()
+    return {
+        "real": covered[truth != 0].mean(),
+        "null": covered[truth == 0].mean(),
+        "any false alarm": false_alarms.mean(),
+        "recovered": (effects["estimate"][truth != 0] / truth[truth != 0]).mean(),
+    }
+
+
+def from_texts(rng, replicates):
+    for name, kind in TEXTS.items():
+        table = pd.DataFrame([replicate_from_texts(rng, *kind) for _ in range(replicates)])
+        print(
+            name,
+            *(f"{column}: {own.mean():.1%} ± {own.sem():.1%}" for column, own in table.items()),
+            sep="; ",
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--replicates", type=int, default=200)
-    replicates, rng = parser.parse_args().replicates, np.random.default_rng(0)
+    parser.add_argument("--texts", action="store_true")
+    given = parser.parse_args()
+    replicates, rng = given.replicates, np.random.default_rng(0)
+    if given.texts:
+        from_texts(rng, replicates)
+        return
     table = pd.DataFrame(
         {
             name: pd.DataFrame([replicate(rng, scenario) for _ in range(replicates)]).mean()

@@ -1,166 +1,331 @@
 """A run's results as tables, with the user's edits applied."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.agreement import Agreement, compare_with_codes
 from lightning_topics.analysis.edits import Edits
 from lightning_topics.analysis.effects import estimate_effects
-from lightning_topics.analysis.plan import plan_analysis
+from lightning_topics.analysis.family_names import family_words
+from lightning_topics.analysis.naming import Naming
+from lightning_topics.analysis.plan import plan_analysis, set_aside
 from lightning_topics.analysis.run import Run
 from lightning_topics.analysis.stability import leading_words
 from lightning_topics.analysis.trends import shares_by_group, shares_over_time
+from lightning_topics.analysis.typical import typical_passages
 from lightning_topics.text.passages import document_proportions
 
 _WORDS = 15
-_TYPICAL = 8
+_FEW_TEXTS = 10
 
 
 class Exploration:
     """What `explore` found. Each table is also a CSV file of that name, and is empty where it has no data.
 
-    A `row` counts the input's rows from 1, and a `passage` counts from 1 within its row.
+    A `row` counts the input's rows from 1, and a `passage` counts from 1 within its row. A `words` column
+    has spaces between its words, and so underscores within a phrase; `top_words` has them as lists.
     """
 
     def __init__(self, run: Run, edits: Edits | None = None) -> None:
         self.run, self.edits = run, edits or Edits()
-        self.plan = plan_analysis(run.documents, run.covariates, run.settings)
-        self.notes = run.notes + self.plan.notes
-        self._members = self.edits.members(len(run.word_scores))
-        self._merger = np.array(
-            [np.isin(range(len(run.word_scores)), own) for own in self._members.values()]
-        ).T
+        asked = run.asked["bin_size"], run.asked["within_periods"]
+        self.plan = plan_analysis(run.documents, run.covariates, run.columns, run.num_topics, *asked)
+        self.members = self.edits.members(run.num_topics)
+        self._heirs = {own: topic for topic, members in self.members.items() for own in members}
         self._owners = run.passages["document"].to_numpy()
+
+    @cached_property
+    def top_words(self) -> dict[int, list[str]]:
+        scores = zip(self.members, self._word_scores, strict=True)
+        return {topic: leading_words(own, self.run.vocabulary) for topic, own in scores}
+
+    @cached_property
+    def named(self) -> dict[int, str]:
+        """The names that a person gave, in the codebook or in the edits."""
+        given = dict(enumerate(self.run.entries)) | self.edits.names
+        return {topic: given[topic] for topic in self.members if topic in given}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return {topic: ", ".join(words[:3]) for topic, words in self.top_words.items()} | self.named
+
+    @cached_property
+    def naming(self) -> Naming:
+        return Naming(self.members, self.names)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What was left out, and what to be careful with."""
+        return self.run.notes + self.plan.notes + self.cautions
+
+    @cached_property
+    def model_shares(self) -> np.ndarray:
+        """(every row of the input, the model's topics), which no edit changes."""
+        known_words = self.run.passages["known_words"].to_numpy()
+        return document_proportions(self._owners, known_words, self.run.proportions)
 
     @cached_property
     def shares(self) -> pd.DataFrame:
         """rows × topics, for the documents that are not set aside."""
-        shares = pd.DataFrame(self._model_shares @ self._merger, columns=list(self._members))
-        return shares.set_axis(pd.Index(np.flatnonzero(self.plan.used) + 1, name="row"))
+        rows = pd.Index(np.flatnonzero(self.plan.used) + 1, name="row")
+        return pd.DataFrame(self.naming.merged(self.model_shares[self.plan.used]), rows, list(self.members))
+
+    @cached_property
+    def main_topic(self) -> pd.Series:
+        """Each row's largest topic, or a missing value where it has none."""
+        return self._main["main_topic"]
+
+    @cached_property
+    def documents(self) -> pd.DataFrame:
+        """Every row of the input: `text`, `known_words`, why it was `set_aside`, and its main topic."""
+        table, texts = self.run.documents, self.run.passages["text"]
+        whole = texts.groupby(self._owners).agg("".join) if self.run.passage_words else texts
+        table = table.assign(text=whole.to_numpy(), set_aside=set_aside(table))
+        table = table.drop(columns=["duplicate", "placeholder", "placed"]).set_axis(self._main.index)
+        return table.join(self._main)
+
+    @property
+    def unplaced(self) -> int:
+        """How many of the documents that count fit no topic."""
+        return int(self.main_topic[self.plan.used].isna().sum())
 
     @cached_property
     def passages(self) -> pd.DataFrame:
-        """`row`, `passage`, `text` and `known_words` of those that count. A whole text is one passage."""
+        """`row`, `passage`, `text`, `known_words` and `placed` of those that count. A whole text is one."""
         table = self.run.passages
         table = table.assign(row=self._owners + 1, passage=table.groupby("document").cumcount() + 1)
-        return table.loc[self._counted, ["row", "passage", "text", "known_words"]].reset_index(drop=True)
+        columns = ["row", "passage", "text", "known_words", "placed"]
+        return table.loc[self._counted, columns].reset_index(drop=True)
 
     @cached_property
     def passage_shares(self) -> np.ndarray:
         """(passages, topics), in the order of `passages` and `topics`."""
-        return self.run.proportions[self._counted] @ self._merger
+        return self.naming.merged(self.run.proportions[self._counted])
 
     @cached_property
     def topics(self) -> pd.DataFrame:
-        """`share` is the mean over documents, `leads` the part of them in which the topic is the largest, and
-        `stability` the part of the refits in which it returns. A merged topic has its weakest member's."""
-        words = [leading_words(scores, self.run.vocabulary) for scores in self._word_scores]
-        returns = self.run.stability.groupby("topic")["returned"].mean().reindex(range(len(self._merger)))
-        members = self._members.values()
+        """`share` is the mean over documents, `documents` how many have it as their main topic, `leads` the
+        fraction in which it is the largest, placed or not, and `stability` the fraction of the refits in
+        which it returns. A merged topic has its weakest member's stability, and its first member's family."""
+        run, topics, members = self.run, list(self.members), self.members.values()
+        returns = run.stability.groupby("topic")["returned"].mean().reindex(range(run.num_topics))
+        largest = np.bincount(self.shares.to_numpy().argmax(1), minlength=len(topics))
+        counts = self.main_topic[self.plan.used].value_counts().reindex(topics, fill_value=0)
         return pd.DataFrame(
             {
-                "topic": list(self._members),
-                "name": [
-                    self.edits.names.get(topic, ", ".join(leading.split()[:3]))
-                    for topic, leading in zip(self._members, words, strict=True)
-                ],
-                "words": words,
+                "topic": topics,
+                "name": list(self.names.values()),
+                "words": [_joined(words) for words in self.top_words.values()],
                 "share": self.shares.mean().to_numpy(),
-                "leads": np.bincount(self.shares.to_numpy().argmax(1), minlength=len(words))
-                / len(self.shares),
+                "leads": largest / len(self.shares),
                 "stability": [returns.to_numpy(float)[own].min() for own in members],
-                "npmi": [self.run.npmi[own[0]] if len(own) == 1 else np.nan for own in members],
+                "npmi": [run.npmi[own[0]] if len(own) == 1 else np.nan for own in members],
                 "merged": [" ".join(map(str, own[1:])) for own in members],
-                "hidden": [topic in self.edits.hide for topic in self._members],
+                "hidden": [topic in self.edits.hide for topic in topics],
+                "documents": counts.to_numpy(np.int64),
+                "family": pd.Series(run.families, dtype="Int64").reindex(topics).array,
+                "language": pd.Series(run.foreign, dtype=object).reindex(topics, fill_value="").array,
             }
         )
+
+    @cached_property
+    def family_words(self) -> dict[int, list[str]]:
+        """The words that a family's topics share and others lack."""
+        run = self.run
+        if not run.families:
+            return {}
+        family = [run.families[self._heirs[topic]] for topic in range(run.num_topics)]
+        return family_words(run.topic_word, self._sizes, family, run.vocabulary)
+
+    @cached_property
+    def families(self) -> pd.DataFrame:
+        """Each family's `name`, `words` and `topics`, with the sums of their `share` and `documents`."""
+        rows = [
+            (
+                family,
+                self.edits.families.get(
+                    family, ", ".join(self.family_words[family][:3]) or f"family {family}"
+                ),
+                _joined(self.family_words[family]),
+                " ".join(map(str, own["topic"])),
+                own["share"].sum(),
+                own["documents"].sum(),
+            )
+            for family, own in self.topics.groupby("family")
+        ]
+        return pd.DataFrame(rows, columns=["family", "name", "words", "topics", "share", "documents"])
 
     @cached_property
     def words(self) -> pd.DataFrame:
         """Each topic's leading words and their `relevance`: p · log(p / the word's overall probability)."""
         rows = [
             (topic, self.run.vocabulary[word], float(scores[word]))
-            for topic, scores in zip(self._members, self._word_scores, strict=True)
+            for topic, scores in zip(self.members, self._word_scores, strict=True)
             for word in np.argsort(-scores, kind="stable")[:_WORDS]
         ]
-        return pd.DataFrame(rows, columns=["topic", "word", "relevance"])
+        return self._with_names(pd.DataFrame(rows, columns=["topic", "word", "relevance"]))
 
     @cached_property
     def typical(self) -> pd.DataFrame:
-        """Each topic's most typical passages, indexed as in `passages`, with no text twice.
-
-        They rank by share × n / (n + half the median n) for n known words, as a few words prove little.
-        """
-        known = self.passages["known_words"].to_numpy()
-        trust = known / (known + np.median(known) / 2)
+        """Each topic's most typical passages, indexed as in `passages`."""
         tables = []
-        for topic, shares in zip(self._members, self.passage_shares.T, strict=True):
-            best = np.argsort(-shares * trust, kind="stable")[: 100 * _TYPICAL]
-            table = self.passages.iloc[best].assign(topic=topic, share=shares[best])
-            table = table[~table["text"].str.casefold().str.strip().str[:80].duplicated()]
-            # Passages of one long document come after those of other documents.
-            tables.append(table.iloc[np.argsort(table["row"].duplicated(), kind="stable")[:_TYPICAL]])
-        return pd.concat(tables)[["topic", "row", "passage", "share", "text"]]
+        for (topic, words), shares in zip(self.top_words.items(), self.passage_shares.T, strict=True):
+            best = typical_passages(self.passages, shares, words)
+            tables.append(self.passages.iloc[best].assign(topic=topic, share=shares[best]))
+        return self._with_names(pd.concat(tables)[["topic", "row", "passage", "share", "text"]])
 
     @cached_property
     def effects(self) -> pd.DataFrame:
-        return estimate_effects(self.shares, self.plan.design)
+        return self._with_names(estimate_effects(self.shares, self.plan.design))
 
     @cached_property
     def groups(self) -> pd.DataFrame:
-        plan = self.plan
-        return (
-            pd.DataFrame()
-            if plan.groups is None
-            else shares_by_group(self.shares, plan.groups, plan.clusters)
-        )
+        if self.plan.groups is None:
+            return pd.DataFrame()
+        return self._with_names(shares_by_group(self.shares, self.plan.groups, self.plan.clusters))
 
     @cached_property
     def trends(self) -> pd.DataFrame:
         plan = self.plan
         if plan.bins is None:
             return pd.DataFrame()
-        return shares_over_time(self.shares, plan.bins, plan.groups, plan.clusters)
+        return self._with_names(shares_over_time(self.shares, plan.bins, plan.groups, plan.clusters))
 
     @cached_property
     def themes(self) -> pd.DataFrame:
         """Each sub-theme's `weight` on each `label` of each `mode`: group, period and topic."""
         table = self.run.themes
-        heirs = {str(own): str(topic) for topic, members in self._members.items() for own in members}
+        heirs = {str(own): str(topic) for own, topic in self._heirs.items()}
         table = table.assign(label=table["label"].mask(table["mode"] == "topic", table["label"].map(heirs)))
-        return table.groupby(["theme", "subtheme", "mode", "label"], sort=False, as_index=False)[
-            "weight"
-        ].sum()
+        keys = ["theme", "subtheme", "mode", "label"]
+        table = table.groupby(keys, sort=False, as_index=False)["weight"].sum()
+        names = table["label"].map({str(topic): name for topic, name in self.names.items()})
+        return table.assign(name=names.where(table["mode"] == "topic", table["label"]))
 
-    @property
+    @cached_property
     def stability(self) -> pd.DataFrame:
-        return self.run.stability
+        """A row for each refit and each of the model's topics, merged or not."""
+        return self._with_names(self.run.stability.assign(words=self.run.stability["words"].map(_joined)))
+
+    @cached_property
+    def comparison(self) -> pd.DataFrame:
+        """A row for each topic of each compared count. Only this run's own topics have a `name`."""
+        table = self._with_names(self.run.comparison.assign(words=self.run.comparison["words"].map(_joined)))
+        return table.assign(name=table["name"].where(table["num_topics"] == self.run.num_topics))
+
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        """A row for each compared number of topics. `diversity` is the fraction of distinct top words."""
+        fits = self.run.comparison.groupby("num_topics")
+        table = fits[["npmi", "stability"]].mean()
+        table["diversity"] = [own.explode().nunique() / len(own.explode()) for _, own in fits["words"]]
+        return self.run.held_out.join(table, on="num_topics") if len(self.run.held_out) else self.run.held_out
+
+    @cached_property
+    def added_words(self) -> dict[int, list[str]]:
+        """For each entry of the codebook, its topic's leading words that were not among its keywords."""
+        run, added = self.run, {}
+        for topic in range(len(run.entries)):
+            given = set(run.keywords["keyword"][run.keywords["topic"] == topic].dropna().str.casefold())
+            words = leading_words(run.word_scores[topic], run.vocabulary, 10 + len(given))
+            added[topic] = [] if topic in run.absent else [word for word in words if word not in given][:10]
+        return added
+
+    @cached_property
+    def codebook(self) -> pd.DataFrame:
+        """For each `keyword`, the `documents` that hold it; and its entry's `added` words, or `absent`."""
+        entries = pd.DataFrame({"topic": range(len(self.run.entries))})
+        table = self._with_names(entries).merge(self.run.keywords.astype({"topic": int}), "left", "topic")
+        return table.astype({"documents": "Int64"}).assign(
+            absent=table["topic"].isin(self.run.absent),
+            added=table["topic"].map(lambda topic: _joined(self.added_words[topic])),
+        )
 
     @property
-    def comparison(self) -> pd.DataFrame:
-        return self.run.comparison
+    def check(self) -> pd.DataFrame:
+        """For each of the people's codes: its topics, how many rows agree, and the error in its size."""
+        return self._agreement.codes if self._agreement else pd.DataFrame()
+
+    @property
+    def confusions(self) -> pd.DataFrame:
+        """How many `documents` with a `code` were `tagged_as` another, the commonest first."""
+        return self._agreement.confusions if self._agreement else pd.DataFrame()
+
+    @property
+    def agreement(self) -> dict[str, float] | None:
+        return self._agreement.overall if self._agreement else None
+
+    @property
+    def dropped(self) -> pd.DataFrame:
+        """The commonest words that each `filter` dropped, and how many `documents` hold each."""
+        return self.run.dropped
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """The notes that follow from the fitted topics."""
+        notes, absent = [], [topic for topic in self.run.absent if self.members.get(topic) == [topic]]
+        if self.unplaced:
+            notes.append(
+                f"No topic fits {self.unplaced:,} of the {len(self.shares):,} documents. Their main_topic is "
+                "blank, and their shares still count."
+            )
+        if absent:
+            names = ", ".join(repr(self.names[topic]) for topic in absent)
+            notes.append(f"Warning: the texts do not seem to discuss these entries of the codebook: {names}.")
+        largest = self.passage_shares[self.passages["placed"]].argmax(1)
+        sizes = zip(self.members, np.bincount(largest, minlength=len(self.members)), strict=True)
+        if thin := [
+            str(topic) for topic, size in sizes if size < _FEW_TEXTS and topic not in absent + self.edits.hide
+        ]:
+            notes.append(
+                f"Warning: these topics rest on fewer than {_FEW_TEXTS} texts each, so their words and sizes "
+                f"may be chance: {', '.join(thin)}. Read their texts, or fit fewer topics."
+            )
+        return notes
 
     def similar(self, row: int, n: int = 10) -> pd.DataFrame:
         """The n documents most like the one in `row`, by Σₖ √(aₖ bₖ) over their topic shares."""
         if row not in self.shares.index:
             raise ValueError(f"Row {row} was set aside, or is not from 1 to {len(self.plan.used):,}.")
         similarity = (np.sqrt(self.shares) @ np.sqrt(self.shares.loc[row])).drop(row).nlargest(n)
-        passages = self.run.passages[np.isin(self._owners + 1, similarity.index)]
-        texts = passages.groupby("document")["text"].agg("".join)
-        return similarity.reset_index(name="similarity").assign(text=texts[similarity.index - 1].to_numpy())
+        return similarity.reset_index(name="similarity").join(self.documents["text"], on="row")
+
+    def _with_names(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(name=table["topic"].map(self._heirs).map(self.names))
+
+    @cached_property
+    def _main(self) -> pd.DataFrame:
+        table = self.naming.main_topics(self.model_shares, self.run.documents["placed"].to_numpy())
+        return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
 
     @cached_property
     def _counted(self) -> np.ndarray:
-        return self.plan.used[self._owners] & (self.run.passages["known_words"].to_numpy() > 0)
+        passages = self.run.passages
+        return self.plan.used[self._owners] & ((passages["known_words"] > 0) | passages["placed"]).to_numpy()
 
     @cached_property
-    def _model_shares(self) -> np.ndarray:
-        known_words = self.run.passages["known_words"].to_numpy()
-        return document_proportions(self._owners, known_words, self.run.proportions)[self.plan.used]
+    def _sizes(self) -> np.ndarray:
+        """Of the model's topics, and never quite 0, so that they can serve as weights."""
+        return self.model_shares[self.plan.used].mean(0) + 1e-12
 
     @cached_property
     def _word_scores(self) -> np.ndarray:
         """A merged topic's are its members', weighted by their shares."""
-        weights = self._merger.T * self._model_shares.mean(0)
-        return weights / weights.sum(1, keepdims=True) @ self.run.word_scores
+        members, sizes = self.members.values(), self._sizes
+        return np.array([np.average(self.run.word_scores[own], 0, sizes[own]) for own in members])
+
+    @cached_property
+    def _agreement(self) -> Agreement | None:
+        if not self.run.columns.check:
+            return None
+        coded = self.documents.loc[self.shares.index].dropna(subset="code")
+        return compare_with_codes(
+            coded["code"], coded["main_topic"], self.shares.loc[coded.index], self.named
+        )
+
+
+def _joined(words: Iterable[str]) -> str:
+    return " ".join(word.replace(" ", "_") for word in words)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lightning_topics.analysis.design import Design, plan_effects
 from lightning_topics.analysis.pooling import pooled
-from lightning_topics.analysis.settings import Settings
+from lightning_topics.analysis.run import Columns
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.time_bins import TimeBins, bin_dates
 
@@ -17,9 +17,9 @@ _TIED_TO_TIME = 0.25
 
 @dataclass
 class Plan:
-    used: (
-        np.ndarray
-    )  # (documents,) those with a known word that are not dropped; the rest is about these only
+    """`used` tells which documents count. Every other field is about those alone."""
+
+    used: np.ndarray
     groups: pd.Series | None
     bins: TimeBins | None
     clusters: pd.Series | None
@@ -27,40 +27,54 @@ class Plan:
     notes: list[str]
 
 
-def plan_analysis(documents: pd.DataFrame, covariates: pd.DataFrame, settings: Settings) -> Plan:
-    """`documents` and `covariates` are those of a `Run`."""
-    wordless = (documents["known_words"] == 0) & ~documents["duplicate"]
-    used = (~wordless & ~documents["duplicate"]).to_numpy()
+def set_aside(documents: pd.DataFrame) -> pd.Series:
+    """Why each of a `Run`'s documents is left out of the figures, or "" where it counts."""
+    reasons = {
+        "placeholder": documents["placeholder"],
+        "duplicate": documents["duplicate"],
+        "no known word": (documents["known_words"] == 0) & ~documents["placed"],
+    }
+    return pd.Series(np.select(list(reasons.values()), list(reasons), ""), documents.index, dtype=object)
+
+
+def plan_analysis(
+    documents: pd.DataFrame,
+    covariates: pd.DataFrame,
+    columns: Columns,
+    num_topics: int,
+    bin_size: str | None = None,
+    within_periods: bool = False,
+) -> Plan:
+    """The first four arguments are those of a `Run`."""
+    reasons = set_aside(documents)
+    used = (reasons == "").to_numpy()
     documents, notes = documents[used], []
-    if wordless.any():
+    if wordless := (reasons == "no known word").sum():
         notes.append(
-            f"Set aside as empty, or without a known word: {wordless.sum():,} of the {len(used):,} "
+            f"Set aside as empty, or without a known word: {wordless:,} of the {len(used):,} "
             "rows. They stay in documents.csv, with known_words 0."
         )
-    groups = bins = clusters = None
-    if settings.group_column:
-        groups, said = pooled(documents["group"], settings.group_column)
+    groups = bins = clusters = periods = None
+    if columns.group:
+        groups, said = pooled(documents["group"], columns.group)
         notes += said
         if groups is not None and groups.isna().any():
             notes.append(
-                f"Left out of the figures by group for a missing value in {settings.group_column!r}: "
+                f"Left out of the figures by group for a missing value in {columns.group!r}: "
                 f"{groups.isna().sum():,} of the documents."
             )
-    if settings.time_column:
-        bins, said = _bins(documents["date"], settings, 0 if groups is None else groups.nunique())
+    if columns.time:
+        series = 1 if groups is None else 1 + groups.nunique()
+        bins, said = _bins(documents["date"].rename(columns.time), bin_size, series, num_topics)
         notes += said
-    if settings.group_column and settings.time_column and (groups is None or bins is None):
+    if columns.group and columns.time and (groups is None or bins is None):
         notes.append("Themes are left out: they need at least two groups and two periods.")
-    if settings.cluster_column:
-        clusters = documents["cluster"].rename(settings.cluster_column)
-    references = dict(pair.split("=", 1) for pair in settings.reference)
-    periods = None
+    if columns.cluster:
+        clusters = documents["cluster"].rename(columns.cluster)
     if bins is not None:
-        periods = pd.Series(bins.codes, documents.index, name=settings.time_column).where(bins.codes >= 0)
-    design = plan_effects(
-        covariates[used], clusters, references, periods if settings.within_periods else None
-    )
-    if periods is not None and design.terms and not settings.within_periods:
+        periods = pd.Series(bins.codes, documents.index, name=columns.time).where(bins.codes >= 0)
+    design = plan_effects(covariates[used], clusters, columns.references, periods if within_periods else None)
+    if periods is not None and design.terms and not within_periods:
         notes += _time_warnings(design, periods)
     return Plan(used, groups, bins, clusters, design, list(dict.fromkeys(notes + design.notes)))
 
@@ -84,15 +98,17 @@ def _time_warnings(design: Design, periods: pd.Series) -> list[str]:
     ]
 
 
-def _bins(dates: pd.Series, settings: Settings, groups: int) -> tuple[TimeBins | None, list[str]]:
+def _bins(
+    dates: pd.Series, bin_size: str | None, series: int, num_topics: int
+) -> tuple[TimeBins | None, list[str]]:
     if dates.isna().all():
-        return None, [f"Trends are left out: no document has a date in {settings.time_column!r}."]
-    bins = bin_dates(dates, settings.bin_size)
+        return None, [f"Trends are left out: no document has a date in {dates.name!r}."]
+    bins = bin_dates(dates, bin_size)
     if len(bins.labels) < 2:
         return None, [f"Trends are left out: all dates fall in one period, {bins.labels[0]}."]
-    if len(bins.labels) * (groups + 1) * (settings.num_topics or 1) > MAX_TREND_CELLS:
+    if len(bins.labels) * series * num_topics > MAX_TREND_CELLS:
         raise ValueError(
-            f"{len(bins.labels):,} periods × {groups + 1} series × {settings.num_topics} topics is past a "
+            f"{len(bins.labels):,} periods × {series} series × {num_topics} topics is past a "
             f"report's limit of {MAX_TREND_CELLS:,} points. Choose a larger bin_size, or fewer topics."
         )
     notes = []

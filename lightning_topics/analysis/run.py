@@ -1,74 +1,71 @@
-"""All that fitting produced, and its file. A report is rebuilt from this alone."""
+"""All that fitting produced. A report is rebuilt from this alone."""
 
-import json
-from dataclasses import asdict, dataclass, fields
-from io import BytesIO
-from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from collections.abc import Callable
+from dataclasses import dataclass, field, make_dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.settings import Settings
 
-FORMAT_VERSION = 1
+@dataclass
+class Columns:
+    """The input's columns by their role, in the table's own spelling."""
+
+    text: list[str]
+    group: str | None = None
+    time: str | None = None
+    cluster: str | None = None
+    check: str | None = None
+    vectors: str | None = None
+    references: dict[str, str] = field(default_factory=dict)  # covariate → the level it is compared with
+
+
+def _empty(*columns: str) -> Callable[[], pd.DataFrame]:
+    return lambda: pd.DataFrame(columns=list(columns))
 
 
 @dataclass
 class Run:
-    """Saved as a zip of JSON, Parquet and NumPy files, none of which holds pickled code."""
+    """`asked` holds the user's settings as they were given. Every other field was derived from the input."""
 
-    settings: Settings
+    asked: dict[str, Any]
     source: str  # the input's file name, without its folder
     versions: dict[str, str]
     notes: list[str]
+    columns: Columns
+    passage_words: int  # 0 where texts are whole
+    # A row for each of the input's: `duplicate`, `placeholder`, `known_words`, `placed` (it fits a topic),
+    # and `group`, `date`, `cluster` and `code` where asked.
+    documents: pd.DataFrame
+    covariates: pd.DataFrame  # a row for each document: floats for numbers, and labels for categories
+    passages: pd.DataFrame  # `document` (a position in `documents`), `text`, `known_words` and `placed`
     vocabulary: list[str]
-    theme_error: float | None
-    documents: pd.DataFrame  # as in Study, with `known_words`
-    covariates: pd.DataFrame
-    passages: pd.DataFrame  # as in Study, with `known_words`
-    stability: pd.DataFrame
-    themes: pd.DataFrame
-    comparison: pd.DataFrame
-    proportions: np.ndarray  # (passages, topics)
+    proportions: np.ndarray  # (passages, topics) shares
     word_scores: np.ndarray  # (topics, words) relevance
     npmi: np.ndarray  # (topics,)
+    stability: pd.DataFrame  # `topic`, `refit`, `similarity`, `returned`, and `words` as lists
+    comparison: pd.DataFrame  # `num_topics`, `topic`, `npmi`, `stability`, and `words` as lists
+    themes: pd.DataFrame
+    theme_error: float | None
+    measured: bool = True  # False for format 1, whose shares are the encoder's nearly even proportions
+    foreign: list[str] = field(default_factory=list)  # for each topic: another language that leads it, or ""
+    held_out: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each compared count
+    topic_word: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # (topics, words) probabilities
+    families: list[int] = field(default_factory=list)  # each topic's; a format-1 run has none
+    entries: list[str] = field(default_factory=list)  # the codebook's names, for topics 0, 1, …
+    keywords: pd.DataFrame = field(default_factory=_empty("topic", "keyword", "documents"))
+    absent: list[int] = field(default_factory=list)  # entries that the texts do not discuss
+    filters: dict[str, Any] = field(default_factory=dict)  # the word filters, with automatic values filled in
+    dropped: pd.DataFrame = field(default_factory=_empty("filter", "word", "documents"))
 
-    def save(self, path: Path) -> None:
-        described = {"format_version": FORMAT_VERSION, "settings": asdict(self.settings)}
-        with ZipFile(path, "w") as archive:
-            for part in fields(self):
-                value = getattr(self, part.name)
-                if part.type is pd.DataFrame:
-                    archive.writestr(
-                        f"{part.name}.parquet", value.to_parquet(index=False, compression="zstd")
-                    )
-                elif part.type is np.ndarray:
-                    with archive.open(f"{part.name}.npy", "w", force_zip64=True) as file:
-                        np.save(file, value, allow_pickle=False)
-                else:
-                    described.setdefault(part.name, value)
-            archive.writestr("run.json", json.dumps(described))
+    @property
+    def num_topics(self) -> int:
+        return len(self.word_scores)
 
-    @classmethod
-    def load(cls, path: Path) -> "Run":
-        try:
-            with ZipFile(path) as archive:
-                parts = json.loads(archive.read("run.json"))
-                if (version := parts.pop("format_version")) > FORMAT_VERSION:
-                    raise ValueError(
-                        f"{path} has format {version}, and this version reads up to {FORMAT_VERSION}. "
-                        "Upgrade lightning-topics."
-                    )
-                for part in fields(cls):
-                    if part.type is pd.DataFrame:
-                        parts[part.name] = pd.read_parquet(BytesIO(archive.read(f"{part.name}.parquet")))
-                    elif part.type is np.ndarray:
-                        parts[part.name] = np.load(
-                            BytesIO(archive.read(f"{part.name}.npy")), allow_pickle=False
-                        )
-            return cls(**parts | {"settings": Settings(**parts["settings"])})
-        except (BadZipFile, KeyError, TypeError, json.JSONDecodeError):
-            raise ValueError(
-                f"{path} is damaged, or was not written by `explore`. Run `explore` again."
-            ) from None
+    @property
+    def settings(self) -> Any:
+        """Until the report reads `asked` and `columns`."""
+        names = {f"{role}_column": getattr(self.columns, role) for role in ("group", "time", "cluster")}
+        values = self.asked | names | {"num_topics": self.num_topics, "passage_words": self.passage_words}
+        return make_dataclass("Settings", list(values))(**values)

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
-SAMPLE_SHARE = 0.8
+SAMPLE_FRACTION = 0.8
 # At about this similarity, two topics have half of their twenty leading words in common.
 RETURNS_AT = 0.75
+SAMPLE_SHARE = SAMPLE_FRACTION  # until the report has moved
 COLUMNS = ["topic", "refit", "similarity", "returned", "words"]
 
 
@@ -16,7 +17,7 @@ def resampled(documents: np.ndarray, seed: int) -> np.ndarray:
     """Positions of the passages of a random 80% of `documents`. A document's passages stay together."""
     distinct = np.unique(documents)
     chosen = np.random.default_rng(seed).choice(
-        distinct, int(np.ceil(SAMPLE_SHARE * len(distinct))), replace=False
+        distinct, int(np.ceil(SAMPLE_FRACTION * len(distinct))), replace=False
     )
     return np.flatnonzero(np.isin(documents, chosen))
 
@@ -46,6 +47,6 @@ def stability_table(
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def leading_words(scores: np.ndarray, vocabulary: Sequence[str], n: int = 10) -> str:
-    """One topic's best words, with spaces between."""
-    return " ".join(vocabulary[word] for word in np.argsort(-scores, kind="stable")[:n])
+def leading_words(scores: np.ndarray, vocabulary: Sequence[str], n: int = 10) -> list[str]:
+    """One topic's best words."""
+    return [vocabulary[word] for word in np.argsort(-scores, kind="stable")[:n]]

@@ -1,93 +1,159 @@
-"""`explore` and `report`."""
+"""`explore` and `report`. Their flags are parsed before anything slow is imported."""
 
-from argparse import ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-import yaml
-from rich.box import SIMPLE_HEAD
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from lightning_topics.cli.terminal import print_table, shown
+from lightning_topics.exploration.settings import Settings
 
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.settings import Settings
-from lightning_topics.exploration.folder import EDITS, PAGE
-from lightning_topics.exploration.pipeline import explore, rebuild_report
-from lightning_topics.tables.columns import listing
+if TYPE_CHECKING:
+    from lightning_topics.analysis.exploration import Exploration
+
+# The setting that opens each section of the help.
+_SECTIONS = {"text_column": "columns", "num_topics": "topics", "language": "words", "encoding": "the file"}
+_CONFUSIONS = 5
 
 
 def explore_command(args: list[str]) -> None:
-    parser = ArgumentParser(
-        "lightning-topics explore",
-        description="From a table of texts to a report on what is said, by whom, when, and how surely.",
-        allow_abbrev=False,
-    )
-    parser.add_argument(
-        "source",
-        metavar="FILE",
-        nargs="?",
-        help="CSV, TSV, Excel, Parquet, JSON Lines or text; or a folder of texts",
-    )
-    parser.add_argument("--out", metavar="DIR", required=True, help="the folder to write")
-    parser.add_argument("--overwrite", action="store_true", help="replace an earlier run in that folder")
-    parser.add_argument("--config", type=Path, help="an earlier run's config.yaml; flags override it")
-    for option in fields(Settings):
-        kind, description = option.metadata["kind"], option.metadata["help"]
-        form: dict[str, Any] = {
-            "type": kind,
-            "metavar": "N" if kind is int else "COLUMN" if "column" in option.name else "TEXT",
-        }
-        if kind is bool:
-            form = {"action": "store_true"}
-        elif option.default == ():
-            form |= {"nargs": "+", "action": "extend"}
-        elif option.default is not None:
-            description += f" (default: {option.default})"
-        parser.add_argument(f"--{option.name}", default=None, help=description, **form)
+    parser = _explore_parser()
+    chosen = vars(parser.parse_args(args))
+    if "config" in chosen:
+        from lightning_topics.exploration.config_file import read_config
 
-    given = {name: value for name, value in vars(parser.parse_args(args)).items() if value is not None}
-    chosen = (_read_config(given.pop("config")) if "config" in given else {}) | given
+        chosen = read_config(chosen.pop("config"), chosen)
     if "source" not in chosen:
         parser.error("name the FILE to explore, before the flags")
+
+    from lightning_topics.exploration.pipeline import explore
+
     _show(explore(**chosen), Path(chosen["out"]))
 
 
 def report_command(args: list[str]) -> None:
     parser = ArgumentParser(
         "lightning-topics report",
-        description=f"Rebuild a run's report and tables, with the names, merges and hiding of its {EDITS}.",
+        description="Rebuild a run's report and tables, with the names, merges and hiding of its edits.yaml.",
     )
     parser.add_argument("folder", metavar="DIR", type=Path, help="a folder that `explore` wrote")
     folder = parser.parse_args(args).folder
+
+    from lightning_topics.exploration.pipeline import rebuild_report
+
     _show(rebuild_report(folder), folder)
 
 
-def _read_config(path: Path) -> dict[str, Any]:
-    try:
-        config = yaml.safe_load(path.read_text("utf-8-sig"))
-    except yaml.YAMLError as error:
-        raise ValueError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(config, dict):
-        raise ValueError(f"{path} must hold lines such as `text_column: text`.")
-    if unknown := config.keys() - {"source", *(option.name for option in fields(Settings))}:
-        raise ValueError(f"{path} holds {listing(unknown)}, which `explore` has no flag for.")
-    return config
+def _explore_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "lightning-topics explore",
+        usage="%(prog)s FILE --out DIR [flags]",
+        description="From a table of texts to a report on what is said, by whom, when, and how surely.",
+        allow_abbrev=False,
+        argument_default=SUPPRESS,
+    )
+    parser.add_argument(
+        "source", metavar="FILE", nargs="?", help="CSV, Excel, Parquet, JSON, Stata or text; or a folder"
+    )
+    parser.add_argument("--out", metavar="DIR", required=True, help="the folder to write")
+    parser.add_argument("--overwrite", action="store_true", help="replace an earlier run in that folder")
+    parser.add_argument("--config", metavar="FILE", type=Path, help="a run's config.yaml; flags override it")
+    for option in fields(Settings):
+        if option.name in _SECTIONS:
+            section = parser.add_argument_group(_SECTIONS[option.name])
+        kind, default, description = option.metadata["kind"], option.default, option.metadata["help"]
+        form: dict[str, Any] = {"type": kind, "metavar": option.metadata["value"]}
+        if kind is bool:
+            form = {"action": "store_true"}
+        elif option.metadata["many"]:
+            # A flag that took one value goes on doing so, since FILE may follow it.
+            form |= {"action": "append"} if default else {"nargs": "+", "action": "extend"}
+        if default and kind is not bool:
+            description += f" (default: {default[0] if isinstance(default, tuple) else default})"
+        section.add_argument(f"--{option.name}", help=description, **form)
+        if default is True:
+            section.add_argument(f"--no_{option.name}", dest=option.name, action="store_false", help="do not")
+    return parser
 
 
-def _show(exploration: Exploration, folder: Path) -> None:
-    table = Table("Topic", "Share", "Returns", "Top words", box=SIMPLE_HEAD)
-    for column in table.columns[:3]:
-        column.justify = "right"
-    topics = exploration.topics.query("not hidden").sort_values("share", ascending=False, kind="stable")
-    for row in topics.itertuples():
-        name = f"{row.name}: " if row.topic in exploration.edits.names else ""
-        returns = "–" if pd.isna(row.stability) else f"{row.stability:.0%}"
-        table.add_row(str(row.topic), f"{row.share:.1%}", returns, Text(name + row.words))
-    console = Console(highlight=False)
-    console.width = console.width if console.is_terminal else 200
-    console.print(table)
-    print(f"To name, merge or hide topics, edit {folder / EDITS} and run: lightning-topics report {folder}")
-    print(f"Report: {folder / PAGE}")
+def _show(found: "Exploration", folder: Path) -> None:
+    _show_topics(found)
+    if len(found.counts):
+        _show_counts(found)
+    if found.agreement:
+        _show_agreement(found, found.agreement)
+    edits = folder / "edits.yaml"
+    print(f"To name, merge or hide topics, edit {edits} and run: lightning-topics report {folder}")
+    print(f"Report: {folder / 'report.html'}")
+
+
+def _show_topics(found: "Exploration") -> None:
+    """A codebook's entries in their order, then the largest topics first."""
+    topics = found.topics.query("not hidden").sort_values("share", ascending=False, kind="stable")
+    topics = topics.sort_values(
+        "topic", key=lambda topic: topic.clip(upper=len(found.run.entries)), kind="stable"
+    )
+    tested = len(found.run.stability) > 0
+    rows = [
+        [
+            str(row.topic),
+            f"{row.share:.1%}",
+            f"{row.documents:,}",
+            *[shown(row.stability, ".0%")] * tested,
+            f"{row.name}: " * (row.topic in found.named) + ", ".join(found.top_words[row.topic]),
+        ]
+        for row in topics.itertuples()
+    ]
+    if found.unplaced:
+        rows.append(["none", "", f"{found.unplaced:,}", *[""] * tested, "These fit no topic."])
+    print_table(["Topic", "Share", "Documents", *["Stability"] * tested, "<Top words"], rows)
+    print("Share is a topic's part of all the texts, and Documents counts those in which it is the largest.")
+    if tested:
+        print("Stability is how often it came back when fitted again to a random four fifths of them.")
+
+
+def _show_counts(found: "Exploration") -> None:
+    rows = [
+        [
+            str(row.num_topics),
+            f"{row.held_out:.3f} ± {row.held_out_error:.3f}" if row.held_out else "best",
+            f"{row.npmi:.2f}",
+            f"{row.diversity:.0%}",
+            shown(row.stability, ".0%"),
+            "recommended" * row.recommended,
+        ]
+        for row in found.counts.itertuples()
+    ]
+    print_table(["Topics", "Held-out fit", "Coherence", "Diversity", "Stability", "<"], rows)
+    counts = found.counts["num_topics"]
+    best = counts[found.counts["recommended"]].item()
+    print(f"Recommended: {best} topics, the fewest that predict unseen documents about as well as any.")
+    if best == counts.max():
+        print("That is the largest count tried, so more may do better still.")
+
+
+def _show_agreement(found: "Exploration", overall: dict[str, float]) -> None:
+    rows = [
+        [
+            row.code,
+            row.topics,
+            f"{row.coded:,}",
+            shown(row.recall, ".0%"),
+            shown(row.precision, ".0%"),
+            f"{row.coded_size:.1%}",
+            f"{100 * row.size_error:+.1f}",
+        ]
+        for row in found.check.itertuples()
+    ]
+    print_table(["<Code", "<Topics", "Rows", "Found", "Right", "Size", "Error, points"], rows)
+    print(
+        f"The topics agree with {found.run.columns.check!r} on {overall['agreement']:.0%} of the "
+        f"{overall['rows']:,} coded rows (Cohen's kappa {shown(overall['kappa'], '.2f')})."
+    )
+    if (found.check["matched_by"] == "rows").any():
+        print(
+            "A topic that is not named after a code counts as its rows' commonest code. "
+            f"With each row left out of that choice, the agreement is {overall['held_out']:.0%}."
+        )
+    for row in found.confusions.head(_CONFUSIONS).itertuples():
+        print(f"  {row.documents:,} coded {row.code!r} were tagged as {row.tagged_as!r}")

@@ -27,15 +27,20 @@ def write_csv(tables: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.Path
 
 
 def with_proportions(table: pd.DataFrame, known_words: np.ndarray, proportions: np.ndarray) -> pd.DataFrame:
-    """The table, then `known_words`, `topic_0`, `topic_1`, …. An own column of such a name gains "input_"."""
+    """The table, then `known_words`, `topic_0`, `topic_1`, …."""
     added = pd.DataFrame(proportions, index=table.index).add_prefix("topic_")
     added.insert(0, "known_words", pd.to_numeric(np.ravel(known_words), downcast="integer"))
+    return with_columns(table, added)
+
+
+def with_columns(table: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    """The table, then `added`, row by row. An own column with an added one's name gains "input_"."""
 
     def free(name: str) -> str:
         return free(f"input_{name}") if name in added or name in table else name
 
     clashes = {name: free(name) for name in table if name in added}
-    return pd.concat([table.rename(columns=clashes), added], axis=1)
+    return pd.concat([table.rename(columns=clashes), added.set_axis(table.index)], axis=1)
 
 
 def _as_text_column(column: pd.Series) -> pd.Series:

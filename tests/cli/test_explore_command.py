@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 import yaml
@@ -11,7 +14,7 @@ def test_help_lists_every_subcommand(capsys):
         main(["--help"])
     assert exit.value.code == 0
     listed = {line.split()[0] for line in capsys.readouterr().out.splitlines() if line.strip()}
-    assert {"explore", "report", "fit", "validate", "test", "predict"} <= listed
+    assert {"explore", "report", "apply", "fit", "validate", "test", "predict"} <= listed
 
 
 def test_explore_its_config_and_report(tmp_path, monkeypatch, capsys):
@@ -27,15 +30,49 @@ def test_explore_its_config_and_report(tmp_path, monkeypatch, capsys):
     assert set(pd.read_csv("first/effects.csv").term) == {"party[Republican]"}
     assert not {"farm", "sea", "barn"} & set(pd.read_csv("first/words.csv").word)
     config = yaml.safe_load((tmp_path / "first/config.yaml").read_text())
-    assert (config["source"], config["text_column"], config["num_topics"]) == ("posts.csv", "text", 2)
+    assert (config["source"], config["text_column"], config["num_topics"]) == ("posts.csv", "Text", None)
 
     main(["explore", "--config", "first/config.yaml", "--out", "second"])
     for name in ("documents.csv", "config.yaml"):
         assert (tmp_path / "second" / name).read_text() == (tmp_path / "first" / name).read_text()
 
+    # As the first release wrote it, with the group spelt out as the covariate.
+    earlier = config | {"covariates": ["party"], "reference": ["party=Republican"]}
+    (tmp_path / "earlier.yaml").write_text(yaml.safe_dump(earlier))
+    main(["explore", "--config", "earlier.yaml", "--group_column", "subject", "--out", "third"])
+    assert set(pd.read_csv("third/effects.csv").covariate) == {"subject"}
+
     (tmp_path / "first/edits.yaml").write_text("names:\n  1: '[bold]Mine'")
     main(["report", "first"])
     assert "[bold]Mine: " in capsys.readouterr().out
+    main(["apply", "first", "posts.csv", "--out", "tagged.csv"])
+    assert "[bold]Mine" in capsys.readouterr().out
+    assert (tmp_path / "tagged.csv").read_text() == (tmp_path / "first/documents.csv").read_text()
+
+
+def test_help_and_mistakes_do_not_wait_for_torch(tmp_path):
+    posts(32).to_csv(tmp_path / "posts.csv", index=False)
+    script = """
+import sys
+from lightning_topics.cli.main import main
+for command in sys.argv[1:]:
+    try:
+        main(command.split())
+    except SystemExit as stop:
+        print("status", stop.code)
+print("imported", sorted({"torch", "lightning", "sklearn"} & set(sys.modules)))
+"""
+    commands = [
+        "explore --help",
+        "explore posts.csv --out run --wrong",
+        f"explore {tmp_path}/absent.csv --out {tmp_path}/run",
+        f"explore {tmp_path}/posts.csv --group_column absent --out {tmp_path}/run",
+        f"apply {tmp_path}/absent posts.csv --out tagged.csv",
+    ]
+    done = subprocess.run(
+        [sys.executable, "-c", script, *commands], capture_output=True, text=True, check=True
+    )
+    assert done.stdout.splitlines()[-6:] == [*(f"status {code}" for code in (0, 2, 1, 1, 1)), "imported []"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from lightning.pytorch import Trainer
 
 from lightning_topics import explore
 from tests.analysis.posts import posts
@@ -31,6 +32,11 @@ def explored(table, tmp_path_factory):
         out=folder,
         progress=False,
     )
+
+
+@pytest.fixture
+def no_training(monkeypatch):
+    monkeypatch.setattr(Trainer, "fit", lambda *args, **kwargs: pytest.fail("training started"))
 
 
 @pytest.fixture

@@ -1,25 +1,28 @@
-"""What is settled before training: the study, and the plan that follows from it."""
+"""What is settled before training: the input, and the plan that follows from it."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from lightning_topics import explore
 from lightning_topics.analysis.plan import plan_analysis
-from lightning_topics.analysis.settings import Settings
-from lightning_topics.exploration.study import prepare_study
-from tests.analysis.posts import posts
+from lightning_topics.exploration.reading import read_input
+from lightning_topics.exploration.settings import Settings
+from tests.analysis.posts import SUBJECTS, posts
 
 TABLE = posts()
+WORDS = {word for words in SUBJECTS.values() for word in words}
 COLUMNS = {"group_column": "party", "time_column": "year"}
 
 
 def plan_of(source, **settings):
-    study = prepare_study(source, Settings(**COLUMNS | settings))
-    documents = study.documents.assign(known_words=np.ravel(study.data.counts().sum(1)))
-    return plan_analysis(documents, study.covariates, study.settings)
+    given = read_input(source, Settings(**COLUMNS | settings))
+    known = given.passages.text.str.split().map(lambda words: len(WORDS.intersection(words)))
+    documents = given.documents.assign(known_words=known, placed=known > 0)
+    return plan_analysis(documents, given.covariates, given.columns, 4, settings.get("bin_size"))
 
 
-def test_a_european_spreadsheet_gives_the_clean_tables_study(tmp_path):
+def test_a_european_spreadsheet_gives_the_clean_tables_plan(tmp_path):
     typed = TABLE.assign(year="31.01." + TABLE.year.astype(str), party=TABLE.party + " ").rename(
         columns=str.title
     )
@@ -45,15 +48,15 @@ def test_numbers_are_categories_as_the_group_or_with_a_reference():
 
 
 def test_numbers_that_are_read_as_categories_get_a_note():
-    study = prepare_study(
+    given = read_input(
         TABLE.assign(rooms=["1", "2", "3", "4+"] * 48), Settings(covariates=["rooms", "party"])
     )
-    assert study.notes == ["'rooms' is read as categories, as not all of its values are plain numbers."]
+    assert given.notes == ["'rooms' is read as categories, as not all of its values are plain numbers."]
 
 
 def test_the_time_column_as_a_covariate_is_in_years():
-    study = prepare_study(TABLE.assign(year="2016-07-02"), Settings(**COLUMNS, covariates=["year"]))
-    assert set(study.covariates.year) == {2016.5}
+    given = read_input(TABLE.assign(year="2016-07-02"), Settings(**COLUMNS, covariates=["year"]))
+    assert set(given.covariates.year) == {2016.5}
 
 
 @pytest.mark.parametrize(
@@ -93,10 +96,17 @@ def test_a_clean_table_has_no_notes():
         (TABLE, {"bin_size": "day", "num_topics": 40}, "limit of 200,000"),
         (TABLE, {"time_column": None, "within_periods": True}, "needs a time_column"),
         (TABLE[:3], {}, "3 documents"),
+        (TABLE.assign(text=TABLE.text[0]), {}, "192 rows hold only 1 different text"),
+        (TABLE.assign(text=list(TABLE.text[:6]) * 32), {"num_topics": 8}, "6 documents .* too few for 8"),
+        (TABLE, {"accelerator": "abacus"}, "one of cpu"),
+        (TABLE.assign(code=""), {"check_column": "code"}, "No row with a text has a code"),
+        (TABLE, {"check_column": "text"}, "cannot also be a text_column"),
+        (TABLE, {"codebook": {name: [name] for name in SUBJECTS}, "num_topics": 3}, "4 entries.* 3 topics"),
         (TABLE.assign(year="01/02/2020"), {}, "date_format"),
         (TABLE.assign(party=pd.Series([["a"]] * len(TABLE))), {}, "one value a row"),
     ],
 )
-def test_bad_input_is_refused(table, settings, cause):
+def test_bad_input_is_refused_before_training(table, settings, cause, tmp_path, no_training):
     with pytest.raises(ValueError, match=cause):
-        plan_of(table, **settings)
+        explore(table, out=tmp_path / "run", progress=False, **COLUMNS | {"phrases": False} | settings)
+    assert list(tmp_path.iterdir()) == []

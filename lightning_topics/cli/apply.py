@@ -1,0 +1,45 @@
+"""`apply`."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from lightning_topics.cli.terminal import print_table
+
+
+def apply_command(args: list[str]) -> None:
+    parser = ArgumentParser(
+        "lightning-topics apply",
+        description="Tag the rows of a new file with a run's topics, under the names in its edits.yaml.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("run", metavar="RUN", help="a folder that `explore` wrote")
+    parser.add_argument("source", metavar="FILE", help="the new rows, in any form that `explore` reads")
+    parser.add_argument("--out", metavar="CSV", required=True, help="the file to write")
+    other = parser.add_argument_group("where the file differs from the run's input")
+    other.add_argument("--text_column", metavar="COLUMN", action="append", help="repeat it to join several")
+    other.add_argument("--encoding", metavar="NAME")
+    other.add_argument("--separator", metavar="MARK")
+    other.add_argument("--skip_rows", metavar="N", type=int, help="rows under the header that hold no data")
+    other.add_argument("--embeddings", metavar="COLUMN", help="the column of vectors, if the run had one")
+    given = vars(parser.parse_args(args))
+
+    from lightning_topics.exploration.tagging import apply
+
+    counts = apply(**given).counts
+    rows = [
+        [str(row.topic), row.name, *_cells(row)] for row in counts.iloc[:-1].query("not hidden").itertuples()
+    ]
+    if counts["hidden"].any():
+        rows.append(["", "(hidden topics)", *_cells(counts[counts["hidden"]].sum(numeric_only=True))])
+    rows.append(["", "(none)", *_cells(counts.iloc[-1])])
+    print_table(["Topic", "<Name", "New rows", "", "The run's", ""], rows)
+    print(f"Tagged rows: {given['out']}")
+
+
+def _cells(row: Any) -> list[str]:
+    return [
+        f"{row.documents:,.0f}",
+        f"{row.fraction:.1%}",
+        f"{row.run_documents:,.0f}",
+        f"{row.run_fraction:.1%}",
+    ]

@@ -1,0 +1,169 @@
+"""The input, read and checked. Nothing here imports torch, so a mistake is reported at once."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.pooling import in_order
+from lightning_topics.analysis.run import Columns
+from lightning_topics.exploration.codebook_file import read_codebook
+from lightning_topics.exploration.settings import Settings
+from lightning_topics.tables.categories import as_categories, label_key
+from lightning_topics.tables.columns import find_column, listing, name_key, refuse_repeats
+from lightning_topics.tables.covariates import read_covariate
+from lightning_topics.tables.numbers import check_decimal
+from lightning_topics.tables.readers import is_path, read_table, texts_of
+from lightning_topics.tables.time_bins import read_times
+from lightning_topics.text.passages import automatic_passage_words, split_passages
+from lightning_topics.text.repeats import duplicate_keys, placeholders
+
+FEWEST_TEXTS = 5
+_STRAY_ADVICE = " or leave it blank. To read the column as categories, name one in `reference`"
+
+
+@dataclass
+class Input:
+    """The fields that a `Run` also has are described there; they still lack `known_words` and `placed`."""
+
+    table: pd.DataFrame  # as it was read
+    source: str
+    columns: Columns
+    documents: pd.DataFrame
+    covariates: pd.DataFrame
+    passages: pd.DataFrame
+    passage_words: int
+    codebook: dict[str, Any] | None
+    embeddings: Any  # an encoder's name, a function, (passages, width) vectors, or None
+    notes: list[str]
+
+    @property
+    def fitted(self) -> np.ndarray:
+        """(passages,) which are trained on: those of rows that are not set aside."""
+        aside = self.documents["duplicate"] | self.documents["placeholder"]
+        return ~aside.to_numpy()[self.passages["document"]]
+
+
+def read_input(source: Any, settings: Settings, embeddings: Any = None) -> Input:
+    """Read `source`, which is anything that `TextDataModule` takes."""
+    check_decimal(settings.decimal)
+    codebook = None if settings.codebook is None else read_codebook(settings.codebook)
+    roles = {role: getattr(settings, f"{role}_column") for role in ("group", "time", "cluster", "check")}
+    notes: list[str] = []
+    table = read_table(
+        source,
+        columns=[*settings.text_column, *filter(None, roles.values()), *settings.covariates],
+        encoding=settings.encoding,
+        separator=settings.separator,
+        skip_rows=settings.skip_rows,
+        notify=notes.append,
+    ).rename(columns=str)
+    refuse_repeats(table.columns)
+    found: dict[str, Any] = {role: name and find_column(table.columns, name) for role, name in roles.items()}
+    columns = Columns([find_column(table.columns, name) for name in settings.text_column], **found)
+    if columns.check in columns.text:
+        raise ValueError(
+            f"{columns.check!r} holds the codes to check by, so it cannot also be a text_column."
+        )
+
+    texts = clean_texts(table, columns.text)
+    documents = _repeats(texts, settings, notes)
+    for role, name in ("group", columns.group), ("cluster", columns.cluster), ("code", columns.check):
+        if name:
+            documents[role], said = as_categories(table[name])
+            notes += said
+    if columns.time:
+        documents["date"] = read_times(table[columns.time], settings.date_format)
+    covariates = _covariates(table, documents, columns, settings, notes)
+
+    embeddings = own_vectors(table, settings.embeddings or embeddings)
+    words = settings.passage_words
+    if isinstance(embeddings, np.ndarray):
+        columns.vectors = settings.embeddings
+        if words:
+            raise ValueError("Your vectors are of whole rows, so passage_words cannot split the texts.")
+    elif words is None:
+        words = automatic_passage_words(texts)
+    name = Path(source).expanduser().resolve().name if is_path(source) else ""
+    passages = split_passages(texts, words or 0)
+    notes = list(dict.fromkeys(notes))
+    return Input(
+        table, name, columns, documents, covariates, passages, words or 0, codebook, embeddings, notes
+    )
+
+
+def clean_texts(table: pd.DataFrame, columns: list[str]) -> list[str]:
+    # JSON can hold half of a surrogate pair, which no output file can.
+    return [text.encode(errors="replace").decode() for text in texts_of(table, columns)]
+
+
+def own_vectors(table: pd.DataFrame, embeddings: Any) -> Any:
+    """An array or a column as (rows, width) vectors. An encoder's name or a function stays as it is."""
+    if embeddings is None or callable(embeddings):
+        return embeddings
+    if is_path(embeddings) and name_key(embeddings) not in map(name_key, table.columns):
+        return str(embeddings)
+    from lightning_topics.text.embeddings import as_vectors
+
+    given = table[find_column(table.columns, embeddings)] if is_path(embeddings) else embeddings
+    return as_vectors(given, len(table))
+
+
+def _repeats(texts: list[str], settings: Settings, notes: list[str]) -> pd.DataFrame:
+    """Which rows are set aside as a `duplicate` or a `placeholder`."""
+    keys = pd.Series(duplicate_keys(texts), dtype=object)
+    distinct = keys[keys != ""].nunique()
+    if 0 < distinct < FEWEST_TEXTS <= (keys != "").sum():
+        raise ValueError(
+            f"The {len(texts):,} rows hold only {distinct} different text{'s' * (distinct > 1)}, such as "
+            f"{listing([texts[(keys != '').idxmax()]])}. A report needs {FEWEST_TEXTS}. Check text_column."
+        )
+    stand_ins, note = np.zeros(len(texts), bool), None
+    if not settings.keep_placeholders:
+        stand_ins, note = placeholders(texts)
+    notes += filter(None, [note])
+    repeats = keys.duplicated() & (keys != "") & ~stand_ins
+    if repeats.any():
+        counted = f"{repeats.sum():,} of the {len(texts):,} rows"
+        notes.append(
+            f"Set aside as duplicates of an earlier text: {counted}."
+            if settings.drop_duplicates
+            else f"Duplicate texts are counted again: {counted}. drop_duplicates sets them aside."
+        )
+    return pd.DataFrame({"duplicate": repeats & settings.drop_duplicates, "placeholder": stand_ins})
+
+
+def _covariates(
+    table: pd.DataFrame, documents: pd.DataFrame, columns: Columns, settings: Settings, notes: list[str]
+) -> pd.DataFrame:
+    """Also fills in `columns.references`."""
+    names = [find_column(table.columns, name) for name in settings.covariates]
+    names = names or list(filter(None, [columns.group]))
+    asked = {name_key(name): level for name, level in (pair.split("=", 1) for pair in settings.reference)}
+    if unknown := asked.keys() - set(map(name_key, names)):
+        raise ValueError(f"`reference` names {listing(sorted(unknown))}, which is not among the covariates.")
+    covariates = pd.DataFrame(index=table.index)
+    for name in names:
+        level = asked.get(name_key(name))
+        if level is None and name == columns.time:
+            covariates[name] = _years(documents["date"])
+            continue
+        labels = level is not None or name == columns.group
+        covariates[name], said = read_covariate(table[name], settings.decimal, _STRAY_ADVICE, labels)
+        notes += said
+        if level is not None:
+            levels = in_order(covariates[name])
+            if not (same := [label for label in levels if label_key(label) == label_key(level)]):
+                raise ValueError(f"`reference` names {level!r}, but {name!r} holds {listing(levels)}.")
+            columns.references[name] = same[0]
+    return covariates
+
+
+def _years(dates: pd.Series) -> pd.Series:
+    """Numbered periods stay as they are."""
+    if pd.api.types.is_numeric_dtype(dates):
+        return dates.astype(float)
+    days = dates.dt.day_of_year - 1 + (dates - dates.dt.normalize()) / pd.Timedelta(days=1)
+    return (dates.dt.year + days / (365 + dates.dt.is_leap_year)).astype(float)

@@ -1,0 +1,245 @@
+"""New rows, tagged with the topics of an earlier run."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.plan import set_aside
+from lightning_topics.exploration import folder, outputs
+from lightning_topics.exploration.pipeline import open_exploration
+from lightning_topics.exploration.progress import Countdown, sayer
+from lightning_topics.exploration.reading import clean_texts, own_vectors
+from lightning_topics.tables.columns import listing, refuse_repeats
+from lightning_topics.tables.readers import is_path, read_chunks
+from lightning_topics.tables.spreadsheet import write_csv
+from lightning_topics.text.passages import document_proportions
+from lightning_topics.text.repeats import duplicate_keys
+
+if TYPE_CHECKING:
+    from lightning_topics.models.topic_module import TopicModule
+
+_SAMPLED_TEXTS = 500  # of each chunk, for the rate of unknown words
+# By how much a fraction of the new rows or words must pass the run's own to get a warning.
+_MORE_UNKNOWN, _MORE_UNPLACED = 0.15, 0.1
+
+
+class Tagging(NamedTuple):
+    """`counts` has a row for each `topic`, and last one for none: its `name`, whether it is `hidden`, and its
+    `documents` and their `fraction` beside `run_documents` and `run_fraction`."""
+
+    table: pd.DataFrame | None  # the tagged rows, unless they were written to a file
+    counts: pd.DataFrame
+    notes: list[str]
+
+
+def apply(
+    run: str | os.PathLike[str],
+    source: Any,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    text_column: str | list[str] | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    skip_rows: int | None = None,
+    progress: bool = True,
+    model: "type[TopicModule] | None" = None,
+    tokenizer: Callable[[str], list[str]] | None = None,
+    embeddings: Any = None,
+) -> Tagging:
+    """Give each row of `source` the columns that the run's documents.csv adds, with the run's edits.
+
+    Args:
+        run: a folder that `explore` wrote.
+        source: anything that `explore` reads.
+        out: the CSV file to write, a few thousand rows at a time. With None the rows are returned.
+        text_column: where it differs from the run's, as may `encoding`, `separator` and `skip_rows`.
+        progress: print the time left, and the notes.
+        model: your own model's class, if the run used one. Likewise `tokenizer` and `embeddings`.
+    """
+    home, say = Path(run).expanduser(), sayer(progress)
+    found = open_exploration(home)
+    target = None if out is None else _checked_output(Path(out).expanduser(), source, home, found)
+    source = list(source) if isinstance(source, Iterator) else source
+    names = [text_column] if isinstance(text_column, str) else text_column or found.run.columns.text
+    given = {"encoding": encoding, "separator": separator, "skip_rows": skip_rows}
+    form = {name: found.run.asked[name] if value is None else value for name, value in given.items()}
+    chunks = partial(read_chunks, source, columns=names, **form)
+
+    notes: list[str] = []
+    header, total = _survey(chunks(notify=notes.append), names, text_column is None)
+    if skip_rows is None and form["skip_rows"]:
+        notes.append(f"As in the run, {form['skip_rows']} rows under the header were skipped (skip_rows).")
+    if embeddings is None:
+        embeddings = found.run.columns.vectors
+    elif not (callable(embeddings) or is_path(embeddings)):
+        embeddings = own_vectors(pd.DataFrame(index=range(total)), embeddings)
+    tagger = _Tagger(found, _load_model(home, found, model, tokenizer))
+
+    def tables() -> Iterator[pd.DataFrame]:
+        countdown, start = Countdown(say), 0
+        for chunk in chunks():
+            table = chunk.reindex(columns=header).rename(columns=str)
+            rows = slice(start, start := start + len(table))
+            vectors = (
+                embeddings[rows] if isinstance(embeddings, np.ndarray) else own_vectors(table, embeddings)
+            )
+            yield tagger.tag(table, names, vectors)
+            countdown.reached(start, total, "rows")
+
+    table = None
+    if target is None:
+        table = pd.concat(tables())
+        table = table if isinstance(source, pd.DataFrame) else table.reset_index(drop=True)
+    else:
+        write_csv(tables(), target.resolve())  # a link stays a link
+    notes += tagger.notes()
+    say(f"Tagged {total:,} rows.")
+    for note in notes:
+        say(f"  {note}")
+    return Tagging(table, tagger.counts(), notes)
+
+
+class _Tagger:
+    """Tags one chunk after another, and keeps the tallies that are compared with the run's."""
+
+    def __init__(self, found: Exploration, model: "TopicModule") -> None:
+        assert model.schema is not None
+        self.found, self.model, self.schema = found, model, model.schema
+        documents = found.documents
+        self.placeholders = set(
+            duplicate_keys(list(documents["text"][documents["set_aside"] == "placeholder"]))
+        )
+        self.seen: set[int] = set()
+        self.topics, self.aside, self.words = Counter[Any](), Counter[str](), np.zeros(2)
+
+    def tag(self, table: pd.DataFrame, columns: list[str], embeddings: Any) -> pd.DataFrame:
+        texts = clean_texts(table, columns)
+        passages = self.schema.passages(texts)
+        owners, pieces = passages["document"].to_numpy(), passages["text"].tolist()
+        counts = self.model.count(pieces)
+        known = np.ravel(counts.sum(1)).astype(np.int64)
+        wordy = self.found.run.asked["embeddings"] is None and embeddings is None
+        shares, placed = self.model.measure(counts if wordy else pieces, embeddings=embeddings)
+        rows = pd.DataFrame({"known_words": known, "placed": placed.numpy()})
+        rows = (
+            rows.groupby(owners).agg({"known_words": "sum", "placed": "any"}).assign(**self._repeats(texts))
+        )
+        rows["placed"] &= ~rows["placeholder"]
+        whole = document_proportions(owners, known, shares.numpy())
+        duplicates = rows["duplicate"] if self.found.run.asked["drop_duplicates"] else None
+        result = outputs.tagged(table, rows, whole, self.found.naming, duplicates)
+
+        reasons = set_aside(rows).to_numpy()
+        self.aside.update(reasons)
+        self.topics.update(result["main_topic"][reasons == ""].fillna(-1))
+        self.words += self._known_and_all(pieces) * len(pieces)
+        return result
+
+    def counts(self) -> pd.DataFrame:
+        """Rows without a known word have no topic. Placeholders and dropped duplicates are not counted."""
+        found = self.found
+        table = found.topics[["topic", "name", "hidden"]].astype({"topic": "Int64"})
+        table = table.reindex(range(len(table) + 1)).fillna({"name": "(none)", "hidden": False})
+        wordless = int((found.documents["set_aside"] == "no known word").sum())
+        new = [
+            *(self.topics[topic] for topic in found.members),
+            self.topics[-1] + self.aside["no known word"],
+        ]
+        for prefix, sizes in ("", new), ("run_", [*found.topics["documents"], found.unplaced + wordless]):
+            table[f"{prefix}documents"], table[f"{prefix}fraction"] = (
+                sizes,
+                np.divide(sizes, max(sum(sizes), 1)),
+            )
+        return table.astype({"hidden": bool})
+
+    def notes(self) -> list[str]:
+        notes = [
+            f"Left out of the counts as {kind}s: {self.aside[kind]:,} rows."
+            for kind in ("placeholder", "duplicate")
+            if self.aside[kind]
+        ]
+        own = self._known_and_all(self.found.passages["text"].tolist())
+        new, old = (1 - known / words if words else 0 for known, words in (self.words, own))
+        if new > old + _MORE_UNKNOWN:
+            notes.append(
+                f"Warning: {new:.0%} of the new rows' words are unknown to the run, against {old:.0%} of its "
+                "own. They may be about other things, or in another language. Consider exploring them afresh."
+            )
+        none = self.counts().iloc[-1]
+        if none["fraction"] > none["run_fraction"] + _MORE_UNPLACED:
+            notes.append(
+                f"Warning: {none['fraction']:.0%} of the new rows fit no topic, against "
+                f"{none['run_fraction']:.0%} of the run's own. Read those with a blank main_topic."
+            )
+        return notes
+
+    def _repeats(self, texts: list[str]) -> dict[str, Any]:
+        dropping = self.found.run.asked["drop_duplicates"]
+        keys = duplicate_keys(texts) if dropping or self.placeholders else [""] * len(texts)
+        placeholder = np.array([key in self.placeholders - {""} for key in keys])
+        duplicate = np.zeros(len(texts), bool)
+        for row in np.flatnonzero(~placeholder) if dropping else ():
+            # Hashes, so that the texts of a large file are not all kept.
+            duplicate[row] = keys[row] != "" and hash(keys[row]) in self.seen
+            self.seen.add(hash(keys[row]))
+        return {"placeholder": placeholder, "duplicate": duplicate}
+
+    def _known_and_all(self, texts: list[str]) -> np.ndarray:
+        """The mean numbers of known words and of words in a sample of the texts."""
+        sample, vocabulary = texts[:: max(len(texts) // _SAMPLED_TEXTS, 1)], set(self.schema.vocabulary)
+        words = [word for text in sample for word in self.schema.tokenizer(text)]
+        return np.array([sum(word in vocabulary for word in words), len(words)]) / len(sample)
+
+
+def _checked_output(target: Path, source: Any, home: Path, found: Exploration) -> Path:
+    if target.exists() and not target.is_file():
+        raise ValueError(f"{target} is a folder or a device. `out` must name a file, such as tagged.csv.")
+    if is_path(source) and folder.same_file(target, Path(source).expanduser()):
+        raise FileExistsError(f"{target} is the input. Choose another `out`.")
+    if any(folder.same_file(target, home / name) for name in outputs.own_files(found)):
+        raise FileExistsError(f"{target} is one of the run's own files. Choose another `out`.")
+    if target.suffix.lower() not in (".csv", ".txt", ""):
+        raise ValueError(
+            f"The tagged rows are written as CSV, so name the file {target.with_suffix('.csv')}."
+        )
+    return target
+
+
+def _survey(chunks: Iterator[pd.DataFrame], names: list[str], inherited: bool) -> tuple[list[Any], int]:
+    """Every column, since JSON can bring a new one late, and the number of rows."""
+    header, total = dict[Any, None](), 0
+    try:
+        for chunk in chunks:
+            refuse_repeats(map(str, chunk.columns))
+            header, total = header | dict.fromkeys(chunk.columns), total + len(chunk)
+    except ValueError as error:
+        if inherited and str(error).startswith("There is no column"):
+            raise ValueError(
+                f"The run read its texts from {listing(names)}. {error} Its name goes in text_column."
+            ) from None
+        raise
+    return list(header), total
+
+
+def _load_model(home: Path, found: Exploration, kind: Any, tokenizer: Any) -> "TopicModule":
+    from lightning_topics.models.checkpoint import stored_class
+
+    path = home / folder.MODEL
+    model = (kind or stored_class(path)).load_from_checkpoint(path, tokenizer=tokenizer)
+    scores, stored = model.word_scores("relevance").numpy(), found.run.word_scores
+    if (
+        model.vocabulary != found.run.vocabulary
+        or scores.shape != stored.shape
+        or not np.allclose(scores, stored, atol=1e-4)
+    ):
+        raise ValueError(f"{path} is not the model of the run beside it. Restore it, or run `explore` again.")
+    model.schema = replace(model.schema, passage_words=found.run.passage_words)  # which format 1 did not hold
+    return model
