@@ -4,7 +4,6 @@ import math
 import platform
 import warnings
 from copy import deepcopy
-from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -28,11 +27,10 @@ from lightning_topics.exploration.refits import Outcome, Refitter
 from lightning_topics.exploration.settings import MAX_TOPICS, Settings
 from lightning_topics.families import topic_families
 from lightning_topics.models.topic_module import TopicModule
-from lightning_topics.text.codebook import as_codebook
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages import document_proportions
 from lightning_topics.text.stop_words import foreign_language, function_word_advice
-from lightning_topics.text.vocabulary import Tokenize
+from lightning_topics.text.vocabulary import Tokenize, count_words
 from lightning_topics.training import default_model, fit_quietly
 
 _LIBRARIES = ("torch", "lightning", "statsmodels", "numpy", "pandas", "scipy")
@@ -48,7 +46,7 @@ def fit_run(
     given: Input, settings: Settings, say: Say, model: Any = None, tokenizer: Tokenize | None = None
 ) -> tuple[Run, Trainer]:
     """The run, and the Trainer that holds its topic model. The last two arguments are those of `explore`."""
-    codebook = None if given.codebook is None else as_codebook(given.codebook)
+    codebook = None if given.codebook is None else given.codebook
     build = partial(build_model, model, codebook)
     data = _count_words(given, settings, codebook, tokenizer)
     num_topics = _num_topics(data, settings, model, len(codebook or ()))
@@ -69,7 +67,7 @@ def fit_run(
     say(f"Fitting {num_topics} topics")
     rows = data.training_rows()
     owners = passages["document"].to_numpy()[given.fitted][rows.numbers]
-    vectors = None if (vectors := data.vectors()) is None else vectors[rows.numbers]
+    vectors = None
     refit = Refitter(
         build, rows.matrix(), vectors, owners, data.vocabulary, data.tokenizer, settings, accelerator
     )
@@ -79,7 +77,6 @@ def fit_run(
         with warnings.catch_warnings(action="ignore", category=FunctionWordWarning):  # it goes in the notes
             trainer = fit_quietly(fitted, data, accelerator=accelerator, callbacks=[_Steps(say)])
         assert fitted.schema is not None
-        fitted.schema = replace(fitted.schema, passage_words=given.passage_words)
         shares, passages["placed"] = _measure(fitted, data, given)
         documents["placed"] = passages.groupby("document")["placed"].any()
         if fits:
@@ -187,7 +184,7 @@ def _count_words(
     first, *others = given.columns.text
     texts = given.passages["text"][given.fitted].to_frame(first).assign(**dict.fromkeys(others, ""))
     columns = given.columns.text if others else first
-    data = _Texts(texts, columns, val_fraction=0, embeddings=embeddings, **options.arguments())
+    data = _Texts(texts, columns, val_fraction=0, **options.arguments())
     data.keywords = [keyword for own in (codebook or {}).values() for keyword in own]
     return data
 
@@ -221,7 +218,7 @@ def _with_known_words(given: Input, data: TextDataModule) -> tuple[pd.DataFrame,
     texts, known = given.passages["text"], np.zeros(len(given.passages), np.int64)
     known[given.fitted] = np.ravel(data.counts().sum(1))
     if not given.fitted.all():
-        known[~given.fitted] = np.ravel(data.schema().count(texts[~given.fitted].tolist()).sum(1))
+        known[~given.fitted] = np.ravel(count_words(texts[~given.fitted], data.tokenizer, data.vocabulary).sum(1))
     placed = known > 0 if given.embeddings is None else texts.str.strip() != ""
     passages = given.passages.assign(known_words=known, placed=placed)
     sums = passages.groupby("document").agg({"known_words": "sum", "placed": "any"})
@@ -232,11 +229,11 @@ def _measure(model: TopicModule, data: TextDataModule, given: Input) -> tuple[np
     """Every passage's shares, and whether it is placed. Those that were set aside keep their rows."""
     fitted, embeddings = given.fitted, given.embeddings
     shares, placed = np.zeros((len(fitted), model.num_topics), np.float32), np.zeros(len(fitted), bool)
-    shares[fitted], placed[fitted] = model.measure(data.rows())
+    shares[fitted], placed[fitted] = model.transform(data.rows()), data.counts().getnnz(1) > 0
     if not fitted.all():
         embeddings = embeddings[~fitted] if isinstance(embeddings, np.ndarray) else embeddings
         texts = given.passages["text"][~fitted].tolist()
-        shares[~fitted], placed[~fitted] = model.measure(texts, embeddings=embeddings)
+        shares[~fitted], placed[~fitted] = model.transform(texts), model.count(texts).getnnz(1) > 0
     return shares, placed & ~given.documents["placeholder"].to_numpy()[given.passages["document"]]
 
 

@@ -56,7 +56,7 @@ class Refitter:
         fit_quietly(model, data, accelerator=self.accelerator)
         held_out, unseen = np.zeros(0), np.setdiff1d(everything, chosen)
         if self.settings.compare_topics and 0 < number <= _COMPARISON_REFITS:
-            held_out = model.completion(self.counts[unseen], **self._vectors_of(unseen)).numpy()
+            held_out = -model.held_out_loss(next(model.batches(self.counts[unseen]))).detach().numpy()
         return Outcome(model.word_scores("relevance").cpu().numpy(), held_out)
 
     def fits(self, num_topics: int) -> list[Fit]:

@@ -11,9 +11,10 @@ import pandas as pd
 import pytest
 from lightning.pytorch import Trainer
 
-from lightning_topics import WLDA, ContrastiveNTM, apply, explore, rebuild_report
+from lightning_topics import WLDA, ContrastiveNTM, explore, rebuild_report
 from lightning_topics.exploration import fitting
 from lightning_topics.exploration.archive import load_run, save_run
+from lightning_topics.exploration.tagging import apply
 from tests.analysis.posts import SUBJECTS, posts
 from tests.corpora import planted_texts
 

@@ -1,0 +1,1 @@
+from lightning_topics.exploration.settings import Settings as Settings
