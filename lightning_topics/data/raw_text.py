@@ -137,6 +137,19 @@ class RawTextDataModule(CorpusDataModule):
         listed = self.options.base_tokenizer()
         return self._dropped().notes(listed.stop_words, listed.keep_words)
 
+    def word_filters(self) -> dict[str, Any]:
+        """`min_df`, `max_df`, `max_words` and `min_length` as they were used. None means no limit."""
+        rows, words = self.corpus.rows("train").without_empty(), self.options.word_filter(self.tokenizer)
+        spread = sum(block.getnnz(axis=0) for block in rows.blocks())
+        filtered = np.array([word.lower() not in words.keep for word in self.vocabulary])
+        lifted = (filtered & (spread > 0.5 * len(rows.numbers))).sum() > 0.1 * filtered.sum()
+        return {
+            "min_df": words.fewest_documents(len(rows.numbers)),
+            "max_df": words.max_df or (None if lifted else 0.5),
+            "max_words": words.max_words,
+            "min_length": self.tokenizer.min_length,
+        }
+
     def setup(self, stage: str | None = None) -> None:
         super().setup(stage)
         # The notes take a pass over a sample, which is spared where nobody would see them.

@@ -27,6 +27,11 @@ def tokens_in(text: str) -> list[str] | None:
     return text[1:].split(" " + _MARK) if text.startswith(_MARK) else None
 
 
+def readable(text: str) -> str:
+    """Without the marks, to show to a reader."""
+    return text.replace(_MARK, "")
+
+
 def joined(texts: Iterable[str]) -> str:
     """Texts as the paragraphs of one, or lists of tokens as one list."""
     parts = [text for text in texts if text.strip()]

@@ -49,13 +49,14 @@ def function_word_advice(leading_words: Sequence[str], language: Languages) -> s
 
 def _likeliest(words: Sequence[str], language: Languages) -> tuple[str | None, float]:
     """The other language whose list holds the most of `words`, and the part that it holds."""
-    stated = as_languages(language)
+    # A word on a stated list is there because the user kept it.
+    stated = frozenset[str]().union(*map(stop_words_of, as_languages(language)))
     found: list[tuple[str | None, float]] = [(None, 0.0)]
     for code, stop in _lists().items():
         # A phrase of function words, such as "de la", counts like one of them.
-        matches = [word for word in words if stop.issuperset(word.split())]
+        matches = [word for word in words if word not in stated and stop.issuperset(word.split())]
         # A few words match by chance: "dog" is Danish.
-        if code not in stated and len(set(matches)) >= _FEWEST_DIFFERENT:
+        if code not in as_languages(language) and len(set(matches)) >= _FEWEST_DIFFERENT:
             found.append((code, len(matches) / len(words)))
     return max(found, key=lambda pair: pair[1])
 

@@ -57,6 +57,10 @@ class WordFilter:
         if self.max_words is not None and self.max_words < 1:
             raise ValueError(f"max_words={self.max_words} must be 1 or more, or None for no limit.")
 
+    def fewest_documents(self, documents: int) -> int:
+        """`min_df`, for this many training documents that have words."""
+        return self.min_df or (1 if documents < 200 else min(max(documents // 1000, 2), 5))
+
     def choose(self, tallies: Iterable[Tally]) -> list[str]:
         """The vocabulary of the tallied documents, in alphabetical order."""
         spread: Counter[str] = Counter()
@@ -75,7 +79,7 @@ class WordFilter:
                 return kept
             raise ValueError(f"The vocabulary is empty: {cause}")
 
-        min_df = self.min_df or (1 if documents < 200 else min(max(documents // 1000, 2), 5))
+        min_df = self.fewest_documents(documents)
         kept = surviving(
             (word for word, found in spread.items() if found),
             "the training documents are empty, or hold only stop words, numbers and links. "
@@ -104,15 +108,13 @@ def tally(texts: Iterable[str], tokenize: Tokenize) -> Tally:
     """Count every word of each text."""
     index: defaultdict[str, int] = defaultdict(count().__next__)
     columns: list[int] = []
-    values: list[int] = []
     ends = [0]
     for text in texts:
-        found = Counter(tokenize(text))
-        columns.extend(map(index.__getitem__, found))
-        values.extend(found.values())
+        columns.extend(map(index.__getitem__, tokenize(text)))
         ends.append(len(columns))
-    counts = sp.csr_matrix((np.array(values, np.float32), columns, ends), shape=(len(ends) - 1, len(index)))
-    counts.sort_indices()
+    entries = np.ones(len(columns), np.float32), np.array(columns, np.int32), np.array(ends, np.int32)
+    counts = sp.csr_matrix(entries, shape=(len(ends) - 1, len(index)))
+    counts.sum_duplicates()
     return Tally([str(word) for word in index], counts)
 
 

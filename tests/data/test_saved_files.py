@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from lightning_topics import TensorDataModule, TextDataModule, TextTensorDataModule
-from lightning_topics.analysis.settings import Settings
-from lightning_topics.exploration.study import prepare_study
+from lightning_topics.exploration.reading import read_input
+from lightning_topics.exploration.settings import Settings
 from tests.corpora import planted_texts
 
 CLEAN = pd.DataFrame(
@@ -43,7 +43,7 @@ TYPED = {
 
 def numbers(source):
     rows = TextDataModule(source, prior_covariates=["author", "income"]).training_rows()
-    study = prepare_study(source, Settings(covariates=["author", "income"], time_column="date"))
+    study = read_input(source, Settings(covariates=["author", "income"], time_column="date"))
     texts = TextTensorDataModule(source).tensor
     long = TensorDataModule(source, ["author", "date", "text"], value_column="income").tensor
     return {

@@ -38,3 +38,14 @@ def test_a_document_weighs_its_passages_by_their_words():
     proportions = np.array([[1, 0], [0, 1], [0.5, 0.5], [0.5, 0.5]])
     shares = document_proportions(np.array([0, 0, 0, 1]), np.array([30, 10, 0, 0]), proportions)
     np.testing.assert_allclose(shares, [[0.75, 0.25], [0.5, 0.5]])
+
+
+def test_a_few_very_long_texts_among_short_ones_are_split():
+    assert automatic_passage_words(["a short tweet"] * 600 + ["word " * 5_000] * 3)
+    assert not automatic_passage_words(["a short tweet"] * 600 + ["word " * 1_200])
+
+
+def test_only_the_first_rules_break_after_a_title_or_an_initial():
+    text = "One two three four five six seven Mr. Jefferson and J. Adams spoke. " * 4
+    assert set(split_passages([text], 10).text) == {text[: len(text) // 4]}
+    assert split_passages([text], 10, rules=1).text[0].endswith("Mr. ")
