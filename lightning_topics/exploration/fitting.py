@@ -27,6 +27,7 @@ from lightning_topics.exploration.refits import Outcome, Refitter
 from lightning_topics.exploration.settings import MAX_TOPICS, Settings
 from lightning_topics.families import topic_families
 from lightning_topics.models.topic_module import TopicModule
+from lightning_topics.tables.token_lists import readable
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages import document_proportions
 from lightning_topics.text.stop_words import foreign_language, function_word_advice
@@ -106,7 +107,7 @@ def fit_run(
         passage_words=given.passage_words,
         documents=documents,
         covariates=given.covariates,
-        passages=passages,
+        passages=passages.assign(text=passages["text"].map(readable)),
         vocabulary=data.vocabulary,
         proportions=shares,
         word_scores=scores,
@@ -119,6 +120,7 @@ def fit_run(
         held_out=held_out,
         topic_word=topic_word,
         families=families.tolist(),
+        filters=data.word_filters(),
         dropped=data.dropped_words(),
     )
     if codebook:

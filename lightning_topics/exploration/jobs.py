@@ -1,12 +1,15 @@
 """Independent jobs, shared between this process and a few others."""
 
+import os
 import signal
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from importlib import import_module
+from threading import Thread
 from typing import Generic, TypeVar
 
 import torch
@@ -17,7 +20,7 @@ from threadpoolctl import threadpool_limits
 T = TypeVar("T")
 
 _MOST_WORKERS = 7  # each holds its own copy of torch and of the counts
-_IDLE_SECONDS = 60  # after which a worker ends by itself, should this process have been killed
+_IDLE_SECONDS = 20  # after which a worker ends, on a system where it cannot see that its parent was killed
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -88,8 +91,15 @@ class Jobs(Generic[T]):
 
 
 def _warm_up(threads: int) -> None:
+    Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     torch.set_num_threads(threads)
     import_module("lightning_topics.exploration.refits")
+
+
+def _end_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 @contextmanager
