@@ -82,13 +82,13 @@ class Design:
             return f"{' and '.join(term.alone)} {verb} only one {unit}"
         if not len(pivotal):
             return ""
-        held = ["the period"] * self.within_periods
+        held = ["period"] * self.within_periods
         held += dict.fromkeys(other.covariate for other in self.terms if other.covariate != term.covariate)
         who = f"a single {unit}"
         if term.clustered:
             who += f" ({' or '.join(map(str, self.cluster_names[pivotal][:3]))})"
-        fixed = f"with {' and '.join(held)} held fixed, " if held else ""
-        return f"{fixed}the comparison could not be made at all without {who}"
+        fixed = f"among documents of the same {' and '.join(held)}, " if held else ""
+        return f"{fixed}the comparison hangs entirely on {who}"
 
 
 def _against(term: Term, other: Term) -> Term:

@@ -1,86 +1,121 @@
 """The texts that travel inside the page: all of them if they fit, and otherwise a random sample."""
 
 import base64
-import gzip
-import json
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.report.facets import Facet
+from lightning_topics.report.packing import pack
 
-_LONGEST_TEXT = 20_000
-_LONGEST_SAMPLED_TEXT = 2_000
+LONGEST_SAMPLED_TEXT = 20_000
+
+_NO_TOPIC, _SET_ASIDE = -1, -2  # as in library.js
 _LONGEST_LABEL = 200
 _TRIAL = 2_000
+_FEWEST_WHOLE_DOCUMENTS = 100
+_COMPRESSION = 20  # no texts shrink to less than a twentieth
 
 
 class Library(NamedTuple):
     packed: str
-    searchable: int  # how many passages search sees
-    longest: int | None  # the length at which texts are cut, if any is
+    listed: int  # how many passages the list of texts and its search see
+    total: int
+    cut: bool  # whether any text is cut short
 
 
-def pack(content: object) -> str:
-    """JSON, gzipped, in base64: a third of the size, and with no character that means anything in HTML."""
-    text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(errors="replace"), 6, mtime=0)).decode()
+def pack_library(exploration: Exploration, facets: list[Facet], budget: int) -> Library:
+    """At most `budget` bytes of passages, in the input's order. Every topic's typical ones are among them."""
+    passages, roots = _passages(exploration)
+    typical = passages.index[passages["counted"]][exploration.typical.index].to_numpy()
+    topics = exploration.typical["topic"].to_numpy()
+    filled = np.flatnonzero(passages["text"].str.strip() != "")
 
+    def packed(sample: np.ndarray, longest: int | None, typical: np.ndarray = typical) -> Library:
+        chosen = np.union1d(sample, typical)
+        columns = _columns(exploration, facets, passages.iloc[chosen], roots[chosen], longest)
+        places = pd.Series(np.searchsorted(chosen, typical)).groupby(topics[: len(typical)]).agg(list)
+        unsampled = np.flatnonzero(~np.isin(chosen, sample)).tolist()
+        content = columns | {"typical": places.to_dict(), "unsampled": unsampled, "total": len(filled)}
+        return Library(pack(content), len(sample), len(filled), bool(columns["cut"]))
 
-def pack_library(exploration: Exploration, budget: int) -> Library:
-    """At most `budget` bytes of passages: the random sample in the input's order, then other typical ones."""
-    total = len(exploration.passages)
-    order = np.random.default_rng(exploration.run.settings.seed).permutation(total)
-    typical = np.unique(exploration.typical.index)
+    rng = np.random.default_rng(exploration.run.asked["seed"])
+    order = rng.permutation(filled)
 
-    def room(longest: int) -> int:
-        trial = np.sort(order[:_TRIAL])
+    def room(longest: int | None) -> int:
+        trial = packed(order[:_TRIAL], longest, typical[:0])
         # Generous, since many texts compress better than few, and the loop below only shrinks.
-        return int(1.4 * budget * len(trial) / len(pack(_columns(exploration, trial, longest))))
+        return int(1.4 * budget * trial.listed / len(trial.packed))
 
-    longest = _LONGEST_TEXT if room(_LONGEST_TEXT) >= total else _LONGEST_SAMPLED_TEXT
-    size = min(max(room(longest), 1), total)
-    while True:
-        sample = np.sort(order[:size])
-        chosen = np.concatenate([sample, np.setdiff1d(typical, sample)])
-        places = pd.Series(range(len(chosen)), chosen)[exploration.typical.index]
-        by_topic = places.groupby(exploration.typical["topic"].to_numpy()).agg(list)
-        packed = pack(
-            _columns(exploration, chosen, longest) | {"searchable": size, "typical": by_topic.to_dict()}
-        )
-        if len(packed) <= budget or size == 1:
-            cut = exploration.passages["text"].iloc[chosen].str.len().max() > longest
-            return Library(packed, size, longest if cut else None)
-        size = max(int(0.97 * size * budget / len(packed)), 1)
+    if passages["text"].str.len().sum() < _COMPRESSION * budget and room(None) >= len(filled):
+        whole = packed(filled, None)
+        if len(whole.packed) <= budget:
+            return whole
+    size = min(max(room(LONGEST_SAMPLED_TEXT), 1), len(filled))
+    owners = passages["row"].to_numpy()
+    if size / len(filled) * owners[-1] >= _FEWEST_WHOLE_DOCUMENTS:
+        order = filled[np.argsort(rng.permutation(owners[-1] + 1)[owners[filled]], kind="stable")]
+    while len((library := packed(order[:size], LONGEST_SAMPLED_TEXT)).packed) > budget and size > 1:
+        size = max(int(0.97 * size * budget / len(library.packed)), 1)
+    return library
 
 
-def _columns(exploration: Exploration, chosen: np.ndarray, longest: int) -> dict[str, object]:
-    passages, documents, bins = (
-        exploration.passages.iloc[chosen],
-        exploration.run.documents,
-        exploration.plan.bins,
+def _passages(exploration: Exploration) -> tuple[pd.DataFrame, np.ndarray]:
+    """Every passage, also those that no figure counts; and (passages, topics) bytes of their shares.
+
+    A byte holds the root of a share, which is what similarity multiplies.
+    """
+    table = exploration.run.passages.reset_index(drop=True)
+    within = table.groupby("document")
+    table = table.assign(
+        row=table["document"] + 1,
+        passage=within.cumcount() + 1,
+        passages=within["document"].transform("size"),
     )
-    owners = passages["row"].to_numpy() - 1
-    texts = [text.strip() for text in passages["text"]]
-    roots = np.round(255 * np.sqrt(exploration.passage_shares[chosen].clip(0, 1))).astype(np.uint8)
+    counted = exploration.passages
+    places = np.searchsorted(table["row"], counted["row"]) + counted["passage"].to_numpy() - 1
+    shares, numbers = exploration.passage_shares, exploration.topics["topic"].to_numpy()
+    roots = np.zeros((len(table), len(numbers)), np.uint8)
+    roots[places] = np.round(255 * np.sqrt(shares.clip(0, 1)))
+    main = np.full(len(table), _SET_ASIDE)
+    main[places] = np.where(counted["placed"], numbers[shares.argmax(1)], _NO_TOPIC)
+    reasons = exploration.documents["set_aside"].replace("", "no known word").to_numpy()[table["document"]]
+    return table.assign(
+        main=main, counted=main != _SET_ASIDE, aside=np.where(main == _SET_ASIDE, reasons, "")
+    ), roots
+
+
+def _columns(
+    exploration: Exploration,
+    facets: list[Facet],
+    passages: pd.DataFrame,
+    roots: np.ndarray,
+    longest: int | None,
+) -> dict[str, object]:
+    documents, owners = exploration.run.documents, passages["document"].to_numpy()
+    texts = [unicodedata.normalize("NFC", text) for text in passages["text"]]
     columns: dict[str, object] = {
-        "text": [text if len(text) <= longest else f"{text[:longest]}…" for text in texts],
-        "row": passages["row"].tolist(),
-        "passage": passages["passage"].tolist(),
-        # A byte holds the root of a share, which is what similarity multiplies.
+        "text": [text[:longest] for text in texts],
+        "cut": {place: True for place, text in enumerate(texts) if longest and len(text) > longest},
+        "words": passages["known_words"].tolist(),
         "roots": base64.b64encode(roots.tobytes()).decode(),
-    }
-    for name in ("group", "cluster"):
-        if name in documents:
-            columns[name] = (
-                documents[name].iloc[owners].astype(object).fillna("").str[:_LONGEST_LABEL].tolist()
-            )
+        "facets": {facet.key: facet.codes[owners].tolist() for facet in facets},
+    } | {name: passages[name].tolist() for name in ("row", "passage", "passages", "main", "aside")}
+    for name in documents.columns.intersection(["group", "cluster"]):
+        columns[name] = documents[name].iloc[owners].astype(object).fillna("").str[:_LONGEST_LABEL].tolist()
     if "date" in documents:
-        dates = documents["date"].dropna()
-        unit = "Y" if (dates.dt.day_of_year == 1).all() else "D"
-        moments = documents["date"].to_numpy("datetime64[us]")[owners]
-        columns["date"] = np.where(np.isnat(moments), "", np.datetime_as_string(moments, unit)).tolist()  # type: ignore[call-overload]
-    if bins is not None:
-        columns["period"] = bins.codes[np.cumsum(exploration.plan.used)[owners] - 1].tolist()
+        columns["date"] = _dates(documents["date"], owners, str(exploration.run.columns.time))
     return columns
+
+
+def _dates(dates: pd.Series, owners: np.ndarray, name: str) -> list[str]:
+    """No finer than the dates themselves, so that their digits sort them: 1863, 2016-07-04, or wave 3."""
+    if pd.api.types.is_float_dtype(dates):
+        return ["" if np.isnan(number) else f"{name} {number:g}" for number in dates.iloc[owners]]
+    known = dates.dropna()
+    unit = "m" if (known != known.dt.normalize()).any() else "D" if (known.dt.day_of_year > 1).any() else "Y"
+    shown = dates.to_numpy("datetime64[us]")[owners].astype(f"datetime64[{unit}]").astype(str).tolist()
+    return ["" if moment == "NaT" else moment.replace("T", " ") for moment in shown]

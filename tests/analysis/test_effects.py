@@ -147,7 +147,7 @@ def test_only_the_pairs_that_hang_on_one_author_lack_an_interval_and_they_name_t
     party[early & (TABLE.author == "author 0")] = "Democratic"  # the only link between the two eras
     design = plan_effects(party.to_frame(), TABLE.author, periods=TABLE.year)
     effects = estimate_contrasts(SHARES, design, all_pairs=True)
-    reason = "with the period held fixed, the comparison could not be made at all without a single author"
+    reason = "among documents of the same period, the comparison hangs entirely on a single author"
     for effect in effects:
         across = len({effect.term.level, effect.term.reference} & {"Tory", "Whig"}) == 1
         assert effect.no_interval == (f"{reason} (author 0)" if across else "")

@@ -1,10 +1,15 @@
 import os
 import shutil
+from itertools import count
 
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.report.page import render_page
 from tests.exploration.conftest import explored, folder, table  # noqa: F401
+from tests.report.planted import posts, run_of
 
 
 @pytest.fixture(scope="session")
@@ -12,7 +17,30 @@ def browser():
     if (chromium := shutil.which("chromium")) is None:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+
+
+@pytest.fixture(scope="session")
+def written(tmp_path_factory):
+    """Writes an exploration's page, and gives its path."""
+    place, numbers = tmp_path_factory.mktemp("pages"), count()
+
+    def written(exploration):
+        path = place / f"{next(numbers)}.html"
+        path.write_text(render_page(exploration), "utf-8")
+        return path
+
+    return written
+
+
+@pytest.fixture(scope="session")
+def planted():
+    return Exploration(run_of(posts()))
+
+
+@pytest.fixture(scope="session")
+def report(planted, written):
+    return written(planted)
 
 
 @pytest.fixture
@@ -20,18 +48,44 @@ def visit(browser):
     """Opens a report. The test fails on any console message, dialog or request beyond the file itself."""
     faults = []
     with browser.new_context() as context:
+        context.set_default_timeout(20_000)
 
-        def visit(path, width=1280, fragment=""):
+        def visit(path, address="", width=1280):
             page = context.new_page()
-            page.set_viewport_size({"width": width, "height": 800})
+            page.set_viewport_size({"width": width, "height": 700})
             local = (path.as_uri(), "data:", "blob:")
             page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
             page.on("console", lambda message: faults.append(message.text))
-            page.on("pageerror", lambda error: faults.append(str(error)))
+            page.on("pageerror", lambda error: faults.append(error.stack))
             page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-            page.goto(path.as_uri() + fragment)
-            page.wait_for_selector("body[data-ready]", timeout=60_000)
+            page.goto(path.as_uri() + address)
+            page.wait_for_selector("body[data-ready]")
             return page
 
         yield visit
     assert faults == []
+
+
+def download(page, selector):
+    with page.expect_download() as started:
+        page.click(selector)
+    return started.value
+
+
+def saved_table(page, figure):
+    return pd.read_csv(download(page, f"#{figure} [data-export=csv]").path())
+
+
+def follow(page, address):
+    """As by typing in the address bar, and then waiting for the texts if the view needs them."""
+    page.evaluate(
+        "(address) => new Promise((done) => {"
+        "  addEventListener('hashchange', done, { once: true }); location.hash = address; })",
+        address,
+    )
+    page.wait_for_selector("#notice:has-text('Unpacking')", state="detached")
+
+
+def labels(page, figure):
+    """The text of each row's label."""
+    return page.locator(f"#{figure} .row > a:not([tabindex]) text").all_text_contents()

@@ -1,0 +1,85 @@
+"""Every comparison that the page offers: each pair of a column's levels, and the slope of each number."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.design import Design, plan_effects
+from lightning_topics.analysis.effects import Effect, estimate_contrasts
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.report.facets import Facet
+from lightning_topics.report.packing import all_rounded, rounded
+
+
+def covariate_views(exploration: Exploration, facets: list[Facet], shown: list[int]) -> list[dict[str, Any]]:
+    """One for each covariate, the group first. Estimates are for the topics of `shown`, in that order."""
+    places = exploration.shares.columns.get_indexer(shown)
+    keys = {facet.name: facet.key for facet in facets if facet.key != "period"}
+    views = []
+    for design in _designs(exploration):
+        effects = estimate_contrasts(exploration.shares, design, all_pairs=True)
+        names = list(dict.fromkeys(term.covariate for term in design.terms))
+        for name in names:
+            own = [effect for effect in effects if effect.term.covariate == name]
+            held = ["period"] * design.within_periods + [other for other in names if other != name]
+            views.append(
+                {"name": name, "held": held, "facet": keys.get(name)} | _view(exploration, own, places)
+            )
+    return sorted(views, key=lambda view: view["name"] != exploration.run.columns.group)
+
+
+def _designs(exploration: Exploration) -> list[Design]:
+    """The run's own; and where the group is not among its covariates, one of the group alone."""
+    plan, columns = exploration.plan, exploration.run.columns
+    designs = [plan.design]
+    if plan.groups is not None and all(term.covariate != columns.group for term in plan.design.terms):
+        periods = None
+        if plan.bins is not None and exploration.run.asked["within_periods"]:
+            periods = pd.Series(plan.bins.codes, plan.groups.index).where(plan.bins.codes >= 0)
+        designs.append(plan_effects(plan.groups.to_frame(columns.group), plan.clusters, periods=periods))
+    return [design for design in designs if design.terms]
+
+
+def _view(exploration: Exploration, effects: list[Effect], places: np.ndarray) -> dict[str, Any]:
+    """`usual` is the pair to show first. A number's slope is given for a round `step` near its spread."""
+    columns, first = exploration.run.columns, effects[0].term
+    if first.level is None:
+        step = 10.0 ** round(math.log10(first.spread))
+        amount = np.format_float_positional(step, trim="-")
+        words = f"{amount} more"
+        if first.covariate == columns.time and exploration.run.documents["date"].dtype.kind == "M":
+            words = f"{amount} year{'s' * (step != 1)} later"
+        contrasts = [_contrast(effects[0], places, step)]
+        return {"levels": [], "usual": [None, None], "step": words, "contrasts": contrasts}
+    sizes = {first.reference: first.reference_documents} | {
+        one.term.level: one.term.documents for one in effects
+    }
+    reference = columns.references.get(first.covariate)
+
+    def merit(effect: Effect) -> tuple[bool, bool, int]:
+        term = effect.term
+        return term.reference == reference, not effect.no_interval, term.documents * term.reference_documents
+
+    usual = max(effects, key=merit).term
+    return {
+        "levels": [
+            {"name": name, "documents": size} for name, size in sorted(sizes.items(), key=lambda one: -one[1])
+        ],
+        "usual": [usual.level, usual.reference],
+        "contrasts": [_contrast(effect, places, 1) for effect in effects],
+    }
+
+
+def _contrast(effect: Effect, places: np.ndarray, step: float) -> dict[str, Any]:
+    return {
+        "level": effect.term.level,
+        "reference": effect.term.reference,
+        "clustered": effect.term.clustered,
+        "freedom": rounded(effect.freedom),
+        "no_interval": effect.no_interval,
+        "estimate": all_rounded(step * effect.estimate[places]),
+        "reach": all_rounded(step * effect.reach[places]),
+        "p": all_rounded(effect.p_adjusted[places]),
+    }

@@ -1,0 +1,52 @@
+"""The columns by which the page's list of texts can be filtered."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.pooling import OTHER, in_order
+
+
+class Facet(NamedTuple):
+    key: str  # its name in the page's address
+    name: str
+    levels: list[str]
+    codes: np.ndarray  # (every row of the input,) a position in `levels`, or −1
+
+
+def facets_of(exploration: Exploration) -> list[Facet]:
+    """The group, the period, and each other covariate that has levels."""
+    run, plan, facets = exploration.run, exploration.plan, []
+    if plan.groups is not None:
+        facets.append(_labelled("group", str(run.columns.group), run.documents["group"], plan.groups))
+    if plan.bins is not None:
+        facets.append(Facet("period", "period", plan.bins.labels, _periods(exploration)))
+    levels: dict[str, list[str | None]] = {}
+    for term in plan.design.terms:
+        if term.level is not None and term.covariate != run.columns.group:
+            levels.setdefault(term.covariate, [term.reference]).append(term.level)
+    for number, (name, own) in enumerate(levels.items(), start=1):
+        facets.append(_labelled(f"column{number}", name, run.covariates[name], pd.Series(own)))
+    return facets
+
+
+def _labelled(key: str, name: str, labels: pd.Series, kept: pd.Series) -> Facet:
+    levels = in_order(kept)
+    codes = pd.Index(levels).get_indexer(labels)
+    if OTHER in levels:
+        codes[(codes < 0) & labels.notna().to_numpy()] = levels.index(OTHER)
+    return Facet(key, name, levels, codes)
+
+
+def _periods(exploration: Exploration) -> np.ndarray:
+    """The bins were laid over the rows that count, so a row that was set aside can lie outside them."""
+    plan, dates = exploration.plan, exploration.run.documents["date"]
+    assert plan.bins is not None
+    kind = "float64" if pd.api.types.is_float_dtype(dates) else "datetime64[us]"
+    starts, moments = plan.bins.starts.to_numpy(kind), dates.to_numpy(kind)
+    inside = moments < starts[-1] + np.diff(starts).min()
+    codes = np.where(inside, np.searchsorted(starts, moments, "right") - 1, -1)
+    codes[plan.used] = plan.bins.codes
+    return codes

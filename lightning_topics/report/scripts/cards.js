@@ -1,0 +1,91 @@
+// One text in a list: where it is from, an excerpt with its words marked, and its topics.
+
+import { data, topics } from "./data.js";
+import { html, separated } from "./dom.js";
+import { NO_TOPIC, SET_ASIDE, library, mixOf, withSpill } from "./library.js";
+import { topicLink } from "./names.js";
+import { find, parseQuery, termOf } from "./query.js";
+import { address } from "./state.js";
+import { count, percent, shortened } from "./wording.js";
+
+const EXCERPT = 420;
+
+// What to mark: the reader's own words, and a topic's leading words.
+export const marksFor = (query, topic) => ({
+  found: parseQuery(query).wanted.flat(),
+  own: topic ? topic.relevance.map(([word]) => termOf(word, true)) : [],
+});
+
+export function spansOf(text, marks) {
+  const spans = [];
+  for (const [kind, terms] of Object.entries(marks)) {
+    for (const term of terms) {
+      for (let span = find(term, text); span; span = find(term, text, span[1])) spans.push([...span, kind]);
+    }
+  }
+  return spans.sort((a, b) => a[0] - b[0]);
+}
+
+// The text from `start` to `end`, with the spans that reach into it marked.
+export function marked(text, spans, start = 0, end = text.length) {
+  const parts = [];
+  let done = start;
+  for (const [from, to, kind] of spans) {
+    if (to <= done || from >= end) continue;
+    parts.push(
+      text.slice(done, from),
+      html("mark", { class: kind }, text.slice(Math.max(from, done), Math.min(to, end))),
+    );
+    done = Math.min(to, end);
+  }
+  return [parts, text.slice(done, end)];
+}
+
+export const originOf = (i) =>
+  [...new Set([library.cluster?.[i], library.group?.[i], library.date?.[i]])].filter(Boolean);
+
+export function topicsOf(texts, most) {
+  const mix = mixOf(texts)
+    .slice(0, most)
+    .filter(({ share }) => share >= 0.05);
+  return separated(
+    mix.map(({ topic, share }) => [topicLink(topic), `\u00a0${percent(share, 0)}`]),
+    " · ",
+  );
+}
+
+export function placeOf(i) {
+  if (library.main[i] === SET_ASIDE) return `Not counted: ${library.aside[i]}`;
+  return library.main[i] === NO_TOPIC ? "Fits no topic" : topicsOf([i], 2);
+}
+
+// `context` is { q, topic }: what is marked here, and again in the whole document.
+export function cards(texts, context) {
+  const marks = marksFor(context.q ?? "", topics.get(context.topic));
+  return texts.map((i) => card(i, marks, context));
+}
+
+function card(i, marks, context) {
+  const text = withSpill(i);
+  const spans = spansOf(text, marks).filter(([from]) => from < library.text[i].length);
+  const [hit = 0, hitEnd = 0] = spans.find(([, , kind]) => kind === "found") ?? [];
+  const length = hitEnd > library.text[i].length ? text.length : library.text[i].length;
+  const start = hitEnd > EXCERPT - 60 ? Math.max(text.lastIndexOf(" ", hit - 100) + 1, hit - 130, 0) : 0;
+  const cut = length - start > EXCERPT || length > library.text[i].length;
+  const end = cut ? start + shortened(text.slice(start), EXCERPT).replace(/…$/, "").length : length;
+  const passage = data.unit === "passage" ? library.passage[i] : null;
+  const origin = [...originOf(i), `row ${count(library.row[i])}${passage ? `, passage ${passage}` : ""}`];
+  const whole = address(`document-${library.row[i]}`, { passage, ...context });
+  const like = address("texts", { like: `${library.row[i]}.${library.passage[i]}` });
+  const actions = [
+    (passage || start > 0 || cut) && html("a", { href: whole }, "Read all"),
+    library.main[i] !== SET_ASIDE && html("a", { href: like }, "More like this"),
+  ];
+  return html(
+    "li",
+    { tabindex: -1 },
+    html("p", { class: "origin" }, origin.join(" · ")),
+    html("p", { class: "text", dir: "auto" }, start > 0 && "…", marked(text, spans, start, end), cut && "…"),
+    html("p", { class: "foot" }, html("span", {}, placeOf(i)), html("span", { class: "actions" }, actions)),
+  );
+}

@@ -1,0 +1,60 @@
+// The figure of estimated differences, which the Compare and Topic views share.
+
+import { data } from "./data.js";
+import { svg } from "./dom.js";
+import { BLUE, ORANGE, QUIET, key, rule } from "./drawing.js";
+import { topicColumns } from "./names.js";
+import { crossSign, intervals } from "./row-charts.js";
+import { address } from "./state.js";
+import { inPercent, points, signed } from "./wording.js";
+
+const dot = (fill) => (cx, cy) => svg("circle", { cx, cy, r: 4.5, fill, stroke: QUIET, "stroke-width": 1.5 });
+const tick = (value) => (value ? signed(100 * value, 6).replace(/\.?0+$/, "") : "0");
+
+// What an estimate of this covariate holds fixed, as the end of a sentence.
+export const heldFixed = ({ held }) => (held.length ? `, among documents of the same ${held.join(" and ")}` : "");
+
+// An item is a row of `contrastOf`, with its `contrast`, a `label` and an `href`.
+export function differences(items, axis) {
+  const rows = items.map(({ contrast, topic, estimate, low, high, p, clear, label, href }) => {
+    const { facet } = contrast.covariate;
+    const side = facet ? { [facet]: estimate > 0 ? contrast.a : contrast.b } : {};
+    const reach =
+      low === null ? `No interval: ${contrast.no_interval}` : `95% interval ${points(low)} to ${points(high)}`;
+    const test = p === null ? "" : `; corrected p ${p < 0.001 ? "< 0.001" : `= ${p.toFixed(3)}`}`;
+    return {
+      label,
+      href,
+      value: points(estimate),
+      at: estimate,
+      low,
+      high,
+      filled: clear,
+      colour: estimate > 0 ? BLUE : ORANGE,
+      texts: address("texts", { topic: topic.topic, ...side }),
+      hint: `${label}: ${points(estimate)} points. ${reach}${test}.`,
+    };
+  });
+  const entries = [
+    ["Clear difference", dot(QUIET)],
+    ["Could be chance", dot("#fff")],
+    ["95% interval", (x, y) => rule(x - 11, y, x + 11, y, QUIET, 1.5)],
+    ...(items.some(({ low }) => low === null) ? [["No interval", (x, y) => crossSign(x, y, QUIET)]] : []),
+  ];
+  return {
+    chart: (width) => [key(width, entries), ...intervals(width, rows, tick, axis)],
+    table: () =>
+      items.map(({ contrast, topic, estimate, low, high, p, clear }) => ({
+        ...topicColumns(topic),
+        comparison: contrast.label,
+        difference_in_percentage_points: inPercent(estimate),
+        low_95: inPercent(low),
+        high_95: inPercent(high),
+        p_adjusted: p,
+        clear,
+        held_fixed: contrast.covariate.held.join(", "),
+        clustered_on: contrast.clustered ? data.columns.cluster : "",
+        no_interval: contrast.no_interval,
+      })),
+  };
+}

@@ -1,0 +1,36 @@
+// Making elements. Users' text is only ever set as text or as an attribute, never as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+function built(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (value || value === 0 || value === "") element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, children);
+}
+
+export const html = (tag, attributes = {}, ...children) => built(document.createElement(tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) =>
+  built(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+// Children may be nested in arrays, and false, null and "" are left out. The element may be missing.
+export function fill(element, ...children) {
+  element?.replaceChildren(...present(children));
+  return element;
+}
+
+// `choices` are [value, label].
+export function offer(select, choices, chosen) {
+  if (!select) return;
+  fill(
+    select,
+    choices.map(([value, label]) => html("option", { value }, label)),
+  );
+  select.value = chosen;
+}
+
+export const separated = (items, mark, last = mark) =>
+  items.map((item, i) => [i > 0 && (i === items.length - 1 ? last : mark), item]);

@@ -1,0 +1,116 @@
+// The Compare view: any two levels of a column, or the slope of a number, across all topics.
+
+import { contrastOf, data } from "./data.js";
+import { differences, heldFixed } from "./differences.js";
+import { byId, fill, html, offer, separated } from "./dom.js";
+import { showFigure } from "./figure.js";
+import { labelOf, topicAddress, topicLink } from "./names.js";
+import { choose, state } from "./state.js";
+import { counted, points, sentences } from "./wording.js";
+
+const NAMED = 3;
+
+export function start() {
+  byId("comparison").addEventListener("change", ({ target }) => {
+    if (target.name === "by") return choose({ by: target.value, a: null, b: null });
+    const { a, b } = chosenContrast(state.choices);
+    const pair = { a, b, [target.name]: target.value };
+    return choose(pair.a === pair.b ? { a: b, b: a } : pair);
+  });
+}
+
+function chosenContrast(choices) {
+  const covariate = data.covariates.find(({ name }) => name === choices.get("by")) ?? data.covariates[0];
+  if (!covariate.levels.length) return contrastOf(covariate, null, null);
+  const known = (level) => covariate.levels.some(({ name }) => name === level);
+  const a = [choices.get("a"), ...covariate.usual.filter((level) => level !== choices.get("b"))].find(known);
+  const b = [choices.get("b"), ...covariate.usual.toReversed()].find((level) => known(level) && level !== a);
+  return contrastOf(covariate, a, b);
+}
+
+// One sentence for each direction in which some topics differ clearly.
+export function findingsOf(contrast, most = NAMED) {
+  const { a, b, covariate, rows } = contrast;
+  if (contrast.no_interval)
+    return [`No difference can be called clear, as there is no interval: ${contrast.no_interval}.`];
+  if (!rows.some((row) => row.clear)) {
+    return [
+      `No topic ${a === null ? `changes clearly with ${covariate.name}` : `differs clearly between ${a} and ${b}`}${heldFixed(covariate)}.`,
+    ];
+  }
+  return [1, -1].map((sign) => {
+    const clear = rows
+      .filter((row) => row.clear && sign * row.estimate > 0)
+      .sort((x, y) => sign * (y.estimate - x.estimate));
+    const named = clear
+      .slice(0, most)
+      .map((row) => [
+        "“",
+        topicLink(row.topic),
+        `” (${points(a === null ? row.estimate : sign * row.estimate)} points)`,
+      ]);
+    const opening =
+      a === null
+        ? `${sign > 0 ? "Rises" : "Falls"} with ${covariate.name} (${covariate.step}): `
+        : ["More in ", html("strong", {}, sign > 0 ? a : b), ` than in ${sign > 0 ? b : a}: `];
+    return named.length > 0 && [opening, separated(named, ", ", " and "), ". "];
+  });
+}
+
+export function show({ choices }) {
+  const contrast = chosenContrast(choices);
+  const { covariate, a, b, rows } = contrast;
+  const { elements } = byId("comparison");
+  const levels = covariate.levels.map(({ name, documents }) => [name, `${name} (${counted(documents, "document")})`]);
+  offer(
+    elements.by,
+    data.covariates.map(({ name }) => [name, name]),
+    covariate.name,
+  );
+  elements.by.parentElement.hidden = data.covariates.length === 1;
+  for (const [select, level] of [
+    [elements.a, a],
+    [elements.b, b],
+  ]) {
+    offer(select, levels, level);
+    select.parentElement.hidden = a === null;
+  }
+  const clear = rows.filter((row) => row.clear).length;
+  fill(
+    byId("term-summary"),
+    clear > 0 && `${clear} of ${counted(rows.length, "topic")} ${clear === 1 ? "differs" : "differ"} clearly. `,
+    findingsOf(contrast),
+  );
+
+  const items = rows
+    .toSorted((x, y) => y.estimate - x.estimate)
+    .map((row) => ({ ...row, contrast, label: labelOf(row.topic), href: topicAddress(row.topic) }));
+  const axis =
+    a === null ? [`Percentage points, for ${covariate.name} ${covariate.step}`] : [`← more in ${b}`, `more in ${a} →`];
+  showFigure("term-effects", {
+    title: contrast.label,
+    note: sentences(
+      `The difference in each topic's share, in percentage points${heldFixed(covariate)}.`,
+      contrast.no_interval && `There is no interval: ${contrast.no_interval}.`,
+      !contrast.no_interval &&
+        (contrast.clustered
+          ? `Intervals allow for documents of one ${data.columns.cluster} being alike.`
+          : "Intervals treat documents as independent."),
+      contrast.freedom !== null &&
+        contrast.freedom < 5 &&
+        "They are wide, because few independent sources stand behind this comparison.",
+    ),
+    file: ["compare", covariate.name, ...(a === null ? [] : [a, "against", b])],
+    ...differences(items, axis),
+  });
+  const lost = [
+    ["by", covariate.name],
+    ["a", a],
+    ["b", b],
+  ].filter(([name, value]) => choices.has(name) && choices.get(name) !== value);
+  return {
+    notice:
+      lost.length > 0 &&
+      `This report cannot compare “${choices.get(lost[0][0])}” like that, so it shows another comparison.`,
+  };
+}

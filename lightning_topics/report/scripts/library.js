@@ -1,0 +1,90 @@
+// The texts, as report/library.py packed them, and choosing among them. A text is known by its position.
+
+import { bytesOf, data, topics, unpack } from "./data.js";
+import { find, parseQuery } from "./query.js";
+
+export const NO_TOPIC = -1;
+export const SET_ASIDE = -2;
+export const SOME = 0.1; // the share from which a text holds some of a topic
+
+const SPILL = 300; // how far a phrase may run into the next passage
+const SIMILAR = 100;
+
+// Null until `loadLibrary` ends. The first screen does not wait for it.
+export let library = null;
+let loading = null;
+let lastSearch = {};
+
+export function loadLibrary() {
+  loading ??= unpack("library").then((packed) => {
+    const unsampled = new Set(packed.unsampled);
+    const sample = [...packed.text.keys()].filter((i) => !unsampled.has(i));
+    library = { ...packed, roots: bytesOf(packed.roots), sample };
+  });
+  return loading;
+}
+
+const columns = new Map(data.order.map((topic, column) => [topic, column]));
+const rootOf = (i, column) => library.roots[i * data.order.length + column] / 255;
+
+export const shareIn = (i, topic) => rootOf(i, columns.get(topic.topic)) ** 2;
+export const passagesOf = (row) => [...library.row.keys()].filter((i) => library.row[i] === row);
+export const follows = (i) =>
+  library.row[i] === library.row[i - 1] && library.passage[i] === library.passage[i - 1] + 1;
+export const withSpill = (i) => library.text[i] + (follows(i + 1) ? library.text[i + 1].slice(0, SPILL) : "");
+
+// A phrase that crosses two passages belongs to the one in which it starts.
+function holds(i, term) {
+  const span = find(term, term.phrase ? withSpill(i) : library.text[i]);
+  return span !== null && span[0] < library.text[i].length;
+}
+
+function matching(query) {
+  if (lastSearch.query !== query) {
+    const { wanted, unwanted } = parseQuery(query);
+    const found = library.sample.filter(
+      (i) => wanted.every((terms) => terms.some((term) => holds(i, term))) && !unwanted.some((term) => holds(i, term)),
+    );
+    lastSearch = { query, found };
+  }
+  return lastSearch.found;
+}
+
+// `levels` are [facet, the position of its chosen level].
+export const within = (texts, levels) =>
+  texts.filter((i) => levels.every(([facet, code]) => library.facets[facet.key][i] === code));
+
+// The texts that pass a filter, in the order that it asks for. See `filterOf` in texts.js.
+export function select({ query, subject, some, levels, like, sort }) {
+  const weight = (i) => subject.topics.reduce((total, topic) => total + shareIn(i, topic), 0);
+  const leading = new Set(subject?.main);
+  const found = within(matching(query), levels).filter(
+    (i) => !subject || leading.has(library.main[i]) || (some && weight(i) >= SOME),
+  );
+  const by = (score) =>
+    found
+      .map((i) => [score(i), i])
+      .sort((a, b) => b[0] - a[0])
+      .map(([, i]) => i);
+  if (like !== null)
+    return by((i) => similarity(i, like))
+      .filter((i) => i !== like)
+      .slice(0, SIMILAR);
+  if (sort === "share") return by((i) => weight(i) + 1e-9 * library.words[i]);
+  if (sort === "row") return found;
+  const sign = sort === "newest" ? 1 : -1;
+  return by((i) => (library.date[i] ? sign * Number(library.date[i].replace(/\D/g, "")) : -Number.MAX_SAFE_INTEGER));
+}
+
+function similarity(i, other) {
+  let total = 0;
+  for (let column = 0; column < data.order.length; column++) total += rootOf(i, column) * rootOf(other, column);
+  return total;
+}
+
+// The shown topics' mean shares in some texts, the largest first.
+export function mixOf(texts) {
+  const words = texts.reduce((total, i) => total + library.words[i], 0) || 1;
+  const share = (topic) => texts.reduce((total, i) => total + shareIn(i, topic) * library.words[i], 0) / words;
+  return [...topics.values()].map((topic) => ({ topic, share: share(topic) })).sort((a, b) => b.share - a.share);
+}

@@ -1,0 +1,235 @@
+// The first screen, which says what the texts are about, and the tree of all topics under it.
+
+import { contrastOf, data, meanOf, peakOf, sum, topics, trendOf } from "./data.js";
+import { heldFixed } from "./differences.js";
+import { byId, fill, html, separated } from "./dom.js";
+import { saveTable } from "./downloads.js";
+import { findingsOf } from "./effects.js";
+import { showFigure } from "./figure.js";
+import * as names from "./names.js";
+import { bars } from "./row-charts.js";
+import { address, state } from "./state.js";
+import { sparkline } from "./time-charts.js";
+import { isShaky } from "./topic.js";
+import { count, counted, inPercent, percent } from "./wording.js";
+
+const PICTURED_TOPICS = 10;
+const NAMED_IN_A_FAMILY = 3;
+
+const membersOf = (family) => family.topics.map((number) => topics.get(number));
+const peakIn = (topic) => (data.periods.length ? peakOf(trendOf(topic)) : undefined);
+const quoted = (link, share) => ["“", link, `” (${share})`];
+
+export function start() {
+  byId("save-topics").addEventListener("click", () => saveTable(["topics"], data.topics.map(topicColumns)));
+}
+
+export function show() {
+  fill(byId("answer"), answer());
+  showFigure("sizes", data.families.length ? familiesFigure() : topicsFigure());
+  fill(byId("findings"), [...data.covariates.slice(0, 3).map(difference), change(), steadiness()].filter(Boolean));
+  const branches = data.families.length
+    ? data.families.map((family) => [familyRow(family), membersOf(family).map(topicRow)])
+    : [data.topics.map(topicRow)];
+  fill(
+    byId("topics"),
+    byId("topics").tHead,
+    branches.map((rows) => html("tbody", {}, rows)),
+  );
+}
+
+function answer() {
+  const largest = data.families.length
+    ? data.families.map((family) => [
+        html("a", { href: names.familyAddress(family) }, names.familyName(family)),
+        family.share,
+      ])
+    : data.topics.map((topic) => [names.topicLink(topic), topic.share]);
+  const named = largest
+    .slice(0, 3)
+    .map(([link, share], i) => quoted(link, percent(share, 0) + (i ? "" : " of the text")));
+  return [`The largest ${named.length > 1 ? "subjects are" : "subject is"} `, separated(named, ", ", " and "), "."];
+}
+
+const partOf = (topic) => ({
+  size: topic.share,
+  colour: names.colourOf(names.familyOf(topic)),
+  href: address("texts", { topic: topic.topic }),
+  hint: `${names.labelOf(topic)}: ${percent(topic.share)}`,
+});
+
+function familiesFigure() {
+  const rows = data.families.map((family) => {
+    const members = membersOf(family);
+    const more = members.length - NAMED_IN_A_FAMILY;
+    return {
+      label: names.familyName(family),
+      href: names.familyAddress(family),
+      value: percent(family.share, 0),
+      parts: members.map(partOf),
+      below:
+        members.slice(0, NAMED_IN_A_FAMILY).map(names.nameOf).join("  ·  ") + (more > 0 ? `  ·  and ${more} more` : ""),
+    };
+  });
+  return {
+    title: `${counted(data.topics.length, "topic")} in ${counted(data.families.length, "family", "families")}`,
+    note: "A topic is a set of words that occur together, and a family joins related topics. Each block is one topic, as wide as its share of the text.",
+    file: ["families"],
+    chart: (width) => bars(width, rows, { above: true, weight: 600 }),
+    table: () => data.families.flatMap(membersOf).map(topicColumns),
+  };
+}
+
+function topicsFigure() {
+  const shown = data.topics.slice(0, PICTURED_TOPICS);
+  const rows = shown.map((topic) => ({
+    label: names.nameOf(topic),
+    href: names.topicAddress(topic),
+    value: percent(topic.share),
+    parts: [partOf(topic)],
+  }));
+  return {
+    title:
+      shown.length < data.topics.length
+        ? `The ${shown.length} largest of ${data.topics.length} topics`
+        : counted(shown.length, "topic"),
+    note: "A topic is a set of words that occur together. Its bar is its share of the text.",
+    file: ["largest topics"],
+    chart: (width) => bars(width, rows, { above: true, weight: 600 }),
+    table: () => shown.map(topicColumns),
+  };
+}
+
+const finding = (title, body, href, more) =>
+  html("li", {}, html("h3", {}, title), html("p", {}, body, " ", href && html("a", { href, class: "more" }, more)));
+
+function difference(covariate) {
+  const contrast = contrastOf(covariate, ...covariate.usual);
+  const units = contrast.rows.some((row) => row.clear) && `These are percentage points${heldFixed(covariate)}.`;
+  return finding(
+    `By ${covariate.name}`,
+    [findingsOf(contrast, 1), units],
+    address("effects", { by: covariate.name }),
+    "Compare",
+  );
+}
+
+// The first third of the periods against the last.
+function change() {
+  const filled = data.periods.length ? trendOf(data.topics[0]).flatMap((cell, i) => (cell.solid ? [i] : [])) : [];
+  if (filled.length < 2) return null;
+  const third = Math.ceil(filled.length / 3);
+  const ends = [filled.slice(0, third), filled.slice(-third)];
+  const moves = data.topics.map((topic) => {
+    const trend = trendOf(topic);
+    const [from, to] = ends.map((places) => meanOf(places.map((i) => trend[i])));
+    return { topic, from, to };
+  });
+  moves.sort((a, b) => b.to - b.from - (a.to - a.from));
+  const span = (places) =>
+    [...new Set([places[0], places.at(-1)])]
+      .map((i) => data.periods[i])
+      .join(" – ")
+      .replaceAll(" ", "\u00a0");
+  const told = ({ topic, from, to }, verb) => [
+    "“",
+    names.topicLink(topic),
+    `” ${verb} most, from ${percent(from)} to ${percent(to)}. `,
+  ];
+  const [rose, fell] = [moves[0], moves.at(-1)];
+  const body = [
+    rose.to > rose.from && told(rose, "grew"),
+    fell.to < fell.from && told(fell, "shrank"),
+    `(Early: ${span(ends[0])}; late: ${span(ends[1])}.)`,
+  ];
+  return finding("From early to late", body, "#trends", "See trends");
+}
+
+function steadiness() {
+  if (!data.refits) return null;
+  const steady = data.topics.filter((topic) => !isShaky(topic)).length;
+  const often =
+    data.refits === 1 ? "" : ` in ${data.refits < 5 ? "all" : `at least ${Math.ceil(0.8 * data.refits)}`} of them`;
+  const body =
+    `As a check, the model was fitted ${data.refits === 1 ? "once more" : `${data.refits} more times`}, to a random part of the documents. ` +
+    `${steady} of ${counted(data.topics.length, "topic")} came back${often}.${steady < data.topics.length ? " The others are marked below." : ""}`;
+  return finding("How steady", body);
+}
+
+const numberCell = (content, more = "") => html("td", { class: `number ${more}` }, content);
+
+// Whole documents count as passages too, so the linked number is always that of the list it opens.
+function countCells(members, href) {
+  const total = (unit) => count(sum(members.map((topic) => topic[unit])));
+  return [
+    data.unit === "passage" && numberCell(total("documents"), "roomy"),
+    numberCell(html("a", { href }, total("passages"))),
+  ];
+}
+
+function familyRow(family) {
+  const link = html("a", { href: names.familyAddress(family) }, names.familyName(family));
+  return html(
+    "tr",
+    { class: "family", style: `--family: ${names.colourOf(family)}` },
+    html("th", { scope: "rowgroup" }, link),
+    numberCell(percent(family.share)),
+    countCells(membersOf(family), names.familyAddress(family)),
+    data.periods.length > 0 && html("td", { class: "roomy", colspan: 2 }),
+  );
+}
+
+function topicRow(topic) {
+  const colour = names.colourOf(names.familyOf(topic));
+  const { hide, merge } = state.draft;
+  const heir = merge.find((group) => group.indexOf(topic.topic) > 0)?.[0];
+  const flags = [
+    topic.language && `in ${names.languageName(topic.language)}`,
+    topic.absent && "not discussed",
+    isShaky(topic) && (data.refits === 1 ? "did not come back" : `came back ${topic.returns} of ${data.refits} times`),
+    hide.includes(topic.topic) && "to be hidden",
+    heir !== undefined && `to be merged into ${heir}`,
+  ];
+  const words = topic.words.filter((word) => !names.nameOf(topic).split(", ").includes(word));
+  const peak = peakIn(topic);
+  const peakAddress = address("texts", { topic: topic.topic, period: peak?.period });
+  return html(
+    "tr",
+    { style: `--family: ${colour}` },
+    html(
+      "th",
+      { scope: "row" },
+      html("span", { class: "tag" }, topic.topic),
+      names.topicLink(topic),
+      flags.filter(Boolean).map((flag) => [" ", html("span", { class: "flag" }, flag)]),
+      html("span", { class: "words" }, words.join(", ")),
+    ),
+    numberCell(percent(topic.share)),
+    countCells([topic], address("texts", { topic: topic.topic })),
+    data.periods.length > 0 && [
+      html(
+        "td",
+        { class: "roomy" },
+        sparkline(
+          trendOf(topic).map((cell) => (cell.solid ? cell.share : 0)),
+          colour,
+        ),
+      ),
+      numberCell(peak && html("a", { href: peakAddress }, peak.period), "roomy"),
+    ],
+  );
+}
+
+function topicColumns(topic) {
+  const family = names.familyOf(topic);
+  const peak = peakIn(topic);
+  return {
+    ...names.topicColumns(topic),
+    ...(family && { family: names.familyName(family), family_share_percent: inPercent(family.share) }),
+    words: topic.words.join(", "),
+    share_percent: inPercent(topic.share),
+    documents: topic.documents,
+    ...(data.unit === "passage" && { passages: topic.passages }),
+    ...(data.periods.length > 0 && { peak: peak?.period, peak_share_percent: inPercent(peak?.share ?? null) }),
+  };
+}

@@ -1,0 +1,102 @@
+// Charts with the periods along the bottom.
+
+import { data, largest } from "./data.js";
+import { svg } from "./dom.js";
+import * as draw from "./drawing.js";
+
+const LEFT = 44;
+const TOP = 26;
+// Okabe and Ito's colours. Each line also has its own dash, so that none depends on colour alone.
+const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5c00"];
+const DASHES = ["7 3", "2 3", "10 3 2 3", "4 4", "14 4"];
+
+// `place` is a group's, or −1 for all documents.
+export const lineStyle = (place) =>
+  place < 0 ? { colour: draw.INK } : { colour: COLOURS[place % COLOURS.length], dash: DASHES[place % DASHES.length] };
+
+function frame(width, height, highest, title) {
+  const values = draw.ticks(0, highest, height / 55);
+  const y = draw.scale(values, height - 24, TOP);
+  const step = (width - LEFT) / data.periods.length;
+  const axes = [
+    draw.small(0, 8, title),
+    values.map((value) => [
+      draw.rule(LEFT, y(value), width, y(value), value ? draw.GRID : draw.PALE),
+      draw.small(LEFT - 6, y(value), draw.tickPercent(value), "end"),
+    ]),
+    draw.periodLabels(LEFT, width, height - 11),
+  ];
+  return { axes, step, x: (i) => LEFT + step * (i + 0.5), y: (value) => y(Math.min(value, values.at(-1))) };
+}
+
+// The positions of each unbroken run of cells that pass the test.
+function runs(cells, test) {
+  const found = [];
+  for (const [i, cell] of cells.entries()) {
+    if (!test(cell)) continue;
+    if (found.at(-1)?.at(-1) === i - 1) found.at(-1).push(i);
+    else found.push([i]);
+  }
+  return found;
+}
+
+const stroke = ({ colour, dash }) => ({ fill: "none", stroke: colour, "stroke-width": 2, "stroke-dasharray": dash });
+const dot = (cx, cy, r, colour, solid) => svg("circle", { cx, cy, r, stroke: colour, fill: solid ? colour : "#fff" });
+
+// A series is { label, colour, dash, cells }, and a cell is one of `trendOf` with `href` and `hint`.
+export function lines(width, series, thinLabel) {
+  const cells = series.flatMap((one) => one.cells).filter((cell) => cell.documents);
+  const solid = cells.some((cell) => cell.solid) ? cells.filter((cell) => cell.solid) : cells;
+  // Neither a thin period nor a band from a few documents may flatten the lines.
+  const top = largest([0.001, ...solid.map((cell) => cell.share)]);
+  const highest = Math.min(largest([top, ...solid.map((cell) => cell.high)]), 1.5 * top);
+  const { axes, step, x, y } = frame(width, width < 500 ? 230 : 290, highest, "Share of the text");
+  const path = (one, run, name) => run.map((i) => `${x(i)},${y(one.cells[i][name])}`).join(" ");
+
+  const bands = series.map((one) =>
+    runs(one.cells, (cell) => cell.solid && cell.low !== null).map((run) => {
+      const points = `${path(one, run, "high")} ${path(one, run.toReversed(), "low")}`;
+      const lone = run.length === 1 && { stroke: one.colour, "stroke-width": 8 };
+      return svg("polygon", { points, fill: one.colour, opacity: 0.12, ...lone });
+    }),
+  );
+  const curves = series.map((one) => [
+    runs(one.cells, (cell) => cell.solid).map((run) =>
+      svg("polyline", { points: path(one, run, "share"), ...stroke(one) }),
+    ),
+    one.cells.map((cell, i) => {
+      if (!cell.documents) return null;
+      const target = draw.box(x(i) - step / 2, y(cell.share) - 12, step, 24, "#fff", { "fill-opacity": 0 });
+      return draw.mark(
+        cell.href,
+        cell.hint,
+        target,
+        dot(x(i), y(cell.share), step < 8 ? 1.5 : 3, one.colour, cell.solid),
+      );
+    }),
+  ]);
+  const entries = [
+    ...series.map((one) => [one.label, (a, b) => svg("path", { d: `M${a - 11} ${b}h22`, ...stroke(one) })]),
+    ["95% interval", (a, b) => draw.box(a - 11, b - 6, 22, 12, draw.INK, { opacity: 0.12 })],
+    ...(cells.some((cell) => !cell.solid) ? [[thinLabel, (a, b) => dot(a, b, 3, draw.INK, false)]] : []),
+  ];
+  return [draw.panel(width, width < 500 ? 230 : 290, axes, bands, curves), draw.key(width, entries)];
+}
+
+// A cell is { share, href, hint }, one a period.
+export function columns(width, cells, title) {
+  const { axes, step, x, y } = frame(width, 170, largest([0.001, ...cells.map((cell) => cell.share)]), title);
+  const marks = cells.map(({ share, href, hint }, i) => {
+    const bar = draw.box(x(i) - 0.42 * step, y(share ?? 0), 0.84 * step, y(0) - y(share ?? 0), draw.BLUE);
+    return share ? draw.mark(href, hint, bar) : null;
+  });
+  return [draw.panel(width, 170, axes, marks)];
+}
+
+// Small bars from zero, for a table's row.
+export function sparkline(values, colour) {
+  const top = largest([1e-9, ...values]);
+  const outline = values.map((value) => `V${(20 - (20 * value) / top).toFixed(1)}h${100 / values.length}`).join("");
+  const attributes = { class: "spark", viewBox: "0 0 100 20", preserveAspectRatio: "none", "aria-hidden": "true" };
+  return svg("svg", attributes, svg("path", { d: `M0 20${outline}V20z`, fill: colour }));
+}

@@ -1,0 +1,233 @@
+// The view of one topic.
+
+import { cards } from "./cards.js";
+import { contrastOf, data, peakOf, topics, trendOf } from "./data.js";
+import { differences, heldFixed } from "./differences.js";
+import { byId, fill, html, offer } from "./dom.js";
+import { BLUE, tickPercent } from "./drawing.js";
+import { showFigure } from "./figure.js";
+import { library } from "./library.js";
+import * as names from "./names.js";
+import { bars, intervals } from "./row-charts.js";
+import { address, choose, go } from "./state.js";
+import { lineStyle, lines } from "./time-charts.js";
+import { hintOf, meanColumns } from "./trends.js";
+import { counted, percent, sentences } from "./wording.js";
+
+const ALL = "(all documents)";
+
+export const needsTexts = true;
+
+export function start() {
+  byId("topic-choice").addEventListener("change", ({ target }) => go(`#topic-${target.value}`, "choice"));
+  const box = (name) =>
+    html("label", {}, html("input", { type: "checkbox", value: name }), " ", name === ALL ? "All" : name);
+  fill(byId("series"), [ALL, ...data.groups.map(({ name }) => name)].map(box));
+  byId("series")?.addEventListener("change", ({ currentTarget }) => {
+    choose({ line: [...currentTarget.querySelectorAll(":checked")].map(({ value }) => value) });
+  });
+}
+
+export function show({ number, choices }) {
+  const topic = number === null ? data.topics[0] : data.topics.find(({ members }) => members.includes(number));
+  if (!topic) {
+    const last = data.model_topics.length - 1;
+    return {
+      missing:
+        number > last
+          ? `There is no topic ${number}. The topics are numbered 0 to ${last}.`
+          : `Topic ${number} was hidden by the report's author.`,
+    };
+  }
+  const numbers = [...topics.keys()].sort((a, b) => a - b);
+  offer(
+    byId("topic-choice"),
+    numbers.map((one) => [one, names.labelOf(topics.get(one))]),
+    topic.topic,
+  );
+  for (const [id, step] of [
+    ["topic-previous", -1],
+    ["topic-next", 1],
+  ]) {
+    byId(id).href = `#topic-${numbers.at((numbers.indexOf(topic.topic) + step) % numbers.length)}`;
+  }
+  const family = names.familyOf(topic);
+  fill(
+    byId("topic-family"),
+    `Topic ${topic.topic}`,
+    family && [", in the family ", html("a", { href: names.familyAddress(family) }, names.familyName(family))],
+  );
+  fill(byId("topic-name"), names.nameOf(topic));
+  fill(byId("topic-summary"), summaryOf(topic));
+  fill(byId("topic-cautions"), cautionsOf(topic));
+  byId("topic-texts").href = address("texts", { topic: topic.topic });
+  byId("topic-rename").href = address("edit", { at: `name-${topic.topic}` });
+  fill(byId("typical"), library && cards(library.typical[topic.topic] ?? [], { topic: topic.topic }));
+  fill(
+    byId("refits"),
+    topic.refits.map((refit) =>
+      html("li", {}, `${refit.words.join(", ")} (${refit.returned ? "the same topic" : "too different to count"})`),
+    ),
+  );
+
+  const known = [ALL, ...data.groups.map(({ name }) => name)].filter((name) => choices.getAll("line").includes(name));
+  const shown = known.length ? known : [ALL];
+  for (const box of byId("series")?.querySelectorAll("input") ?? []) box.checked = shown.includes(box.value);
+  const figures = { words: wordsFigure, trend: trendFigure, groups: groupsFigure, effects: effectsFigure };
+  for (const [kind, build] of Object.entries(figures)) {
+    if (!byId(`topic-${kind}`)) continue;
+    const figure = build(topic, shown);
+    showFigure(`topic-${kind}`, {
+      ...figure,
+      subject: `Topic ${names.labelOf(topic)}`,
+      file: ["topic", names.labelOf(topic), ...figure.file],
+    });
+  }
+  return {
+    notice:
+      number !== null &&
+      number !== topic.topic &&
+      `Topic ${number} was merged into topic ${topic.topic}, which is shown here.`,
+  };
+}
+
+function summaryOf(topic) {
+  const peak = data.periods.length > 0 && peakOf(trendOf(topic));
+  return sentences(
+    `It makes up ${percent(topic.share)} of the text, and is the main topic of ${counted(topic.documents, "document")}.`,
+    peak && `Its peak is ${percent(peak.share)}, in ${peak.inWords} (${counted(peak.documents, "document")}).`,
+    topic.members.length > 1 && `It joins the model's topics ${topic.members.join(", ")}.`,
+    topic.returns !== null && !isShaky(topic) && returnsOf(topic),
+  );
+}
+
+export const isShaky = (topic) => topic.returns !== null && topic.returns < 0.8 * data.refits;
+
+function returnsOf({ members, returns }) {
+  const it = members.length > 1 ? "its least steady part" : "it";
+  if (data.refits === 1)
+    return `When the model was fitted once more, ${it} ${returns ? "came back" : "did not come back"}.`;
+  return `When the model was fitted ${data.refits} more times, ${it} came back in ${returns} of them.`;
+}
+
+const cautionsOf = (topic) =>
+  sentences(
+    topic.language &&
+      `Its leading words are function words of another language, ${names.languageName(topic.language)}. It gathers the texts in that language, whatever they are about.`,
+    topic.absent && "This entry of the codebook is hardly discussed in these texts.",
+    isShaky(topic) && `${returnsOf(topic)} Read it with care.`,
+  );
+
+function dependence(clustered) {
+  if (clustered) return `Intervals allow for documents of one ${data.columns.cluster} being alike.`;
+  return data.columns.cluster
+    ? `Intervals treat documents as independent, even those of one ${data.columns.cluster}.`
+    : "";
+}
+
+function wordsFigure(topic) {
+  const rows = topic.relevance.map(([word, size]) => {
+    const href = address("texts", { topic: topic.topic, q: `"${word}"` });
+    const colour = names.colourOf(names.familyOf(topic));
+    return { label: word, href, parts: [{ size, colour, href, hint: `${word}: relevance ${size.toPrecision(2)}` }] };
+  });
+  return {
+    title: "Its words",
+    note: "A longer bar is a word that is both common in this topic and rare outside it.",
+    file: ["words"],
+    chart: (width) => bars(width, rows),
+    table: () => topic.relevance.map(([word, relevance]) => ({ ...names.topicColumns(topic), word, relevance })),
+  };
+}
+
+function trendFigure(topic, shown) {
+  const series = shown.map((name) => {
+    const group = name === ALL ? null : name;
+    const place = data.groups.findIndex((one) => one.name === group);
+    const label = group ?? "All documents";
+    const cells = trendOf(topic, group).map((cell) => ({
+      ...cell,
+      href: address("texts", { topic: topic.topic, group, period: cell.period }),
+      hint: hintOf(label, cell),
+    }));
+    return { label, cells, ...data.series[place + 1], ...lineStyle(place) };
+  });
+  const fewest = [...new Set(series.map((one) => one.fewest))].sort((a, b) => a - b);
+  const mixed = series.some((one) => one.clustered !== series[0].clustered);
+  return {
+    title: "Its share over time",
+    note: sentences(
+      "Each point is the mean over a period's documents.",
+      mixed
+        ? `Only the interval of all documents allows for those of one ${data.columns.cluster} being alike.`
+        : dependence(series[0].clustered),
+    ),
+    file: ["over time", ...shown.filter((name) => name !== ALL || shown.length > 1)],
+    chart: (width) => lines(width, series, `fewer than ${fewest.join(" or ")} documents: too few for a peak`),
+    table: () =>
+      series.flatMap(({ label, cells }) =>
+        cells.map((cell) => ({
+          ...names.topicColumns(topic),
+          group: label,
+          period: cell.period,
+          ...meanColumns(cell),
+        })),
+      ),
+  };
+}
+
+function groupsFigure(topic) {
+  const { share, low, high } = topic.groups;
+  const means = data.groups
+    .map((group, i) => ({ ...group, share: share[i], low: low[i], high: high[i] }))
+    .sort((a, b) => b.share - a.share);
+  const rows = means.map((mean) => {
+    const href = address("texts", { topic: topic.topic, group: mean.name });
+    return {
+      ...mean,
+      label: mean.name,
+      href,
+      texts: href,
+      value: percent(mean.share),
+      at: mean.share,
+      filled: true,
+      colour: BLUE,
+      hint: hintOf(mean.name, mean),
+    };
+  });
+  const { clustered } = data.groups[0];
+  return {
+    title: `Its share by ${data.columns.group}`,
+    note: sentences(
+      "Each point is the mean over a group's documents, with its 95% interval.",
+      dependence(clustered),
+      low.includes(null) &&
+        `A cross is a group with a single ${clustered ? data.columns.cluster : "document"}, which has none.`,
+    ),
+    file: ["by", data.columns.group],
+    chart: (width) => intervals(width, rows, tickPercent, ["Share of the text"]),
+    table: () => means.map((mean) => ({ ...names.topicColumns(topic), group: mean.name, ...meanColumns(mean) })),
+  };
+}
+
+function effectsFigure(topic) {
+  const items = data.covariates.flatMap((covariate) => {
+    const [, b] = covariate.usual;
+    const others = b === null ? [null] : covariate.levels.map(({ name }) => name).filter((name) => name !== b);
+    return others.map((a) => {
+      const contrast = contrastOf(covariate, a, b);
+      const label = a === null || data.covariates.length > 1 ? contrast.label : `${a} against ${b}`;
+      const href = address("effects", { by: covariate.name, a, b });
+      return { ...contrast.rows.find((row) => row.topic === topic), contrast, label, href };
+    });
+  });
+  return {
+    title: "How its share differs",
+    note: sentences(
+      `Each point is a difference in this topic's share${data.covariates.length > 1 ? ", among documents that are alike in the other columns" : heldFixed(data.covariates[0])}.`,
+      items.some((item) => item.low === null) && "A cross's label leads to the reason why it has no interval.",
+    ),
+    file: ["differences"],
+    ...differences(items, ["Percentage points"]),
+  };
+}

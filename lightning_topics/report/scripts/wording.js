@@ -1,0 +1,17 @@
+// Numbers and nouns as the page prints them.
+
+export const count = (number) => number.toLocaleString("en");
+export const counted = (number, noun, plural = `${noun}s`) => `${count(number)} ${number === 1 ? noun : plural}`;
+export const percent = (share, digits = 1) => `${(100 * share).toFixed(digits)}%`;
+export const signed = (value, digits = 1) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(digits)}`;
+export const points = (difference) => signed(100 * difference, Math.abs(difference) < 0.001 ? 2 : 1);
+export const sentences = (...parts) => parts.filter(Boolean).join(" ");
+
+export function shortened(text, length) {
+  if (text.length <= length) return text;
+  const space = text.lastIndexOf(" ", length);
+  return `${text.slice(0, space > length - 30 ? space : length).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+// For a saved table: a share as the percentage that its figure shows.
+export const inPercent = (share) => (share === null ? null : Number((100 * share).toPrecision(5)));

@@ -1,0 +1,132 @@
+"""The first screen, the tree of topics, and the views that the templates write."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from lightning_topics.analysis.edits import Edits
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.run import Columns
+from tests.report.conftest import download, follow, labels
+from tests.report.planted import posts
+
+NOT_WORDS = {"nan", "nan%", "NaN", "NaN%", "None", "null", "undefined", "false", "Infinity"}
+
+
+def test_a_phones_first_screen_names_the_largest_families_with_their_sizes(visit, report, planted):
+    page = visit(report, width=320)
+    families = planted.families.sort_values("share", ascending=False)
+    largest = families.iloc[0]
+    expect(page.locator("#answer")).to_contain_text(f"“{largest['name']}” ({largest.share:.0%} of the text)")
+    assert labels(page, "sizes") == families.name.tolist()
+    expect(page.locator("#sizes .row").first).to_be_in_viewport(ratio=0.99)
+    for link in page.locator("nav a").all():
+        expect(link).to_be_in_viewport(ratio=0.99)
+    text = page.inner_text("#overview")
+    assert "fitted once more" in text
+    assert not any(jargon in text for jargon in ("refit", "author[", "equally large"))
+
+
+def test_the_tree_gives_each_topics_size_count_peak_and_language(visit, report, planted):
+    page = visit(report)
+    saved = pd.read_csv(download(page, "#save-topics").path()).sort_values("topic")
+    np.testing.assert_allclose(saved.share_percent, 100 * planted.topics.share, rtol=1e-4)
+    assert saved.documents.tolist() == planted.topics.documents.tolist()
+    assert "new york" in saved.words[saved.topic == 0].item().split(", ")
+    overall = planted.trends[planted.trends.group.isna()]
+    assert saved.peak.tolist() == overall.period[overall.groupby("topic").share.idxmax()].tolist()
+    branch = page.locator("#topics tbody", has=page.locator("a[href='#topic-3']"))
+    assert branch.locator(".tag").all_inner_texts() == ["2", "3"]
+    assert branch.locator(".flag").all_inner_texts() == ["in Spanish", "did not come back"]
+    branch.locator("a[href='#texts?topic=3']").click()
+    expect(page.locator("#search-summary")).to_contain_text(f"{planted.topics.documents[3]} documents")
+    follow(page, "#topic-3")
+    expect(page.locator("#topic-cautions")).to_contain_text("another language, Spanish")
+
+
+def test_the_codebook_the_check_the_dropped_words_and_none(visit, written, planted):
+    run, table = planted.run, posts()
+    codes = table.topic.map({0: "Farming", 1: "Shipping", 2: "Farming"})
+    placed = run.documents.placed & (table.index >= 3)
+    keywords = [(0, "wheat", 70), (0, "combine harvester", 0), (1, "football", 0)]
+    run = replace(
+        run,
+        columns=replace(run.columns, check="code"),
+        documents=run.documents.assign(code=codes, placed=placed),
+        passages=run.passages.assign(placed=placed),
+        entries=["Farming", "Football"],
+        keywords=pd.DataFrame(keywords, columns=["topic", "keyword", "documents"]),
+        absent=[1],
+        dropped=pd.DataFrame([("max_df", "stolen", 2)], columns=["filter", "word", "documents"]),
+    )
+    exploration = Exploration(run)
+    page = visit(written(exploration))
+    page.get_by_text("No topic fits 3 documents").click()
+    assert page.locator("#results .text").all_inner_texts() == table.text[:3].tolist()
+
+    page.click("nav >> text=Codes")
+    farming, football = (" ".join(text.split()) for text in page.locator("#codebook > li").all_inner_texts())
+    assert "wheat 70 combine harvester never occurs Added: farm, harvest, new york" in farming
+    assert football.startswith("Football not discussed")
+    expect(page.locator("#codes")).to_contain_text(f"in {exploration.agreement['agreement']:.0%}.")
+    expect(page.locator("#confusions tbody tr")).to_have_count(len(exploration.confusions))
+
+    page.click("nav >> text=Methods")
+    expect(page.locator("#methods")).to_contain_text("Set aside: 1 for having no known word.")
+    expect(page.locator("#methods")).to_contain_text("such as “new york”")
+    page.locator("#dropped tr", has_text="Too common").get_by_role("link").click()
+    expect(page.locator("#results li")).to_have_count(2)
+
+
+def test_patterns_are_named_by_who_and_when_and_say_what_they_miss(visit, report):
+    page = visit(report, "#themes")
+    text = page.inner_text("#themes")
+    assert "Theme 2: Ann, 2016-10 to 2016-12" in text
+    assert "account for 75%" in text
+    assert "Periods: 2016-03 to 2016-09." in text
+    assert page.locator("#themes .patterns a.number").all_inner_texts() == ["100%", "100%"]
+
+
+@pytest.mark.parametrize("roles", [{}, {"group": "author"}, {"time": "date"}])
+def test_views_without_data_are_left_out_and_old_shares_keep_their_warning(visit, written, planted, roles):
+    run = planted.run
+    bare = replace(
+        run,
+        asked=run.asked | {"refits": 0},
+        columns=Columns(["text"], **roles),
+        documents=run.documents.drop(
+            columns=["group"] * ("group" not in roles) + ["date"] * ("time" not in roles)
+        ),
+        covariates=run.covariates[[]],
+        families=[],
+        measured=False,
+        **{name: getattr(run, name)[:0] for name in ("themes", "stability")},
+    )
+    page = visit(written(Exploration(bare, Edits(merge=[[1, 2]], hide=[0]))))
+    views = ["Compare"] * ("group" in roles) + ["Trends"] * ("time" in roles)
+    assert page.locator("nav a").all_inner_texts() == [
+        "Overview",
+        "Topics",
+        *views,
+        "Texts",
+        "Edit",
+        "Methods",
+    ]
+    expect(page.locator("#overview")).to_contain_text("about equally large")
+    for link in page.locator("nav a").all():
+        link.click()
+        expect(link).to_have_attribute("aria-current", "page")
+        assert not NOT_WORDS & set(page.inner_text("main").split())
+
+
+def test_a_fitted_runs_views_all_open_and_fit_a_phone(visit, explored):
+    page = visit(explored[0] / "report.html", width=320)
+    for link in page.locator("nav a").all():
+        link.click()
+        expect(link).to_have_attribute("aria-current", "page")
+        assert not NOT_WORDS & set(page.inner_text("main").split())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    expect(page.locator("#counts tbody tr")).to_have_count(2)
