@@ -85,7 +85,7 @@ class Terms:
         self._segmenting, self._as_spaced = Memo(self._segmented_terms), Memo(_terms)
 
     def __call__(self, text: str) -> list[str]:
-        text = self.normalise(_SENTENCES_RUN_TOGETHER.sub(". ", html.unescape(text)))
+        text = self.normalise(_SENTENCES_RUN_TOGETHER.sub(_parted, html.unescape(text)))
         for cues, pattern in _NOISE:
             if any(map(text.__contains__, cues)):
                 text = pattern.sub(self._unless_spared if self._spared else " . ", text)
@@ -102,6 +102,8 @@ class Terms:
             # NFKC would make a word of "™". Python lowers İ to i and a dot, which no other spelling has.
             text = unicodedata.normalize("NFKC", text.replace("™", " ")).replace("İ", "i")
             text = _OPTIONAL.sub("", text).replace("\u2010", "-").replace("\u200b", " ")
+            # NFKC also takes the Thai and Lao vowel "am" apart, and the segmenter then misses the word.
+            text = text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
         return text.lower()
 
     @staticmethod
@@ -114,6 +116,13 @@ class Terms:
 
     def _segmented_terms(self, piece: str) -> list[str]:
         return _terms(piece, self._segment)
+
+
+def _parted(dot: re.Match[str]) -> str:
+    """A space after a full stop that lacks one, unless it is in a link or an address."""
+    before = dot.string[max(dot.start() - 200, 0) : dot.start()].rsplit(None, 1)[-1]
+    around = before + dot.string[dot.start() : dot.start() + 60].split(None, 1)[0]
+    return "." if any(cue in around for cue in ("@", "://", "www.", *DOMAIN_ENDINGS)) else ". "
 
 
 def _terms(piece: str, segment: Callable[[str], list[str]] = lambda run: [run]) -> list[str]:

@@ -53,7 +53,7 @@ def test_terms_stay_whole(frame):
         ("U.S or u.s., e.g. cats+dogs and/or mice", {}, "u.s. u.s. cats dogs mice"),
         ("It was good.The end won't come on 3/4/2016", {}, "good end come"),
         ("Wi\u2011Fi co\u00adoperate Acme™", {}, "wi-fi cooperate acme"),
-        ("RT @user: vote https://t.co/abc pic.twitter.com/xyz jo@a.edu <br />", {}, "vote"),
+        ("RT @user: vote https://t.co/abc pic.twitter.com/xyz jo.Doe@cs.Some.edu <br />", {}, "vote"),
         ("read https://www. example.org/news/ri ver-walk/ and vote", {}, "read vote"),
         ("#2024Euro 1,000 3.5 😂👍🏽", {}, "2024euro"),
         ("1,000 3.5 1008", {"numbers": True}, "1,000 3.5 1008"),
@@ -67,7 +67,7 @@ def test_terms_stay_whole(frame):
         ("我们的医院有疫苗,GPU和猫", {"language": "zh"}, "医院 疫苗 gpu 猫"),
         ("人工智能 的 机器学习 算法", {"language": "zh"}, "人工智能 机器学习 算法"),
         ("私はコーヒーを飲みました", {"language": "ja"}, "コーヒー 飲"),
-        ("นักเรียนและครูที่โรงเรียน", {"language": "th"}, "นักเรียน ครู โรงเรียน"),
+        ("นักเรียนและครูทำอาหารที่โรงเรียน", {"language": "th"}, "นักเรียน ครู ทำ อาหาร โรงเรียน"),
         ("发展人工智能", {"keep_words": ["人工智能"]}, "发展 人工智能"),
     ],
 )
