@@ -17,6 +17,7 @@ from lightning_topics.analysis.stability import leading_words
 from lightning_topics.analysis.trends import shares_by_group, shares_over_time
 from lightning_topics.analysis.typical import typical_passages
 from lightning_topics.text.passages import document_proportions
+from lightning_topics.text.stop_words import foreign_language
 
 _WORDS = 15
 _FEW_TEXTS = 10
@@ -127,7 +128,7 @@ class Exploration:
                 "hidden": [topic in self.edits.hide for topic in topics],
                 "documents": counts.to_numpy(np.int64),
                 "family": pd.Series(run.families, dtype="Int64").reindex(topics).array,
-                "language": pd.Series(run.foreign, dtype=object).reindex(topics, fill_value="").array,
+                "language": [self._foreign.get(topic, "") for topic in topics],
             }
         )
 
@@ -275,6 +276,13 @@ class Exploration:
         if absent:
             names = ", ".join(repr(self.names[topic]) for topic in absent)
             notes.append(f"Warning: the texts do not seem to discuss these entries of the codebook: {names}.")
+        for code in sorted(set(self._foreign.values())):
+            led = ", ".join(str(topic) for topic, own in self._foreign.items() if own == code)
+            codes = ",".join([*self.run.asked["language"], code])
+            notes.append(
+                f"Warning: function words of the language {code!r} lead these topics, so they gather texts by "
+                f"language and not by subject: {led}. To drop those words, run again with --language {codes}."
+            )
         largest = self.passage_shares[self.passages["placed"]].argmax(1)
         sizes = zip(self.members, np.bincount(largest, minlength=len(self.members)), strict=True)
         if thin := [
@@ -305,6 +313,13 @@ class Exploration:
     def _counted(self) -> np.ndarray:
         passages = self.run.passages
         return self.plan.used[self._owners] & ((passages["known_words"] > 0) | passages["placed"]).to_numpy()
+
+    @cached_property
+    def _foreign(self) -> dict[int, str]:
+        """The topics that another language's function words lead, and its code."""
+        languages = self.run.asked["language"]
+        codes = {topic: foreign_language(words, languages) for topic, words in self.top_words.items()}
+        return {topic: code for topic, code in codes.items() if code}
 
     @cached_property
     def _sizes(self) -> np.ndarray:

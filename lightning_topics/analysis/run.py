@@ -49,7 +49,6 @@ class Run:
     themes: pd.DataFrame
     theme_error: float | None
     measured: bool = True  # False for format 1, whose shares are the encoder's nearly even proportions
-    foreign: list[str] = field(default_factory=list)  # for each topic: another language that leads it, or ""
     held_out: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each compared count
     topic_word: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # (topics, words) probabilities
     families: list[int] = field(default_factory=list)  # each topic's; a format-1 run has none

@@ -8,7 +8,7 @@ import pandas as pd
 
 _SHOWN = 8
 _CANDIDATES = 300
-_READ_CHARACTERS = 2_000
+_READ_CHARACTERS = 1_000
 _NEAR_COPY = 0.5
 
 

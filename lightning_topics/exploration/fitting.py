@@ -30,7 +30,7 @@ from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.tables.token_lists import readable
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages import document_proportions
-from lightning_topics.text.stop_words import foreign_language, function_word_advice
+from lightning_topics.text.stop_words import function_word_advice
 from lightning_topics.text.vocabulary import Tokenize, count_words
 from lightning_topics.training import default_model, fit_quietly
 
@@ -94,7 +94,8 @@ def fit_run(
     tree, error, said = _themes(whole, plan, settings.seed, say)
     topic_word = fitted.topic_word().cpu().numpy()
     families = topic_families(topic_word, whole[plan.used].mean(0), seed=settings.seed).argmax(1)
-    foreign, cautions = _other_languages(fitted.top_words(10), settings)
+    advice = function_word_advice([word for own in fitted.top_words(10) for word in own], settings.language)
+    cautions = [f"Warning: {advice}"] if advice else []
     for note in said + cautions:
         say(f"  {note}")
     run = Run(
@@ -116,7 +117,6 @@ def fit_run(
         comparison=comparison,
         themes=tree,
         theme_error=error,
-        foreign=foreign,
         held_out=held_out,
         topic_word=topic_word,
         families=families.tolist(),
@@ -246,19 +246,6 @@ def _suggestions(given: Input, passages: pd.DataFrame) -> list[str]:
     return [
         f"These texts are short: the middle one has {middle:.0f} known words. Sentence embeddings often "
         "group such texts better: try --embeddings sentence-transformers/all-MiniLM-L6-v2 (one download)."
-    ]
-
-
-def _other_languages(top_words: list[list[str]], settings: Settings) -> tuple[list[str], list[str]]:
-    """For each topic, another language whose function words lead it; and a warning."""
-    codes = [foreign_language(words, settings.language) or "" for words in top_words]
-    if advice := function_word_advice([word for words in top_words for word in words], settings.language):
-        return codes, [f"Warning: {advice}"]
-    return codes, [
-        f"Warning: topic {topic} seems to gather texts in another language, {code!r}, by their function "
-        f"words. To drop those, run again with --language {','.join([*settings.language, code])}."
-        for topic, code in enumerate(codes)
-        if code
     ]
 
 
