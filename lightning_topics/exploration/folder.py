@@ -112,4 +112,4 @@ def _naming(target: Path) -> Iterator[None]:
     except OSError as error:
         if error.errno is None:  # one of our own messages
             raise
-        raise OSError(error.errno, f"{error.strerror}, while writing to", str(target)) from error
+        raise OSError(error.errno, error.strerror, str(target)) from error

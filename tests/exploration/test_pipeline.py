@@ -12,8 +12,11 @@ import pytest
 from lightning.pytorch import Trainer
 
 from lightning_topics import WLDA, ContrastiveNTM, explore, rebuild_report
+from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.exploration import fitting
 from lightning_topics.exploration.archive import load_run, save_run
+from lightning_topics.exploration.reading import read_input
+from lightning_topics.exploration.settings import Settings
 from lightning_topics.exploration.tagging import apply
 from tests.analysis.posts import SUBJECTS, posts
 from tests.corpora import planted_texts
@@ -331,3 +334,30 @@ def test_any_model_and_tokenizer(tmp_path, model):
 def test_only_a_large_job_takes_the_gpu(monkeypatch, texts, embeddings, expected):
     monkeypatch.setattr("torch.cuda.is_available", lambda: True)
     assert fitting.automatic_accelerator(texts, embeddings) == expected
+
+
+def test_topics_that_rest_on_little_or_on_another_language_get_a_warning(explored):
+    run = explored[1].run
+    assert explored[1].cautions == []
+    spanish = dict(
+        zip(
+            explored[1].top_words[1],
+            ["que", "la", "el", "de", "los", "las", "por", "una", "con", "para"],
+            strict=True,
+        )
+    )
+    shares = run.proportions.copy()
+    shares[np.flatnonzero(shares.argmax(1) == 2)[5:]] = [1, 0, 0, 0]
+    found = Exploration(
+        replace(run, proportions=shares, vocabulary=[spanish.get(w, w) for w in run.vocabulary])
+    )
+    assert found.topics.language.tolist() == ["", "es", "", ""]
+    assert "--language en,es" in found.cautions[0]
+    assert "may be chance: 2." in found.cautions[1]
+
+
+def test_a_few_long_texts_among_short_ones_are_split():
+    texts = planted_texts(60)
+    given = read_input([*texts, ". ".join(texts * 20)], Settings())
+    assert given.passages.text[:60].tolist() == texts
+    assert given.passages.text.str.split().str.len().max() <= 240
