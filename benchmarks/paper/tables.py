@@ -32,8 +32,8 @@ def print_table(runs: pd.DataFrame) -> None:
 def print_links(links: pd.DataFrame) -> None:
     links = links.groupby("seed").head(PAIRS)
     lead = npmi_lead(links)
-    wins, losses = ((side * lead > 0).groupby(links["seed"]).sum() for side in (1, -1))
-    print(f"Of the {PAIRS} closest links, by seed: {wins.tolist()} won, and {losses.tolist()} lost.")
+    won, lost = (lead > 0).sum(), (lead < 0).sum()
+    print(f"Of each seed's {PAIRS} closest pairs, {won} are won in all, and {lost} lost.")
     print(f"Their median divergence is {links['divergence'].median():.3f} bits.")
 
 
