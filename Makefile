@@ -44,6 +44,7 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/oxlint --deny-warnings lightning_topics/report/scripts
 
 # The two peers that embed text get an environment of their own. FASTopic's other requirements serve
 # only its preprocessing, which the benchmark replaces, and would pull in a torchvision build.
