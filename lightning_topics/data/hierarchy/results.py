@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from torch import Tensor
 
-from lightning_topics.functional.hierarchy.levels import Level, shares
+from lightning_topics.functional.hierarchy.levels import Level, summing_to_one
 
 
 class HierarchyTables:
@@ -40,7 +40,7 @@ class HierarchyTables:
         It is read through the core, so it holds even where a mode has fewer indices than there are topics.
         """
         place = self._place(mode)
-        return _frame(shares(self._profiles[self._checked(level)][place], 0), self._labels[place])
+        return _frame(summing_to_one(self._profiles[self._checked(level)][place], 0), self._labels[place])
 
     def top(self, level: int, mode: str | int | None = None, n: int = 10) -> pd.DataFrame:
         """Columns `topic`, `label`, `weight`: up to n leading labels of each topic; by default its words."""
@@ -70,7 +70,7 @@ class HierarchyTables:
         """
         level = self._checked(level)
         weights = self._profiles[level][self._place(self.topic_mode)].sum(0)
-        table = pd.DataFrame({"share": shares(weights, 0).cpu().numpy()}).rename_axis("topic")
+        table = pd.DataFrame({"share": summing_to_one(weights, 0).cpu().numpy()}).rename_axis("topic")
         last = level == len(self.ranks) - 1
         parents = np.zeros((len(table), 1)) if last else self.parents(level).to_numpy()
         table["parent"] = pd.Series(parents.argmax(1), dtype="Int64").mask(parents.max(1) == 0)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 from lightning.pytorch import LightningDataModule
 
 from lightning_topics.data.hierarchy.labelled_tensor import STEPS_PER_EPOCH, LabelledTensor, Repeated
@@ -27,7 +28,9 @@ class WholeTensorDataModule(LightningDataModule):
     @cached_property
     def tensor(self) -> LabelledTensor:
         """The values, names and labels, built on first use."""
-        return self.build()
+        # Lightning asks for it while its accelerator is torch's default device.
+        with torch.device("cpu"):
+            return self.build()
 
     def train_dataloader(self) -> Repeated:
         return Repeated(self.tensor, STEPS_PER_EPOCH)

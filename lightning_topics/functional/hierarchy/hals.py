@@ -9,6 +9,9 @@ from lightning_topics.functional.hierarchy.tensors import Contractible, KruskalT
 
 # Keeps a column alive when an update would empty it. Columns have norms near 1.
 _FLOOR = 1e-10
+# Any ω below 2 lowers the loss. Going past the minimum crosses shallow valleys in fewer sweeps, so that a
+# fresh rival can overtake a leader that has settled in a poor one.
+_OVERSHOOT = 1.5
 
 
 def without_floor(factor: Tensor) -> Tensor:
@@ -42,22 +45,24 @@ def hals(
 ) -> tuple[list[Tensor], Tensor]:
     """Improve (starts, size, rank) factors. Returns them, and each start's squared relative error.
 
-    Column j's update is aⱼ ← max(0, aⱼ + (Mⱼ − A Gⱼ) / Gⱼⱼ), with the MTTKRP M and the other modes' Gram
-    product G. It stops once a sweep adds under `tolerance` to what any start explains, as a share of it.
+    Column j's update is aⱼ ← max(0, aⱼ + ω (Mⱼ − A Gⱼ) / Gⱼⱼ), with the MTTKRP M and the other modes' Gram
+    product G. It stops once a sweep adds under a fraction `tolerance` to what any start explains.
     """
     factors = [factor.mT.clone(memory_format=torch.contiguous_format).mT for factor in factors]
     grams = [factor.mT @ factor for factor in factors]
     losses = torch.full_like(grams[0][:, 0, 0], torch.inf)
     for sweep in range(1, sweeps + 1):
+        # A start is too far off to overshoot from, and a result should lie at the minimum.
+        overshoot = 1.0 if sweep in (1, sweeps) else _OVERSHOOT
         for mode, mttkrp in tensor.sweep(factors):
             gram = product(grams, without=mode)
-            _update(factors[mode].mT, gram, mttkrp.mT)
+            _update(factors[mode].mT, gram, mttkrp.mT, overshoot)
             grams[mode] = factors[mode].mT @ factors[mode]
         if sweep % 5 == 0 or sweep == sweeps:
             gain = 2 * (mttkrp * factors[mode]).sum((1, 2)) - (gram * grams[mode]).sum((1, 2))
             before, losses = losses, 1 - gain.double() / tensor.squared_norm
             if (before - losses).max() < 5 * tolerance * (1 - losses.min()).clamp_min(0.01):
-                break
+                return hals(tensor, factors, 1, tolerance) if overshoot > 1 else (balanced(factors), losses)
         if sweep % 5 == 1:
             factors = balanced(factors)
             grams = [factor.mT @ factor for factor in factors]
@@ -71,11 +76,12 @@ def balanced(factors: Sequence[Tensor]) -> list[Tensor]:
     return [factor * scale for factor, scale in zip(factors, scales, strict=True)]
 
 
-def _update(rows: Tensor, gram: Tensor, mttkrp: Tensor) -> None:
+def _update(rows: Tensor, gram: Tensor, mttkrp: Tensor, overshoot: float) -> None:
     """One pass over the components, in place. `rows` and `mttkrp` are (starts, rank, size)."""
     diagonal = gram.diagonal(dim1=-2, dim2=-1).unsqueeze(-1).clamp_min(torch.finfo(gram.dtype).tiny ** 0.5)
+    diagonal /= overshoot
     coupling = gram / -diagonal
-    coupling.diagonal(dim1=-2, dim2=-1).zero_()
+    coupling.diagonal(dim1=-2, dim2=-1).fill_(1 - overshoot)
     targets = torch.div(mttkrp, diagonal, out=torch.empty_like(rows))
     for row, target, others in zip(
         *(part.unsqueeze(2).unbind(1) for part in (rows, targets, coupling)), strict=True

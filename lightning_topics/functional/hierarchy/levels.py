@@ -93,7 +93,7 @@ def arranged(levels: Sequence[Level], anchor: int) -> list[Level]:
         orders.append([order[by_size] for order in matched_columns(mixing, anchor)])
         parents = [
             [
-                shares(matrix, 1)[children][:, order]
+                summing_to_one(matrix, 1)[children][:, order]
                 for matrix, children, order in zip(matrices, orders[finer], orders[-1], strict=True)
             ]
             for finer, matrices in enumerate(level.parents)
@@ -139,6 +139,6 @@ def column_norms(factor: Tensor) -> Tensor:
     return factor.norm(dim=-2).clamp_min(_TINY)
 
 
-def shares(weights: Tensor, dim: int) -> Tensor:
+def summing_to_one(weights: Tensor, dim: int) -> Tensor:
     """Weights that sum to 1 along `dim`. A line of zeros stays zeros."""
     return weights / weights.sum(dim, keepdim=True).clamp_min(_TINY)

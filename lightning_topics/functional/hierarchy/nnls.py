@@ -13,10 +13,10 @@ from torch.nn.functional import threshold
 
 # Up to this many unknowns, trying every active set beats a search, and never waits for the device.
 _MOST_ENUMERATED = 6
-_PIVOTING_ROUNDS = 8
-# These three apply to a problem with unit columns and a right-hand side whose largest entry is 1.
-_DEPENDENT = 1e-13  # the squared distance from the other columns' span at which a column adds nothing
-_FLAT = 1e-13  # a slope that rounding can explain
+_BLOCK_ENTRIES = 2**20  # of the tableaux that pivot together; they should stay in the cache
+# These apply to a problem with unit columns and a right-hand side whose largest entry is 1.
+# What rounding can explain: a slope, or a column's squared distance from the span of the others.
+_DEPENDENT = 1e-13
 _DAMPING = 1e-10  # bounds the gradient beside a change of rank
 
 
@@ -48,7 +48,7 @@ class _Solution(torch.autograd.Function):
         size = scaled.abs().amax(-2, keepdim=True).clamp_min_(limits.tiny)
         # A Gram matrix that was rounded to float32 cannot tell columns apart as finely.
         dependent = max(_DEPENDENT, 8 * limits.eps)
-        search = _enumerate if gram.shape[-1] <= _MOST_ENUMERATED else _pivot
+        search = _enumerate if gram.shape[-1] <= _MOST_ENUMERATED else _search
         with torch.inference_mode():  # spares each tiny operation some bookkeeping
             found = search(cosines, scaled / size, dependent)
         solution = found * (scale * size)
@@ -111,40 +111,72 @@ def _enumerate(gram: Tensor, cross: Tensor, dependent: float) -> Tensor:
     return solution.permute(3, 0, 1, 2).reshape(cross.shape)
 
 
-def _pivot(gram: Tensor, cross: Tensor, dependent: float) -> Tensor:
-    """Block pivoting: swap every variable that breaks optimality. Lawson–Hanson finishes what cycles."""
+def _search(gram: Tensor, cross: Tensor, dependent: float) -> Tensor:
+    """Pivot on tableaux, which is quick. Fresh factorisations finish what rounding left short of optimal."""
     unknowns, columns = cross.shape[-2:]
-    grams = gram.reshape(-1, unknowns, unknowns)
-    right = cross.mT.reshape(-1, unknowns, 1)
-    solution = torch.zeros_like(right)
-    solved = torch.zeros(len(right), dtype=torch.bool, device=right.device)
-    pending = torch.arange(len(right), device=right.device)
-    active = right.squeeze(-1) > 0
-    for _ in range(_PIVOTING_ROUNDS):
-        system, target = grams[pending // columns], right[pending]
-        trial, independent = _solve(system, target, active, dependent)
-        wrong = torch.where(active, trial.squeeze(-1) < 0, (target - system @ trial).squeeze(-1) > _FLAT)
-        again = wrong.any(-1)
-        solution[pending], solved[pending] = trial, independent & ~again
-        pending, active = pending[independent & again], (active ^ wrong)[independent & again]
-        if not len(pending):
-            break
-    if len(rest := (~solved).nonzero().squeeze(-1)):
-        solution[rest] = _lawson_hanson(grams[rest // columns], right[rest], dependent)
-    return solution.reshape(*cross.shape[:-2], columns, unknowns).mT
+    grams, targets = gram.reshape(-1, unknowns, unknowns), cross.reshape(-1, unknowns, columns)
+    right = targets.mT.reshape(-1, unknowns)
+    blocks = torch.arange(len(right), device=right.device).split(max(_BLOCK_ENTRIES // unknowns**2, 64))
+    solution = torch.cat([_pivot(grams[block // columns], right[block], dependent) for block in blocks])
+    slope = right - solution.view(-1, columns, unknowns).bmm(grams).flatten(0, 1)
+    optimal = (torch.where(solution > 0, slope.abs(), slope) <= 2 * dependent).all(-1)
+    if len(rest := (~optimal).nonzero().squeeze(-1)):
+        solution[rest] = _lawson_hanson(grams[rest // columns], right[rest], solution[rest], dependent)
+    return solution.view(*cross.shape[:-2], columns, unknowns).mT
 
 
-def _lawson_hanson(gram: Tensor, right: Tensor, dependent: float) -> Tensor:
-    """Add one variable at a time, and stay feasible: (p, k, k) and (p, k, 1) give (p, k, 1)."""
+def _pivot(gram: Tensor, right: Tensor, dependent: float) -> Tensor:
+    """Lawson–Hanson by Gauss–Jordan steps on [G | b]: (p, k, k) and (p, k) give (p, k).
+
+    The tableau's last column holds s on the active set, and b − G s elsewhere. In a round one variable of
+    each problem enters or leaves, which is a change of rank one. The batch is the last axis.
+    """
+    count, unknowns = right.shape
+    tableau = gram.new_empty(unknowns + 1, unknowns, count)
+    tableau[:-1], tableau[-1] = gram.permute(1, 2, 0), right.T
+    point, active, solution = (right.new_zeros(unknowns, count) for _ in range(3))
+    pending = torch.arange(count, device=right.device)
+    for _ in range(4 * unknowns):
+        last, curvature = tableau[-1], tableau.diagonal().T
+        # Go towards the set's least squares until a variable reaches zero. That one leaves.
+        direction = last * active - point
+        length, leaving = (point / (-direction).clamp_min_(0)).nan_to_num_(1, 1, 1).min(0)
+        blocked = length < 1
+        point = point.addcmul_(direction, length.clamp_max_(1)).clamp_min_(0)
+        # Otherwise the variable that gains most enters. An active one has negative curvature.
+        gains = threshold(last, dependent, 0).square_() / threshold(curvature, dependent, torch.inf)
+        gain, entering = gains.max(0)
+        moving, place = blocked | (gain > 0), torch.where(blocked, leaving, entering).unsqueeze(0)
+        if (left := int(moving.sum())) <= len(pending) // 2:
+            solution[:, pending] = point
+            if not left:
+                break
+            kept = moving.nonzero().squeeze(1)
+            tableau, point, active, pending, moving, blocked, place = (
+                part[..., kept] for part in (tableau, point, active, pending, moving, blocked, place)
+            )
+        sign = torch.where(blocked, -1.0, moving.to(gram.dtype)).unsqueeze(0)
+        line = tableau.gather(1, place.expand(unknowns + 1, 1, -1)).squeeze(1)
+        weight = torch.where(moving, -1 / line.gather(0, place), 0)
+        line.scatter_add_(0, place, -sign)
+        tableau.addcmul_(line.unsqueeze(1), line[:-1] * weight)
+        tableau.diagonal().T.scatter_add_(0, place, -2 * sign)
+        point *= active.scatter_add_(0, place, sign)
+    return solution.T
+
+
+def _lawson_hanson(gram: Tensor, right: Tensor, solution: Tensor, dependent: float) -> Tensor:
+    """From a feasible (p, k) solution, add one variable at a time, and stay feasible."""
+    right = right.unsqueeze(-1)
     unknowns = gram.shape[-1]
     places = torch.arange(unknowns, device=gram.device)
-    solution = torch.zeros_like(right).squeeze(-1)
+    solution = _settled(gram, right, solution, torch.ones_like(solution[:, :1], dtype=torch.bool))
     refused = torch.zeros_like(solution, dtype=torch.bool)
     for _ in range(10 * unknowns):
         active = solution > 0
         slope = (right - gram @ solution.unsqueeze(-1)).squeeze(-1).masked_fill(active | refused, 0.0)
         steepest, place = slope.max(-1, keepdim=True)
-        entering = (places == place) & (steepest > _FLAT)
+        entering = (places == place) & (steepest > dependent)
         if not entering.any():
             break
         # Raising the new variable by 1 lowers the active ones by `lean`, and costs `distance` in curvature.
@@ -156,13 +188,18 @@ def _lawson_hanson(gram: Tensor, right: Tensor, dependent: float) -> Tensor:
         moved, blocked = _advance(solution, entering.to(gram.dtype) - lean.squeeze(-1), length)
         usable = entering.any(-1, keepdim=True) & moved.isfinite().all(-1, keepdim=True)
         refused = ~usable & (refused | entering)
-        solution, blocked = torch.where(usable, moved, solution), blocked & usable
-        while blocked.any():
-            trial, independent = _solve(gram, right, solution > 0, 0.0)
-            blocked = blocked & independent.unsqueeze(-1)
-            moved, again = _advance(solution, trial.squeeze(-1) - solution, torch.ones_like(length))
-            solution, blocked = torch.where(blocked, moved, solution), blocked & again
-    return solution.unsqueeze(-1)
+        solution = _settled(gram, right, torch.where(usable, moved, solution), blocked & usable)
+    return solution
+
+
+def _settled(gram: Tensor, right: Tensor, solution: Tensor, moving: Tensor) -> Tensor:
+    """Where `moving`, go to the least squares of the active set, less the variables that reach zero."""
+    while moving.any():
+        trial, independent = _solve(gram, right, solution > 0, 0.0)
+        moving = moving & independent.unsqueeze(-1)
+        moved, again = _advance(solution, trial.squeeze(-1) - solution, torch.ones_like(solution[:, :1]))
+        solution, moving = torch.where(moving, moved, solution), moving & again
+    return solution
 
 
 def _advance(point: Tensor, direction: Tensor, length: Tensor) -> tuple[Tensor, Tensor]:

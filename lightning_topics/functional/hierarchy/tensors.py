@@ -37,9 +37,9 @@ class DataTensor(Contractible, Protocol):
 
 
 def lay_out(values: Tensor, scale: float, like: Tensor, part: int = 0, parts: int = 1) -> DataTensor:
-    """One of `parts` shares of values / scale, on the device and in the dtype of `like`.
+    """One of `parts` parts of values / scale, on the device and in the dtype of `like`.
 
-    `values` is dense, or sparse and coalesced. The shares' contractions add up to the whole tensor's.
+    `values` is dense, or sparse and coalesced. The parts' contractions add up to the whole tensor's.
     """
     return (SparseTensor if values.is_sparse else DenseTensor)(values, scale, like, part, parts)
 
@@ -68,15 +68,15 @@ class KruskalTensor:
 
 
 class DenseTensor:
-    """A matrix with a column for each index of the longest mode. A share is a range of those columns."""
+    """A matrix with a column for each index of the longest mode. A part is a range of those columns."""
 
     def __init__(self, values: Tensor, scale: float, like: Tensor, part: int = 0, parts: int = 1) -> None:
         self.shape = tuple(values.shape)
         self._long, self._short = _longest_and_others(self.shape)
         size = self.shape[self._long]
         self._columns = slice(size * part // parts, size * (part + 1) // parts)
-        share = values.movedim(self._long, -1)[..., self._columns].flatten(0, -2)
-        self._matrix, self.squared_norm = _scaled(share, scale, like)
+        own = values.movedim(self._long, -1)[..., self._columns].flatten(0, -2)
+        self._matrix, self.squared_norm = _scaled(own, scale, like)
 
     def sweep(self, factors: list[Tensor]) -> Iterator[tuple[int, Tensor]]:
         starts, _, rank = factors[0].shape
@@ -116,7 +116,7 @@ class DenseTensor:
 
 
 class SparseTensor:
-    """The non-empty fibres along the longest mode, in blocks. A share is a range of the non-zeros."""
+    """The non-empty fibres along the longest mode, in blocks. A part is a range of the non-zeros."""
 
     def __init__(self, values: Tensor, scale: float, like: Tensor, part: int = 0, parts: int = 1) -> None:
         self.shape = tuple(values.shape)
@@ -183,21 +183,21 @@ class SparseTensor:
         ).sum(0)
 
 
-class SharedTensor:
-    """A tensor of which each process holds one share. `add_up` sums a value over the processes."""
+class SplitTensor:
+    """A tensor of which each process holds one part. `add_up` sums a value over the processes."""
 
     def __init__(
-        self, share: DataTensor, parts: int, add_up: Callable[[Tensor], Tensor], like: Tensor
+        self, part: DataTensor, parts: int, add_up: Callable[[Tensor], Tensor], like: Tensor
     ) -> None:
-        self._share, self._parts, self._add_up = share, parts, add_up
-        self.shape = share.shape
-        self.squared_norm = float(add_up(like.new_tensor(share.squared_norm, dtype=torch.float64)))
+        self._part, self._parts, self._add_up = part, parts, add_up
+        self.shape = part.shape
+        self.squared_norm = float(add_up(like.new_tensor(part.squared_norm, dtype=torch.float64)))
 
     def sweep(self, factors: list[Tensor]) -> Iterator[tuple[int, Tensor]]:
-        return ((mode, self._add_up(result.contiguous())) for mode, result in self._share.sweep(factors))
+        return ((mode, self._add_up(result.contiguous())) for mode, result in self._part.sweep(factors))
 
     def inner(self, rows: Sequence[Tensor], mixing: Sequence[Tensor]) -> Tensor:
-        own = self._share.inner(rows, mixing)
+        own = self._part.inner(rows, mixing)
         # Every process gets the whole value. DDP averages gradients, so each one's counts `parts` times.
         return self._add_up(own.detach().clone()) + self._parts * (own - own.detach())
 

@@ -1,4 +1,4 @@
-"""What Neural NCPD and its baselines share: the data's way in, the results' way out, and the checkpoint."""
+"""What Neural NCPD and its baselines have in common: the data's way in, the results' way out, and the checkpoint."""
 
 import math
 import operator
@@ -8,17 +8,19 @@ from typing import Any, NoReturn, Self
 
 import pandas as pd
 import torch
-from lightning.pytorch import Callback, LightningModule
+from lightning.pytorch import Callback, LightningModule, Trainer
+from lightning.pytorch.callbacks import BatchSizeFinder, LearningRateFinder
 from lightning.pytorch.utilities import rank_zero_info
 from torch import Tensor, nn
 
 from lightning_topics.callbacks.function_words import FunctionWordCheck
+from lightning_topics.callbacks.hierarchy.convergence import Convergence
 from lightning_topics.callbacks.hierarchy.wandb_figures import HierarchyFigures
 from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.data.hierarchy.labelled_tensor import LabelledTensor
 from lightning_topics.data.hierarchy.results import HierarchyTables
 from lightning_topics.functional.hierarchy.levels import Level, arranged
-from lightning_topics.functional.hierarchy.tensors import DataTensor, SharedTensor, lay_out
+from lightning_topics.functional.hierarchy.tensors import DataTensor, SplitTensor, lay_out
 from lightning_topics.models.checkpoint import (
     check_format,
     from_extra_state,
@@ -123,8 +125,7 @@ class HierarchyModel(LightningModule):
         trainer = self.trainer
         refuse_half_precision(trainer)
         use_whole_checkpoints(trainer)
-        if trainer.strategy.root_device.type == "mps":
-            raise ValueError("Apple's MPS lacks the float64 that NNLS needs. Set accelerator='cpu'.")
+        _refuse_tuning(trainer, type(self).__name__)
         # By now Lightning has turned "no limit given" into 1000 epochs, or into -1 beside max_time.
         if stage == "fit" and trainer.max_steps == -1 and trainer.max_epochs in (1000, -1):
             rank_zero_info(
@@ -132,8 +133,15 @@ class HierarchyModel(LightningModule):
             )
             trainer.fit_loop.epoch_loop.max_steps = DEFAULT_STEPS
 
+    def to(self, *args: Any, **kwargs: Any) -> Self:
+        """As for any module, except that it stays off Apple's MPS, which lacks the float64 of NNLS."""
+        device, dtype, *_ = torch._C._nn._parse_to(*args, **kwargs)
+        if device is not None and device.type == "mps":
+            return super().to(device="cpu", dtype=dtype)
+        return super().to(*args, **kwargs)
+
     def configure_callbacks(self) -> list[Callback]:
-        return missing_callbacks([HierarchyFigures, FunctionWordCheck], self.trainer.callbacks)  # type: ignore[attr-defined]
+        return missing_callbacks([Convergence, HierarchyFigures, FunctionWordCheck], self.trainer.callbacks)  # type: ignore[attr-defined]
 
     def configure_model(self) -> None:
         if self._trainer is not None and self.trainer.state.fn == "fit" and not self._fit:
@@ -157,6 +165,12 @@ class HierarchyModel(LightningModule):
             self._measure(self.placed(data))
         elif not (described.items() <= self._fit.items() and math.isclose(data.norm, self._fit["norm"])):
             raise ValueError(f"This {type(self).__name__} was fitted to another tensor. Make a new one.")
+
+    def on_train_start(self) -> None:
+        # On a resume Lightning puts the optimiser's state on its own device. This puts it beside the weights.
+        if self.device != self.trainer.strategy.root_device:
+            for optimizer in self.trainer.optimizers:
+                optimizer.load_state_dict(optimizer.state_dict())
 
     def training_step(self, batch: LabelledTensor, batch_idx: int) -> Tensor:
         self.trainer.should_stop = True
@@ -246,12 +260,12 @@ class HierarchyModel(LightningModule):
         return self._placed[1]
 
     def lay_out(self, values: Tensor, norm: float) -> DataTensor:
-        """This process's share of values / norm, which contracts like the whole."""
+        """This process's part of values / norm, which contracts like the whole."""
         strategy, parts = self.trainer.strategy, self.trainer.world_size
-        share = lay_out(values, norm, self.idle, self.global_rank, parts)
+        part = lay_out(values, norm, self.idle, self.global_rank, parts)
         if parts == 1:
-            return share
-        return SharedTensor(share, parts, lambda value: strategy.reduce(value, reduce_op="sum"), self.idle)
+            return part
+        return SplitTensor(part, parts, lambda value: strategy.reduce(value, reduce_op="sum"), self.idle)
 
     def _measure(self, tensor: DataTensor) -> None:
         errors = self._errors_against(tensor)
@@ -314,6 +328,18 @@ def _checked_ranks(ranks: Sequence[int]) -> tuple[int, ...]:
     if checked[0] > MAX_RANK:
         raise ValueError(f"A rank of {checked[0]} is past the limit of {MAX_RANK}. Lower ranks.")
     return checked
+
+
+def _refuse_tuning(trainer: Trainer, name: str) -> None:
+    for finder, reason in (
+        (LearningRateFinder, "it scales its own steps and keeps its best one. Compare whole fits instead"),
+        (BatchSizeFinder, "every step sees the whole tensor"),
+    ):
+        held = trainer.callbacks  # type: ignore[attr-defined]
+        if any(isinstance(callback, finder) for callback in held):
+            # The Tuner would leave it there, and this Trainer could never fit again.
+            held[:] = [callback for callback in held if not isinstance(callback, finder)]
+            raise ValueError(f"Lightning's {finder.__name__} does not apply to {name}: {reason}.")
 
 
 def _refuse_dense(shape: Sequence[int], what: str, instead: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from lightning_topics.callbacks.hierarchy.convergence import Losses
 from lightning_topics.data.hierarchy.labelled_tensor import LabelledTensor
 from lightning_topics.functional.hierarchy.levels import Level
 from lightning_topics.functional.hierarchy.ncpd import ncpd
@@ -15,6 +16,10 @@ from lightning_topics.functional.hierarchy.tensors import DataTensor
 from lightning_topics.models.hierarchy.hierarchy_module import HierarchyModel
 from lightning_topics.models.hierarchy.projected_adam import Schedule, check_step_size, projected_adam
 from lightning_topics.nn.hierarchy.factor_chains import FactorHierarchy
+
+# By this step the start that will win is nearly always one of the two that lead.
+_HEAT_STEPS = 50
+_FINALISTS = 2
 
 
 class NeuralNCPD(HierarchyModel):
@@ -26,9 +31,11 @@ class NeuralNCPD(HierarchyModel):
 
     Args:
         ranks: the number of topics at each level, falling.
-        starts: how many starts run side by side, in step 1 and again in step 3. The best is kept.
+        starts: how many starts run side by side, in step 1 and again in step 3. The two best go on
+            after 50 steps, and the best is kept.
         learning_rate: Adam's step size, for columns that begin with entries of mean square 1.
-        schedule: "cosine" lowers the step size to zero over the run; "constant" keeps it.
+        schedule: "cosine" raises the step size over 20 steps, and lowers it to zero over the run; "constant"
+            keeps it.
         volume_penalty: the weight of A¹'s log-volume, which picks the cleanest hierarchy among
             equally good fits.
     """
@@ -66,11 +73,19 @@ class NeuralNCPD(HierarchyModel):
             return super().training_step(batch, batch_idx)
         with torch.autocast(self.device.type, enabled=False):
             losses = self.hierarchy(self.placed(batch), self.hparams["volume_penalty"])
+        if self.global_step == _HEAT_STEPS:
+            self.hierarchy.narrow(losses, _FINALISTS)
         self.log_loss(losses, batch_idx)
         return losses.sum()
 
     def configure_optimizers(self) -> Any:
         return projected_adam(self, self.hparams["learning_rate"], self.hparams["schedule"])
+
+    def _losses(self) -> Losses | None:
+        if not self.nested:
+            return None
+        depth, hierarchy = len(self.ranks) - 1, self.hierarchy
+        return Losses(depth + float(hierarchy.latest.min()), depth + float(hierarchy.best.tensors[0]), depth)
 
     def levels(self) -> list[Level]:
         return self.hierarchy.levels()

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from lightning_topics.callbacks.hierarchy.convergence import Losses
 from lightning_topics.data.hierarchy.labelled_tensor import LabelledTensor
 from lightning_topics.functional.hierarchy.levels import Level
 from lightning_topics.functional.hierarchy.tensors import DataTensor
@@ -23,7 +24,7 @@ class NeuralNMF(StandardHNMF):
         mode: the one whose indices are the matrix's rows; counted from 0.
         starts: how many starts each NMF of the greedy chain runs side by side.
         learning_rate: Adam's step size, for columns that begin with entries of mean square 1.
-        schedule: "cosine" lowers the step size to zero over the run; "constant" keeps it.
+        schedule: as for `NeuralNCPD`.
     """
 
     def __init__(
@@ -60,6 +61,9 @@ class NeuralNMF(StandardHNMF):
 
     def configure_optimizers(self) -> Any:
         return projected_adam(self, self.hparams["learning_rate"], self.hparams["schedule"])
+
+    def _losses(self) -> Losses:
+        return Losses(float(self.hierarchy.latest), float(self.hierarchy.best.tensors[0]), len(self.ranks))
 
     def levels(self) -> list[Level]:
         return matrix_levels(*self.hierarchy.fitted())

@@ -10,6 +10,9 @@ from lightning_topics.callbacks.trainer_state import planned_steps
 
 Schedule = Literal["cosine", "constant"]
 
+# Adam's first steps have full length whatever the gradient, and would throw a good start away.
+_WARM_UP_STEPS = 20
+
 
 def check_step_size(learning_rate: float, schedule: str) -> None:
     if not 0 < learning_rate < math.inf:
@@ -35,9 +38,12 @@ def projected_adam(module: LightningModule, learning_rate: float, schedule: Sche
 
     optimizer.register_step_post_hook(project)
     steps = planned_steps(module.trainer)
+    warm_up = min(_WARM_UP_STEPS, steps / 5)
 
-    def share(step: int) -> float:
-        return 1.0 if schedule == "constant" else (1 + math.cos(math.pi * min(step / steps, 1))) / 2
+    def fraction(step: int) -> float:
+        if schedule == "constant":
+            return 1.0
+        return min((step + 1) / warm_up, 1) * (1 + math.cos(math.pi * min(step / steps, 1))) / 2
 
-    scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, share)
+    scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, fraction)
     return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}

@@ -33,6 +33,8 @@ class FactorHierarchy(nn.Module):
         self.rows = TensorList(trainable=True)
         self.links = TensorList(trainable=True)
         self.best = TensorList()  # its loss, then its A¹ᵀ of each mode, its links and its S¹, S², …
+        self.finalists = TensorList()  # once the others are dropped: the starts that go on
+        self.latest = torch.zeros(1)  # the running starts' losses, less that of X̂ = 0, as in `best`
 
     def allocate(self, shape: Sequence[int], ranks: Sequence[int], starts: int, like: Tensor) -> None:
         """Make the parameters, which have to exist before the Trainer wraps the model."""
@@ -45,12 +47,19 @@ class FactorHierarchy(nn.Module):
         self.rows.assign(mode.mT for mode in loadings)
         self.links.assign(torch.cat(link) for link in links)
 
+    def narrow(self, losses: Tensor, count: int) -> None:
+        """From now on, run only the `count` starts that have the lowest of these losses."""
+        if len(losses) > count:
+            self.finalists.assign([losses.detach().nan_to_num(torch.inf).topk(count, largest=False).indices])
+
     def forward(self, tensor: DataTensor, penalty: float) -> Tensor:
-        """Each start's loss: Σₗ ‖X − X̂ₗ‖² / ‖X‖², plus penalty · ‖X̂₀‖² · Σₘ volume(Aₘ¹).
+        """Each running start's loss: Σₗ ‖X − X̂ₗ‖² / ‖X‖², plus penalty · ‖X̂₀‖² · Σₘ volume(Aₘ¹).
 
         The penalty follows what the flat fit explains, or it would outweigh the fit of a very sparse tensor.
         """
         rows, links = self.rows.tensors, self.links.tensors
+        for finalists in self.finalists.tensors:
+            rows, links = _of_starts(finalists, rows, links)
         gram, cross = gram_matrices(self.flat.tensors, rows)
         weights = nnls_chain(gram, cross, links)
         mixing = [weights[0], *map(torch.bmm, link_products(links), weights[1:])]
@@ -59,16 +68,15 @@ class FactorHierarchy(nn.Module):
             losses = losses.addcmul(
                 volume(gram).view(len(rows), -1).sum(0), *self.stake.tensors, value=penalty
             )
-        self._remember(losses, weights)
+        self.latest = losses.detach()
+        self._remember(losses, rows, [*links, *weights])
         return losses + len(weights)  # added last: float32 would lose a faint fit beside it
 
     @torch.no_grad()
-    def _remember(self, losses: Tensor, weights: Sequence[Tensor]) -> None:
+    def _remember(self, losses: Tensor, rows: Sequence[Tensor], batches: Sequence[Tensor]) -> None:
         loss, start = losses.nan_to_num(torch.inf).min(0, keepdim=True)
-        in_each_mode = start + torch.arange(0, len(weights[0]), len(losses), device=start.device)
-        rows = [mode.index_select(0, start) for mode in self.rows.tensors]
-        rest = [batch.index_select(0, in_each_mode) for batch in (*self.links.tensors, *weights)]
-        self.best.keep_lowest(loss, [*rows, *rest])
+        rows, batches = _of_starts(start, rows, batches)
+        self.best.keep_lowest(loss, [*rows, *batches])
 
     def levels(self) -> list[Level]:
         (flat,) = self.flat.in_groups(1)
@@ -82,3 +90,12 @@ class FactorHierarchy(nn.Module):
             [[best[mode][0].T, *(link[mode] for link in links)] for mode in range(modes)],
             [[weight[mode] for weight in weights] for mode in range(modes)],
         )
+
+
+def _of_starts(
+    starts: Tensor, rows: Sequence[Tensor], batches: Sequence[Tensor]
+) -> tuple[list[Tensor], list[Tensor]]:
+    """Those starts of each mode's (starts, …) rows, and of each (modes × starts, …) batch."""
+    return [mode.index_select(0, starts) for mode in rows], [
+        batch.unflatten(0, (len(rows), -1)).index_select(1, starts).flatten(0, 1) for batch in batches
+    ]

@@ -20,6 +20,7 @@ class MatrixHierarchy(nn.Module):
         super().__init__()
         self.chain = TensorList(trainable=True)
         self.best = TensorList()
+        self.latest = torch.zeros(())
 
     def allocate(self, rows: int, ranks: Sequence[int], like: Tensor) -> None:
         self.chain.assign(like.new_zeros(1, *shape) for shape in pairwise([rows, *ranks]))
@@ -34,6 +35,7 @@ class MatrixHierarchy(nn.Module):
         weights = nnls_chain(gram, cross, links)
         mixing = torch.cat([weights[0], *map(torch.bmm, link_products(links), weights[1:])])
         loss = len(mixing) + (mixing * (gram @ mixing - 2 * cross)).sum() / matrix.squared_norm
+        self.latest = loss.detach()
         self.best.keep_lowest(loss, [batch[0] for batch in (basis, *links, *weights)])
         return loss
 

@@ -5,7 +5,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lightning_topics.functional.hierarchy.nnls import _lawson_hanson, nnls
+from lightning_topics.functional.hierarchy.nnls import _lawson_hanson, _pivot, nnls, nnls_gram
 
 KINDS = [
     "full",
@@ -57,8 +57,26 @@ def test_objective_equals_scipys(kind, unknowns, seed):
 def test_lawson_hanson_alone_is_optimal(kind):
     basis, targets = problem(kind, 10, 0)
     basis /= np.linalg.norm(basis, axis=0)
-    gram, right = torch.tensor(basis.T @ basis).expand(6, -1, -1), torch.tensor(targets.T @ basis)[..., None]
-    assert_as_good_as_scipy(basis, targets, _lawson_hanson(gram, right, 1e-13).squeeze(-1).T.numpy())
+    gram, right = torch.tensor(basis.T @ basis).expand(6, -1, -1), torch.tensor(targets.T @ basis)
+    for start in (torch.zeros_like(right), torch.eye(6, 10).to(right)):
+        assert_as_good_as_scipy(basis, targets, _lawson_hanson(gram, right, start, 1e-13).T.numpy())
+
+
+@pytest.mark.parametrize("kind", ["full", "signed", "wide", "low rank", "exact"])
+def test_the_tableaux_alone_are_optimal(kind):
+    basis, targets = problem(kind, 20, 0)
+    basis /= np.linalg.norm(basis, axis=0)
+    gram, right = torch.tensor(basis.T @ basis).expand(6, -1, -1), torch.tensor(targets.T @ basis)
+    assert_as_good_as_scipy(basis, targets, _pivot(gram, right, 1e-11).T.numpy())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_gram_matrix_rounded_to_float32_gives_nearly_the_best_fit(kind):
+    basis, targets = problem(kind, 20, 0)
+    targets /= np.linalg.norm(targets, axis=0)
+    found = nnls_gram(*(torch.tensor(basis.T @ part).float() for part in (basis, targets))).numpy()
+    best = [scipy.optimize.nnls(basis, target, maxiter=10_000)[1] ** 2 for target in targets.T]
+    np.testing.assert_allclose(((basis @ found - targets) ** 2).sum(0), best, atol=1e-5)
 
 
 @pytest.mark.parametrize("unknowns", [3, 9])

@@ -151,7 +151,7 @@ def fit(name, kind, form, strategy="auto", devices=1):
     def record(trainer, model):
         tensor = model.placed(data.tensor)
         result = {"errors": model.relative_errors(), "words": model.factors(1)[2].tolist()}
-        result["held"] = getattr(tensor, "_share", tensor).squared_norm
+        result["held"] = getattr(tensor, "_part", tensor).squared_norm
         pathlib.Path(f"{name}-{devices}-{trainer.global_rank}.json").write_text(json.dumps(result))
 
     model, data = kind((5, 3, 2), starts=3), lt.TensorDataModule(form)
@@ -175,6 +175,7 @@ for name, case in cases.items():
 """
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def test_two_processes_share_the_entries_and_give_one_processs_result(tmp_path):
     (tmp_path / "run.py").write_text(TWO_PROCESSES)
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else None
