@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 from lightning_topics.data.hierarchy.tensor import TensorDataModule
-from lightning_topics.models.hierarchy.hierarchy_module import MAX_RANK
+from lightning_topics.models.hierarchy.refusals import MAX_RANK
 from lightning_topics.models.hierarchy.standard_hnmf import StandardHNMF
 from lightning_topics.training import fit_quietly
 

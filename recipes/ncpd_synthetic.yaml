@@ -1,4 +1,4 @@
-# The 200-step recipe on the synthetic tensor. It needs no data:
+# The default recipe on the synthetic tensor. It needs no data:
 #   lightning-topics fit --config recipes/ncpd_synthetic.yaml
 model:
   class_path: lightning_topics.NeuralNCPD

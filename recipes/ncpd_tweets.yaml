@@ -1,4 +1,4 @@
-# The 200-step recipe on your copy of the 2016 campaign tweets (columns author, date, text):
+# The default recipe on your copy of the 2016 campaign tweets (columns author, date, text):
 #   lightning-topics fit --config recipes/ncpd_tweets.yaml --data.source tweets.csv
 model:
   class_path: lightning_topics.NeuralNCPD

@@ -1,5 +1,6 @@
-# The step size and number of steps of Vendrow, Haddock and Needell (2021), from one start:
+# Neural NCPD (Vendrow, Haddock and Needell, 2021) from one start, with no schedule and no penalty:
 #   lightning-topics fit --config recipes/paper/ncpd_tweets.yaml --data.source tweets.csv
+# The step size and the 15,000 steps come from the authors' code; their slides give neither.
 model:
   class_path: lightning_topics.NeuralNCPD
   init_args:
@@ -13,4 +14,5 @@ data:
   init_args:
     source: tweets.csv
 trainer:
+  min_steps: 15000
   max_steps: 15000

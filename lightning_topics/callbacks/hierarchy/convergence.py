@@ -26,7 +26,7 @@ class Convergence(Callback):
     """Stops the fit when two looks, ten steps apart, both find the loss at its lowest so far.
 
     The tolerance is a fraction of what is left to explain, or of what is explained if that is less. The
-    Trainer's `min_steps` and `min_epochs` hold the stop back. Models that learn by gradient add it themselves.
+    Trainer's `min_steps` and `min_epochs` hold the stop back. The models add this callback themselves.
     """
 
     def __init__(self) -> None:
@@ -54,7 +54,12 @@ class Convergence(Callback):
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         losses = _losses_of(pl_module)
         # The first step only measures the start.
-        if losses and trainer.is_global_zero and trainer.global_step > 1 and losses.lowest >= self._seen["start"]:
+        if (
+            losses
+            and trainer.is_global_zero
+            and trainer.global_step > 1
+            and losses.lowest >= self._seen["start"]
+        ):
             warnings.warn(
                 f"None of the {trainer.global_step} steps improved on the start, so the result is the start. "
                 f"The loss began at {losses.lowest:.4f} and ended at {losses.latest:.4f}. If it rose, lower "

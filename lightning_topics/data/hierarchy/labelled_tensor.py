@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,16 @@ class LabelledTensor:
         names: one for each mode.
         labels: for each mode, one for each index, or None where the indices speak for themselves.
         norm: the Frobenius norm.
+        text_coding: for a tensor of texts, how they were counted.
     """
 
     def __init__(
-        self, array: Any, names: Sequence[str] | None = None, labels: Sequence[Any] | None = None
+        self,
+        array: Any,
+        names: Sequence[str] | None = None,
+        labels: Sequence[Any] | None = None,
+        *,
+        allow_zeros: bool = False,
     ) -> None:
         values = _as_torch(array)
         _check_shape(values.shape)
@@ -38,6 +45,9 @@ class LabelledTensor:
         _check_entries(values, self.labels)
         self.values = values.coalesce() if values.is_sparse else values
         self.norm = frobenius_norm(self.values)
+        self.text_coding: Any = None
+        if not (self.norm or allow_zeros):
+            raise ValueError("The tensor is all zeros, so there is nothing to decompose.")
         if not math.isfinite(self.norm):
             raise ValueError("The tensor's norm is too large for float64. Divide it by its largest entry.")
 
@@ -48,14 +58,14 @@ class Repeated:
     It is no DataLoader, so that Lightning does not deal the steps out among processes.
     """
 
-    def __init__(self, tensor: LabelledTensor, times: int) -> None:
-        self.tensor, self.times = tensor, times
+    def __init__(self, batch: Any, times: int) -> None:
+        self.batch, self.times = batch, times
 
     def __len__(self) -> int:
         return self.times
 
-    def __iter__(self) -> Iterator[LabelledTensor]:
-        return iter([self.tensor] * self.times)
+    def __iter__(self) -> Iterator[Any]:
+        return iter([self.batch] * self.times)
 
     # These two tell Lightning that an epoch can be resumed part-way. There is no position to keep.
     def state_dict(self) -> dict[str, Any]:
@@ -70,6 +80,15 @@ def sparse_tensor(indices: Any, values: Any, shape: Sequence[int]) -> Tensor:
     _check_shape(shape)
     places = torch.as_tensor(np.asarray(indices, dtype=np.int64))
     return torch.sparse_coo_tensor(places, _as_torch(values), tuple(shape), check_invariants=True)
+
+
+def mode_place(mode: str | int, names: Sequence[str]) -> int:
+    """The position, from 0, of a mode that is given by its name or its position."""
+    if isinstance(mode, Integral) and -len(names) <= int(mode) < len(names):
+        return int(mode) % len(names)
+    if mode not in names:
+        raise ValueError(f"There is no mode {mode!r}: the modes are {list(names)}.")
+    return names.index(mode)
 
 
 def _as_torch(array: Any) -> Tensor:
@@ -113,7 +132,7 @@ def _check_shape(shape: Sequence[int]) -> None:
     if len(shape) < 3:
         raise ValueError(
             f"A tensor needs three or more modes, and shape {shape} has {len(shape)}. "
-            "For a matrix, use NMF or a topic model."
+            "For a matrix, use NMF or a topic model. To project one slice, keep its mode, as in x[:1]."
         )
     if min(shape) == 0:
         raise ValueError(f"The tensor of shape {shape} is empty. Every mode needs at least one index.")
@@ -139,8 +158,6 @@ def _check_entries(values: Tensor, labels: Sequence[list[str] | None]) -> None:
         named = tuple(mode[index] if mode else index for mode, index in zip(labels, position, strict=True))
         where = f"{position}, that is {named}," if any(labels) else f"{position}"
         raise ValueError(f"The entry at {where} is {fault}. Every entry must be finite and nonnegative.")
-    if high == 0:
-        raise ValueError("The tensor is all zeros, so there is nothing to decompose.")
 
 
 def _checked_names(names: Sequence[str] | None, modes: int) -> list[str]:

@@ -11,7 +11,7 @@ from lightning_topics.data.hierarchy.labelled_tensor import LabelledTensor, spar
 from lightning_topics.tables.categories import as_categories, level_codes, tidy_cells
 from lightning_topics.tables.columns import find_column, listing
 from lightning_topics.tables.dates import AmbiguousDatesError, parse_dates
-from lightning_topics.tables.numbers import read_numbers
+from lightning_topics.tables.numbers import as_numbers, read_numbers
 from lightning_topics.tables.time_bins import MAX_BINS
 
 
@@ -21,6 +21,7 @@ def tensor_of_table(
     labels: Any,
     value_column: str | None,
     decimal: str | None,
+    allow_zeros: bool,
 ) -> LabelledTensor:
     """The arguments are those of `TensorDataModule`."""
     value = table.columns[-1] if value_column is None else find_column(table.columns, value_column)
@@ -47,7 +48,9 @@ def tensor_of_table(
         values.to_numpy(float, na_value=np.nan),
         [len(found) for _, found in coded],
     )
-    return LabelledTensor(array, [str(mode) for mode in modes], [found for _, found in coded])
+    return LabelledTensor(
+        array, [str(mode) for mode in modes], [found for _, found in coded], allow_zeros=allow_zeros
+    )
 
 
 def _coded(column: pd.Series, given: Sequence[Any] | None) -> tuple[np.ndarray, list[str]]:
@@ -75,8 +78,8 @@ def _coded(column: pd.Series, given: Sequence[Any] | None) -> tuple[np.ndarray, 
 
 def _in_order(labels: pd.Series) -> list[str]:
     """Alphabetical labels by size if they are numbers, and by time if they are dates."""
-    keys = pd.to_numeric(labels, errors="coerce")
-    if keys.isna().any() and len(labels) <= MAX_BINS and labels.str.contains(r"\d").all():
+    keys = as_numbers(labels)
+    if keys is None and len(labels) <= MAX_BINS and labels.str.contains(r"\d").all():
         try:
             keys = parse_dates(labels)
         except AmbiguousDatesError:
@@ -87,4 +90,4 @@ def _in_order(labels: pd.Series) -> list[str]:
             )
         except ValueError:
             pass
-    return list(labels if keys.isna().any() else labels[keys.argsort(kind="stable")])
+    return list(labels if keys is None or keys.isna().any() else labels[keys.argsort(kind="stable")])

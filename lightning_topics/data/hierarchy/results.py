@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from torch import Tensor
 
+from lightning_topics.data.hierarchy.labelled_tensor import mode_place
 from lightning_topics.functional.hierarchy.levels import Level, summing_to_one
 
 
@@ -86,11 +87,7 @@ class HierarchyTables:
         return level % len(self.ranks)
 
     def _place(self, mode: str | int) -> int:
-        if isinstance(mode, int) and -len(self.modes) <= mode < len(self.modes):
-            return mode
-        if mode not in self.modes:
-            raise ValueError(f"There is no mode {mode!r}: the modes are {self.modes}.")
-        return self.modes.index(str(mode))
+        return mode_place(mode, self.modes)
 
 
 def _frame(matrix: Tensor, index: pd.Index) -> pd.DataFrame:

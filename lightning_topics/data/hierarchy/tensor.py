@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import torch
 from lightning.pytorch import LightningDataModule
+from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.hierarchy.labelled_tensor import STEPS_PER_EPOCH, LabelledTensor, Repeated
 from lightning_topics.data.hierarchy.long_table import tensor_of_table
@@ -42,7 +43,8 @@ class WholeTensorDataModule(LightningDataModule):
         return Repeated(self.tensor, 1)
 
     def predict_dataloader(self) -> Repeated:
-        return Repeated(self.tensor, 1)
+        """The DataModule itself is the batch, since a model counts new texts with its own vocabulary."""
+        return Repeated(self, 1)
 
 
 class TensorDataModule(WholeTensorDataModule):
@@ -72,13 +74,30 @@ class TensorDataModule(WholeTensorDataModule):
         decimal: str | None = None,
     ) -> None:
         super().__init__()
-        check_decimal(decimal)
-        if is_path(source) and Path(source).suffix.lower() == ".npy":
-            # Mapped, so that its size is checked before it is read.
-            source = np.load(Path(source).expanduser(), mmap_mode="r")
-        if is_path(source) or isinstance(source, pd.DataFrame):
-            wanted = [*(names or ()), *filter(None, [value_column])]
-            table = read_table(source, encoding=encoding, separator=separator, columns=wanted)
-            self.tensor = tensor_of_table(table, names, labels, value_column, decimal)
-        else:
-            self.tensor = LabelledTensor(source, names, labels)
+        self.source = source if is_path(source) else None
+        self.tensor = read_tensor(source, names, labels, value_column, encoding, separator, decimal)
+
+
+def read_tensor(
+    source: Any,
+    names: Sequence[str] | None = None,
+    labels: Any = None,
+    value_column: str | None = None,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: str | None = None,
+    *,
+    allow_zeros: bool = False,
+) -> LabelledTensor:
+    """The arguments are those of `TensorDataModule`."""
+    check_decimal(decimal)
+    if is_path(source) and Path(source).suffix.lower() == ".npy":
+        # Mapped, so that its size is checked before it is read.
+        source = np.load(Path(source).expanduser(), mmap_mode="r")
+    if is_path(source) or isinstance(source, pd.DataFrame):
+        wanted = [*(names or ()), *filter(None, [value_column])]
+        table = read_table(
+            source, encoding=encoding, separator=separator, columns=wanted, notify=rank_zero_info
+        )
+        return tensor_of_table(table, names, labels, value_column, decimal, allow_zeros)
+    return LabelledTensor(source, names, labels, allow_zeros=allow_zeros)

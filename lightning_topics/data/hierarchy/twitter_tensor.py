@@ -8,6 +8,7 @@ from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.hierarchy.labelled_tensor import LabelledTensor
 from lightning_topics.data.hierarchy.text_tensor import TextTensorDataModule
+from lightning_topics.text.patterns import SPLIT_LINK
 
 # Each candidate's accounts, the Democrats first.
 CANDIDATES = {
@@ -21,10 +22,6 @@ CANDIDATES = {
     "Donald Trump": ("realDonaldTrump",),
 }
 BIN_EDGES = pd.date_range("2016-02-01", periods=11, freq="30D")
-# Scraped links have a space after the scheme, and more within. A later piece holds a link's punctuation.
-_BROKEN_LINK = re.compile(
-    r"https?://(?:www\.)? [!-~]+(?: (?![#@])(?=[!-~]{0,80}[-/\d_=])[!-~]+| [a-z]{1,12}(?=  | ?$))*"
-)
 
 
 class TwitterTensorDataModule(TextTensorDataModule):
@@ -42,6 +39,8 @@ class TwitterTensorDataModule(TextTensorDataModule):
         encoding: of a text file.
         separator: of a CSV file; found from its first rows when None.
     """
+
+    _campaign = True
 
     def __init__(
         self,
@@ -64,30 +63,37 @@ class TwitterTensorDataModule(TextTensorDataModule):
             max_words=None,
             encoding=encoding,
             separator=separator,
+            rules=1,
         )
 
     def build(self) -> LabelledTensor:
-        known = {
-            _letters(alias): name for name, accounts in CANDIDATES.items() for alias in (name, *accounts)
-        }
-        rows = self.read()
-        rows["group"] = rows["group"].map(_letters).map(known)
-        rows = self.without(rows, rows["group"].isna(), "an author who is not one of the eight candidates")
-        rows = self.without(
-            rows,
-            ~rows["date"].between(BIN_EDGES[0], BIN_EDGES[-1], inclusive="left"),
-            "no date from 1 February to 26 November 2016",
-        )
+        rows = tidy_tweets(self.read())
+        others = ~rows["group"].isin(list(CANDIDATES))
+        rows = self.without(rows, others, "an author who is not one of the eight candidates")
+        rows = self.without(rows, ~in_campaign(rows), "no date from 1 February to 26 November 2016")
         present = [name for name in CANDIDATES if (rows["group"] == name).any()]
         if absent := [name for name in CANDIDATES if name not in present]:
             rank_zero_info(f"There are no tweets by {', '.join(absent)}.")
         codes = BIN_EDGES.searchsorted(rows["date"], side="right") - 1
         times = pd.Categorical.from_codes(codes, BIN_EDGES[:-1].strftime("%Y-%m-%d"))
-        return self.count(
-            rows["text"].str.replace(_BROKEN_LINK, " ", regex=True),
-            pd.Categorical(rows["group"], present),
-            times,
-        )
+        self._grid = "30 days", BIN_EDGES[0].isoformat()
+        return self.count(rows["text"], pd.Categorical(rows["group"], present), times)
+
+
+def tidy_tweets(rows: pd.DataFrame) -> pd.DataFrame:
+    """With each candidate's accounts under that candidate's name, and without links that scraping split."""
+    if pd.api.types.is_float_dtype(rows["date"]):
+        raise ValueError("The time column holds small numbers, and tweets need dates. Check time_column.")
+    known = {_letters(alias): name for name, accounts in CANDIDATES.items() for alias in (name, *accounts)}
+    return rows.assign(
+        group=[known.get(_letters(author), author) for author in rows["group"]],
+        text=[SPLIT_LINK.sub(" ", text) for text in rows["text"]],
+    )
+
+
+def in_campaign(rows: pd.DataFrame) -> pd.Series:
+    """Whether each row's date lies in one of the ten bins."""
+    return rows["date"].between(BIN_EDGES[0], BIN_EDGES[-1], inclusive="left")
 
 
 def _letters(name: str) -> str:

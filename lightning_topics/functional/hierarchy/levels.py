@@ -9,7 +9,8 @@ from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
 from lightning_topics.functional.hierarchy.forward import link_products
-from lightning_topics.functional.hierarchy.tensors import DataTensor, product
+from lightning_topics.functional.hierarchy.nnls import nnls_gram
+from lightning_topics.functional.hierarchy.tensors import DataTensor, frobenius_norm, lay_out, product
 
 _TINY = 1e-100
 
@@ -50,6 +51,18 @@ class Level:
         inner = tensor.inner([f.T[None] for f in self.factors], [c.T[None] for c in self.mixing])
         squared_norm = product([c.T @ (f.T @ f) @ c for f, c in zip(self.factors, self.mixing, strict=True)])
         return math.sqrt(max(1 + float(squared_norm.sum() - 2 * inner.sum()) / tensor.squared_norm, 0.0))
+
+    def project(self, values: Tensor, mode: int) -> Tensor:
+        """argmin over F ≥ 0 of ‖values − X̂‖, with F (new indices, rank) as that mode's factor."""
+        mixing = self.mixing[mode]
+        if not (norm := frobenius_norm(values)):
+            return mixing.new_zeros(values.shape[mode], len(mixing))
+        components = [factor @ matrix for factor, matrix in zip(self.factors, self.mixing, strict=True)]
+        components[mode] = mixing.new_zeros(values.shape[mode], mixing.shape[1])
+        gram = product([factor.T @ factor for factor in components], without=mode)
+        sweep = lay_out(values, norm, mixing).sweep([factor[None] for factor in components])
+        mttkrp = next(result[0] for place, result in sweep if place == mode)
+        return norm * nnls_gram(mixing @ gram @ mixing.T, mixing @ mttkrp.T).T
 
     def profiles(self, anchor: int) -> list[Tensor]:
         """For each mode (size, rank): the part of X̂ that column j of mode `anchor` carries, summed over the

@@ -47,6 +47,8 @@ def lay_out(values: Tensor, scale: float, like: Tensor, part: int = 0, parts: in
 def frobenius_norm(values: Tensor) -> float:
     """‖X‖, without overflow or underflow at any scale."""
     entries = (values.values() if values.is_sparse else values).reshape(-1)
+    if not entries.any():
+        return 0.0
     largest = float(entries.max())
     squares = sum(float((piece.double() / largest).square().sum()) for piece in entries.split(2**22))
     return largest * math.sqrt(squares)

@@ -98,6 +98,14 @@ class FoldedLevel(Level):
     def dense(self) -> Tensor:
         return self._folded(self.factors[self.mode] @ self.weights)
 
+    def project(self, values: Tensor, mode: int) -> Tensor:
+        if mode != self.mode:
+            raise ValueError(
+                f"This model has a factor only for mode {self.mode}, so it cannot project mode {mode}."
+            )
+        matrix = Level.cp([self.factors[mode], self.weights.T])
+        return matrix.project(unfold(values, mode, self.columns.cpu()), 0)
+
     def _folded(self, rows: Tensor) -> Tensor:
         sizes = [len(self.factors[other]) for other in _others(len(self.factors), self.mode)]
         whole = rows.new_zeros(len(rows), math.prod(sizes)).index_copy_(1, self.columns, rows)

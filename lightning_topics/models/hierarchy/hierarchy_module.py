@@ -1,15 +1,12 @@
-"""What Neural NCPD and its baselines have in common: the data's way in, the results' way out, and the checkpoint."""
+"""What Neural NCPD and its baselines have in common: the data, the results and the checkpoint."""
 
 import math
-import operator
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 import pandas as pd
 import torch
-from lightning.pytorch import Callback, LightningModule, Trainer
-from lightning.pytorch.callbacks import BatchSizeFinder, LearningRateFinder
+from lightning.pytorch import Callback, LightningModule
 from lightning.pytorch.utilities import rank_zero_info
 from torch import Tensor, nn
 
@@ -18,7 +15,9 @@ from lightning_topics.callbacks.hierarchy.convergence import Convergence
 from lightning_topics.callbacks.hierarchy.wandb_figures import HierarchyFigures
 from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.data.hierarchy.labelled_tensor import LabelledTensor
+from lightning_topics.data.hierarchy.new_slices import Fitted, new_slices
 from lightning_topics.data.hierarchy.results import HierarchyTables
+from lightning_topics.data.hierarchy.text_coding import TextCoding
 from lightning_topics.functional.hierarchy.levels import Level, arranged
 from lightning_topics.functional.hierarchy.tensors import DataTensor, SplitTensor, lay_out
 from lightning_topics.models.checkpoint import (
@@ -30,11 +29,10 @@ from lightning_topics.models.checkpoint import (
 )
 from lightning_topics.models.checkpoint_io import use_whole_checkpoints
 from lightning_topics.models.guards import refuse_half_precision
+from lightning_topics.models.hierarchy.refusals import check_size, checked_ranks, refuse_dense, refuse_tuning
+from lightning_topics.text.tokenizer import Tokenize
 
 DEFAULT_STEPS = 200
-MAX_RANK = 200
-MAX_FACTOR_ENTRIES = 250_000_000
-MAX_DENSE_ENTRIES = 100_000_000
 
 
 class HierarchyModel(LightningModule):
@@ -46,13 +44,16 @@ class HierarchyModel(LightningModule):
 
     def __init__(self, ranks: Sequence[int], starts: int) -> None:
         super().__init__()
-        self.ranks = _checked_ranks(ranks)
+        self.ranks = checked_ranks(ranks)
         if not isinstance(starts, int) or starts < 1:
             raise ValueError(f"starts={starts!r} must be a whole number, 1 or more.")
         self.starts = starts
         # Lightning counts steps, saves checkpoints and runs DDP only for a model with something to optimise.
         self.idle = nn.Parameter(torch.zeros(()))
-        self._fit: dict[str, Any] = {}  # the data's shape, norm, names and labels, and the errors
+        self._fit: dict[
+            str, Any
+        ] = {}  # the data's shape, norm, names, labels and text coding, and the errors
+        self._tokenizer: Tokenize | None = None  # no checkpoint can hold a user's own
         self._measured_at = 0
         self._placed: tuple[LabelledTensor, DataTensor] | None = None
 
@@ -78,13 +79,13 @@ class HierarchyModel(LightningModule):
     def core(self, level: int) -> Tensor:
         """The weight of each combination of columns: ranks[level] entries along each mode."""
         chosen = self._level(level)
-        _refuse_dense(chosen.core_shape(), "core", "factors(level) or tables()")
+        refuse_dense(chosen.core_shape(), "core", "factors(level) or tables()")
         return self._result(chosen.core() * self._fit["norm"])
 
     def reconstruct(self, level: int) -> Tensor:
         """The dense approximation: the core multiplied by each mode's factor."""
         chosen = self._level(level)
-        _refuse_dense(self._fit["shape"], "reconstruction", "factors(level) and core(level)")
+        refuse_dense(self._fit["shape"], "reconstruction", "factors(level) and core(level)")
         return self._result(chosen.dense().mul_(self._fit["norm"]))
 
     def relative_errors(self) -> list[float]:
@@ -101,6 +102,25 @@ class HierarchyModel(LightningModule):
         if not 0 <= level < ancestor < len(self.ranks):
             raise ValueError(f"Level {level} has no parents at level {ancestor}: the ranks are {self.ranks}.")
         return [self._result(matrix) for matrix in self._level(ancestor).parents[level]]
+
+    def project(self, tensor: Any, mode: int | str = 0, level: int = 0) -> Tensor:
+        """(new indices, ranks[level]): the rows that `factors(level)[mode]` would have for new slices.
+
+        Each is the nonnegative least-squares fit of its slice, with the core and the other factors fixed.
+
+        Args:
+            tensor: what `TensorDataModule` takes, or a DataModule. Its other modes are matched to the fitted
+                ones by label where both have labels, and otherwise by position. A model of texts also takes
+                a table of new rows, which it counts with the fitted vocabulary, idf and bins.
+            mode: the position or the name of the mode that is new.
+            level: 0 is the finest.
+        """
+        return self._projected(tensor, mode, level)[0]
+
+    def project_table(self, tensor: Any, mode: int | str | None = None, level: int = 0) -> pd.DataFrame:
+        """`project` as labels × topics. By default the mode is the one in which the data is new, or 0."""
+        rows, index = self._projected(tensor, mode, level)
+        return pd.DataFrame(rows.cpu().numpy(), index).rename_axis(columns="topic")
 
     def tables(self) -> HierarchyTables:
         """The hierarchy as DataFrames, with the names and labels of the modes."""
@@ -125,7 +145,7 @@ class HierarchyModel(LightningModule):
         trainer = self.trainer
         refuse_half_precision(trainer)
         use_whole_checkpoints(trainer)
-        _refuse_tuning(trainer, type(self).__name__)
+        refuse_tuning(trainer, type(self).__name__)
         # By now Lightning has turned "no limit given" into 1000 epochs, or into -1 beside max_time.
         if stage == "fit" and trainer.max_steps == -1 and trainer.max_epochs in (1000, -1):
             rank_zero_info(
@@ -146,22 +166,22 @@ class HierarchyModel(LightningModule):
     def configure_model(self) -> None:
         if self._trainer is not None and self.trainer.state.fn == "fit" and not self._fit:
             shape = tuple(self._data().values.shape)
-            if sum(shape) * self.ranks[0] * self.starts > MAX_FACTOR_ENTRIES:
-                raise ValueError(
-                    f"Factors of rank {self.ranks[0]} for shape {shape} and {self.starts} starts are "
-                    f"past the limit of {MAX_FACTOR_ENTRIES:,} entries. Lower starts or ranks."
-                )
+            check_size(shape, self.ranks[0], self.starts)
             self.allocate(shape)
 
     def on_fit_start(self) -> None:
         self.to(self.idle.dtype)  # a checkpoint may have been written in another precision
         data = self._data()
         described = {"shape": list(data.values.shape), "names": data.names, "labels": data.labels}
+        if data.text_coding:
+            self._tokenizer = data.text_coding.preprocessing.tokenizer
         if not self._fit:
             seed = self.trainer.strategy.broadcast(int(torch.randint(2**62, ())))
             with torch.no_grad():
                 self.decompose(self.placed(data), torch.Generator().manual_seed(seed))
             self._fit = described | {"norm": data.norm}
+            if data.text_coding:
+                self._fit["text"] = data.text_coding.to_dict()
             self._measure(self.placed(data))
         elif not (described.items() <= self._fit.items() and math.isclose(data.norm, self._fit["norm"])):
             raise ValueError(f"This {type(self).__name__} was fitted to another tensor. Make a new one.")
@@ -195,11 +215,9 @@ class HierarchyModel(LightningModule):
     def test_step(self, batch: LabelledTensor, batch_idx: int) -> None:
         self._log_errors("test", self._errors_against(self.placed(batch)))
 
-    def predict_step(self, batch: LabelledTensor, batch_idx: int) -> NoReturn:
-        raise ValueError(
-            f"{type(self).__name__} describes the tensor that it was fitted to, and has no new rows to "
-            "predict. Load the checkpoint, and read tables(), factors(level) or reconstruct(level)."
-        )
+    def predict_step(self, batch: Any, batch_idx: int) -> Tensor:
+        """`project` at level 0, of the mode in which the data is new."""
+        return self._projected(batch, None, 0)[0]
 
     def teardown(self, stage: str) -> None:
         self._placed = None
@@ -234,7 +252,11 @@ class HierarchyModel(LightningModule):
 
     @classmethod
     def load_from_checkpoint(cls, checkpoint_path: Any, map_location: Any = None, **overrides: Any) -> Self:  # type: ignore[override]
-        return load_model(cls, checkpoint_path, map_location, **overrides)
+        """To project texts with a model that was fitted with your own tokenizer, pass it as `tokenizer`."""
+        tokenizer = overrides.pop("tokenizer", None)
+        model = load_model(cls, checkpoint_path, map_location, **overrides)
+        model._tokenizer = tokenizer
+        return model
 
     def _data(self) -> LabelledTensor:
         data = getattr(getattr(self.trainer, "datamodule", None), "tensor", None)
@@ -279,6 +301,12 @@ class HierarchyModel(LightningModule):
         named = {f"{stage}/error_{level}": error for level, error in enumerate(errors)}
         self.log_dict(named, prog_bar=stage == "train", batch_size=1, sync_dist=self.trainer.world_size > 1)
 
+    def _projected(self, source: Any, mode: int | str | None, level: int) -> tuple[Tensor, pd.Index]:
+        chosen, fit = self._level(level), self._fit
+        text = TextCoding.from_dict(fit["text"], self._tokenizer) if "text" in fit else None
+        new = new_slices(source, Fitted(fit["shape"], fit["names"], fit["labels"], text), mode)
+        return self._result(chosen.project(new.values, new.mode) / fit["norm"]), new.index
+
     def _topic_mode(self) -> int:
         """The mode whose columns define the topics: the last, unless it is too short to tell them apart."""
         shape = self._fit["shape"]
@@ -305,46 +333,3 @@ class HierarchyModel(LightningModule):
             raise ValueError(
                 f"This {type(self).__name__} is not fitted. Call Trainer.fit, or load a checkpoint."
             )
-
-
-def check_mode(mode: int, shape: Sequence[int]) -> None:
-    if not 0 <= mode < len(shape):
-        raise ValueError(
-            f"mode={mode} must be from 0 to {len(shape) - 1}: the tensor has {len(shape)} modes."
-        )
-
-
-def _checked_ranks(ranks: Sequence[int]) -> tuple[int, ...]:
-    try:
-        checked = tuple(operator.index(rank) for rank in ranks)
-    except TypeError:
-        checked = ()
-    if not checked or min(checked) < 1:
-        raise ValueError(f"ranks={ranks!r} must be a list of positive whole numbers, such as (8, 4, 2).")
-    if any(finer <= coarser for finer, coarser in pairwise(checked)):
-        raise ValueError(
-            f"ranks={checked} must fall strictly: decreasing from level to level, as in (8, 4, 2)."
-        )
-    if checked[0] > MAX_RANK:
-        raise ValueError(f"A rank of {checked[0]} is past the limit of {MAX_RANK}. Lower ranks.")
-    return checked
-
-
-def _refuse_tuning(trainer: Trainer, name: str) -> None:
-    for finder, reason in (
-        (LearningRateFinder, "it scales its own steps and keeps its best one. Compare whole fits instead"),
-        (BatchSizeFinder, "every step sees the whole tensor"),
-    ):
-        held = trainer.callbacks  # type: ignore[attr-defined]
-        if any(isinstance(callback, finder) for callback in held):
-            # The Tuner would leave it there, and this Trainer could never fit again.
-            held[:] = [callback for callback in held if not isinstance(callback, finder)]
-            raise ValueError(f"Lightning's {finder.__name__} does not apply to {name}: {reason}.")
-
-
-def _refuse_dense(shape: Sequence[int], what: str, instead: str) -> None:
-    if math.prod(shape) > MAX_DENSE_ENTRIES:
-        raise ValueError(
-            f"A dense {what} of shape {tuple(shape)} is past the limit of {MAX_DENSE_ENTRIES:,} entries. "
-            f"Use {instead} instead."
-        )

@@ -8,7 +8,8 @@ from lightning_topics.functional.hierarchy.greedy import hntf_levels, hntf_step
 from lightning_topics.functional.hierarchy.levels import Level
 from lightning_topics.functional.hierarchy.ncpd import ncpd
 from lightning_topics.functional.hierarchy.tensors import DataTensor
-from lightning_topics.models.hierarchy.hierarchy_module import HierarchyModel, check_mode
+from lightning_topics.models.hierarchy.hierarchy_module import HierarchyModel
+from lightning_topics.models.hierarchy.refusals import check_mode
 from lightning_topics.nn.hierarchy.tensor_list import TensorList
 
 

@@ -10,7 +10,8 @@ from lightning_topics.functional.hierarchy.levels import Level, arranged
 from lightning_topics.functional.hierarchy.ncpd import ncpd
 from lightning_topics.functional.hierarchy.tensors import DataTensor, frobenius_norm
 from lightning_topics.functional.hierarchy.unfolding import FoldedLevel, matrix_levels, unfold, used_columns
-from lightning_topics.models.hierarchy.hierarchy_module import HierarchyModel, check_mode
+from lightning_topics.models.hierarchy.hierarchy_module import HierarchyModel
+from lightning_topics.models.hierarchy.refusals import check_mode
 from lightning_topics.nn.hierarchy.tensor_list import TensorList
 
 

@@ -33,9 +33,9 @@ def relative_error(values, approximation):
 
 @pytest.fixture
 def fit(make_trainer):
-    def fit(name, values, ranks=(4, 3, 2), steps=5, starts=2, **flags):
+    def fit(name, values, ranks=(4, 3, 2), steps=5, starts=2, model=None, **flags):
         torch.manual_seed(0)
-        model = MODELS[name](ranks, starts=starts)
+        model = MODELS[name](ranks, starts=starts, **model or {})
         data = lt.TensorDataModule(values) if isinstance(values, torch.Tensor) else values
         make_trainer(max_steps=steps, **flags).fit(model, data)
         return model
@@ -155,7 +155,7 @@ def test_the_defaults_recover_the_synthetic_hierarchy(make_trainer):
     model, data, trainer = lt.NeuralNCPD((7, 4, 2)), lt.SyntheticTensorDataModule(0.1), make_trainer()
     with pytest.warns(match="max_epochs"):
         trainer.fit(model, data)
-    assert trainer.global_step == 200
+    assert trainer.global_step < trainer.max_steps == 200
     assert (np.array(model.relative_errors()) <= (0.097, 0.219, 0.532)).all()
     for level, ancestor in ((0, 1), (0, 2), (1, 2)):
         children = matched_topics(model.factors(level), data.true_factors(level))
@@ -167,24 +167,35 @@ def test_the_defaults_recover_the_synthetic_hierarchy(make_trainer):
     assert torch.einsum("iii->", core) > 0.9 * core.sum()
 
 
+def test_heavy_noise_does_not_get_a_component_of_its_own(make_trainer):
+    for seed in range(3):
+        torch.manual_seed(seed)
+        model, data = lt.NeuralNCPD([7]), lt.SyntheticTensorDataModule(0.4, seed)
+        make_trainer(max_steps=1).fit(model, data)
+        # A constant unit column sums to √40, and the largest block's to √20.
+        assert torch.stack(model.factors(0)).sum(1).mean(0).max() < 5.6
+
+
 def test_the_penalty_does_not_swamp_a_faint_fit(fit):
     torch.manual_seed(0)
     topic = torch.randint(4, (20_000,))
     indices = topic * 100 + torch.randint(200, (3, 20_000))
     values = torch.sparse_coo_tensor(indices, torch.ones(20_000), (500,) * 3, check_invariants=True)
-    ours, direct = (
-        fit(name, values, ranks=(4, 3), steps=40).relative_errors()[1] for name in list(MODELS)[:2]
+    ours, free = (
+        fit("NeuralNCPD", values, (4, 3), 40, model=penalty).relative_errors()[1]
+        for penalty in ({}, {"volume_penalty": 0})
     )
-    assert 1 - ours > 0.97 * (1 - direct)
+    assert 1 - ours > 0.97 * (1 - free)
 
 
 def test_a_huge_sparse_tensor_fits_but_is_not_reconstructed(fit):
     torch.manual_seed(0)
-    values = torch.sparse_coo_tensor(
-        torch.randint(2000, (3, 300)), torch.rand(300), (2000,) * 3, check_invariants=True
-    )
+    # Two blocks of 4 × 4 × 4 equal entries, which rank 2 fits exactly.
+    block = torch.cartesian_prod(*[torch.arange(0, 1000, 250)] * 3).T
+    indices = torch.cat([block, block + 1000], 1)
+    values = torch.sparse_coo_tensor(indices, torch.ones(128), (2000,) * 3, check_invariants=True)
     model = fit("NeuralNCPD", values, ranks=(3, 2), steps=2)
-    assert model.relative_errors()[1] < 1
+    assert model.relative_errors()[1] < 0.02
     with pytest.raises(ValueError, match="limit of 100,000,000"):
         model.reconstruct(0)
 
@@ -218,7 +229,7 @@ def test_misuse_gets_a_message(fit, make_trainer):
         (lambda: model.factors(3), "no level 3"),
         (lambda: model.parent_weights(2), "no parents"),
         (lambda: model.tables().profile(0, "word"), "no mode 'word'"),
-        (lambda: make_trainer().predict(model, data), "no new rows"),
+        (lambda: lt.NeuralNCPD().project(counts()), "not fitted"),
         (lambda: make_trainer(max_steps=1).fit(model, lt.TensorDataModule(counts() + 1)), "another tensor"),
         (lambda: make_trainer(max_steps=1).fit(lt.NeuralNCPD(), [counts()]), "TensorDataModule"),
         (lambda: make_trainer(max_steps=1).fit(lt.HNTF(mode=3), data), "mode=3"),

@@ -4,16 +4,22 @@ import json
 import os
 import subprocess
 import sys
+import warnings
+from contextlib import nullcontext
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import torch
+import yaml
 from lightning.pytorch.callbacks import EarlyStopping, LambdaCallback, ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
+from lightning.pytorch.tuner import Tuner
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import lightning_topics as lt
+from lightning_topics.callbacks.hierarchy.convergence import NoImprovementWarning
 
 
 def values():
@@ -70,6 +76,7 @@ def test_an_interrupted_run_resumes_exactly(fit, tmp_path, kind, every):
         fit(
             kind,
             max_steps=60,
+            min_steps=60,
             enable_checkpointing=True,
             callbacks=[saver, LambdaCallback(on_train_batch_end=die)],
         )
@@ -78,8 +85,8 @@ def test_an_interrupted_run_resumes_exactly(fit, tmp_path, kind, every):
         relative_error(values(), saved.reconstruct(2)), abs=1e-6
     )
     resumed, unbroken = (
-        fit(kind, seed=1, max_steps=60, ckpt_path=saver.best_model_path),
-        fit(kind, max_steps=60),
+        fit(kind, seed=1, max_steps=60, min_steps=60, ckpt_path=saver.best_model_path),
+        fit(kind, max_steps=60, min_steps=60),
     )
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
 
@@ -108,9 +115,17 @@ def test_clipping_works_under_mixed_precision(fit):
     ("flags", "steps"),
     [
         ({"fast_dev_run": True}, 1),
+        ({"overfit_batches": 1}, 10),
         ({"max_steps": -1, "max_epochs": 1}, 50),
         ({"max_steps": -1, "max_time": {"seconds": 0}}, 0),
-        ({"max_steps": 500, "callbacks": [EarlyStopping("train/error_1", min_delta=1, patience=1)]}, 100),
+        (
+            {
+                "max_steps": 500,
+                "min_steps": 100,
+                "callbacks": [EarlyStopping("train/error_1", min_delta=1, patience=1)],
+            },
+            100,
+        ),
     ],
 )
 def test_any_way_of_stopping_leaves_a_usable_model(fit, flags, steps):
@@ -118,6 +133,37 @@ def test_any_way_of_stopping_leaves_a_usable_model(fit, flags, steps):
     assert model.trainer.global_step == steps
     error = relative_error(values(), model.reconstruct(1))
     assert model.relative_errors()[1] == pytest.approx(error, abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", [lt.NeuralNCPD, lt.NeuralNMF])
+def test_a_converged_fit_stops_unless_min_steps_holds_it(fit, kind):
+    stopped, whole = fit(kind, max_steps=200), fit(kind, max_steps=200, min_steps=200)
+    assert stopped.trainer.global_step < whole.trainer.global_step == 200
+    assert stopped.relative_errors() == pytest.approx(whole.relative_errors(), abs=5e-4)
+
+
+def test_a_run_that_never_improves_says_so_and_the_papers_recipe_does_not(make_trainer):
+    recipe = yaml.safe_load((Path(__file__).parents[3] / "recipes/paper/ncpd_synthetic.yaml").read_text())
+    errors = []
+    for change, expected in (
+        ({"learning_rate": 50}, pytest.warns(NoImprovementWarning)),
+        ({}, nullcontext()),
+    ):
+        torch.manual_seed(0)
+        model = lt.NeuralNCPD(**recipe["model"]["init_args"] | change)
+        with warnings.catch_warnings(action="error", category=NoImprovementWarning), expected:
+            make_trainer(max_steps=60).fit(model, lt.SyntheticTensorDataModule())
+        errors.append(sum(model.relative_errors()))
+    assert errors[1] < errors[0] - 0.002
+
+
+@pytest.mark.parametrize("method", ["lr_find", "scale_batch_size"])
+def test_the_tuner_is_refused_and_the_trainer_still_fits(make_trainer, method):
+    trainer, model, data = make_trainer(max_steps=3), lt.NeuralNCPD((3, 2)), lt.TensorDataModule(values())
+    with pytest.raises(ValueError, match="does not apply to NeuralNCPD"):
+        getattr(Tuner(trainer), method)(model, datamodule=data)
+    trainer.fit(model, data)
+    assert trainer.global_step == 3
 
 
 def test_loggers_and_a_monitor_see_each_levels_error(fit, tmp_path):
