@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from lightning.pytorch import Trainer
-from lightning.pytorch.callbacks import BatchSizeFinder, LearningRateFinder
+from lightning.pytorch.callbacks import LearningRateFinder
 
 MAX_RANK = 200
 MAX_FACTOR_ENTRIES = 250_000_000
@@ -45,15 +45,14 @@ def checked_ranks(ranks: Sequence[int]) -> tuple[int, ...]:
 
 
 def refuse_tuning(trainer: Trainer, name: str) -> None:
-    for finder, reason in (
-        (LearningRateFinder, "it scales its own steps and keeps its best one. Compare whole fits instead"),
-        (BatchSizeFinder, "every step sees the whole tensor"),
-    ):
-        held = trainer.callbacks  # type: ignore[attr-defined]
-        if any(isinstance(callback, finder) for callback in held):
-            # The Tuner would leave it there, and this Trainer could never fit again.
-            held[:] = [callback for callback in held if not isinstance(callback, finder)]
-            raise ValueError(f"Lightning's {finder.__name__} does not apply to {name}: {reason}.")
+    held = trainer.callbacks  # type: ignore[attr-defined]
+    if any(isinstance(callback, LearningRateFinder) for callback in held):
+        # The Tuner would leave it there, and this Trainer could never fit again.
+        held[:] = [callback for callback in held if not isinstance(callback, LearningRateFinder)]
+        raise ValueError(
+            f"lr_find does not apply to {name}: its loss adds up several starts, and it keeps only its best "
+            "step. Keep the default learning_rate, or compare whole fits by relative_errors()."
+        )
 
 
 def refuse_dense(shape: Sequence[int], what: str, instead: str) -> None:

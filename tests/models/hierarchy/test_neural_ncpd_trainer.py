@@ -157,11 +157,10 @@ def test_a_run_that_never_improves_says_so_and_the_papers_recipe_does_not(make_t
     assert errors[1] < errors[0] - 0.002
 
 
-@pytest.mark.parametrize("method", ["lr_find", "scale_batch_size"])
-def test_the_tuner_is_refused_and_the_trainer_still_fits(make_trainer, method):
+def test_lr_find_is_refused_and_the_trainer_still_fits(make_trainer):
     trainer, model, data = make_trainer(max_steps=3), lt.NeuralNCPD((3, 2)), lt.TensorDataModule(values())
     with pytest.raises(ValueError, match="does not apply to NeuralNCPD"):
-        getattr(Tuner(trainer), method)(model, datamodule=data)
+        Tuner(trainer).lr_find(model, datamodule=data)
     trainer.fit(model, data)
     assert trainer.global_step == 3
 
