@@ -12,9 +12,9 @@ from lightning_topics.tables.columns import listing, name_key
 from lightning_topics.tables.readers import read_table
 
 _BETWEEN_KEYWORDS = re.compile(r"[,;|\n]")
-_HEADINGS = re.compile(
-    r"(name|code|category|topic|entry|label|theme|(key|seed)?word|term|phrase|description|definition)s?"
-)
+# The headings of each column, the likeliest first.
+_NAMES = ("name", "category", "topic", "label", "theme", "entry", "code")
+_KEYWORDS = ("keyword", "seedword", "word", "term", "phrase", "description", "definition")
 
 
 def read_codebook(source: Any) -> dict[str, list[str]]:
@@ -46,20 +46,7 @@ def _yaml_pairs(path: Path) -> dict[str, list[str]]:
 
 def _table_pairs(path: Path) -> dict[str, list[str]]:
     """A name's keywords stand in one cell, or one a row in rows that repeat the name or leave it blank."""
-    table = read_table(path)
-    if table.shape[1] != 2:
-        raise ValueError(
-            f"{path} must have two columns, a name and its keywords, not {listing(table.columns)}. "
-            "Keywords in one cell are separated by commas, so in a CSV file that cell needs quotes."
-        )
-    rows = [["" if pd.isna(cell) else str(cell).strip() for cell in row] for row in table.to_numpy()]
-    if len(_keywords(str(table.columns[1]))) > 1:  # no heading holds a list
-        rows.insert(0, [str(cell).strip() for cell in table.columns])
-    elif not any(_HEADINGS.fullmatch(name_key(heading)) for heading in table):
-        raise ValueError(
-            f"The first row of {path} is {listing(table.columns)}, which may be an entry. "
-            "Head the two columns `name` and `keywords`."
-        )
+    rows = _two_columns(path)
     listed = {name for name, cell in rows if len(_keywords(cell)) > 1}
     entries, last = dict[str, list[str]](), ""
     for name, cell in filter(any, rows):
@@ -71,6 +58,30 @@ def _table_pairs(path: Path) -> dict[str, list[str]]:
         last = name or last
         entries.setdefault(last, []).extend(keywords)
     return entries
+
+
+def _two_columns(path: Path) -> list[list[str]]:
+    """Each row's name and keywords. A table without keywords has names alone, which embeddings can use."""
+    table = read_table(path).apply(lambda column: column.map(_tidy))
+    headings = {name_key(heading).removesuffix("s"): heading for heading in table}
+    name, keywords = (next(filter(None, map(headings.get, own)), None) for own in (_NAMES, _KEYWORDS))
+    others = [heading for heading in table if heading not in (name, keywords) and table[heading].any()]
+    if name and keywords:
+        return table[[name, keywords]].to_numpy().tolist()
+    if name and not others:
+        return [[own, ""] for own in table[name]]
+    if (name or keywords) and len(others) == 1:
+        return table[[name or others[0], keywords or others[0]]].to_numpy().tolist()
+    if len(others) == 2 and len(_keywords(str(others[1]))) > 1:  # no heading holds a list: this is an entry
+        return [list(map(_tidy, others)), *table[others].to_numpy().tolist()]
+    raise ValueError(
+        f"{path} needs two columns headed `name` and `keywords`, but its first row is {listing(table.columns)}. "
+        "Put all of a name's keywords in one cell, with commas between them."
+    )
+
+
+def _tidy(cell: object) -> str:
+    return "" if pd.isna(cell) else re.sub(r"[^\S\n]+", " ", str(cell)).strip()
 
 
 def _keywords(cell: str) -> list[str]:

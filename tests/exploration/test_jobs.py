@@ -20,14 +20,12 @@ print("started")
 results = jobs.Jobs.results
 
 def patiently(self, report):
-    print("in a worker:", self._outcomes[0].result(timeout=300) is not None)
+    theirs, ours = self._outcomes[0].result(timeout=300), self._jobs[0]()
+    print("same:", abs(theirs.word_scores - ours.word_scores).max() < 1e-6)
     return results(self, report)
 
-arguments = dict(num_topics=4, refits=1, progress=False)
-alone = explore(posts(48), out=os.environ["OUT"] + "/alone", **arguments)
 jobs.Jobs.results, fitting._PARALLEL_COUNTS, fitting.spare_workers = patiently, 0, lambda jobs: 1
-shared = explore(posts(48), out=os.environ["OUT"] + "/shared", **arguments)
-print("same:", (alone.stability.similarity - shared.stability.similarity).abs().max() < 1e-4)
+explore(posts(16), num_topics=2, refits=1, out=os.environ["OUT"] + "/run", progress=False)
 """
 
 
@@ -36,7 +34,7 @@ def test_a_script_without_a_guard_gets_the_same_refit_from_a_worker(tmp_path, mo
     monkeypatch.setenv("OUT", str(tmp_path))
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
-    assert (done.stdout.splitlines(), done.stderr) == (["started", "in a worker: True", "same: True"], "")
+    assert (done.stdout.splitlines(), done.stderr) == (["started", "same: True"], "")
 
 
 def test_short_jobs_do_not_wait_for_a_worker_and_leave_nothing_running():
