@@ -1,7 +1,7 @@
 """All that fitting produced. A report is rebuilt from this alone."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, make_dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -61,10 +61,3 @@ class Run:
     @property
     def num_topics(self) -> int:
         return len(self.word_scores)
-
-    @property
-    def settings(self) -> Any:
-        """Until the report reads `asked` and `columns`."""
-        names = {f"{role}_column": getattr(self.columns, role) for role in ("group", "time", "cluster")}
-        values = self.asked | names | {"num_topics": self.num_topics, "passage_words": self.passage_words}
-        return make_dataclass("Settings", list(values))(**values)

@@ -9,7 +9,6 @@ from scipy.optimize import linear_sum_assignment
 SAMPLE_FRACTION = 0.8
 # At about this similarity, two topics have half of their twenty leading words in common.
 RETURNS_AT = 0.75
-SAMPLE_SHARE = SAMPLE_FRACTION  # until the report has moved
 COLUMNS = ["topic", "refit", "similarity", "returned", "words"]
 
 

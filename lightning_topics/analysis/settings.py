@@ -1,1 +1,0 @@
-from lightning_topics.exploration.settings import Settings as Settings
