@@ -54,6 +54,10 @@ from .nn.samplers import ZeroSampler as ZeroSampler
 from .text.tokenizer import Tokenizer as Tokenizer
 
 __version__: str
+from .exploration.tagging import apply as apply
 from .models.topic_module import TopicModule as TopicModule
 from .nn.initialisers import Initialiser as Initialiser
+from .nn.shares import EncoderShares as EncoderShares
+from .nn.shares import MixtureShares as MixtureShares
+from .nn.shares import Shares as Shares
 from .nn.terms import LossTerm as LossTerm

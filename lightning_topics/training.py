@@ -13,12 +13,18 @@ from lightning.pytorch.utilities.exceptions import SIGTERMException
 from lightning.pytorch.utilities.warnings import PossibleUserWarning
 
 from lightning_topics.callbacks.budget import AutomaticBudget
+from lightning_topics.callbacks.progress import EpochBar
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.models.contrastive_ntm import ContrastiveNTM
 
 
 def default_model(num_topics: int, *, seed: int, **arguments: Any) -> ContrastiveNTM:
-    """The model that `TopicModel` and `explore` fit."""
+    """The model that `TopicModel` and `explore` fit.
+
+    The contrastive term costs time and improves no score, so it is on only where an argument asks for it.
+    """
+    if arguments.get("contrastive_weight") is None:
+        arguments["contrastive_weight"] = float(bool(arguments.get("sampler") or arguments.get("contrast")))
     return ContrastiveNTM(num_topics, seed=seed, **arguments)
 
 
@@ -35,6 +41,8 @@ def fit_quietly(
         raise ValueError(f"max_epochs={max_epochs} must be 1 or more, or None for the automatic budget.")
     if max_epochs is None and "max_steps" not in flags and isinstance(data, CorpusDataModule):
         flags["callbacks"] = [*flags.get("callbacks", ()), AutomaticBudget()]
+    if progress:
+        flags["callbacks"] = [*flags.get("callbacks", ()), EpochBar()]
     flags = {
         "devices": 1,
         "logger": False,

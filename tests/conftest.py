@@ -12,6 +12,8 @@ SHARED = Path(__file__).parents[2] / "shared"
 # The tests run in two processes, and their tensors are too small to gain from threads.
 os.environ["OMP_NUM_THREADS"] = "1"
 torch.set_num_threads(1)
+# Hosted Macs report an MPS that they cannot use, and tests/test_devices.py simulates one.
+torch.backends.mps.is_available = lambda: False
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")

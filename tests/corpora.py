@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from lightning_topics import BagOfWordsDataModule, CountInput, RandomStart
+from lightning_topics import BagOfWordsDataModule, CountInput, EncoderShares, RandomStart
 
 THEMES = [
     ["apple", "pear", "plum", "cherry", "peach", "grape", "melon", "lemon", "mango", "berry"],
@@ -30,6 +30,7 @@ PAPER = {
     "adam_beta1": 0.99,
     "decay_learning_rate": False,
     "ranking": "weight",
+    "shares": EncoderShares(),
 }
 
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +21,7 @@ TASKS = ("explore", "training", "hierarchies", "experiments", "extending")
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    Path("recipes").symlink_to(ROOT / "recipes")
+    shutil.copytree(ROOT / "recipes", "recipes")
     columns = {"party": ["left", "right"] * 16, "year": range(1990, 2022), "author": list("abcd") * 8}
     pd.DataFrame({"text": planted_texts(32), **columns}).to_csv("posts.csv", index=False)
     pd.read_csv("posts.csv").rename(columns={"year": "date"}).to_csv("tweets.csv", index=False)

@@ -2,22 +2,27 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+import torch
 from lightning.pytorch import LightningDataModule
 from lightning.pytorch.utilities import rank_zero_info, rank_zero_warn
 
 from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader, batches_done
 from lightning_topics.data.run_sizes import automatic_batch_size
-from lightning_topics.tables.columns import some_columns
+from lightning_topics.tables.columns import listing, some_columns
 from lightning_topics.tables.numbers import check_decimal
+from lightning_topics.text.codebook import Codebook, keywords_of
 from lightning_topics.text.coding import Column, Role, encode_metadata
 from lightning_topics.text.corpus import Corpus, Rows
-from lightning_topics.text.schema import Schema
+from lightning_topics.text.embeddings import NO_VECTORS_WANTED, Encode, VectorSource
+from lightning_topics.text.preprocessing import Preprocessing
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize
 
@@ -28,11 +33,11 @@ _EVALUATION_BATCH = 1024
 class Reader(Protocol):
     """A topic model, as far as its data needs to know it."""
 
-    schema: Schema | None
-    tokenizer: Tokenize | None
+    schema: Preprocessing | None
+    vector_source: VectorSource | None
     seed: int
     training_inputs: dict[str, Any]  # what its parts want in each training batch
-    codebook: dict[str, list[str]]
+    codebook: Codebook
 
 
 class _NoValidation(list[None]):
@@ -49,10 +54,13 @@ class CorpusDataModule(LightningDataModule):
         prior_covariates: columns that shift a document's expected topics.
         topic_covariates: columns that shift the words, whatever the topic.
         decimal: the decimal mark of covariates, where 1,234 could be read two ways.
+        embeddings: a vector for each document. Give a sentence-transformers model's Hub name or folder, a
+            function from a list of texts to an array, an array or its .npy file, or a column's name.
     """
 
-    tokenizer: Tokenize
-    text_column = "text"
+    tokenizer: Tokenizer
+    text_column: str | list[str] = "text"
+    cache_dir: str | Path | None = None
 
     def __init__(
         self,
@@ -63,6 +71,7 @@ class CorpusDataModule(LightningDataModule):
         prior_covariates: Sequence[str] = (),
         topic_covariates: Sequence[str] = (),
         decimal: str | None = None,
+        embeddings: Any = None,
     ) -> None:
         super().__init__()
         if isinstance(prior_covariates, str) or isinstance(topic_covariates, str):
@@ -79,6 +88,8 @@ class CorpusDataModule(LightningDataModule):
             raise ValueError(
                 f"{label_column!r} is both the label and a covariate, so it would predict itself."
             )
+        self.embeddings = embeddings
+        self._vectors: tuple[VectorSource, np.ndarray] | None = None
         self._tables: dict[tuple[str, ...], pd.DataFrame] = {}
 
     @property
@@ -124,12 +135,42 @@ class CorpusDataModule(LightningDataModule):
     def model_keywords(self) -> list[str]:
         """The keywords of the model's codebook, which every word filter must keep."""
         model = self._model()
-        return [word for words in model.codebook.values() for word in words] if model else []
+        return [word for items in model.codebook.values() for word in keywords_of(items)] if model else []
 
-    def schema(self) -> Schema:
-        settings = self.tokenizer.settings() if type(self.tokenizer) is Tokenizer else None
+    def schema(self) -> Preprocessing:
         size = len(self.training_rows().numbers)
-        return Schema(self.vocabulary, settings, self.text_column, size, self._own_columns)
+        return Preprocessing(
+            self.vocabulary, self.tokenizer, self.text_column, size, self._own_columns, self.decimal
+        )
+
+    @cached_property
+    def encoder(self) -> Encode | None:
+        """What turns a text into a vector, if `embeddings` does. Set it where the vectors came as an array."""
+        return self._own_source.encoder
+
+    def vectors(self) -> np.ndarray | None:
+        """(documents, width) for every row of the source, or None without embeddings."""
+        return self.rows().inputs.get("vectors")
+
+    def vector_source(self) -> VectorSource | None:
+        """What a model has to remember of the embeddings."""
+        if (vectors := self.vectors()) is None:
+            return None
+        return replace(self._own_source, encoder=self.encoder, width=vectors.shape[1])
+
+    def warn_of_new_words(self, vocabulary: Sequence[str]) -> None:
+        """Name the commonest words of these documents that a fitted model's vocabulary lacks."""
+        try:
+            counts, known = self.corpus.rows("train"), set(vocabulary)
+        except ValueError:  # too few documents for a vocabulary of their own
+            return
+        spread = sum(block.getnnz(axis=0) for block in counts.blocks())
+        order = np.argsort(-np.ravel(spread), kind="stable")
+        if new := [word for column in order if (word := self.vocabulary[column]) not in known]:
+            rank_zero_warn(
+                f"The fitted model keeps its vocabulary, so it ignores {len(new):,} of these documents' "
+                f"{len(order):,} words, such as {listing(new[:10])}. To use them, fit a new model."
+            )
 
     def setup(self, stage: str | None = None) -> None:
         """Read and check the training data. Other stages wait for the checkpoint's vocabulary."""
@@ -183,16 +224,38 @@ class CorpusDataModule(LightningDataModule):
     def _rows(self, split: str | None, training: bool) -> Rows:
         model = self._model()
         if model is None or model.schema is None:
-            columns, rows = self._own_columns, self.corpus.rows(split)
+            columns, decimal, rows = self._own_columns, self.decimal, self.corpus.rows(split)
+            source = None if self.embeddings is None else VectorSource()
         else:
-            columns = model.schema.columns
-            rows = self.corpus_for(model.schema.vocabulary, model.tokenizer).rows(split)
+            columns, decimal = model.schema.columns, self.decimal or model.schema.decimal
+            rows = self.corpus_for(model.schema.vocabulary, model.schema.tokenizer).rows(split)
+            source = model.vector_source
         rows = rows.without_empty() if training else rows
+        rows = rows.with_inputs(vectors=self._vectors_for(source, rows.counts.shape[0]))
         if not columns:
             return rows
         table = self._table([column.name for column in columns if training or column.role != "label"])
         labelled = rows.numbers if training else None
-        return rows.with_inputs(metadata=encode_metadata(table, columns, labelled, self.decimal))
+        return rows.with_inputs(metadata=encode_metadata(table, columns, labelled, decimal))
+
+    @cached_property
+    def _own_source(self) -> VectorSource:
+        return VectorSource.of(self.embeddings, lambda: next(self.table_chunks()))
+
+    def _vectors_for(self, source: VectorSource | None, rows: int) -> np.ndarray | None:
+        """This module's own vectors, or else those that a fitted model's `source` can make."""
+        if source is None:
+            if self.embeddings is not None:
+                raise ValueError(NO_VECTORS_WANTED)
+            return None
+        own = source if self.embeddings is None else self._own_source
+        if self._vectors is None or self._vectors[0] != own:
+            device = self.trainer.strategy.root_device if self.trainer else torch.device("cpu")
+            cache = None if self.cache_dir is None else Path(self.cache_dir).expanduser()
+            made = source.vectors(self.embeddings, rows, self.text_chunks, self.table_chunks, device, cache)
+            self._vectors = own, made
+        source.check_width(self._vectors[1])
+        return self._vectors[1]
 
     def _table(self, names: list[str]) -> pd.DataFrame:
         """Only these columns, so that the texts are never all in memory."""

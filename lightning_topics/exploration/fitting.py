@@ -220,7 +220,9 @@ def _with_known_words(given: Input, data: TextDataModule) -> tuple[pd.DataFrame,
     texts, known = given.passages["text"], np.zeros(len(given.passages), np.int64)
     known[given.fitted] = np.ravel(data.counts().sum(1))
     if not given.fitted.all():
-        known[~given.fitted] = np.ravel(count_words(texts[~given.fitted], data.tokenizer, data.vocabulary).sum(1))
+        known[~given.fitted] = np.ravel(
+            count_words(texts[~given.fitted], data.tokenizer, data.vocabulary).sum(1)
+        )
     placed = known > 0 if given.embeddings is None else texts.str.strip() != ""
     passages = given.passages.assign(known_words=known, placed=placed)
     sums = passages.groupby("document").agg({"known_words": "sum", "placed": "any"})

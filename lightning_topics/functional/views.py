@@ -14,6 +14,7 @@ class View(NamedTuple):
     entries: Tensor  # (documents, k) positions among the batch's non-zeros
     counts: Tensor  # (documents, k)
     sources: Tensor | None = None  # (documents,): row d takes the view of document sources[d], not its own
+    others: Documents | None = None  # whole documents from outside the batch, in place of the entries
 
 
 def extreme_entries(documents: Documents, scores: Tensor, k: int) -> tuple[Tensor, Tensor, Tensor]:

@@ -15,7 +15,8 @@ from lightning_topics.models.guards import check_range, hidden_width
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.initialisers import Initialiser, Start
 from lightning_topics.nn.perceptrons import Layer, NormalisedPerceptron, detect, reset_layers, route
-from lightning_topics.text.schema import Schema
+from lightning_topics.nn.shares import Shares
+from lightning_topics.text.preprocessing import Preprocessing
 
 
 class BATM(TopicModule):
@@ -33,6 +34,7 @@ class BATM(TopicModule):
         clip: the bound on the critic's weights.
         learning_rate: Adam's.
         ranking: the default of `top_words`, and of the logged NPMI.
+        shares: None is `MixtureShares()`; the papers use `EncoderShares()`.
         seed: None draws one from torch's global generator when fitting starts.
     """
 
@@ -51,8 +53,9 @@ class BATM(TopicModule):
         learning_rate: float = 0.001,
         ranking: Ranking = "relevance",
         seed: int | None = None,
+        shares: Shares | None = None,
     ) -> None:
-        super().__init__(num_topics, initialiser, ranking, seed)
+        super().__init__(num_topics, initialiser, ranking, seed, shares)
         self.remember(locals())
         check_range(self.hparams, "above 0", "hidden_size", "alpha", "critic_steps", "clip", "learning_rate")
 
@@ -91,7 +94,7 @@ class BATM(TopicModule):
             logits = self.generator(torch.eye(self.num_topics).to(self.idf), fitting=False)
         return logits.log_softmax(1) - self.background, self.background
 
-    def build(self, schema: Schema) -> None:
+    def build(self, schema: Preprocessing) -> None:
         topics, words = self.num_topics, len(schema.vocabulary)
         hidden = hidden_width(self.hparams["hidden_size"], topics, words)
         self.encoder = NormalisedPerceptron(words, hidden, topics)

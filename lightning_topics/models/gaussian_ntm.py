@@ -15,7 +15,8 @@ from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.decoder import Decoder
 from lightning_topics.nn.encoder import Encoder, EncoderInput, TfIdfInput, latent_sample
 from lightning_topics.nn.initialisers import Initialiser, Start
-from lightning_topics.text.schema import Schema
+from lightning_topics.nn.shares import Shares
+from lightning_topics.text.preprocessing import Preprocessing
 
 
 class GaussianNTM(TopicModule):
@@ -29,6 +30,7 @@ class GaussianNTM(TopicModule):
         dropout: on the hidden layer and on the latent sample.
         learning_rate: Adam's, with warm-up and decay.
         ranking: the default of `top_words`, and of the logged NPMI.
+        shares: None is `MixtureShares()`; the papers use `EncoderShares()`.
         seed: None draws one from torch's global generator when fitting starts.
     """
 
@@ -43,8 +45,9 @@ class GaussianNTM(TopicModule):
         learning_rate: float = 0.01,
         ranking: Ranking = "relevance",
         seed: int | None = None,
+        shares: Shares | None = None,
     ) -> None:
-        super().__init__(num_topics, initialiser, ranking, seed)
+        super().__init__(num_topics, initialiser, ranking, seed, shares)
         self.encoder_input = encoder_input or TfIdfInput()
         self.remember(locals())
         check_range(self.hparams, "above 0", "hidden_size", "learning_rate")
@@ -73,10 +76,12 @@ class GaussianNTM(TopicModule):
     def topic_parameters(self) -> tuple[Tensor, Tensor]:
         return self.decoder.weight, self.decoder.background
 
-    def build(self, schema: Schema) -> None:
+    def build(self, schema: Preprocessing) -> None:
         topics, words = self.num_topics, len(schema.vocabulary)
         hidden = hidden_width(self.hparams["hidden_size"], topics, words)
-        self.encoder = Encoder(words, hidden, topics, self.encoder_input, self.hparams["dropout"], 0.1, 1e-8)
+        self.encoder = Encoder(
+            words, hidden, topics, self.encoder_input, self.hparams["dropout"], 0.1, 1e-8, self.vector_width
+        )
         self.mixing = nn.Parameter(2 * torch.eye(topics))
         self.decoder = Decoder(topics, words)
 

@@ -1,10 +1,12 @@
 """Checks of arguments and of the Trainer's settings that models share."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from lightning.pytorch import Trainer
+from torch import nn
 
 MAX_LAYER_WEIGHTS = 500_000_000
 _RANGES: dict[str, Callable[[float], bool]] = {
@@ -30,6 +32,18 @@ def hidden_width(hidden_size: int | None, num_topics: int, num_words: int) -> in
             "weights in a layer. Lower hidden_size or max_words."
         )
     return hidden
+
+
+@contextmanager
+def evaluating(module: nn.Module) -> Iterator[None]:
+    """Put every layer in evaluation mode for the block, and each back in its own after it."""
+    modes = {layer: layer.training for layer in module.modules()}
+    module.eval()
+    try:
+        yield
+    finally:
+        for layer, mode in modes.items():
+            layer.training = mode
 
 
 def refuse_half_precision(trainer: Trainer) -> None:

@@ -20,6 +20,7 @@ from lightning_topics.nn.distillation import BAT
 from lightning_topics.nn.encoder import Encoder, EncoderInput, Posterior, TfIdfInput
 from lightning_topics.nn.initialisers import Initialiser, Start
 from lightning_topics.nn.metadata import MetadataLayers
+from lightning_topics.nn.shares import Shares
 from lightning_topics.nn.terms import (
     LabelLoss,
     LossTerm,
@@ -31,7 +32,7 @@ from lightning_topics.nn.terms import (
     TrainingSet,
 )
 from lightning_topics.text.coding import width
-from lightning_topics.text.schema import Schema
+from lightning_topics.text.preprocessing import Preprocessing
 
 
 class Scholar(TopicModule):
@@ -65,6 +66,8 @@ class Scholar(TopicModule):
         adam_beta1: Adam's β₁.
         decay_learning_rate: warm up over 5% of the run, then fall to 0.
         ranking: the default of `top_words`, and of the logged NPMI.
+        shares: None is `MixtureShares()`; the papers use `EncoderShares()`.
+        codebook: name → keywords. Its entries are the first topics, in its order.
         seed: None draws one from torch's global generator when fitting starts.
     """
 
@@ -96,8 +99,10 @@ class Scholar(TopicModule):
         ranking: Ranking = "relevance",
         seed: int | None = None,
         terms: Sequence[LossTerm] | None = None,
+        shares: Shares | None = None,
+        codebook: dict[Any, Any] | None = None,
     ) -> None:
-        super().__init__(num_topics, initialiser, ranking, seed)
+        super().__init__(num_topics, initialiser, ranking, seed, shares, codebook)
         self.encoder_input = encoder_input or TfIdfInput()
         self.distillation, self.terms = distillation, list(terms or ())
         self.damp_counts = damp_counts
@@ -176,12 +181,12 @@ class Scholar(TopicModule):
     def topic_parameters(self) -> tuple[Tensor, Tensor]:
         return self.decoder.weight, self.decoder.background
 
-    def check_schema(self, schema: Schema) -> None:
+    def check_schema(self, schema: Preprocessing) -> None:
         super().check_schema(schema)
         if self.hparams["interactions"] and not width(schema.columns, "topic"):
             raise ValueError("interactions=True needs topic_covariates in the DataModule.")
 
-    def build(self, schema: Schema) -> None:
+    def build(self, schema: Preprocessing) -> None:
         settings, topics, words = self.hparams, self.num_topics, len(schema.vocabulary)
         hidden, eps = hidden_width(settings["hidden_size"], topics, words), settings["batch_norm_eps"]
         self.encoder = Encoder(
@@ -192,6 +197,7 @@ class Scholar(TopicModule):
             settings["dropout"],
             settings["batch_norm_momentum"],
             eps,
+            self.vector_width,
         )
         self.decoder = Decoder(topics, words, settings["decoder_batch_norm"], eps)
         widths = (

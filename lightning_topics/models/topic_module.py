@@ -1,7 +1,7 @@
 """What every topic model shares: its vocabulary, its topics, `transform`, evaluation and checkpoints."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 import scipy.sparse as sp
 import torch
 from lightning.pytorch import Callback, LightningModule
-from lightning.pytorch.callbacks import Timer
+from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint, Timer
 from lightning.pytorch.loggers import WandbLogger
 from torch import Tensor
 from torchmetrics.utilities.distributed import gather_all_tensors
@@ -22,7 +22,10 @@ from lightning_topics.callbacks.trainer_state import missing_callbacks, training
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.data.loaders import OrderedLoader, batches_done
 from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.guidance import Guide
+from lightning_topics.functional.mixture import Measurement, completion
 from lightning_topics.functional.topics import Ranking, check_ranking, word_scores
+from lightning_topics.functional.word_statistics import word_statistics
 from lightning_topics.metrics.held_out import HeldOutScores
 from lightning_topics.models.checkpoint import (
     check_restorable,
@@ -33,22 +36,23 @@ from lightning_topics.models.checkpoint import (
     to_extra_state,
 )
 from lightning_topics.models.checkpoint_io import use_whole_checkpoints
-from lightning_topics.models.guards import refuse_half_precision
-from lightning_topics.models.stored_arguments import as_builtin
-from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start
+from lightning_topics.models.guards import evaluating, refuse_half_precision
+from lightning_topics.models.stored_arguments import as_builtin, revived
+from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start, fitting_sample
+from lightning_topics.nn.shares import EncoderShares, Grouping, MixtureShares, ShareLayer, Shares
 from lightning_topics.nn.terms import TrainingSet
-from lightning_topics.text.coding import encode_metadata
+from lightning_topics.text.codebook import as_codebook, entry_vectors, keyword_columns, keyword_matrix
 from lightning_topics.text.corpus import Rows
-from lightning_topics.text.counts import counts_of
-from lightning_topics.text.schema import Schema
-from lightning_topics.text.tokenizer import Tokenizer
-from lightning_topics.text.vocabulary import Tokenize
+from lightning_topics.text.embeddings import VectorSource
+from lightning_topics.text.model_input import input_rows, with_encoder
+from lightning_topics.text.preprocessing import Preprocessing
+from lightning_topics.text.tokenizer import Tokenize
 
 MAX_TOPICS = 1_000
 MAX_WORDS = 1_000_000
 MAX_TOPIC_WORDS = 100_000_000
 _TRANSFORM_BATCH = 4096
-_VARIANTS = ("initialiser", "encoder_input", "sampler", "contrast")
+_VARIANTS = ("initialiser", "encoder_input", "sampler", "contrast", "shares", "codebook")
 
 
 class TopicModule(LightningModule):
@@ -58,7 +62,13 @@ class TopicModule(LightningModule):
     damp_counts = False  # whether it reconstructs log₂(1 + count), which its start must then match
 
     def __init__(
-        self, num_topics: int, initialiser: Initialiser | None, ranking: Ranking, seed: int | None
+        self,
+        num_topics: int,
+        initialiser: Initialiser | None,
+        ranking: Ranking,
+        seed: int | None,
+        shares: Shares | None = None,
+        codebook: Any = None,
     ) -> None:
         super().__init__()
         if not isinstance(num_topics, int | np.integer) or not 1 <= num_topics <= MAX_TOPICS:
@@ -68,12 +78,17 @@ class TopicModule(LightningModule):
         check_ranking(ranking)
         self.num_topics, self.ranking = int(num_topics), ranking
         self.seed, self._seed_given = int(seed or 0), seed is not None
-        self.schema: Schema | None = None
-        self.tokenizer: Tokenize | None = None
+        self.schema: Preprocessing | None = None
+        self.vector_source: VectorSource | None = None
+        self.shares, self._shares_given = shares or MixtureShares(), shares is not None
+        self.share_layer = ShareLayer()
+        self._shares_fitted: tuple[int, bool] | None = None  # at which step, and whether thoroughly
         self.initialiser = initialiser or AssociationStart()
         self.scores = HeldOutScores()
         self.training_inputs: dict[str, Any] = {}
-        self.codebook: dict[str, list[str]] = {}
+        self.codebook = {} if codebook is None else as_codebook(codebook, self.num_topics)
+        if self.codebook and isinstance(self.shares, EncoderShares):
+            raise ValueError("EncoderShares cannot keep topics to a codebook. Leave `shares` out.")
 
     def remember(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's `locals()` as hyperparameters in builtins, with default variants spelt out."""
@@ -81,7 +96,7 @@ class TopicModule(LightningModule):
         resolved = {name: getattr(self, name) for name in names if name in _VARIANTS}
         self.save_hyperparameters(as_builtin({name: arguments[name] for name in names} | resolved))
 
-    def build(self, schema: Schema) -> None:
+    def build(self, schema: Preprocessing) -> None:
         """Create the layers."""
         raise NotImplementedError
 
@@ -109,11 +124,25 @@ class TopicModule(LightningModule):
     def vocabulary(self) -> list[str]:
         return list(self._fitted().vocabulary)
 
+    @property
+    def tokenizer(self) -> Tokenize | None:
+        return self.schema and self.schema.tokenizer
+
+    @tokenizer.setter
+    def tokenizer(self, function: Tokenize | None) -> None:
+        self.schema = self._fitted().with_tokenizer(function)
+
+    @property
+    def vector_width(self) -> int:
+        """Of the embeddings in a batch's `inputs["vectors"]`; 0 without them."""
+        return (self.vector_source and self.vector_source.width) or 0
+
     @torch.no_grad()
     def word_scores(self, ranking: Ranking | None = None) -> Tensor:
-        """(topics, words) scores that `top_words` sorts by."""
+        """(topics, words) scores that `top_words` sorts by, on the CPU."""
         self._fitted()
-        return word_scores(*self.topic_parameters(), ranking or self.ranking).detach().clone()
+        parameters = self.share_layer.topic_parameters() or self.topic_parameters()
+        return word_scores(*parameters, ranking or self.ranking).detach().cpu().clone()
 
     def top_word_indices(self, n: int = 10, ranking: Ranking | None = None) -> Tensor:
         """(topics, n) columns of the vocabulary, best first; fewer if the vocabulary is smaller."""
@@ -132,34 +161,58 @@ class TopicModule(LightningModule):
 
     def count(self, texts_or_counts: Any) -> sp.csr_matrix:
         """(documents, words) counts over `vocabulary`, as `transform` sees them."""
-        return counts_of(texts_or_counts, self._fitted(), self.tokenizer)
+        return self._fitted().count(texts_or_counts)
+
+    def transform(self, texts_or_counts: Any, embeddings: Any = None) -> Tensor:
+        """(documents, topics) shares on the CPU, from texts or from counts over `vocabulary`.
+
+        A model with covariates reads them from a DataFrame. Any other input has them all missing. A model that
+        was fitted on your own vectors takes those of these documents as `embeddings`.
+        """
+        return self.measure(texts_or_counts, embeddings).shares
 
     @torch.no_grad()
-    def transform(self, texts_or_counts: Any) -> Tensor:
-        """(documents, topics) proportions on the CPU, from texts or from counts over `vocabulary`.
+    def measure(self, texts_or_counts: Any, embeddings: Any = None) -> Measurement:
+        """The `shares` that `transform` gives, and (documents,) `placed`, which is False where no topic fits."""
+        shares, placed = [torch.zeros(0, self.num_topics)], [torch.zeros(0, dtype=torch.bool)]
+        for documents in self.batches(texts_or_counts, embeddings):
+            found = self._measure(documents)
+            shares.append(found.shares.cpu())
+            placed.append(found.placed.cpu())
+        return Measurement(torch.cat(shares), torch.cat(placed))
 
-        A model with covariates reads them from a DataFrame. Any other input has them all missing.
+    @torch.no_grad()
+    def completion(self, texts_or_counts: Any, embeddings: Any = None) -> Tensor:
+        """(documents,) log likelihoods of every other distinct word, from the shares that the rest give.
+
+        On documents that were not fitted, the mean is higher for a better number of topics.
         """
-        parts = [self(documents).cpu() for documents in self.batches(texts_or_counts)]
-        return torch.cat(parts) if parts else torch.zeros(0, self.num_topics)
+        batches = self.batches(texts_or_counts, embeddings)
+        topics = self.share_layer.word_probabilities(self.topic_word().to(self.device))
+        scores = [completion(documents, self._measure, topics).cpu() for documents in batches]
+        return torch.cat([torch.zeros(0), *scores])
 
-    def batches(self, texts_or_counts: Any) -> Iterator[Documents]:
+    def codebook_table(self, texts_or_counts: Any) -> pd.DataFrame:
+        """A row for each keyword: `topic`, `name`, `keyword`, and how many of these `documents` hold it."""
+        counts = (
+            texts_or_counts.matrix() if isinstance(texts_or_counts, Rows) else self.count(texts_or_counts)
+        )
+        table = keyword_columns(self.codebook, self._fitted())
+        return table.assign(documents=np.append(counts.getnnz(axis=0), 0)[table.pop("column")])
+
+    def absent_entries(self) -> list[int]:
+        """The topics of the codebook's entries that the training documents do not discuss."""
+        self._fitted()
+        return self.share_layer.absent_entries()
+
+    def batches(self, texts_or_counts: Any, embeddings: Any = None) -> Iterator[Documents]:
         """What `transform` takes, as batches on the model's device."""
-        rows, columns = texts_or_counts, self._fitted().columns
-        if not isinstance(rows, Rows):
-            counts = self.count(texts_or_counts)
-            rows = Rows(counts, np.arange(counts.shape[0]))
-            if columns:
-                blank = pd.DataFrame(index=rows.numbers, columns=list({column.name for column in columns}))
-                table = texts_or_counts if isinstance(texts_or_counts, pd.DataFrame) else blank
-                rows = rows.with_inputs(metadata=encode_metadata(table, columns))
+        rows = input_rows(texts_or_counts, embeddings, self._fitted(), self.vector_source, self.device)
         return (documents.to(self.device) for documents in OrderedLoader(rows, _TRANSFORM_BATCH))
 
     def forward(self, documents: Documents) -> Tensor:
-        """(documents, topics) proportions. A document with no known word gets the prior's, which are even."""
-        with torch.autocast(self.device.type, enabled=False):
-            empty = documents.offsets.diff() == 0
-            return self.proportions(documents).masked_fill(empty[:, None], 1 / self.num_topics)
+        """(documents, topics) shares. A document with no known word gets the prior's."""
+        return self._measure(documents).shares
 
     def step_seed(self) -> int:
         """The seed of this rank's noise. It follows from the batch's number, so resuming is exact."""
@@ -175,7 +228,7 @@ class TopicModule(LightningModule):
         if stage == "fit":
             check_trainable(self)
             self.train()
-            self.training_inputs = {}
+            self.training_inputs, self._shares_fitted = {}, None
             self.training_inputs = self.document_inputs(
                 training_data(self.trainer), self.trainer.strategy.root_device
             )
@@ -184,7 +237,11 @@ class TopicModule(LightningModule):
         self.training_inputs = {}
 
     def configure_model(self) -> None:
-        if self.schema is not None or self._trainer is None or self.trainer.state.fn != "fit":
+        if self._trainer is None or self.trainer.state.fn != "fit":
+            return
+        if self.schema is not None:
+            with torch.device("cpu"):
+                self._go_on_with(training_data(self.trainer))
             return
         seed = self.seed if self._seed_given else int(torch.randint(2**31, (), device="cpu"))
         seed = self.trainer.strategy.broadcast(seed)
@@ -196,9 +253,9 @@ class TopicModule(LightningModule):
     @torch.no_grad()
     def prepare(self, data: CorpusDataModule, seed: int) -> None:
         """Take the vocabulary and the starting weights from the data. `Trainer.fit` does this by itself."""
-        self._adopt(data.schema(), seed, data.tokenizer)
-        rows = data.training_rows()
-        self.initialise(Start.from_rows(rows, self.initialiser, self.num_topics, seed, self.damp_counts))
+        self._adopt(data.schema(), seed, data.vector_source())
+        settings = self.initialiser, self.num_topics, seed, self.damp_counts, self._guide()
+        self.initialise(Start.from_rows(data.training_rows(), *settings))
 
     def configure_callbacks(self) -> list[Callback]:
         return missing_callbacks(self.default_callbacks(), self.trainer.callbacks)  # type: ignore[attr-defined]
@@ -212,13 +269,19 @@ class TopicModule(LightningModule):
             kinds.append(AutomaticBudget)  # `max_time` alone gives the schedules no length
         return kinds
 
+    def on_train_epoch_end(self) -> None:
+        if self._training_is_over():
+            self._fit_shares()
+
     def on_train_end(self) -> None:
-        self._share_buffers()
+        self._fit_shares(final=True)
+        self._broadcast_buffers()
 
     def on_validation_epoch_start(self) -> None:
-        self._share_buffers()
+        self._fit_shares()
+        self._broadcast_buffers()
         self.scores.reset()
-        self._scored_words = self.top_word_indices(10)
+        self._scored_words = self.top_word_indices(10).to(self.device)
 
     def validation_step(self, batch: Documents, batch_idx: int) -> None:
         # Pairs of words are counted in a sparse Tensor, and MPS lacks most operations on those.
@@ -241,12 +304,12 @@ class TopicModule(LightningModule):
     def predict_step(self, batch: Documents, batch_idx: int) -> Tensor:
         """The step's rows from all ranks, so that each rank returns every row once, in order."""
         self._fitted()
-        proportions = self(batch)
-        if self.trainer.world_size == 1:
-            return proportions
-        return torch.cat(gather_all_tensors(proportions))
+        shares = self(batch)
+        return shares if self.trainer.world_size == 1 else torch.cat(gather_all_tensors(shares))
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self._fit_shares()
+        checkpoint["state_dict"].update(self.share_layer.state_dict(prefix="share_layer."))
         stamp(self, checkpoint)
         checkpoint["fitted"] = from_extra_state(checkpoint["state_dict"].pop("_extra_state"))
 
@@ -257,31 +320,59 @@ class TopicModule(LightningModule):
                 f"The checkpoint does not hold a {type(self).__name__} with num_topics={self.num_topics}. "
                 "Give the model the arguments that it was fitted with."
             )
+        if list(self.codebook) != list(checkpoint["hyper_parameters"].get("codebook") or ()):
+            raise ValueError("The checkpoint was fitted with another codebook. Give the model the same.")
+        if not self._shares_given:
+            first_format = checkpoint["lightning_topics"]["format_version"] == 1
+            stored = (
+                EncoderShares() if first_format else revived(checkpoint["hyper_parameters"].get("shares"))
+            )
+            self._infer_by(stored or self.shares)
         checkpoint["state_dict"]["_extra_state"] = to_extra_state(checkpoint["fitted"])
 
     @classmethod
     def load_from_checkpoint(
-        cls, checkpoint_path: Any, *args: Any, tokenizer: Tokenize | None = None, **kwargs: Any
+        cls,
+        checkpoint_path: Any,
+        *args: Any,
+        tokenizer: Tokenize | None = None,
+        embeddings: Any = None,
+        **kwargs: Any,
     ) -> Self:
-        """The fitted model, from its checkpoint alone. Pass `tokenizer` again if it was your own."""
+        """The fitted model, from its checkpoint alone.
+
+        Pass `tokenizer` again if it was your own, and `embeddings` if it was a function or its folder has moved.
+        """
         model = load_model(cls, checkpoint_path, *args, **kwargs)
-        model.tokenizer = tokenizer or model.tokenizer
+        model.tokenizer = tokenizer
+        if embeddings is not None:
+            model.vector_source = with_encoder(model.vector_source, embeddings)
         return model
 
     def get_extra_state(self) -> Tensor:
         """The schema travels in `state_dict`, which is all that spawned processes hand back."""
-        return to_extra_state({"schema": asdict(self._fitted()), "seed": self.seed} if self.schema else {})
+        if self.schema is None:
+            return to_extra_state({})
+        vectors = self.vector_source and self.vector_source.to_dict()
+        return to_extra_state({"schema": self.schema.to_dict(), "seed": self.seed, "vectors": vectors})
 
     def set_extra_state(self, state: Tensor) -> None:
         if fitted := from_extra_state(state):
-            self._adopt(Schema.from_dict(fitted["schema"]), fitted["seed"], self.tokenizer)
+            function = self.vector_source and self.vector_source.encoder
+            source = VectorSource.from_dict(fitted["vectors"], function) if fitted.get("vectors") else None
+            self._adopt(Preprocessing.from_dict(fitted["schema"], self.tokenizer), fitted["seed"], source)
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
         if "_extra_state" in state_dict:  # torch would set it too late for the layers to be built
             self.set_extra_state(state_dict["_extra_state"])
-        return super().load_state_dict(state_dict, *args, **kwargs)
+        # The weights are the same under any way of inferring shares, so a checkpoint's may be changed.
+        own = self.share_layer.state_dict(prefix="share_layer.")
+        kept = {
+            name: value for name, value in state_dict.items() if name in own or "share_layer." not in name
+        }
+        return super().load_state_dict(own | kept, *args, **kwargs)
 
-    def check_schema(self, schema: Schema) -> None:
+    def check_schema(self, schema: Preprocessing) -> None:
         """Raise unless this model can be fitted to such data."""
         words = len(schema.vocabulary)
         if words < 2:
@@ -301,22 +392,77 @@ class TopicModule(LightningModule):
                 f"{type(self).__name__} uses no labels or covariates. Scholar and ContrastiveNTM do."
             )
 
-    def _adopt(self, schema: Schema, seed: int, own_tokenizer: Tokenize | None) -> None:
+    def _adopt(self, schema: Preprocessing, seed: int, source: VectorSource | None) -> None:
         self.check_schema(schema)
-        held = self.schema and (len(self.schema.vocabulary), self.schema.columns)
-        if held != (len(schema.vocabulary), schema.columns):
+        held = self.schema and (len(self.schema.vocabulary), self.schema.columns, self.vector_width)
+        self.schema, self.seed, self.vector_source = schema, seed, source
+        if held != (len(schema.vocabulary), schema.columns, self.vector_width):
             self.build(schema)
-            self.to(self.device, self.dtype)
-        self.schema, self.seed = schema, seed
-        self.tokenizer = own_tokenizer if schema.tokenizer is None else Tokenizer(**schema.tokenizer)
+            self._infer_by(self.shares)
 
-    def _share_buffers(self) -> None:
+    def _infer_by(self, shares: Shares) -> None:
+        self.shares = shares
+        if "shares" in self.hparams:
+            self.hparams["shares"] = as_builtin(shares)
+        if schema := self.schema:
+            sizes = self.num_topics, len(schema.vocabulary), self.vector_width, len(self.codebook)
+            self.share_layer = shares.build(*sizes, bool(schema.columns))
+            self.to(self.device, self.dtype)
+
+    @torch.no_grad()
+    def _go_on_with(self, data: CorpusDataModule) -> None:
+        """A fitted model keeps its vocabulary, and takes its idf from the documents that it is now given."""
+        rows, schema = data.training_rows(), self._fitted()
+        idf = torch.from_numpy(word_statistics(rows.blocks(), len(schema.vocabulary)).idf).float()
+        for name, buffer in self.named_buffers():
+            if name.rpartition(".")[2] == "idf":
+                buffer.copy_(idf)
+        self.schema = replace(schema, num_documents=len(rows.numbers))
+        data.warn_of_new_words(schema.vocabulary)
+
+    def _measure(self, documents: Documents) -> Measurement:
+        with torch.autocast(self.device.type, enabled=False):
+            return self.share_layer(documents, self.proportions)
+
+    def _guide(self) -> Guide | None:
+        if not self.codebook:
+            return None
+        vectors = entry_vectors(self.codebook, self.vector_source and self.vector_source.encoder)
+        return Guide(keyword_matrix(self.codebook, self._fitted()), vectors)
+
+    def _training_is_over(self) -> bool:
+        return self.trainer.should_stop or 0 < self.trainer.estimated_stepping_batches <= self.global_step
+
+    @torch.no_grad()
+    def _fit_shares(self, final: bool = False) -> None:
+        """Bring the shares up to date with the weights. It changes nothing that training reads.
+
+        Only the first process does it, and without waiting for the others, since it alone writes checkpoints.
+        """
+        trainer = self._trainer
+        if not (trainer and trainer.state.fn == "fit" and trainer.state.status == "running"):
+            return
+        if not (self.share_layer.learns and trainer.is_global_zero and self.global_step):
+            return
+        choosers = [one for one in trainer.callbacks if isinstance(one, EarlyStopping | ModelCheckpoint)]  # type: ignore[attr-defined]
+        thorough = final or self._training_is_over() or any(one.monitor for one in choosers)
+        if self._shares_fitted in ((self.global_step, True), (self.global_step, thorough)):
+            return
+        sample = fitting_sample(training_data(trainer).rows("train").without_empty(), self.seed)
+        with torch.autocast(self.device.type, enabled=False), evaluating(self):
+            proportions = torch.cat([self.proportions(batch).cpu() for batch in self.batches(sample)])
+            topics = word_scores(*self.topic_parameters(), "probability").cpu()
+            grouping = sample.matrix(), proportions.float().numpy(), topics.float().numpy(), sample.vectors()
+            self.share_layer.fit(Grouping(*grouping, self._guide()), thorough)
+        self._shares_fitted = self.global_step, thorough
+
+    def _broadcast_buffers(self) -> None:
         """Each rank has tracked its own last batch in its running statistics. Give all the first's."""
         if self.trainer.world_size > 1:
             for buffer in self.buffers():
                 torch.distributed.broadcast(buffer, 0)
 
-    def _fitted(self) -> Schema:
+    def _fitted(self) -> Preprocessing:
         if self.schema is None:
             raise ValueError("The model is not fitted. Call Trainer.fit, or give a checkpoint (ckpt_path).")
         return self.schema

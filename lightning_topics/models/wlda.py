@@ -17,7 +17,8 @@ from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.decoder import Decoder
 from lightning_topics.nn.initialisers import Initialiser, Start
 from lightning_topics.nn.perceptrons import Layer, detect, reset_layers, route
-from lightning_topics.text.schema import Schema
+from lightning_topics.nn.shares import Shares
+from lightning_topics.text.preprocessing import Preprocessing
 
 
 class WLDA(TopicModule):
@@ -35,6 +36,7 @@ class WLDA(TopicModule):
         kernel_time: t in the kernel exp(−arccos²(Σ√(ab)) / t).
         learning_rate: Adam's.
         ranking: the default of `top_words`, and of the logged NPMI.
+        shares: None is `MixtureShares()`; the papers use `EncoderShares()`.
         seed: None draws one from torch's global generator when fitting starts.
     """
 
@@ -51,8 +53,9 @@ class WLDA(TopicModule):
         learning_rate: float = 0.002,
         ranking: Ranking = "relevance",
         seed: int | None = None,
+        shares: Shares | None = None,
     ) -> None:
-        super().__init__(num_topics, initialiser, ranking, seed)
+        super().__init__(num_topics, initialiser, ranking, seed, shares)
         self.remember(locals())
         check_range(self.hparams, "above 0", "hidden_size", "alpha", "kernel_time", "learning_rate")
         check_range(self.hparams, "at least 0 and below 1", "noise")
@@ -78,7 +81,7 @@ class WLDA(TopicModule):
     def topic_parameters(self) -> tuple[Tensor, Tensor]:
         return self.decoder.weight, self.decoder.background
 
-    def build(self, schema: Schema) -> None:
+    def build(self, schema: Preprocessing) -> None:
         topics, words = self.num_topics, len(schema.vocabulary)
         hidden = hidden_width(self.hparams["hidden_size"], topics, words)
         self.encoder = nn.Sequential(

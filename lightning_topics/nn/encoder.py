@@ -9,8 +9,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.vectors import centre_of, directions
 from lightning_topics.functional.views import View
 from lightning_topics.nn.initialisers import Start
+
+_VECTOR_NORM = 8.0
 
 
 class EncoderInput:
@@ -64,10 +67,32 @@ class Posterior(NamedTuple):
     log_variance: Tensor  # (documents, topics)
     proportions: Tensor  # (documents, topics): z
     sums: Tensor  # (documents, hidden): the first layer, before the document's scale
-    added: Tensor | float  # to the first layer, by the metadata
+    added: Tensor | float  # to the first layer, by the metadata and the vectors
     squares: Tensor  # (documents,)
     moments: tuple[Tensor, Tensor]  # the heads' mean and variance over the batch
     noise: Noise
+
+
+class VectorInput(nn.Module):
+    """What a document's embedding adds to the encoder's first layer."""
+
+    centre: Tensor
+
+    def __init__(self, width: int, hidden_size: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(width, hidden_size))
+        self.register_buffer("centre", torch.zeros(width))
+
+    def reset(self, start: Start) -> None:
+        """Given starting topics, hidden unit k responds to the mean direction of topic k's documents."""
+        self.centre.copy_(centre_of(start.documents.inputs["vectors"]))
+        nn.init.xavier_uniform_(self.weight, generator=start.generator)
+        if start.directions is not None:
+            tied = min(len(start.directions), self.weight.shape[1])
+            self.weight[:, :tied] = start.directions[:tied].T
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return _VECTOR_NORM * (directions(vectors, self.centre) @ self.weight).to(self.centre.dtype)
 
 
 class Encoder(nn.Module):
@@ -87,6 +112,7 @@ class Encoder(nn.Module):
         dropout: float,
         momentum: float,
         eps: float,
+        width: int = 0,
     ) -> None:
         super().__init__()
         self.inputs, self.dropout, self.momentum, self.eps = inputs, dropout, momentum, eps
@@ -94,6 +120,7 @@ class Encoder(nn.Module):
         # Both heads in one matrix, the mean's rows first. Batch norm would cancel a bias, so it has a shift.
         self.heads = nn.Parameter(torch.zeros(2 * num_topics, hidden_size))
         self.shift = nn.Parameter(torch.zeros(2 * num_topics))
+        self.vectors = VectorInput(width, hidden_size) if width else None
         self.register_buffer("idf", torch.ones(num_words))
         self.register_buffer("running_mean", torch.zeros(2 * num_topics))
         self.register_buffer("running_variance", torch.ones(2 * num_topics))
@@ -101,7 +128,7 @@ class Encoder(nn.Module):
 
     def forward(self, documents: Documents, added: Tensor | float = 0.0) -> tuple[Tensor, Tensor]:
         """The (documents, topics) mean and log variance, free of noise and of the rest of the batch."""
-        heads = self._heads(self._scaled(*self._sums(documents)) + added)
+        heads = self._heads(self._first_layer(documents) + added)
         return self._normalised(heads, (self.running_mean, self.running_variance))
 
     def reset(self, start: Start) -> None:
@@ -109,6 +136,8 @@ class Encoder(nn.Module):
         self.idf.copy_(start.idf)
         for weight in (self.embedding, self.heads):
             nn.init.xavier_uniform_(weight, generator=start.generator)
+        if self.vectors:
+            self.vectors.reset(start)
         if start.topics is None:
             return
         # Hidden unit k starts as a detector of topic k's words, and feeds topic k's mean.
@@ -124,6 +153,7 @@ class Encoder(nn.Module):
     ) -> Posterior:
         """Draw z with dropout and the batch's own statistics. The running statistics do not move."""
         sums, squares = self._sums(documents)
+        added = added + self._from_vectors(documents)
         noise = self.draw_noise(documents.size, generator)
         heads = self._heads(self._scaled(sums, squares) + added, noise.hidden)
         centre = heads.mean(0)
@@ -147,10 +177,9 @@ class Encoder(nn.Module):
         sums = posterior.sums + corrections.unflatten(0, words.shape[:2])
         squares = posterior.squares + (new.square() - old.square()).sum(2)
         layers = self._scaled(sums, squares) + posterior.added
-        if any(view.sources is not None for view in views):
-            pairs = zip(layers, views, strict=True)
+        if any(view.sources is not None or view.others is not None for view in views):
             layers = torch.stack(
-                [layer if view.sources is None else layer[view.sources] for layer, view in pairs]
+                [self._borrowed(*pair, documents, posterior) for pair in zip(layers, views, strict=True)]
             )
         heads = self._heads(layers, posterior.noise.hidden)
         return latent_sample(*self._normalised(heads, posterior.moments), posterior.noise).softmax(-1)
@@ -171,6 +200,18 @@ class Encoder(nn.Module):
         topics = len(self.shift) // 2
         normal = self.shift.new_empty(size, topics).normal_(generator=generator)
         return Noise(mask(self.embedding.shape[1]), normal, mask(topics))
+
+    def _borrowed(self, layer: Tensor, view: View, documents: Documents, posterior: Posterior) -> Tensor:
+        """The first layer of a view that may be another document."""
+        if view.others is not None:
+            layer = self._first_layer(view.others) + posterior.added - self._from_vectors(documents)
+        return layer if view.sources is None else layer[view.sources]
+
+    def _first_layer(self, documents: Documents) -> Tensor:
+        return self._scaled(*self._sums(documents)) + self._from_vectors(documents)
+
+    def _from_vectors(self, documents: Documents) -> Tensor | float:
+        return self.vectors(documents.inputs["vectors"]) if self.vectors else 0.0
 
     def _values(self, counts: Tensor, words: Tensor) -> Tensor:
         return self.inputs.values(counts.to(self.idf.dtype), self.idf[words])

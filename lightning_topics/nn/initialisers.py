@@ -10,10 +10,12 @@ import torch
 from torch import Tensor
 
 from lightning_topics.functional.documents import Documents
-from lightning_topics.functional.word_statistics import damped, starting_topics, word_statistics
+from lightning_topics.functional.guidance import Guide
+from lightning_topics.functional.starting_topics import guided_topics, starting_topics
+from lightning_topics.functional.word_statistics import damped, word_statistics
 from lightning_topics.text.corpus import Rows
 
-# Starting topics come from a sample of at most this many documents, and about this many non-zeros.
+# A sample has at most this many documents, and about this many non-zeros.
 _SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES = 100_000, 4_000_000
 
 
@@ -23,6 +25,18 @@ class Initialiser:
     ) -> np.ndarray | None:
         """(topics, words) log ratios to the background, from training counts. None means random weights."""
         raise NotImplementedError
+
+    def guided(
+        self,
+        sample: sp.csr_matrix,
+        idf: np.ndarray,
+        num_topics: int,
+        seed: int,
+        vectors: np.ndarray | None,
+        guide: Guide | None,
+    ) -> tuple[np.ndarray | None, np.ndarray | None]:
+        """The topics and their (topics, width) directions, for a start that can use vectors or a codebook."""
+        return self(sample, idf, num_topics, seed), None
 
 
 @dataclass(frozen=True)
@@ -35,10 +49,23 @@ class RandomStart(Initialiser):
 
 @dataclass(frozen=True)
 class AssociationStart(Initialiser):
-    """Topics from a quick NMF of the words' associations."""
+    """Topics from a quick NMF of the words' associations or, with embeddings, from clusters of those."""
 
     def __call__(self, sample: sp.csr_matrix, idf: np.ndarray, num_topics: int, seed: int) -> np.ndarray:
         return starting_topics(damped(sample), idf, num_topics, np.random.default_rng(seed))
+
+    def guided(
+        self,
+        sample: sp.csr_matrix,
+        idf: np.ndarray,
+        num_topics: int,
+        seed: int,
+        vectors: np.ndarray | None,
+        guide: Guide | None,
+    ) -> tuple[np.ndarray | None, np.ndarray | None]:
+        if vectors is None and guide is None:
+            return self(sample, idf, num_topics, seed), None
+        return guided_topics(damped(sample), idf, num_topics, np.random.default_rng(seed), vectors, guide)
 
 
 class Start(NamedTuple):
@@ -50,23 +77,38 @@ class Start(NamedTuple):
     topics: Tensor | None  # (topics, words)
     documents: Documents  # a few thousand, to set scales by
     generator: torch.Generator
+    directions: Tensor | None = None  # (topics, width), where there are embeddings
 
     @classmethod
     def from_rows(
-        cls, rows: Rows, initialiser: Initialiser, num_topics: int, seed: int, damp: bool
+        cls,
+        rows: Rows,
+        initialiser: Initialiser,
+        num_topics: int,
+        seed: int,
+        damp: bool,
+        guide: Guide | None = None,
     ) -> "Start":
         """The statistics cover all rows, one block at a time. The topics come from a sample."""
         idf, background, mean_length = word_statistics(
             map(damped, rows.blocks()) if damp else rows.blocks(), rows.counts.shape[1]
         )
-        size = min(_SAMPLE_DOCUMENTS, math.ceil(_SAMPLE_ENTRIES * rows.counts.shape[0] / rows.counts.nnz))
-        sample = rows.sample(size, np.random.default_rng(seed)).matrix()
-        topics = initialiser(sample, idf.astype(np.float32), num_topics, seed)
+        sample = fitting_sample(rows, seed)
+        topics, directions = initialiser.guided(
+            sample.matrix(), idf.astype(np.float32), num_topics, seed, sample.vectors(), guide
+        )
         return cls(
             torch.from_numpy(idf),
             torch.from_numpy(np.log(background)),
             mean_length,
             None if topics is None else torch.from_numpy(topics),
-            Documents.from_csr(sample[:: max(sample.shape[0] // 2_000, 1)]),
+            rows.documents(sample.numbers[:: max(len(sample.numbers) // 2_000, 1)]),
             torch.Generator().manual_seed(seed),
+            None if directions is None else torch.from_numpy(directions),
         )
+
+
+def fitting_sample(rows: Rows, seed: int) -> Rows:
+    """The rows that the start and the mixture are fitted to, which is all of them unless they are many."""
+    size = min(_SAMPLE_DOCUMENTS, math.ceil(_SAMPLE_ENTRIES * rows.counts.shape[0] / rows.counts.nnz))
+    return rows.sample(size, np.random.default_rng(seed))

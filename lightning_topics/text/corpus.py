@@ -34,10 +34,6 @@ class Rows(NamedTuple):
             inputs={name: _batched(values[numbers]) for name, values in self.inputs.items()},
         )
 
-    @property
-    def metadata(self) -> np.ndarray | None:
-        return self.inputs.get("metadata")
-
     def with_inputs(self, **inputs: Any) -> "Rows":
         """The same rows with more inputs. None adds nothing."""
         given = {name: values for name, values in inputs.items() if values is not None}
@@ -45,6 +41,12 @@ class Rows(NamedTuple):
 
     def matrix(self) -> sp.csr_matrix:
         return self.counts[self.numbers]
+
+    def vectors(self) -> np.ndarray | None:
+        """(rows, width), if the corpus has embeddings."""
+        return (
+            np.asarray(self.inputs["vectors"][self.numbers], np.float32) if "vectors" in self.inputs else None
+        )
 
     def blocks(self) -> Iterator[sp.csr_matrix]:
         for start in range(0, len(self.numbers), CHUNK_ROWS):
@@ -66,7 +68,7 @@ def _batched(values: Any) -> Any:
     if not isinstance(values, np.ndarray):
         return values
     # MPS has no float64.
-    return torch.from_numpy(np.asarray(values, np.float32 if values.dtype.kind == "f" else None))
+    return torch.from_numpy(np.array(values, np.float32 if values.dtype.kind == "f" else None))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import pytest
 import torch
 from lightning.pytorch import seed_everything
 
-from lightning_topics import BagOfWordsDataModule, ContrastiveNTM, TextDataModule
+from lightning_topics import BagOfWordsDataModule, ContrastiveNTM, EncoderShares, TextDataModule
 from lightning_topics.training import fit_quietly
 from tests.corpora import (
     PAPER,
@@ -51,7 +51,8 @@ def test_short_and_long_documents_get_distinct_proportions(length):
     assert model.transform(counts).max(1).values.mean() > 0.55
 
 
-def test_rankings_follow_their_definitions(model):
+def test_rankings_follow_their_definitions():
+    model = fitted(planted_data(0), shares=EncoderShares())
     weights, background = (part.detach().numpy() for part in model.topic_parameters())
     probs = np.exp(weights + background)
     probs /= probs.sum(1, keepdims=True)

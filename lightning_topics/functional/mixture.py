@@ -1,0 +1,129 @@
+"""Shares of documents under fixed topics. A document is about one topic, unless its words show a mix."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from lightning_topics.functional.documents import Documents
+
+# Words that any text might use make up this part of a document, so that one stray word decides little.
+BACKGROUND_PART = 0.3
+# What a mix must add to a document's log likelihood, whatever its length, before it is believed.
+MIX_EVIDENCE = 3.0
+# A document's likeliest topic must have this probability, or the document fits none.
+LEAST_PROBABILITY = 0.25
+_MIX_ROUNDS = 10
+_SHARPNESS = 2.0
+_RUNNERS_UP = 0.01
+_MOST_CELLS = 2**20  # (non-zeros, topics) values held at once, which then stay in the processor's cache
+
+
+class Mixture(NamedTuple):
+    topics: Tensor  # (words, topics) p(word | topic)
+    background: Tensor  # (words,) p(word)
+    sizes: Tensor  # (topics,) the prior, which sums to 1
+    mix_cost: Tensor  # what a mix must also add to the log likelihood for each word
+
+
+class Measurement(NamedTuple):
+    shares: Tensor  # (documents, topics); rows sum to 1
+    placed: Tensor  # (documents,) False where a document fits no topic
+
+
+def measure(documents: Documents, mixture: Mixture, hints: Tensor | None = None) -> Measurement:
+    """Each document's shares, from its own words and its row of (documents, topics) log odds in `hints`.
+
+    With s the squared and normalised posterior of a single topic, θ the mix of highest likelihood, and
+    gain = log p(words | θ) − log p(words | the best single topic):
+
+        m = sigmoid(gain − 3 − mix_cost · length)
+        shares = (1 − m) · s + m · θ
+
+    A hundredth of the document is spread by the words' mean log odds, which keeps the runners-up in order.
+    """
+    pieces = [
+        _measure(piece, mixture, None if hints is None else hints[rows])
+        for rows, piece in _pieces(documents, len(mixture.sizes))
+    ]
+    return Measurement(*(torch.cat(parts) for parts in zip(*pieces, strict=True)))
+
+
+def completion(documents: Documents, infer: Callable[[Documents], Measurement], topics: Tensor) -> Tensor:
+    """(documents,) Σ log p(word) over every other distinct word, with the shares that the rest give.
+
+    `topics` is (topics, words). A word counts once, since its repeats tell nothing of the topics.
+    """
+    places = torch.arange(len(documents.words), device=topics.device) - documents.offsets[documents.owners]
+    seen = places % 2 == 0
+    sizes = (documents.offsets.diff() + 1) // 2
+    half = documents._replace(
+        words=documents.words[seen],
+        counts=documents.counts[seen],
+        owners=documents.owners[seen],
+        offsets=F.pad(sizes.cumsum(0), (1, 0)),
+    )
+    shares = infer(half).shares
+    probs = (shares @ topics)[documents.owners, documents.words]
+    return documents.sum(probs.clamp_min(1e-12).log() * ~seen)
+
+
+def _measure(documents: Documents, mixture: Mixture, hints: Tensor | None) -> Measurement:
+    counts = documents.counts.to(mixture.topics.dtype)
+    lengths = documents.sum(counts)
+    own = F.embedding(documents.words, mixture.topics)
+    lifts = (own / mixture.background[documents.words, None]).mul_(1 - BACKGROUND_PART).add_(BACKGROUND_PART)
+    evidence = _sums(documents, lifts.log(), counts)
+    prior = mixture.sizes.log()
+    odds = evidence if hints is None else evidence + hints
+
+    mix = _likeliest_mix(documents, counts, own, mixture.sizes)
+    explained = documents.sum(counts * _dot(documents, mix, lifts).log())
+    best = evidence.amax(1)
+    mixed = (explained - best - MIX_EVIDENCE - mixture.mix_cost * lengths).sigmoid()[:, None]
+    shares = ((odds + prior) * _SHARPNESS).softmax(1).lerp(mix, mixed)
+    runners_up = (odds / lengths.clamp_min(1)[:, None].sqrt() + prior).softmax(1)
+    shares = shares.lerp(runners_up, _RUNNERS_UP)
+
+    sure = ((odds + prior).softmax(1).amax(1) >= LEAST_PROBABILITY) | (mixed[:, 0] > 0.5)
+    placed = sure & (torch.maximum(best, explained) > -1) & (lengths > 0)
+    blank = lengths == 0 if hints is None else (lengths == 0) & ~hints.any(1)
+    return Measurement(torch.where(blank[:, None], mixture.sizes, shares), placed)
+
+
+def _likeliest_mix(documents: Documents, counts: Tensor, probs: Tensor, sizes: Tensor) -> Tensor:
+    """Rounds of EM for θ in Π (Σ_k θ_k p(word | k))^count, from (non-zeros, topics) probabilities."""
+    mix = sizes.expand(documents.size, -1)
+    for _ in range(_MIX_ROUNDS):
+        mix = mix * _sums(documents, probs, counts / _dot(documents, mix, probs)) + 1e-9 * sizes
+        mix = mix / mix.sum(1, keepdim=True)
+    return mix
+
+
+def _dot(documents: Documents, by_document: Tensor, by_entry: Tensor) -> Tensor:
+    return F.embedding(documents.owners, by_document.contiguous()).mul_(by_entry).sum(1)
+
+
+def _sums(documents: Documents, values: Tensor, weights: Tensor) -> Tensor:
+    """(non-zeros, topics) values and (non-zeros,) weights → (documents, topics)."""
+    entries = torch.arange(len(values), device=values.device)
+    return F.embedding_bag(entries, values, documents.offsets[:-1], mode="sum", per_sample_weights=weights)
+
+
+def _pieces(documents: Documents, num_topics: int) -> Iterator[tuple[slice, Documents]]:
+    offsets = documents.offsets.cpu()
+    blocks = offsets[:-1] // max(_MOST_CELLS // num_topics, 1)
+    ends = blocks.unique_consecutive(return_counts=True)[1].cumsum(0).tolist() or [0]
+    for first, last in zip([0, *ends], ends, strict=False):
+        start, end = int(offsets[first]), int(offsets[last])
+        yield (
+            slice(first, last),
+            Documents(
+                documents.words[start:end],
+                documents.counts[start:end],
+                documents.owners[start:end] - first,
+                documents.offsets[first : last + 1] - start,
+            ),
+        )

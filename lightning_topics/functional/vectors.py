@@ -1,0 +1,85 @@
+"""Documents as directions: their nearest neighbours, and clusters of them."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+import torch.nn.functional as F
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
+from torch import Tensor
+
+CELL_DOCUMENTS = 6_000
+_BLOCK = 1_000
+_SMOOTHING_NEIGHBOURS = 10
+
+
+def directions(vectors: Tensor, centre: Tensor) -> Tensor:
+    """(documents, width) vectors at unit length, less the centre, at unit length again. Zeros stay zeros."""
+    vectors = F.normalize(vectors.to(centre.dtype))
+    return F.normalize(vectors - centre) * vectors.any(1, keepdim=True)
+
+
+def centre_of(vectors: Tensor) -> Tensor:
+    return F.normalize(vectors.float()).mean(0)
+
+
+def nearest_neighbours(rows: Any, k: int, rng: np.random.Generator) -> np.ndarray:
+    """(documents, k) positions of the others with the highest cosine to each row of a dense or sparse matrix.
+
+    The search is exact for up to 6,000 documents. More are halved, by their leaning to one of two centres,
+    until each cell is that small, and a document's neighbours are then the nearest in its own cell.
+    """
+    k = min(k, max(rows.shape[0] - 1, 1))
+    found = np.zeros((rows.shape[0], k), np.int64)
+    for cell in _cells(rows, np.arange(rows.shape[0]), rng):
+        members = normalize(rows[cell])
+        others = members.T.tocsr() if sp.issparse(members) else members.T
+        for start in range(0, len(cell), _BLOCK):
+            cosines = members[start : start + _BLOCK] @ others
+            cosines = torch.from_numpy(cosines.toarray() if sp.issparse(cosines) else cosines)
+            cosines.diagonal(start).fill_(-2)
+            found[cell[start : start + _BLOCK]] = cell[cosines.topk(k).indices.numpy()]
+    return found
+
+
+def _cells(rows: Any, cell: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    if len(cell) <= CELL_DOCUMENTS:
+        yield cell
+        return
+    sample = normalize(rows[np.sort(rng.choice(cell, _BLOCK, replace=False))])
+    first, second = _k_means(sample, 2, rng, 1).cluster_centers_
+    blocks = np.array_split(cell, len(cell) // CELL_DOCUMENTS)
+    leaning = np.concatenate([normalize(rows[block]) @ (first - second) for block in blocks])
+    for half in np.array_split(cell[np.argsort(leaning, kind="stable")], 2):
+        yield from _cells(rows, np.sort(half), rng)
+
+
+def smoothed(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """(documents, width) directions, each twice averaged with its nearest neighbours."""
+    k = int(np.clip(len(points) // 30, 1, _SMOOTHING_NEIGHBOURS))
+    near = nearest_neighbours(points, k, rng)
+    links = sp.csr_matrix(
+        (np.ones(near.size, np.float32), near.ravel(), np.arange(0, near.size + 1, near.shape[1])),
+        (len(points), len(points)),
+    )
+    for _ in range(2):
+        points = normalize(points + links @ points)
+    return points
+
+
+def cluster_centres(points: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
+    """(n, width) unit directions. With fewer points than n, the rest are zeros."""
+    centres = _k_means(points, min(n, len(points)), rng, 3).cluster_centers_
+    return np.pad(normalize(centres), ((0, n - len(centres)), (0, 0)))
+
+
+def _k_means(points: Any, n: int, rng: np.random.Generator, starts: int) -> KMeans:
+    with warnings.catch_warnings(
+        action="ignore", category=ConvergenceWarning
+    ):  # fewer distinct points than n
+        return KMeans(n, n_init=starts, max_iter=20, random_state=int(rng.integers(2**31))).fit(points)
