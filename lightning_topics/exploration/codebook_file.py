@@ -12,6 +12,7 @@ from lightning_topics.tables.columns import listing, name_key
 from lightning_topics.tables.readers import read_table
 
 _BETWEEN_KEYWORDS = re.compile(r"[,;|\n]")
+_LONGEST_KEYWORD = 4  # words
 # The headings of each column, the likeliest first.
 _NAMES = ("name", "category", "topic", "label", "theme", "entry", "code")
 _KEYWORDS = ("keyword", "seedword", "word", "term", "phrase", "description", "definition")
@@ -85,4 +86,7 @@ def _tidy(cell: object) -> str:
 
 
 def _keywords(cell: str) -> list[str]:
-    return [keyword.strip() for keyword in _BETWEEN_KEYWORDS.split(cell) if keyword.strip()]
+    """A sentence stays whole, commas and all."""
+    parts = [part.strip() for part in _BETWEEN_KEYWORDS.split(cell) if part.strip()]
+    long = sum(len(part.split()) > _LONGEST_KEYWORD for part in parts)
+    return [cell.strip()] if long and 2 * long >= len(parts) else parts

@@ -4,6 +4,7 @@ import math
 import platform
 import warnings
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -28,6 +29,8 @@ from lightning_topics.exploration.settings import MAX_TOPICS, Settings
 from lightning_topics.families import topic_families
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.tables.token_lists import readable
+from lightning_topics.text.codebook import Codebook, as_codebook, entry_vectors, keywords_of
+from lightning_topics.text.embeddings import VectorSource
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages import document_proportions
 from lightning_topics.text.stop_words import function_word_advice
@@ -47,7 +50,7 @@ def fit_run(
     given: Input, settings: Settings, say: Say, model: Any = None, tokenizer: Tokenize | None = None
 ) -> tuple[Run, Trainer]:
     """The run, and the Trainer that holds its topic model. The last two arguments are those of `explore`."""
-    codebook = None if given.codebook is None else given.codebook
+    codebook = None if given.codebook is None else as_codebook(given.codebook)
     build = partial(build_model, model, codebook)
     data = _count_words(given, settings, codebook, tokenizer)
     num_topics = _num_topics(data, settings, model, len(codebook or ()))
@@ -65,19 +68,24 @@ def fit_run(
         say(f"  {note}")
 
     accelerator = settings.accelerator or automatic_accelerator(len(passages), given.embeddings)
-    say(f"Fitting {num_topics} topics")
+    if isinstance(given.embeddings, str):
+        say(f"Embedding the texts with {given.embeddings}")
+        _embed_on(accelerator, data)
+    entries = entry_vectors(codebook or {}, data.encoder)
     rows = data.training_rows()
     owners = passages["document"].to_numpy()[given.fitted][rows.numbers]
-    vectors = None
+    vectors = None if (vectors := data.vectors()) is None else np.asarray(vectors[rows.numbers])
     refit = Refitter(
-        build, rows.matrix(), vectors, owners, data.vocabulary, data.tokenizer, settings, accelerator
+        build, rows.matrix(), vectors, entries, owners, data.vocabulary, data.tokenizer, settings, accelerator
     )
+    say(f"Fitting {num_topics} topics")
     fits = refit.fits(num_topics)
     workers = spare_workers(len(fits)) if accelerator == "cpu" and refit.counts.nnz >= _PARALLEL_COUNTS else 0
     with Jobs([partial(refit, fit) for fit in fits], workers) as jobs:
         with warnings.catch_warnings(action="ignore", category=FunctionWordWarning):  # it goes in the notes
             trainer = fit_quietly(fitted, data, accelerator=accelerator, callbacks=[_Steps(say)])
         assert fitted.schema is not None
+        fitted.schema = replace(fitted.schema, passage_words=given.passage_words)
         shares, passages["placed"] = _measure(fitted, data, given)
         documents["placed"] = passages.groupby("document")["placed"].any()
         if fits:
@@ -129,7 +137,7 @@ def fit_run(
     return run, trainer
 
 
-def build_model(model: Any, codebook: dict[str, list[str]] | None, num_topics: int, seed: int) -> TopicModule:
+def build_model(model: Any, codebook: Codebook | None, num_topics: int, seed: int) -> TopicModule:
     """Every model of an exploration, refits included, is built here."""
     if not isinstance(model, TopicModule):
         return (model or default_model)(num_topics, seed=seed, **{"codebook": codebook} if codebook else {})
@@ -176,7 +184,7 @@ class _Steps(Callback):
 
 
 def _count_words(
-    given: Input, settings: Settings, codebook: dict[str, list[str]] | None, tokenizer: Tokenize | None
+    given: Input, settings: Settings, codebook: Codebook | None, tokenizer: Tokenize | None
 ) -> TextDataModule:
     options = TextOptions.among(vars(settings) | {"tokenizer": tokenizer})
     embeddings = given.embeddings
@@ -186,13 +194,23 @@ def _count_words(
     first, *others = given.columns.text
     texts = given.passages["text"][given.fitted].to_frame(first).assign(**dict.fromkeys(others, ""))
     columns = given.columns.text if others else first
-    data = _Texts(texts, columns, val_fraction=0, **options.arguments())
-    data.keywords = [keyword for own in (codebook or {}).values() for keyword in own]
+    data = _Texts(texts, columns, val_fraction=0, embeddings=embeddings, **options.arguments())
+    data.keywords = [keyword for own in (codebook or {}).values() for keyword in keywords_of(own)]
     return data
 
 
+def _embed_on(accelerator: str, data: TextDataModule) -> None:
+    """Fill the cache of vectors on the GPU. Before it has a Trainer, `data` would use the CPU."""
+    device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
+    if accelerator != "cpu" and device:
+        rows = data.corpus.counts.shape[0]
+        VectorSource(data.encoder).vectors(
+            None, rows, data.text_chunks, data.table_chunks, torch.device(device)
+        )
+
+
 def _num_topics(data: TextDataModule, settings: Settings, model: Any, entries: int) -> int:
-    counts, words = data.training_rows().matrix(), len(data.vocabulary)
+    counts, words = data.corpus.rows().without_empty().matrix(), len(data.vocabulary)
     chosen = settings.num_topics or (model.num_topics if isinstance(model, TopicModule) else None)
     if chosen is None:
         chosen = automatic_topics(counts.shape[0], words)
@@ -220,9 +238,8 @@ def _with_known_words(given: Input, data: TextDataModule) -> tuple[pd.DataFrame,
     texts, known = given.passages["text"], np.zeros(len(given.passages), np.int64)
     known[given.fitted] = np.ravel(data.counts().sum(1))
     if not given.fitted.all():
-        known[~given.fitted] = np.ravel(
-            count_words(texts[~given.fitted], data.tokenizer, data.vocabulary).sum(1)
-        )
+        aside = count_words(texts[~given.fitted], data.tokenizer, data.vocabulary)
+        known[~given.fitted] = np.ravel(aside.sum(1))
     placed = known > 0 if given.embeddings is None else texts.str.strip() != ""
     passages = given.passages.assign(known_words=known, placed=placed)
     sums = passages.groupby("document").agg({"known_words": "sum", "placed": "any"})
@@ -233,11 +250,11 @@ def _measure(model: TopicModule, data: TextDataModule, given: Input) -> tuple[np
     """Every passage's shares, and whether it is placed. Those that were set aside keep their rows."""
     fitted, embeddings = given.fitted, given.embeddings
     shares, placed = np.zeros((len(fitted), model.num_topics), np.float32), np.zeros(len(fitted), bool)
-    shares[fitted], placed[fitted] = model.transform(data.rows()), data.counts().getnnz(1) > 0
+    shares[fitted], placed[fitted] = model.measure(data.rows())
     if not fitted.all():
-        embeddings = embeddings[~fitted] if isinstance(embeddings, np.ndarray) else embeddings
+        embeddings = embeddings[~fitted] if isinstance(embeddings, np.ndarray) else None
         texts = given.passages["text"][~fitted].tolist()
-        shares[~fitted], placed[~fitted] = model.transform(texts), model.count(texts).getnnz(1) > 0
+        shares[~fitted], placed[~fitted] = model.measure(texts, embeddings)
     return shares, placed & ~given.documents["placeholder"].to_numpy()[given.passages["document"]]
 
 

@@ -81,7 +81,7 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None) -> Input
     embeddings = own_vectors(table, settings.embeddings or embeddings)
     words = settings.passage_words
     if isinstance(embeddings, np.ndarray):
-        columns.vectors = settings.embeddings
+        columns.vectors = settings.embeddings if is_column(table, settings.embeddings) else None
         if words:
             raise ValueError("Your vectors are of whole rows, so passage_words cannot split the texts.")
     elif words is None:
@@ -100,15 +100,20 @@ def clean_texts(table: pd.DataFrame, columns: list[str]) -> list[str]:
 
 
 def own_vectors(table: pd.DataFrame, embeddings: Any) -> Any:
-    """An array or a column as (rows, width) vectors. An encoder's name or a function stays as it is."""
+    """An array, its .npy file or a column as (rows, width) vectors. An encoder's name or a function stays as it is."""
     if embeddings is None or callable(embeddings):
         return embeddings
-    if is_path(embeddings) and name_key(embeddings) not in map(name_key, table.columns):
+    if is_column(table, embeddings):
+        embeddings = table[find_column(table.columns, embeddings)]
+    elif is_path(embeddings) and not str(embeddings).endswith(".npy"):
         return str(embeddings)
     from lightning_topics.text.embeddings import as_vectors
 
-    given = table[find_column(table.columns, embeddings)] if is_path(embeddings) else embeddings
-    return as_vectors(given, len(table))
+    return as_vectors(embeddings, len(table))
+
+
+def is_column(table: pd.DataFrame, name: Any) -> bool:
+    return isinstance(name, str) and name_key(name) in map(name_key, table.columns)
 
 
 def _repeats(texts: list[str], settings: Settings, notes: list[str]) -> pd.DataFrame:

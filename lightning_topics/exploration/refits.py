@@ -38,6 +38,7 @@ class Refitter:
     build: Callable[[int, int], TopicModule]  # from a number of topics and a seed
     counts: sp.csr_matrix  # (passages, words)
     vectors: np.ndarray | None  # (passages, width)
+    entries: np.ndarray | None  # (entries, width) the codebook's vectors, so that no worker loads the encoder
     owners: np.ndarray  # (passages,) each one's document
     vocabulary: list[str]
     tokenizer: Tokenize  # for the codebook's keywords
@@ -50,13 +51,15 @@ class Refitter:
         # Four fifths of under five documents is all of them, so passages are drawn.
         units = self.owners if len(np.unique(self.owners)) >= 5 else everything
         chosen = resampled(units, seed) if number else everything
-        data = BagOfWordsDataModule(self.counts[chosen], self.vocabulary, **self._vectors_of(chosen))
+        data = BagOfWordsDataModule(self.counts[chosen], self.vocabulary, embeddings=self._vectors_of(chosen))
         data.tokenizer = self.tokenizer
+        if self.entries is not None:
+            data.encoder = lambda texts: self.entries
         model = self.build(count, seed)
         fit_quietly(model, data, accelerator=self.accelerator)
         held_out, unseen = np.zeros(0), np.setdiff1d(everything, chosen)
         if self.settings.compare_topics and 0 < number <= _COMPARISON_REFITS:
-            held_out = -model.held_out_loss(next(model.batches(self.counts[unseen]))).detach().numpy()
+            held_out = model.completion(self.counts[unseen], self._vectors_of(unseen)).numpy()
         return Outcome(model.word_scores("relevance").cpu().numpy(), held_out)
 
     def fits(self, num_topics: int) -> list[Fit]:
@@ -96,5 +99,5 @@ class Refitter:
     def _counts(self, num_topics: int) -> list[int]:
         return sorted({num_topics, *self.settings.compare_topics}) if self.settings.compare_topics else []
 
-    def _vectors_of(self, rows: np.ndarray) -> dict[str, np.ndarray]:
-        return {} if self.vectors is None else {"embeddings": self.vectors[rows]}
+    def _vectors_of(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.vectors is None else self.vectors[rows]

@@ -16,8 +16,8 @@ from lightning_topics.analysis.plan import set_aside
 from lightning_topics.exploration import folder, outputs
 from lightning_topics.exploration.pipeline import open_exploration
 from lightning_topics.exploration.progress import Countdown, sayer
-from lightning_topics.exploration.reading import clean_texts, own_vectors
-from lightning_topics.tables.columns import listing, refuse_repeats
+from lightning_topics.exploration.reading import clean_texts, is_column, own_vectors
+from lightning_topics.tables.columns import find_column, listing, refuse_repeats
 from lightning_topics.tables.readers import is_path, read_chunks
 from lightning_topics.tables.spreadsheet import write_csv
 from lightning_topics.text.passages import document_proportions
@@ -77,9 +77,9 @@ def apply(
     header, total = _survey(chunks(notify=notes.append), names, text_column is None)
     if skip_rows is None and form["skip_rows"]:
         notes.append(f"As in the run, {form['skip_rows']} rows under the header were skipped (skip_rows).")
-    if embeddings is None:
-        embeddings = found.run.columns.vectors
-    elif not (callable(embeddings) or is_path(embeddings)):
+    if embeddings is None and found.run.columns.vectors:
+        embeddings = str(find_column(header, found.run.columns.vectors))
+    elif not is_column(pd.DataFrame(columns=header), embeddings):
         embeddings = own_vectors(pd.DataFrame(index=range(total)), embeddings)
     tagger = _Tagger(found, _load_model(home, found, model, tokenizer))
 
@@ -126,8 +126,7 @@ class _Tagger:
         owners, pieces = passages["document"].to_numpy(), passages["text"].tolist()
         counts = self.model.count(pieces)
         known = np.ravel(counts.sum(1)).astype(np.int64)
-        wordy = self.found.run.asked["embeddings"] is None and embeddings is None
-        shares, placed = self.model.measure(counts if wordy else pieces, embeddings=embeddings)
+        shares, placed = self.model.measure(pieces if self.model.vector_source else counts, embeddings)
         rows = pd.DataFrame({"known_words": known, "placed": placed.numpy()})
         rows = (
             rows.groupby(owners).agg({"known_words": "sum", "placed": "any"}).assign(**self._repeats(texts))

@@ -11,13 +11,12 @@ import pandas as pd
 import pytest
 from lightning.pytorch import Trainer
 
-from lightning_topics import WLDA, ContrastiveNTM, explore, rebuild_report
+from lightning_topics import WLDA, ContrastiveNTM, apply, explore, rebuild_report
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.exploration import fitting
 from lightning_topics.exploration.archive import load_run, save_run
 from lightning_topics.exploration.reading import read_input
 from lightning_topics.exploration.settings import Settings
-from lightning_topics.exploration.tagging import apply
 from tests.analysis.posts import SUBJECTS, posts
 from tests.corpora import planted_texts
 

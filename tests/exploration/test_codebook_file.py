@@ -1,0 +1,46 @@
+import pytest
+
+from lightning_topics import explore
+from lightning_topics.exploration.codebook_file import read_codebook
+from tests.analysis.posts import posts
+
+BOOK = {"Money, owed": ["top up", "#refund", "401k"], "No": ["café"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("book.yaml", "Money, owed: [top up, '#refund', 401k]\nNo: [café]\n"),
+        ("book.yml", "\ufeffMoney, owed:\r\n  - top up\r\n  - #refund\r\n  - 401k\r\nNo: café  # one\r\n"),
+        ("book.yaml", "Money, owed: top up, #refund, 401k\nNo: café"),
+        ("book.csv", 'name,keywords\n"Money, owed","top up, #refund, 401k"\nNo,café\n'),
+        ("book.csv", "\ufeffCategory;Key words\r\nMoney, owed;top up, #refund, 401k\r\nNo;café\r\n;\r\n"),
+        ("book.csv", '"Money, owed",top up; #refund; 401k\nNo,café\n'),
+        ("book.csv", 'Keywords,Remarks,Name,\ntop up;#refund;401k,new,"Money,\u00a0owed",\ncafé,,No,\n'),
+        ("book.tsv", "code\tkeyword\nMoney, owed\ttop up\n\t#refund\nNo\tcafé\nMoney, owed\t401k\n"),
+    ],
+)
+def test_each_form_gives_the_same_codebook(tmp_path, name, text):
+    (tmp_path / name).write_text(text, "utf-8", newline="")
+    assert list(read_codebook(tmp_path / name).items()) == list(BOOK.items())
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("book.yaml", "Farm: [barn]\nFarm: [soil]", "'Farm' is given twice"),
+        ("book.csv", "name,keywords\nFarm,barn; crop\nFarm,soil", "'Farm' is given twice"),
+        ("book.yaml", "Farm: [barn]\nSea:", "'Sea'"),
+        ("book.csv", "name,keywords\nFarm,barn\nSea,", "'Sea'"),
+        ("book.yaml", "Farm: [barn]\nSea: [ship, barn]", "'barn'"),
+        ("book.yaml", "- barn", "lines such as"),
+        ("book.yaml", "Farm: {a: b}", "plain list"),
+        ("book.yaml", "", "no entries"),
+        ("book.csv", "Farm,barn\nSea,ship", "first row is 'Farm', 'barn'"),
+        ("book.csv", "name,first,second\nFarm,barn,soil", "two columns"),
+    ],
+)
+def test_a_mistake_is_named_before_training(tmp_path, no_training, name, text, cause):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(ValueError, match=cause):
+        explore(posts(32), codebook=tmp_path / name, out=tmp_path / "run", progress=False)
