@@ -16,12 +16,14 @@ warnings.filterwarnings("ignore", ".*LeafSpec|GPU available but not used")
 torch.set_num_threads(1)
 threadpool_limits(1)
 
+TWEETS_HELP = "a table with the columns author, date and text; docs/hierarchy-results.md names the sources"
+
 
 def fit(model, data, seed=0, steps=200, device="cpu", processes=1):
-    """Seconds for the whole of `Trainer.fit`, once the tensor is in memory."""
+    """CPU seconds for the whole of `Trainer.fit`, once the tensor is in memory."""
     _ = data.tensor
     torch.manual_seed(seed)
-    began = time.perf_counter()
+    began = time.process_time()
     Trainer(
         max_steps=steps,
         accelerator=device,
@@ -31,13 +33,13 @@ def fit(model, data, seed=0, steps=200, device="cpu", processes=1):
         enable_progress_bar=False,
         enable_model_summary=False,
     ).fit(model, data)
-    return time.perf_counter() - began
+    return time.process_time() - began
 
 
 def tensorly_fits(data, ranks, seed=0):
     """TensorLy's HALS with its defaults, from three random starts at each rank: least errors, and seconds."""
     array = data.tensor.values.to_dense().numpy()
-    began = time.perf_counter()
+    began = time.process_time()
     fits = [
         [
             non_negative_parafac_hals(array, rank, init="random", random_state=3 * seed + start)
@@ -45,7 +47,7 @@ def tensorly_fits(data, ranks, seed=0):
         ]
         for rank in ranks
     ]
-    seconds = time.perf_counter() - began
+    seconds = time.process_time() - began
     norm = np.linalg.norm(array)
     return [
         min(np.linalg.norm(array - tensorly.cp_to_tensor(cp)) / norm for cp in rank) for rank in fits

@@ -1,6 +1,6 @@
 """Table I of Vendrow, Haddock and Needell (2021): every method on the synthetic tensor.
 
-python benchmarks/ncpd_table1.py [--trials 10] [--figure approximations.html]
+python benchmarks/ncpd_table1.py [--trials 10] [--methods "Neural NCPD" …]
 """
 
 import argparse
@@ -10,7 +10,6 @@ import numpy as np
 from ncpd_common import fit, listed, print_header, print_row
 
 import lightning_topics as lt
-from lightning_topics.figures.hierarchy import approximation_heatmaps
 from lightning_topics.functional.hierarchy.topic_loss import matched_topics, topic_loss
 
 RANKS = (7, 4, 2)
@@ -61,7 +60,7 @@ def scores(model, data):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=10)
-    parser.add_argument("--figure", help="an HTML file for Neural NCPD's approximations")
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     options = parser.parse_args()
     for place, noise in enumerate((0.1, 0.4)):
         print(f"\nNoise {noise}, means of {options.trials} trials")
@@ -69,19 +68,16 @@ def main():
             "method", "topic loss 7–2, 7–4, 4–2", "mean", "matched", "published",
             "error, clean", "published", "error, noisy",
         )  # fmt: skip
-        for name, make in METHODS.items():
+        for name in options.methods:
             trials = []
             for seed in range(options.trials):
-                model, data = make(RANKS), lt.SyntheticTensorDataModule(noise, seed)
+                model, data = METHODS[name](RANKS), lt.SyntheticTensorDataModule(noise, seed)
                 fit(model, data, seed)
                 trials.append(scores(model, data))
             free, matched, clean, noisy = np.mean(trials, 0)
             theirs = PUBLISHED[name][place] if name in PUBLISHED else ()
             losses = listed(free), listed([free.mean()]), listed([matched.mean()]), listed(theirs[:1])
             print_row(name, *losses, listed(clean), listed(theirs[1:]), listed(noisy, 4))
-            if options.figure and make is lt.NeuralNCPD and place == 0:
-                levels = {f"rank {rank}": model.reconstruct(level) for level, rank in enumerate(RANKS)}
-                approximation_heatmaps({"data": data.tensor.values} | levels).write_html(options.figure)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import argparse
 from functools import partial
 
 import numpy as np
-from ncpd_common import fit, listed, print_header, print_row, tensorly_fits
+from ncpd_common import TWEETS_HELP, fit, listed, print_header, print_row, tensorly_fits
 
 import lightning_topics as lt
 
@@ -24,7 +24,7 @@ METHODS = {
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tweets", help="a table with the columns author, date and text")
+    parser.add_argument("tweets", help=TWEETS_HELP)
     parser.add_argument("--trials", type=int, default=3)
     options = parser.parse_args()
     data = lt.TwitterTensorDataModule(options.tweets)

@@ -1,1 +1,1 @@
-"""DataFrames in, plotly figures out. plotly is imported only when a figure is drawn."""
+"""Tables in, figures out: plotly's for the screen and Matplotlib's for print, each imported on first use."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.data.hierarchy.results import HierarchyTables
-from lightning_topics.figures.labels import plotted, topic_name
+from lightning_topics.figures.labels import plotted, topic_labels
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -17,6 +17,8 @@ _MOST_ROWS = 400
 _MOST_TOPIC_ROWS = 50
 _MOST_TICKS = 50
 _ROW_PIXELS = 16
+_GAP_PIXELS = 130  # room for slanted labels
+_LABEL_WORDS = 2
 
 
 def hierarchy_figures(tables: HierarchyTables) -> dict[str, "Figure"]:
@@ -34,19 +36,17 @@ def factor_heatmaps(tables: HierarchyTables, level: int, words: int = 5) -> "Fig
         if len(factor) > (_MOST_TOPIC_ROWS if mode == tables.topic_mode else _MOST_ROWS):
             leading = [label for topic in factor for label in factor[topic].nlargest(words).index]
             factor = factor.loc[list(dict.fromkeys(leading))]
-        panels[mode] = factor.rename(columns=lambda topic: topic_name(level, topic))
+        panels[mode] = factor.set_axis(topic_labels(tables, level, _LABEL_WORDS), axis=1)
     title = f"Level {level}: {tables.ranks[level]} topics, relative error {tables.errors[level]:.3f}"
     return _heatmaps([panels], title, "loading", "topic")
 
 
 def parent_heatmaps(tables: HierarchyTables) -> "Figure":
     """How each topic (row) divides among the next level's (columns), in every mode."""
+    labels = [topic_labels(tables, level, _LABEL_WORDS) for level in range(len(tables.ranks))]
     rows = [
         {
-            mode: tables.parents(level, mode).rename(
-                index=lambda topic, level=level: topic_name(level, topic),
-                columns=lambda topic, level=level: topic_name(level + 1, topic),
-            )
+            mode: pd.DataFrame(tables.parents(level, mode).to_numpy(), labels[level], labels[level + 1])
             for mode in tables.modes
         }
         for level in range(len(tables.ranks) - 1)
@@ -76,14 +76,14 @@ def _heatmaps(rows: Sequence[Mapping[str, pd.DataFrame]], title: str, quantity: 
 
     columns = len(rows[0])
     heights = [max(160, _ROW_PIXELS * min(max(map(len, row.values())), _MOST_TICKS)) for row in rows]
-    total = sum(heights) + 70 * (len(rows) - 1)
+    total = sum(heights) + _GAP_PIXELS * (len(rows) - 1)
     figure = make_subplots(
         len(rows),
         columns,
         column_titles=[plotted(name) for name in rows[0]],
         row_heights=heights,
-        horizontal_spacing=(0.45 if across == "topic" else 0.15) / columns,
-        vertical_spacing=70 / total,
+        horizontal_spacing=(0.45 if across else 0.15) / columns,
+        vertical_spacing=_GAP_PIXELS / total,
     )
     for row, panels in enumerate(rows, start=1):
         for column, frame in enumerate(panels.values(), start=1):
@@ -105,7 +105,7 @@ def _heatmaps(rows: Sequence[Mapping[str, pd.DataFrame]], title: str, quantity: 
             figure.update_xaxes(tickvals=list(range(len(names))), ticktext=names, title_text=across, **place)
     return figure.update_layout(
         title_text=title,
-        height=total + 180,
+        height=total + 240,
         template="plotly_white",
         coloraxis={"colorscale": "Blues", "cmin": 0, "colorbar": {"title": quantity, "thickness": 14}},
     )

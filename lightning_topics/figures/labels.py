@@ -3,9 +3,17 @@
 import html
 import unicodedata
 
+from lightning_topics.data.hierarchy.results import HierarchyTables
+
 
 def topic_name(level: int, topic: object) -> str:
     return f"{level}.{topic}"
+
+
+def topic_labels(tables: HierarchyTables, level: int, words: int) -> list[str]:
+    """Each topic's leading words. Where the topic mode has no labels, they are its leading indices."""
+    leading = tables.topics(level, words)[f"top_{tables.topic_mode}"]
+    return [", ".join(printable(word, 24) for word in topic) or "(unused)" for topic in leading]
 
 
 def printable(label: object, longest: int = 40) -> str:

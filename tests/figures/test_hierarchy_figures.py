@@ -1,28 +1,10 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 
-from lightning_topics.data.hierarchy.results import HierarchyTables
 from lightning_topics.figures.hierarchy import approximation_heatmaps, hierarchy_figures
-from lightning_topics.functional.hierarchy.greedy import independent_levels
-from lightning_topics.functional.hierarchy.levels import arranged
-
-MARKUP = "<b>$x$ %{z}</b>"
-
-
-@pytest.fixture
-def tables():
-    torch.manual_seed(0)
-    fits = [[torch.rand(size, rank, dtype=torch.float64) for size in (2, 120, 500)] for rank in (3, 2)]
-    labels = [
-        pd.Index([MARKUP, "2016"], name=MARKUP),
-        pd.RangeIndex(120, name="time"),
-        pd.RangeIndex(500, name="word"),
-    ]
-    return HierarchyTables(arranged(independent_levels(fits), 2), labels, 2, [0.1, 0.2])
 
 
 def test_heat_maps_hold_the_tables_numbers(tables):
@@ -33,6 +15,7 @@ def test_heat_maps_hold_the_tables_numbers(tables):
     leader = tables.top(1, n=1)["label"][0]
     assert len(words.z) <= 10 and words.text[0][0] == str(leader)
     np.testing.assert_allclose(words.z[0], tables.factor(1, "word").loc[leader], atol=1e-4)
+    assert figures["parents"].layout.xaxis.ticktext[0] == ", ".join(tables.top(1, n=2)["label"][:2])
     np.testing.assert_allclose(figures["parents"].data[2].z, tables.parents(0), atol=1e-4)
 
 
