@@ -16,6 +16,7 @@ model:
         cosine: false
     encoder_input: CountInput
     initialiser: RandomStart
+    shares: EncoderShares
     hidden_size: 300
     dropout: 0.2
     alpha: 0.01
