@@ -111,4 +111,5 @@ class TopicsCLI(LightningCLI):
         batches: Any = self.trainer.predict(**kwargs)
         if self.trainer.is_global_zero:
             path = Path(output or run_folder(self.trainer) / "predictions.csv").expanduser()
-            print(f"Wrote {write_predictions(self.datamodule, batches, path):,} rows to {path}")
+            rows = write_predictions(self.model, self.datamodule, batches, path)
+            print(f"Wrote {rows:,} rows to {path}")

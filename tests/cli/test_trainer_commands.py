@@ -71,6 +71,32 @@ def test_validate_test_and_predict_need_only_the_checkpoint_and_data(capsys):
     }
     expected = ContrastiveNTM.load_from_checkpoint(checkpoint()).transform(table["text"])
     np.testing.assert_allclose(table[[f"topic_{topic}" for topic in range(4)]], expected, atol=1e-6)
+    assert table["main_topic"].tolist() == [str(int(expected[0].argmax())), "", ""]
+
+
+def test_a_codebook_keeps_its_names_through_a_checkpoint_and_a_config():
+    codebook = {"U.S. fruit": ["apple", "pear"], "class_path": ["piano"], "2020": ["river"], "no": ["wolf"]}
+    Path("codes.yaml").write_text(
+        yaml.safe_dump({"model": {"init_args": {"codebook": codebook}}}, sort_keys=False)
+    )
+    run(f"{FIT} --config codes.yaml")
+    run("fit --config lightning_logs/version_0/config.yaml")
+    assert list(ContrastiveNTM.load_from_checkpoint(checkpoint(1)).codebook.items()) == list(codebook.items())
+    run(f"predict --ckpt_path {checkpoint()} {DATA} --output shares.csv")
+    assert pd.read_csv("shares.csv")["main_topic"][:8].tolist() == [0, 1, 2, 3] * 2
+
+
+def test_predict_projects_new_rows_onto_a_hierarchy():
+    table = pd.read_csv("posts.csv").assign(author=list("abcd") * 40, date=[2001] * 80 + [2002] * 80)
+    table.to_csv("posts.csv", index=False)
+    table.query("author in ['a', 'b']").replace({"author": {"a": "y", "b": "z"}}).to_csv("new.csv")
+    data = "--data TextTensorDataModule --data.source"
+    run(f"fit --model NeuralNCPD --model.ranks [4,2] --model.starts 1 {data} posts.csv --trainer.max_steps 2")
+    run(f"predict --ckpt_path {checkpoint()} {data} new.csv --output placed.csv")
+    placed = pd.read_csv("placed.csv", index_col=0)
+    assert (list(placed.index), list(placed)) == (["y", "z"], [f"topic_{topic}" for topic in range(4)])
+    fitted = lightning_topics.NeuralNCPD.load_from_checkpoint(checkpoint()).tables().profile(0, "group")
+    assert placed.to_numpy().argmax(1).tolist() == fitted.to_numpy().argmax(1)[:2].tolist()
 
 
 def test_counts_from_files_with_the_automatic_budget():
