@@ -21,7 +21,7 @@ PHRASE_SAMPLE_CHARACTERS = 15_000_000
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv")
 _LONGEST_LISTED_PHRASE = 6
 
-Words = Sequence[str | Path] | str | Path
+Words = Sequence[str | int | Path] | str | Path
 
 
 @dataclass(frozen=True)

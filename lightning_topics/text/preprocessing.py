@@ -11,6 +11,8 @@ import scipy.sparse as sp
 from lightning_topics.text.coding import Column, encode_metadata
 from lightning_topics.text.counts import as_counts, as_texts, in_vocabulary_order
 from lightning_topics.text.passages import split_passages
+from lightning_topics.text.patterns import UNSPACED_RUN
+from lightning_topics.text.segmenter import has_segmenter
 from lightning_topics.text.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.vocabulary import count_words
 
@@ -87,5 +89,7 @@ class Preprocessing:
         settings = fields.pop("tokenizer")
         # Format 1 has no version in its settings, and None in their place for the user's own tokenizer.
         if not fields.pop("own_tokenizer", settings is None):
+            if not has_segmenter() and not any(map(UNSPACED_RUN.match, fields["vocabulary"])):
+                settings = settings | {"segmenter": False}  # it could find none of the model's words
             return cls(**fields, tokenizer=Tokenizer(**{"rules": 1} | settings))
         return cls(**fields, tokenizer=OwnTokenizer(None, **settings or {})).with_tokenizer(tokenizer)

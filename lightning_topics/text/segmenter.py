@@ -1,5 +1,7 @@
 """Words of the scripts that put no space between them."""
 
+import warnings
+from functools import cache
 from importlib.util import find_spec
 from itertools import pairwise
 
@@ -11,8 +13,10 @@ _CHARACTER = regex.compile(r"\X")
 _IDEOGRAPHIC = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
 _GAP = regex.compile(rf"[{UNSPACED}ー] (?=[{UNSPACED}])")
 _ENDING = regex.compile(r"\p{Hiragana}{1,2}")
+_STRAY_LETTERS = 5  # a name or an emoticon in a text of another script
 
 
+@cache
 def has_segmenter() -> bool:
     return find_spec("icu4py") is not None
 
@@ -29,6 +33,16 @@ def dictionary_words(run: str) -> list[str]:
 def character_pairs(run: str) -> list[str]:
     characters = _CHARACTER.findall(run)
     return [first + second for first, second in pairwise(characters)] or characters
+
+
+def pairs_for_want_of_words(run: str) -> list[str]:
+    if len(run) > _STRAY_LETTERS and not has_segmenter():
+        warnings.warn(
+            "Chinese, Japanese and Thai are split into pairs of characters. For whole words, install the "
+            "`segmenter` extra: pip install icu4py",
+            stacklevel=1,
+        )
+    return character_pairs(run)
 
 
 def is_segmented(text: str) -> bool:

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 import regex
 
 from lightning_topics.text.patterns import ADDRESS, DOMAIN_ENDINGS, SPLIT_LINK, TAG, UNSPACED_RUN
-from lightning_topics.text.segmenter import character_pairs, dictionary_words, is_segmented
+from lightning_topics.text.segmenter import dictionary_words, is_segmented, pairs_for_want_of_words
 from lightning_topics.text.stop_words import stop_words_of
 
 BREAK = ""  # stands for punctuation among the terms; no phrase reaches across it
@@ -80,7 +80,7 @@ class Terms:
     """
 
     def __init__(self, segmenter: bool, spared: Collection[str] = ()) -> None:
-        self._segment = dictionary_words if segmenter else character_pairs
+        self._segment = dictionary_words if segmenter else pairs_for_want_of_words
         self._spared = frozenset(map(self.normalise, spared))
         self._segmenting, self._as_spaced = Memo(self._segmented_terms), Memo(_terms)
 

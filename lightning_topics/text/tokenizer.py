@@ -1,7 +1,6 @@
 """From a text to its words, in any script."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
 from typing import Any, Self
@@ -80,7 +79,6 @@ class Tokenizer:
         self.min_length, self.lemmatize, self.rules = int(min_length), bool(lemmatize), int(rules)
         self.numbers, self.emoji = bool(numbers), bool(emoji)
         self.segmenter = rules > 1 and (has_segmenter() if segmenter is None else bool(segmenter))
-        self._lacks_segmenter = rules > 1 and not self.segmenter and not has_segmenter()
         self._splitter = FirstRules() if rules == 1 else Terms(self.segmenter, self.keep_words)
         self._stop_list = frozenset[str]().union(*map(self._splitter.stop_list, self.languages))
         self._index_entries()
@@ -178,13 +176,6 @@ class Tokenizer:
         if word in self._stop_list:
             return STOP_LIST
         if not word.isascii() and UNSPACED_RUN.match(word) and not lemma:
-            if self._lacks_segmenter:
-                self._lacks_segmenter = False
-                warnings.warn(
-                    "Chinese, Japanese and Thai are split into pairs of characters, unless spaces part their "
-                    "words. For whole words, install the `segmenter` extra: pip install icu4py",
-                    stacklevel=1,
-                )
             ending = self.segmenter and "ja" in self.languages and is_japanese_ending(word)
             return STOP_LIST if ending else None
         if self.rules > 1 and not word.isalpha() and " " not in word:

@@ -117,6 +117,14 @@ def test_a_cache_of_the_first_rules_is_not_taken_for_the_second(tmp_path):
     ]
 
 
+def test_a_model_of_english_needs_no_segmenter_for_a_stray_character(monkeypatch):
+    data = TextDataModule(FILLER)
+    assert data.tokenizer.segmenter
+    for module in "preprocessing", "segmenter":
+        monkeypatch.setattr(f"lightning_topics.text.{module}.has_segmenter", lambda: False)
+    assert restored(data).count("apple ツ").sum() == 1
+
+
 def test_format_1_keeps_the_first_rules():
     settings = {"language": "en", "stop_words": [], "min_length": 2, "lemmatize": False}
     stored = {"vocabulary": ["covid", "il"], "text_column": "text", "num_documents": 2, "columns": []}
