@@ -14,7 +14,6 @@ import torch
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.readers import is_path, read_table, texts_of
 from lightning_topics.tables.token_lists import is_token_list
-from lightning_topics.text.vocabulary import Tokenize, count_words
 
 
 def as_counts(source: Any, num_words: int, name: str = "counts") -> sp.csr_matrix:
@@ -52,18 +51,6 @@ def as_counts(source: Any, num_words: int, name: str = "counts") -> sp.csr_matri
         )
     counts.eliminate_zeros()
     return counts
-
-
-def counts_of(documents: Any, schema: Any, tokenize: Tokenize | None) -> sp.csr_matrix:
-    """Texts or counts, as counts over a fitted vocabulary. A lone string is one document."""
-    texts = as_texts(documents, schema.text_column)
-    if texts is None:
-        return as_counts(in_vocabulary_order(documents, schema.vocabulary), len(schema.vocabulary))
-    if tokenize is None:
-        raise ValueError(
-            "The model was fitted with your own tokenizer. Pass it again as `tokenizer` when loading."
-        )
-    return count_words(texts, tokenize, schema.vocabulary)
 
 
 def in_vocabulary_order(counts: Any, vocabulary: Sequence[str]) -> Any:

@@ -41,7 +41,7 @@ class FirstRules:
     def split(self, text: str) -> list[str]:
         if text.isascii():
             return _WORD.findall(text)
-        words = []
+        words: list[str] = []
         for place, part in enumerate(UNSPACED_RUN.split(text)):
             words += character_pairs(part) if place % 2 else _WORD.findall(part)
         return words

@@ -120,7 +120,7 @@ def _entries(given: Any, name: str) -> list[str]:
             advice = f" For a language, set language={given!r}." * (name == "stop_words")
             raise ValueError(f"{name} must be a list of words, or a file of them.{advice}")
         given = [Path(given)]
-    entries = []
+    entries: list[str] = []
     for entry in () if given is None else given:
         if _names_file(entry):
             entries += _file_entries(Path(entry).expanduser(), name)
@@ -144,7 +144,7 @@ def _file_entries(path: Path, name: str) -> list[str]:
     except UnicodeError:
         raise ValueError(f"{path}, for {name}, is not UTF-8 text. Save it as UTF-8.") from None
     cells = [cell for line in lines if not line.startswith("# ") for cell in re.split(r"[,;\t]", line)]
-    entries = []
+    entries: list[str] = []
     for words in (cell.strip().strip('"').split() for cell in cells):
         entries += words if len(words) > _LONGEST_LISTED_PHRASE else [" ".join(words)]
     return entries

@@ -122,7 +122,7 @@ def learn_phrases(
 
 
 def _are_bags(documents: Iterable[Sequence[str]]) -> bool:
-    """Whether the texts are counts written out, whose order means nothing: a word's uses then stand together."""
+    """Whether the texts are counts written out, in no real order: a word's uses then stand together."""
     terms = repeats = adjacent = 0
     for document in documents:
         words = list(filter(None, document))

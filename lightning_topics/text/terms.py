@@ -131,7 +131,7 @@ def _terms(piece: str, segment: Callable[[str], list[str]] = lambda run: [run]) 
         piece = _NEGATION.sub("not", piece)
     if piece.isascii():
         return [piece] if piece.isalnum() else _TERM.findall(piece)
-    terms = []
+    terms: list[str] = []
     for place, part in enumerate(UNSPACED_RUN.split(piece)):
         terms += segment(part) if place % 2 else _TERM.findall(part)
     return terms

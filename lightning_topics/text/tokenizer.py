@@ -208,7 +208,8 @@ class OwnTokenizer(Tokenizer):
 
     def __init__(self, function: Tokenize | None, **settings: Any) -> None:
         self.function = function
-        super().__init__(**settings | {"language": None, "segmenter": False, "rules": RULES})
+        settings.update(language=None, segmenter=False, rules=RULES)
+        super().__init__(**settings)
 
     def __call__(self, text: str) -> list[str]:
         tokens = tokens_in(text)

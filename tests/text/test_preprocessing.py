@@ -22,8 +22,7 @@ def phrases_of(data):
 
 
 def restored(data, tokenizer=None):
-    fitted = Preprocessing(data.vocabulary, data.tokenizer, "text", 1, data.schema().columns, data.decimal)
-    return Preprocessing.from_dict(json.loads(json.dumps(fitted.to_dict())), tokenizer)
+    return Preprocessing.from_dict(json.loads(json.dumps(data.schema().to_dict())), tokenizer)
 
 
 def test_phrases_are_learned_saved_and_the_same_out_of_core(tmp_path):
