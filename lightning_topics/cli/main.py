@@ -110,4 +110,5 @@ def _train(args: list[str]) -> None:
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    return not any(mark in record.getMessage() for mark in ("Tip:", "TPU available", "to estimate number of"))
+    marks = ("Tip:", "TPU available", "to estimate number of", "Detected KeyboardInterrupt")
+    return not any(mark in record.getMessage() for mark in marks)
