@@ -14,6 +14,7 @@ from lightning_topics.report.content import page_content
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import Library, pack_library
 from lightning_topics.report.packing import pack
+from lightning_topics.text.repeats import PLACEHOLDER_RULE
 
 MAX_PAGE_BYTES = 14_000_000
 
@@ -29,6 +30,7 @@ def render_page(exploration: Exploration) -> str:
     template = environment.get_template("report.html")
     run, facets = exploration.run, facets_of(exploration)
     content = page_content(exploration, facets)
+    by_relevance = np.argsort(-run.word_scores.max(0), kind="stable")
     context: dict[str, Any] = {
         "exploration": exploration,
         "run": run,
@@ -37,7 +39,8 @@ def render_page(exploration: Exploration) -> str:
         "content": content,
         "unit": content["unit"],
         "shown": {topic["topic"]: topic for topic in content["topics"]},
-        "phrases": [word for word in run.vocabulary if " " in word],
+        "phrases": [run.vocabulary[word] for word in by_relevance if " " in run.vocabulary[word]],
+        "placeholder_rule": PLACEHOLDER_RULE,
         "coverage": None,
         "style": (files(__package__) / "templates" / "report.css").read_text("utf-8"),
         "import_map": _import_map(),

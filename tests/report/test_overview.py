@@ -40,7 +40,7 @@ def test_the_tree_gives_each_topics_size_count_peak_and_language(visit, report, 
     assert saved.peak.tolist() == overall.period[overall.groupby("topic").share.idxmax()].tolist()
     branch = page.locator("#topics tbody", has=page.locator("a[href='#topic-3']"))
     assert branch.locator(".tag").all_inner_texts() == ["2", "3"]
-    assert branch.locator(".flag").all_inner_texts() == ["in Spanish", "did not come back"]
+    assert branch.locator(".flag").all_inner_texts() == ["in Spanish", "unsteady"]
     branch.locator("a[href='#texts?topic=3']").click()
     expect(page.locator("#search-summary")).to_contain_text(f"{planted.topics.documents[3]} documents")
     follow(page, "#topic-3")

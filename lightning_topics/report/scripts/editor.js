@@ -42,7 +42,7 @@ function topicRow({ topic, own_name: own, words }) {
   return html(
     "li",
     {},
-    html("span", { class: "tag" }, topic),
+    html("a", { class: "tag", href: `#topic-${topic}`, "aria-label": `Read topic ${topic}` }, topic),
     html(
       "span",
       {},

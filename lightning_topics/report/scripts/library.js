@@ -84,7 +84,8 @@ function similarity(i, other) {
 
 // The shown topics' mean shares in some texts, the largest first.
 export function mixOf(texts) {
-  const words = texts.reduce((total, i) => total + library.words[i], 0) || 1;
-  const share = (topic) => texts.reduce((total, i) => total + shareIn(i, topic) * library.words[i], 0) / words;
+  const weight = (i) => library.words[i] || 1e-9; // embeddings can place a text that has no known word
+  const words = texts.reduce((total, i) => total + weight(i), 0);
+  const share = (topic) => texts.reduce((total, i) => total + shareIn(i, topic) * weight(i), 0) / words;
   return [...topics.values()].map((topic) => ({ topic, share: share(topic) })).sort((a, b) => b.share - a.share);
 }

@@ -4,7 +4,20 @@ import { data } from "./data.js";
 import { html } from "./dom.js";
 import { address, state } from "./state.js";
 
-const FAMILY_COLOURS = ["#2a6f97", "#c8642b", "#3f8a63", "#8a5fa8", "#b08a12", "#b5476b", "#2a8f96", "#6f6a5e"];
+const FAMILY_COLOURS = [
+  "#2a6f97",
+  "#c8642b",
+  "#3f8a63",
+  "#8a5fa8",
+  "#b08a12",
+  "#b5476b",
+  "#2a8f96",
+  "#6f6a5e",
+  "#5566b5",
+  "#7d9430",
+  "#a33f35",
+  "#40566b",
+];
 
 export const nameOf = (topic) => state.draft.names[topic.topic] ?? topic.own_name;
 export const labelOf = (topic) => `${topic.topic}. ${nameOf(topic)}`;

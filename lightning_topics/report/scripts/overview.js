@@ -73,7 +73,7 @@ function familiesFigure() {
   });
   return {
     title: `${counted(data.topics.length, "topic")} in ${counted(data.families.length, "family", "families")}`,
-    note: "A topic is a set of words that occur together, and a family joins related topics. Each block is one topic, as wide as its share of the text.",
+    note: "A topic is a set of words that occur together, and a family joins related topics. Each goes by its leading words until you name it. A block is one topic, as wide as its share of the text.",
     file: ["families"],
     chart: (width) => bars(width, rows, { above: true, weight: 600 }),
     table: () => data.families.flatMap(membersOf).map(topicColumns),
@@ -126,11 +126,7 @@ function change() {
     return { topic, from, to };
   });
   moves.sort((a, b) => b.to - b.from - (a.to - a.from));
-  const span = (places) =>
-    [...new Set([places[0], places.at(-1)])]
-      .map((i) => data.periods[i])
-      .join(" – ")
-      .replaceAll(" ", "\u00a0");
+  const span = (places) => [...new Set([places[0], places.at(-1)])].map((i) => data.periods_in_words[i]).join(" to ");
   const told = ({ topic, from, to }, verb) => [
     "“",
     names.topicLink(topic),
@@ -140,7 +136,7 @@ function change() {
   const body = [
     rose.to > rose.from && told(rose, "grew"),
     fell.to < fell.from && told(fell, "shrank"),
-    `(Early: ${span(ends[0])}; late: ${span(ends[1])}.)`,
+    `Early is ${span(ends[0])}, and late is ${span(ends[1])}.`,
   ];
   return finding("From early to late", body, "#trends", "See trends");
 }
@@ -152,7 +148,7 @@ function steadiness() {
     data.refits === 1 ? "" : ` in ${data.refits < 5 ? "all" : `at least ${Math.ceil(0.8 * data.refits)}`} of them`;
   const body =
     `As a check, the model was fitted ${data.refits === 1 ? "once more" : `${data.refits} more times`}, to a random part of the documents. ` +
-    `${steady} of ${counted(data.topics.length, "topic")} came back${often}.${steady < data.topics.length ? " The others are marked below." : ""}`;
+    `${steady} of ${counted(data.topics.length, "topic")} came back${often}.${steady < data.topics.length ? " The others are marked “unsteady” below." : ""}`;
   return finding("How steady", body);
 }
 
@@ -186,7 +182,7 @@ function topicRow(topic) {
   const flags = [
     topic.language && `in ${names.languageName(topic.language)}`,
     topic.absent && "not discussed",
-    isShaky(topic) && (data.refits === 1 ? "did not come back" : `came back ${topic.returns} of ${data.refits} times`),
+    isShaky(topic) && "unsteady",
     hide.includes(topic.topic) && "to be hidden",
     heir !== undefined && `to be merged into ${heir}`,
   ];
