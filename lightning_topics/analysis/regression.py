@@ -7,8 +7,9 @@ the documents, so the errors are Bell and McCaffrey's (CR2), with their degrees 
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import scipy.sparse as sp
+
+_MANY_CLUSTERS = 1_000
 
 
 class Regression(NamedTuple):
@@ -37,21 +38,23 @@ def clustered_regression(
     inflated, owners, exact = _inflated(basis, clusters)
     weights = inverse @ inflated.T
 
+    members = sp.csr_matrix((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
     estimates = contrasts @ coefficients
     errors, freedom = np.full(estimates.shape, np.nan), np.full(len(estimates), np.nan)
     for place, contrast in enumerate(contrasts):
         if len(_pivotal(contrast @ inverse, owners, exact)):
             continue
         weight = contrast[contrast != 0] @ weights[contrast != 0]
-        # A difference of two levels often weighs no other level's rows, and there are many such pairs.
-        rows = np.flatnonzero(np.abs(weight) > 1e-10 * np.abs(weight).max())
-        codes, present = pd.factorize(clusters[rows])
-        by_cluster = sp.csr_matrix((weight[rows], (codes, rows)), shape=(len(present), len(design)))
-        own, shared = by_cluster @ weight, by_cluster @ basis  # C = diag(own) − shared sharedᵀ
+        by_cluster = sp.csr_matrix((weight[members.indices], members.indices, members.indptr), members.shape)
+        errors[place] = np.linalg.norm(by_cluster @ residuals, axis=0)
+        own = by_cluster @ weight
+        # A pair of levels hardly weighs the other levels' clusters, and there can be a thousand pairs. Those
+        # that together hold under a thousandth of `own` go without their part of H, which is smaller still.
+        weighty = own > (1e-3 * own.mean() if len(own) > _MANY_CLUSTERS else -1)
+        shared = by_cluster[weighty] @ basis  # C = diag(own) − shared sharedᵀ
         overlap = np.square(shared).sum(1)
-        errors[place] = np.sqrt(np.square(by_cluster @ residuals).sum(0))
         freedom[place] = (own.sum() - overlap.sum()) ** 2 / (
-            own @ own - 2 * own @ overlap + np.square(shared.T @ shared).sum()
+            own @ own - 2 * own[weighty] @ overlap + np.square(shared.T @ shared).sum()
         )
     return Regression(estimates, errors, freedom)
 

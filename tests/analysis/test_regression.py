@@ -64,3 +64,15 @@ def test_a_pivotal_cluster_is_one_whose_removal_leaves_the_contrast_without_an_e
         ]
         assert pivotal.tolist() == np.flatnonzero(lost).tolist()
     assert found[-1].tolist() == [3, 4]
+
+
+def test_the_freedom_of_a_pair_among_many_rows_is_that_of_the_formula():
+    rng = np.random.default_rng(0)
+    levels = rng.choice(4, 1_200, p=[0.5, 0.47, 0.02, 0.01])
+    design = np.column_stack([np.eye(4)[levels], rng.normal(size=len(levels))])
+    contrast = np.array([0, 0, 1, -1, 0])
+    fit = clustered_regression(design, design[:, 4:] ** 2, np.arange(len(design)), contrast[None])
+    annihilator = np.eye(len(design)) - design @ linalg.pinv(design)
+    weights = contrast @ linalg.pinv(design) / np.sqrt(annihilator.diagonal())
+    matrix = annihilator * np.outer(weights, weights)
+    assert fit.freedom[0] == pytest.approx(matrix.trace() ** 2 / np.square(matrix).sum(), rel=1e-4)

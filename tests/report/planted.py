@@ -86,7 +86,6 @@ def run_of(table, passage_words=0, covariates=("author", "age", "urgent", "answe
         comparison=pd.DataFrame(columns=["num_topics", "topic", "npmi", "stability", "words"]),
         themes=_themes(sorted(table.author.unique()), table.date.dt.strftime("%Y-%m").sort_values().unique()),
         theme_error=0.5,
-        foreign=["", "", "", "es"],
         topic_word=words,
         families=[1, 1, 0, 0],
     )
