@@ -95,8 +95,8 @@ class TextOptions:
             return not (cause or word in base._wanted or overlaps or re.search(r"[- ]", term))
 
         documents = (base._book.merged(base._terms(text)) for text in texts if tokens_in(text) is None)
-        found = learn_phrases(documents, is_content, base.languages)
-        return base._extended(phrases=found)
+        found, free = learn_phrases(documents, is_content, base.languages)
+        return base._extended(phrases=found, free_words=free)
 
     def word_filter(self, tokenizer: Tokenizer) -> WordFilter:
         return WordFilter(

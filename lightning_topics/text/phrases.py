@@ -17,6 +17,7 @@ _FEWEST_DOCUMENTS = 5
 _LEAST_NPMI = 0.5
 _LEAST_NPMI_LINKED = 0.45
 _LEAST_PART = 0.4  # of the uses of the phrase's rarer word
+_LEAST_FREE = 0.25
 _MOST_TERMS = 5
 _MOST_PHRASES = 2_000
 _ROUNDS = 2
@@ -86,17 +87,20 @@ def phrase_name(terms: Sequence[str]) -> str:
 
 def learn_phrases(
     documents: Iterable[Sequence[str]], is_content: Callable[[str], bool], languages: Sequence[str]
-) -> list[str]:
-    """The collocations of documents, each given as its terms, in alphabetical order.
+) -> tuple[list[str], list[str]]:
+    """The collocations of documents, each given as its terms; and those of their words that are free.
 
     Two words are a phrase if they stand together in five different documents, with an NPMI of 0.5, and in 40%
     of the uses of the rarer. The second may be a particle ("top up"). With an NPMI of 0.45, two words may
     have a link between them ("state of the union"). A phrase can join another word in the same way.
+
+    A word is free if a quarter of its uses lie outside its commonest phrase. "Card" is, and a text with
+    "virtual card" must still count it, or the text would lose its tie to all the others about cards.
     """
     # A text that is repeated, as a retweet is, would make a phrase of every two words in it.
     distinct = {hash(tuple(filter(None, terms))): terms for terms in documents}.values()
     if _are_bags(islice(distinct, 1_000)):
-        return []
+        return [], []
     links = {tuple(link.split()) for code in languages if code in _LINKS for link in _LINKS[code].split(", ")}
     particles = _PARTICLES if "en" in languages else {}
     terms = [term for document in distinct for term in (*document, _END)]
@@ -118,7 +122,15 @@ def learn_phrases(
         units = book.merged(terms)
     # Some pairs were only parts of longer phrases.
     uses = Counter(filter(phrases.__contains__, units))
-    return sorted(name for name, times in uses.most_common(_MOST_PHRASES) if times >= _FEWEST_DOCUMENTS)
+    kept = {name: times for name, times in uses.most_common(_MOST_PHRASES) if times >= _FEWEST_DOCUMENTS}
+    bound = {term: times for name, times in reversed(kept.items()) for term in phrases[name]}
+    totals = Counter(filter(bound.__contains__, terms))
+    free = [
+        term
+        for term, times in bound.items()
+        if is_content(term) and times <= (1 - _LEAST_FREE) * totals[term]
+    ]
+    return sorted(kept), sorted(free)
 
 
 def _are_bags(documents: Iterable[Sequence[str]]) -> bool:

@@ -39,6 +39,7 @@ class Tokenizer:
         lemmatize: replace each word by its lemma. Needs the `lemmas` extra.
         keep_words: words or phrases that are never dropped.
         phrases: each of these is one word, also where it is written with hyphens.
+        free_words: inside one of `phrases`, these are counted on their own as well.
         numbers: keep numbers.
         emoji: keep emoji.
         segmenter: split Chinese, Japanese and Thai into words, which needs the `segmenter` extra, and not
@@ -55,6 +56,7 @@ class Tokenizer:
         *,
         keep_words: Sequence[str] = (),
         phrases: Sequence[str] = (),
+        free_words: Sequence[str] = (),
         numbers: bool = False,
         emoji: bool = False,
         segmenter: bool | None = None,
@@ -75,7 +77,7 @@ class Tokenizer:
             raise ValueError(f"numbers, emoji and segmenter need rules={RULES}.")
         self.language = self.languages[0] if len(self.languages) == 1 else self.languages or None
         self.stop_words, self.keep_words = list(map(str, stop_words)), list(map(str, keep_words))
-        self.phrases = list(map(str, phrases))
+        self.phrases, self.free_words = list(map(str, phrases)), list(map(str, free_words))
         self.min_length, self.lemmatize, self.rules = int(min_length), bool(lemmatize), int(rules)
         self.numbers, self.emoji = bool(numbers), bool(emoji)
         self.segmenter = rules > 1 and (has_segmenter() if segmenter is None else bool(segmenter))
@@ -86,7 +88,8 @@ class Tokenizer:
     def __call__(self, text: str) -> list[str]:
         if (tokens := tokens_in(text)) is not None:
             return self._as_given(tokens)
-        return list(filter(None, map(self._words.__getitem__, self._book.merged(self._terms(text)))))
+        words = filter(None, map(self._words.__getitem__, self._book.merged(self._terms(text))))
+        return self._with_free_words(list(words))
 
     def __eq__(self, other: object) -> bool:
         if type(self) is Tokenizer and type(other) is Tokenizer:
@@ -111,6 +114,7 @@ class Tokenizer:
             "lemmatize": self.lemmatize,
             "keep_words": list(self.keep_words),
             "phrases": list(self.phrases),
+            "free_words": list(self.free_words),
             "numbers": self.numbers,
             "emoji": self.emoji,
             "segmenter": self.segmenter,
@@ -118,7 +122,7 @@ class Tokenizer:
         }
 
     def _extended(self, **lists: Iterable[str]) -> Self:
-        """A copy with more `stop_words`, `keep_words` or `phrases`."""
+        """A copy with more `stop_words`, `keep_words`, `phrases` or `free_words`."""
         settings = self.settings()
         more = {name: list(dict.fromkeys([*settings[name], *words])) for name, words in lists.items()}
         return self._with(settings | more)
@@ -153,6 +157,18 @@ class Tokenizer:
             for word in self.stop_words
         )
         self._words = Memo(self._word)
+        free, self._inside = set(self.free_words), dict[str, list[str]]()
+        for phrase in spaced if free else ():
+            inside = [self._word(term) for term in self._entry_terms(phrase) if term in free]
+            if any(inside) and self._entry(phrase) not in self._wanted:
+                self._inside[self._entry(phrase)] = list(filter(None, inside))
+
+    def _with_free_words(self, words: list[str]) -> list[str]:
+        if self._inside:
+            words += [
+                word for phrase in filter(self._inside.__contains__, words) for word in self._inside[phrase]
+            ]
+        return words
 
     def _word(self, term: str) -> str:
         word, cause = self._judged(term)
@@ -199,8 +215,8 @@ class Tokenizer:
             tokens = self._book.merged(tokens, [token.lower() for token in tokens])
             tokens = [self._book.unhyphenated(token.lower()) or token for token in tokens]
         if dropped := self._unwanted - self._wanted:
-            return [token for token in tokens if _spelling(token.lower()) not in dropped]
-        return tokens
+            tokens = [token for token in tokens if _spelling(token.lower()) not in dropped]
+        return self._with_free_words(tokens)
 
 
 class OwnTokenizer(Tokenizer):

@@ -39,6 +39,16 @@ def test_phrases_are_learned_saved_and_the_same_out_of_core(tmp_path):
     assert len(phrases_of(TextDataModule(TEXTS, phrases=["of the", True]))) > 1
 
 
+def test_a_word_with_a_life_of_its_own_is_counted_beside_its_phrase():
+    texts = [
+        f"{text} {['virtual card', 'card', '', ''][row % 4]} {FILLER[row - 1]}"
+        for row, text in enumerate(FILLER)
+    ]
+    words = restored(TextDataModule(texts, phrases=True)).tokenizer
+    assert words("Virtual card") == words("virtual-card") == ["virtual card", "card"]
+    assert restored(TextDataModule(TEXTS, phrases=True)).tokenizer("New York") == ["new york"]
+
+
 def test_phrases_come_from_the_training_split_alone():
     held_out = TextDataModule(FILLER, phrases=True).corpus.splits > 0
     texts = [text + " las vegas" * bool(held) for text, held in zip(FILLER, held_out, strict=True)]
