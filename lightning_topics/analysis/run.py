@@ -49,6 +49,7 @@ class Run:
     themes: pd.DataFrame
     theme_error: float | None
     measured: bool = True  # False for format 1, whose shares are the encoder's nearly even proportions
+    none_rule: str = ""  # how it was decided that a document fits no topic
     held_out: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each compared count
     topic_word: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # (topics, words) probabilities
     families: list[int] = field(default_factory=list)  # each topic's; a format-1 run has none

@@ -28,6 +28,7 @@ from lightning_topics.exploration.refits import Outcome, Refitter
 from lightning_topics.exploration.settings import MAX_TOPICS, Settings
 from lightning_topics.families import topic_families
 from lightning_topics.models.topic_module import TopicModule
+from lightning_topics.nn.shares import NONE_RULE, MixtureShares
 from lightning_topics.tables.token_lists import readable
 from lightning_topics.text.codebook import Codebook, as_codebook, entry_vectors, keywords_of
 from lightning_topics.text.embeddings import VectorSource
@@ -125,6 +126,7 @@ def fit_run(
         comparison=comparison,
         themes=tree,
         theme_error=error,
+        none_rule=NONE_RULE if isinstance(fitted.shares, MixtureShares) else "",
         held_out=held_out,
         topic_word=topic_word,
         families=families.tolist(),
