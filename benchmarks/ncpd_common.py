@@ -1,4 +1,4 @@
-"""What the hierarchy benchmarks share: a quiet fit, TensorLy as the peer, and Markdown tables."""
+"""What the hierarchy benchmarks have in common: a quiet fit, TensorLy as the peer, and Markdown tables."""
 
 import logging
 import time
@@ -19,11 +19,12 @@ threadpool_limits(1)
 TWEETS_HELP = "a table with the columns author, date and text; docs/hierarchy-results.md names the sources"
 
 
-def fit(model, data, seed=0, steps=200, device="cpu", processes=1):
-    """CPU seconds for the whole of `Trainer.fit`, once the tensor is in memory."""
+def fit(model, data, seed=0, steps=200, device="cpu", processes=1, **flags):
+    """Seconds for the whole of `Trainer.fit`, once the tensor is in memory. One process counts CPU time."""
     _ = data.tensor
     torch.manual_seed(seed)
-    began = time.process_time()
+    clock = time.process_time if (device, processes) == ("cpu", 1) else time.perf_counter
+    began = clock()
     Trainer(
         max_steps=steps,
         accelerator=device,
@@ -32,8 +33,9 @@ def fit(model, data, seed=0, steps=200, device="cpu", processes=1):
         enable_checkpointing=False,
         enable_progress_bar=False,
         enable_model_summary=False,
+        **flags,
     ).fit(model, data)
-    return time.process_time() - began
+    return clock() - began
 
 
 def tensorly_fits(data, ranks, seed=0):

@@ -6,14 +6,14 @@ python benchmarks/ncpd_speed.py [tweets.csv] [--device cpu] [--trials 3]
 import argparse
 
 import numpy as np
-from ncpd_common import fit, print_header, print_row, tensorly_fits
+from ncpd_common import TWEETS_HELP, fit, print_header, print_row, tensorly_fits
 
 import lightning_topics as lt
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tweets", nargs="?", help="a table with the columns author, date and text")
+    parser.add_argument("tweets", nargs="?", help=TWEETS_HELP)
     parser.add_argument(
         "--device", default="cpu", help="the Trainer's accelerator; TensorLy stays on the CPU"
     )
@@ -28,7 +28,7 @@ def main():
         dense = lt.TensorDataModule(tweets.tensor.values.to_dense())
         cases.append(((8, 4, 2), {"tweets, sparse": tweets, "tweets, dense": dense}))
 
-    fit(lt.NeuralNCPD(), lt.SyntheticTensorDataModule(), steps=2, device=options.device)  # lazy imports
+    fit(lt.NeuralNCPD(), lt.SyntheticTensorDataModule(), steps=1, device=options.device)  # lazy imports
     print_header("tensor", "Neural NCPD, s", "TensorLy, s", "ratio")
     for ranks, forms in cases:
         ours, peer = {name: [] for name in forms}, []
