@@ -41,7 +41,7 @@ def topic_families(
     elif n > MAX_RANK:
         raise ValueError(f"{n} families are past the limit of {MAX_RANK}. Ask for fewer.")
     else:
-        family = _strongest(_loadings(_likeness(topic_word, sizes), int(n), seed))
+        family = _strongest(_loadings(_likeness(topic_word, sizes, topics // n), int(n), seed))
     members = np.eye(n)[family]
     return members[:, np.argsort(-(sizes @ members), kind="stable")]
 
@@ -64,15 +64,19 @@ def _checked(topic_word: ArrayLike, sizes: ArrayLike) -> tuple[np.ndarray, np.nd
     return topic_word, sizes / sizes.sum()
 
 
-def _likeness(topic_word: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """(topics, topics) with unit rows: the positive cosines of the topics' departures from the corpus."""
+def _likeness(topic_word: np.ndarray, sizes: np.ndarray, neighbours: int) -> np.ndarray:
+    """(topics, topics): cosines between the topics' departures from the corpus, kept for near neighbours."""
     roots = np.sqrt(topic_word)
-    departures = _unit_rows(roots - sizes @ roots)
+    departures = roots - sizes @ roots
+    departures /= np.maximum(np.linalg.norm(departures, axis=1, keepdims=True), 1e-12)
     cosines = np.maximum(departures @ departures.T, 0)
     # A topic's likeness to itself would outweigh all the rest, so it counts as that to its nearest neighbour.
     np.fill_diagonal(cosines, 0)
     np.fill_diagonal(cosines, cosines.max(1) + 1e-6)
-    return _unit_rows(cosines)
+    cosines *= cosines >= np.sort(cosines, axis=1)[:, [-neighbours - 1]]
+    cosines = cosines + cosines.T
+    # Without this, a crowd of near twins would take several components, and a loose family none.
+    return cosines / np.sqrt(np.outer(cosines.sum(1), cosines.sum(1)))
 
 
 def _loadings(likeness: np.ndarray, n: int, seed: int) -> np.ndarray:
@@ -90,7 +94,3 @@ def _strongest(loadings: np.ndarray) -> np.ndarray:
     topics, components = linear_sum_assignment(loadings.max(1, keepdims=True) - loadings)
     family[topics] = components
     return family
-
-
-def _unit_rows(matrix: np.ndarray) -> np.ndarray:
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
