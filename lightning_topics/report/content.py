@@ -55,6 +55,7 @@ def _topics(exploration: Exploration, groups: list[str]) -> list[View]:
         dict(iter(own.groupby("topic"))) if len(own) else {}
         for own in (exploration.words, exploration.groups, exploration.trends)
     )
+    lone = _lone_periods(exploration, groups)
     placed = exploration.passage_shares[exploration.passages["placed"]]
     table = table.assign(passages=np.bincount(placed.argmax(1), minlength=len(table)))
     views = []
@@ -79,9 +80,24 @@ def _topics(exploration: Exploration, groups: list[str]) -> list[View]:
         if means:
             view["groups"] = _bands(means[topic].set_index("group").loc[groups])
         if trends:
-            view["trends"] = [_bands(rows) for rows in _by_series(trends[topic], groups)]
+            view["trends"] = [
+                _bands(rows) | {"lone": np.flatnonzero(own[topic]).tolist()}
+                for rows, own in zip(_by_series(trends[topic], groups), lone, strict=True)
+            ]
         views.append(view)
     return views
+
+
+def _lone_periods(exploration: Exploration, groups: list[str]) -> list[pd.DataFrame]:
+    """For all documents and each group, periods × topics: whether one document of several gives most of it."""
+    plan, tables = exploration.plan, []
+    if plan.bins is None:
+        return []
+    for rows in [slice(None), *(np.asarray(plan.groups == group) for group in groups)]:
+        periods = exploration.shares[rows].groupby(plan.bins.codes[rows])
+        lone = (2 * periods.max() > periods.sum())[periods.size() > 2]
+        tables.append(lone.reindex(range(len(plan.bins.labels)), fill_value=False))
+    return tables
 
 
 def _own_name(exploration: Exploration, topic: int, words: list[str]) -> str:

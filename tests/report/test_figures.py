@@ -78,6 +78,15 @@ def test_trends_share_one_scale_and_one_post_makes_no_peak(visit, report):
     expect(page.get_by_role("checkbox", name="Bob")).to_be_checked()
 
 
+def test_one_post_on_a_groups_rare_topic_makes_no_dark_cell(visit, written):
+    table = posts()
+    table.loc[table.query("author == 'Bob' and date.dt.month == 4").index[1], "topic"] = RISING
+    page = visit(written(Exploration(run_of(table))), "#trends?group=Bob")
+    saved = saved_table(page, "trend-map").query("topic == @RISING").set_index("period")
+    assert saved.times_usual["2016-04"] > 3
+    assert saved.index[~saved.coloured].tolist() == ["2016-04", "2016-12"]
+
+
 def test_a_small_period_with_enough_documents_can_be_the_peak(visit, written):
     table = posts()
     few = table[(table.date.dt.month == 12) & (table.topic == STEADY)]

@@ -23,16 +23,18 @@ export const sum = (values) => values.reduce((total, value) => total + value, 0)
 export const largest = (values) => values.reduce((most, value) => Math.max(most, value ?? -Infinity), -Infinity);
 
 // One topic's shares by period, for a group's name or for all documents (null).
-// A period is `solid` where it has enough documents to be read as a peak.
+// A period is `solid` where it has enough documents to be read as a peak, and `lone` where one of them
+// gives most of its share.
 export function trendOf(topic, group = null) {
   const place = group === null ? 0 : 1 + data.groups.findIndex((one) => one.name === group);
   const { documents, fewest } = data.series[place];
-  const { share, low, high } = topic.trends[place];
+  const { share, low, high, lone } = topic.trends[place];
   return data.periods.map((period, i) => ({
     period,
     inWords: data.periods_in_words[i],
     documents: documents[i],
     solid: documents[i] >= fewest,
+    lone: lone.includes(i),
     share: share[i],
     low: low[i],
     high: high[i],

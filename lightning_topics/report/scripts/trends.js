@@ -9,16 +9,20 @@ import { periodMap, thinSign } from "./row-charts.js";
 import { address, choose } from "./state.js";
 import { counted, inPercent, percent } from "./wording.js";
 
+const RISE = 1.5;
 // A period's share over the topic's usual one: the bound below which each colour holds.
 const STEPS = [
-  [1 / 3, "#f0d9c2", "under ⅓"],
-  [2 / 3, "#f8ece0", "⅓ to ⅔"],
-  [1.5, "#eef0f2", "about usual"],
+  [1 / 3, "#f4e3d1", "under ⅓"],
+  [2 / 3, "#fbf3ea", "⅓ to ⅔"],
+  [RISE, "#e9ecef", "about usual"],
   [2, "#a9cbe2", "1.5 to 2 times"],
   [3, "#5a9bc4", "2 to 3 times"],
   [5, "#2a6f97", "3 to 5 times"],
   [Infinity, "#0f3652", "5 times or more"],
 ];
+
+// A rare topic is many times its usual share wherever one document has it.
+const isSure = (cell, usual) => cell.solid && !(cell.lone && cell.share >= RISE * usual);
 
 export function start() {
   byId("trend-group")?.addEventListener("change", ({ target }) => choose({ group: target.value }));
@@ -54,13 +58,15 @@ export function show({ choices }) {
       if (!cell.documents) return null;
       const [, colour] = STEPS.find(([bound]) => (usual ? cell.share / usual : 1) < bound);
       const href = address("texts", { topic: topic.topic, group, period: cell.period });
-      return { colour: cell.solid ? colour : null, href, hint: hintOf(labelOf(topic), cell) };
+      return { colour: isSure(cell, usual) ? colour : null, href, hint: hintOf(labelOf(topic), cell) };
     }),
   }));
-  const thin = series[0].trend.some((cell) => cell.documents && !cell.solid);
+  const thin = rows.some(({ cells }) => cells.some((cell) => cell?.colour === null));
   const entries = [
     ...STEPS.map(([, colour, label]) => [label, (x, y) => box(x - 9, y - 7, 20, 14, colour)]),
-    ...(thin ? [[`fewer than ${counted(data.series[place + 1].fewest, "document")}`, thinSign]] : []),
+    ...(thin
+      ? [[`fewer than ${counted(data.series[place + 1].fewest, "document")}, or a rise from just one`, thinSign]]
+      : []),
   ];
   showFigure("trend-map", {
     title: `When each topic rose and fell${group === null ? "" : `, for ${group}`}`,
@@ -75,7 +81,7 @@ export function show({ choices }) {
           period: cell.period,
           ...meanColumns(cell),
           times_usual: cell.documents && usual ? Number((cell.share / usual).toPrecision(4)) : null,
-          enough_documents: cell.solid,
+          coloured: isSure(cell, usual),
         })),
       ),
   });
