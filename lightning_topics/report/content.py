@@ -89,7 +89,7 @@ def _topics(exploration: Exploration, groups: list[str]) -> list[View]:
 
 
 def _lone_periods(exploration: Exploration, groups: list[str]) -> list[pd.DataFrame]:
-    """For all documents and each group, periods × topics: whether one document of several gives most of it."""
+    """For all documents and each group, periods × topics: whether one document of several gives most."""
     plan, tables = exploration.plan, []
     if plan.bins is None:
         return []

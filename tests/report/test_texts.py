@@ -118,3 +118,13 @@ def test_numbered_periods_are_named_and_sorted_as_numbers(visit, written):
     assert waves[listed(page).row - 1].tolist() == sorted(waves, reverse=True)
     follow(page, "#texts?period=5&q=TaxFail")
     expect(page.locator("#results .origin")).to_contain_text(["Ann · wave 5", "Ann · wave 5"])
+
+
+def test_texts_of_one_topic_are_alike_by_their_rarer_words(visit, written):
+    table = TABLE.copy()
+    first, last = table.index[table.topic == 0][[0, -1]]
+    table.loc[[first, last], "text"] += " combine thresher"
+    page = visit(written(Exploration(run_of(table))), f"#texts?like={first + 1}.1")
+    rows = listed(page).row - 1
+    assert rows[0] == last
+    assert set(table.topic[rows[:50]]) == {0}

@@ -1,6 +1,6 @@
 // The texts, as report/library.py packed them, and choosing among them. A text is known by its position.
 
-import { bytesOf, data, topics, unpack } from "./data.js";
+import { bytesOf, data, sum, topics, unpack } from "./data.js";
 import { find, parseQuery } from "./query.js";
 
 export const NO_TOPIC = -1;
@@ -9,6 +9,8 @@ export const SOME = 0.1; // the share from which a text holds some of a topic
 
 const SPILL = 300; // how far a phrase may run into the next passage
 const SIMILAR = 100;
+const CANDIDATES = 3000;
+const COMPARED_LENGTH = 1000;
 
 // Null until `loadLibrary` ends. The first screen does not wait for it.
 export let library = null;
@@ -61,19 +63,42 @@ export function select({ query, subject, some, levels, like, sort }) {
   const found = within(matching(query), levels).filter(
     (i) => !subject || leading.has(library.main[i]) || (some && weight(i) >= SOME),
   );
-  const by = (score) =>
-    found
-      .map((i) => [score(i), i])
-      .sort((a, b) => b[0] - a[0])
-      .map(([, i]) => i);
-  if (like !== null)
-    return by((i) => similarity(i, like))
-      .filter((i) => i !== like)
-      .slice(0, SIMILAR);
-  if (sort === "share") return by((i) => weight(i) + 1e-9 * library.words[i]);
+  if (like !== null) return mostAlike(found, like);
+  if (sort === "share") return ranked(found, (i) => weight(i) + 1e-9 * library.words[i]);
   if (sort === "row") return found;
   const sign = sort === "newest" ? 1 : -1;
-  return by((i) => (library.date[i] ? sign * Number(library.date[i].replace(/\D/g, "")) : -Number.MAX_SAFE_INTEGER));
+  return ranked(found, (i) =>
+    library.date[i] ? sign * Number(library.date[i].replace(/\D/g, "")) : -Number.MAX_SAFE_INTEGER,
+  );
+}
+
+const ranked = (texts, score) =>
+  texts
+    .map((i) => [score(i), i])
+    .sort((a, b) => b[0] - a[0])
+    .map(([, i]) => i);
+const wordsOf = (i) =>
+  new Set(
+    library.text[i]
+      .slice(0, COMPARED_LENGTH)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu),
+  );
+
+// Thousands of texts can be wholly about one topic, so the rarer words that they share settle their order.
+function mostAlike(texts, like) {
+  const near = ranked(
+    texts.filter((i) => i !== like),
+    (i) => similarity(i, like),
+  ).slice(0, CANDIDATES);
+  const words = new Map([like, ...near].map((i) => [i, wordsOf(i)]));
+  const spread = new Map();
+  for (const own of words.values()) for (const word of own) spread.set(word, (spread.get(word) ?? 0) + 1);
+  const weight = (list) => sum([...list].map((word) => Math.log(words.size / spread.get(word)) ** 2));
+  const wanted = words.get(like);
+  const cosine = (own) =>
+    weight([...own].filter((word) => wanted.has(word))) / (Math.sqrt(weight(own) * weight(wanted)) || 1);
+  return ranked(near, (i) => similarity(i, like) + cosine(words.get(i))).slice(0, SIMILAR);
 }
 
 function similarity(i, other) {

@@ -139,7 +139,7 @@ function summaryOf({ query, subject, some, levels, like }, found) {
   const amount =
     counted(found.length, data.unit) + (data.unit === "passage" && rows ? ` from ${counted(rows, "document")}` : "");
   const conditions = [
-    like !== null && `with topics most like those of “${shortened(library.text[like].trim(), 80)}”`,
+    like !== null && `most like “${shortened(library.text[like].trim(), 80)}”`,
     query && ["with ", html("strong", {}, query)],
     subject?.name && [
       some ? `whose main topic, or ${percent(SOME, 0)} or more, is ` : "whose main topic is ",
