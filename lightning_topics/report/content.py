@@ -93,7 +93,10 @@ def _lone_periods(exploration: Exploration, groups: list[str]) -> list[pd.DataFr
     plan, tables = exploration.plan, []
     if plan.bins is None:
         return []
-    for rows in [slice(None), *(np.asarray(plan.groups == group) for group in groups)]:
+    for rows in [
+        np.ones(len(plan.bins.codes), bool),
+        *(np.asarray(plan.groups == group) for group in groups),
+    ]:
         periods = exploration.shares[rows].groupby(plan.bins.codes[rows])
         lone = (2 * periods.max() > periods.sum())[periods.size() > 2]
         tables.append(lone.reindex(range(len(plan.bins.labels)), fill_value=False))
