@@ -45,8 +45,9 @@ def family_words(
     result = {}
     for place, number in enumerate(numbers):
         members = family == number
-        # The root favours a word that many topics use over one that a single topic uses much.
-        evidence = np.sqrt(topic_word[members]) * exclusive[place] ** 2 * (owner == place)
+        # The root favours a word that many topics use over one that a single topic uses much. The power
+        # puts "veterans" before "title", and still "card" before "disposable".
+        evidence = np.sqrt(topic_word[members]) * exclusive[place] ** 1.4 * (owner == place)
         result[number] = _covering(evidence, sizes[members], vocabulary, n)
     return result
 

@@ -1,10 +1,13 @@
 """Themes and sub-themes over the fitted topics, from a Neural NCPD of group × time × topic."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import torch
 from lightning.pytorch.utilities.seed import isolate_rng
 
+from lightning_topics.callbacks.hierarchy.convergence import NoImprovementWarning
 from lightning_topics.data.hierarchy.tensor import TensorDataModule
 from lightning_topics.models.hierarchy.neural_ncpd import NeuralNCPD
 from lightning_topics.training import fit_quietly
@@ -12,7 +15,7 @@ from lightning_topics.training import fit_quietly
 COLUMNS = ["theme", "subtheme", "mode", "label", "weight"]
 MODES = ["group", "period", "topic"]
 
-_MOST_SUBTHEMES = 10
+_MOST_SUBTHEMES = 16
 _SMALLEST_SUBTHEME = 0.005
 
 
@@ -44,26 +47,32 @@ def fit_themes(tensor: np.ndarray, labels: list[list[str]], seed: int) -> tuple[
     Both are numbered from 1, in the order of their mean period.
     """
     cells = int(tensor.any(2).sum())
-    subthemes = max(min(tensor.shape[2] // 2, cells // 2, _MOST_SUBTHEMES), 3)
+    # Ten sub-themes would leave whole eras out where there are many cells, as with presidents by decade.
+    most = min(max(cells // 4, 10), _MOST_SUBTHEMES)
+    subthemes = max(min(tensor.shape[2] // 2, cells // 2, most), 3)
     model = NeuralNCPD(ranks=(subthemes, max(round(subthemes / 2.5), 2)))
-    with isolate_rng():
-        torch.manual_seed(seed)
-        fit_quietly(model, TensorDataModule(tensor, MODES, labels))
+    # An analyst has no learning rate to lower, and on a small tensor the start is often the best fit.
+    with (
+        isolate_rng(include_cuda=False),
+        warnings.catch_warnings(action="ignore", category=NoImprovementWarning),
+    ):
+        torch.default_generator.manual_seed(seed)
+        fit_quietly(model, TensorDataModule(tensor, MODES, labels), accelerator="cpu")
     tables = model.tables()
     summary = tables.topics(0)
     summary = summary[summary["share"] >= _SMALLEST_SUBTHEME]
-    shares = summary["share"] / summary["share"].sum()
+    sizes = summary["share"] / summary["share"].sum()
     profiles = {mode: tables.profile(0, mode)[summary.index] for mode in MODES}
 
     when = profiles["period"].T @ np.arange(tensor.shape[1])
     parents = summary["parent"].fillna(-1)
-    parent_when = (when * shares).groupby(parents).transform("sum") / shares.groupby(parents).transform("sum")
+    parent_when = (when * sizes).groupby(parents).transform("sum") / sizes.groupby(parents).transform("sum")
     order = pd.DataFrame({"first": parent_when, "parent": parents, "when": when}).sort_values(
         ["first", "parent", "when"]
     )
     themes = pd.factorize(order["parent"])[0] + 1
     rows = [
-        (int(theme), number, mode, label, float(weight * shares[column]))
+        (int(theme), number, mode, label, float(weight * sizes[column]))
         for number, (column, theme) in enumerate(zip(order.index, themes, strict=True), start=1)
         for mode in MODES
         for label, weight in profiles[mode][column].items()
