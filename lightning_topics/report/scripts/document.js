@@ -3,18 +3,20 @@
 import { marked, marksFor, originOf, placeOf, spansOf, topicsOf } from "./cards.js";
 import { data, topics } from "./data.js";
 import { byId, fill, html } from "./dom.js";
-import { follows, library, passagesOf } from "./library.js";
+import { follows, library, mixOf, passagesOf } from "./library.js";
 import { topicLink } from "./names.js";
 import { count, counted } from "./wording.js";
 
 export const needsTexts = true;
+
+const mainOf = (texts) => (texts.length > 1 ? mixOf(texts)[0].topic.topic : library.main[texts[0]]);
 
 export function show({ number, choices }) {
   const texts = passagesOf(number);
   if (!texts.length) return { missing: `Row ${number ?? "?"} is not among the texts in this file.` };
   const [first] = texts;
   const chosen = texts.find((i) => library.passage[i] === Number(choices.get("passage")));
-  const topic = topics.get(Number(choices.get("topic") ?? library.main[chosen ?? first]));
+  const topic = topics.get(Number(choices.get("topic") ?? mainOf(chosen === undefined ? texts : [chosen])));
   const absent = library.passages[first] - texts.length;
   const cut = texts.some((i) => library.cut[i]);
 

@@ -31,8 +31,8 @@ function tally(facet, { filter, found, narrowed }) {
   for (const i of within(library.sample, filter.levels)) if (codes[i] >= 0) rows[codes[i]].all++;
   for (const i of found) if (codes[i] >= 0) rows[codes[i]].matches++;
   for (const row of rows) {
-    row.share = row.all ? row.matches / row.all : null;
-    row.hint = `${row.level}: ${count(row.matches)} of ${counted(row.all, data.unit)} (${percent(row.share)})`;
+    row.rate = row.all ? row.matches / row.all : null;
+    row.hint = `${row.level}: ${count(row.matches)} of ${counted(row.all, data.unit)} (${percent(row.rate)})`;
   }
   return rows;
 }
@@ -42,18 +42,18 @@ const tableOf = (facet, rows) => () =>
     [facet.key]: row.level,
     matches: row.matches,
     [`${data.unit}s`]: row.all,
-    percent: inPercent(row.share),
+    percent: inPercent(row.rate),
   }));
 
 function groupsFigure(facet, context) {
-  const rows = tally(facet, context).sort((a, b) => b.share - a.share);
+  const rows = tally(facet, context).sort((a, b) => b.rate - a.rate);
   const holding = rows.filter((row) => row.matches);
   if (!holding.length) return null;
-  const drawn = holding.map(({ level, matches, all, share, href, hint }) => ({
+  const drawn = holding.map(({ level, matches, all, rate, href, hint }) => ({
     label: level,
     href,
     value: `${count(matches)} of ${count(all)}`,
-    parts: [{ size: share, colour: BLUE, href, hint }],
+    parts: [{ size: rate, colour: BLUE, href, hint }],
   }));
   const others = rows.length - holding.length;
   return {

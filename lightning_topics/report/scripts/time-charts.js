@@ -83,12 +83,12 @@ export function lines(width, series, thinLabel) {
   return [draw.panel(width, width < 500 ? 230 : 290, axes, bands, curves), draw.key(width, entries)];
 }
 
-// A cell is { share, href, hint }, one a period.
+// A cell is { rate, href, hint }, one a period.
 export function columns(width, cells, title) {
-  const { axes, step, x, y } = frame(width, 170, largest([0.001, ...cells.map((cell) => cell.share)]), title);
-  const marks = cells.map(({ share, href, hint }, i) => {
-    const bar = draw.box(x(i) - 0.42 * step, y(share ?? 0), 0.84 * step, y(0) - y(share ?? 0), draw.BLUE);
-    return share ? draw.mark(href, hint, bar) : null;
+  const { axes, step, x, y } = frame(width, 170, largest([0.001, ...cells.map((cell) => cell.rate)]), title);
+  const marks = cells.map(({ rate, href, hint }, i) => {
+    const bar = draw.box(x(i) - 0.42 * step, y(rate ?? 0), 0.84 * step, y(0) - y(rate ?? 0), draw.BLUE);
+    return rate ? draw.mark(href, hint, bar) : null;
   });
   return [draw.panel(width, 170, axes, marks)];
 }

@@ -3,7 +3,10 @@
 export const count = (number) => number.toLocaleString("en");
 export const counted = (number, noun, plural = `${noun}s`) => `${count(number)} ${number === 1 ? noun : plural}`;
 export const percent = (share, digits = 1) => `${(100 * share).toFixed(digits)}%`;
-export const signed = (value, digits = 1) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(digits)}`;
+export function signed(value, digits = 1) {
+  const size = Math.abs(value).toFixed(digits);
+  return Number(size) ? `${value < 0 ? "−" : "+"}${size}` : size;
+}
 export const points = (difference) => signed(100 * difference, Math.abs(difference) < 0.001 ? 2 : 1);
 export const sentences = (...parts) => parts.filter(Boolean).join(" ");
 
