@@ -2,7 +2,7 @@
 
     python benchmarks/phrases.py FOLDER bills:30 banking:80
 
-FOLDER holds a Parquet file for each name, with `text` and `label`, or with a column for each category's part of
+FOLDER holds a Parquet file for each name, with `text` and `label`, or with each category's part of
 the text. The number after a name is its number of topics.
 """
 

@@ -7,16 +7,18 @@ import numpy as np
 
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.token_lists import tokens_in
+from lightning_topics.text.stop_words import stop_words_of
 from lightning_topics.text.terms import Terms
 
 _FEWEST_ROWS = 5
 _LEAST_PART = 0.01
-_MOST_WORDS = 6
+_MOST_WORDS = 8
 _LONG_TEXT = 200  # characters
 PLACEHOLDER_RULE = (
     f"A placeholder is a text of at most {_MOST_WORDS} words that at least {_FEWEST_ROWS} rows hold, and "
-    "that is wholly in brackets or is a stock answer such as 'No comment'. Where most texts have "
-    f"{_LONG_TEXT} characters or more, so is any such short text that {_LEAST_PART:.0%} of the rows hold."
+    "that is wholly in brackets or is a stock answer such as 'No comment'. So is such a text in "
+    f"{_LEAST_PART:.0%} of the rows, if most texts have {_LONG_TEXT} characters, or if it has three words or "
+    "more that the other texts hardly use."
 )
 _STOCK_ANSWERS = (
     "n a, na, nan, null, nil, none, no, nope, nothing, nothing else, nothing to add, nothing really, not "
@@ -54,20 +56,21 @@ def placeholders(texts: Sequence[str]) -> tuple[np.ndarray, str | None]:
     distinct = list(dict.fromkeys(short))
     key_of = dict(zip(distinct, duplicate_keys(distinct), strict=True))
     rows = Counter(map(key_of.__getitem__, short))
-    lengths = [
-        len(text)
-        for text, cut in zip(texts, short, strict=True)
-        if text.strip() and not (cut and rows[key_of[cut]] >= _FEWEST_ROWS)
+    repeated = {key for key, times in rows.items() if key and times >= _FEWEST_ROWS}
+    others = [
+        text for text, cut in zip(texts, short, strict=True) if text.strip() and key_of[cut] not in repeated
     ]
     # Where repeats are most of the table, they are its content.
-    usual = np.median(lengths) if 2 * len(lengths) >= sum(bool(text.strip()) for text in texts) > 0 else 0
+    exceptional = len(others) >= sum(rows[key] for key in repeated)
     stock = set(duplicate_keys(_STOCK_ANSWERS.split(", ")))
     found: dict[str, str] = {}
-    for text, key in key_of.items():
-        if key and rows[key] >= _FEWEST_ROWS and key.count(" ") < _MOST_WORDS:
-            out_of_place = rows[key] >= _LEAST_PART * len(texts) and usual >= _LONG_TEXT
-            if key in stock or out_of_place or text[0] + text[-1] in ("[]", "<>", "()"):
-                found.setdefault(key, text)
+    for key, text in {key: text for text, key in reversed(key_of.items()) if key in repeated}.items():
+        if key.count(" ") >= _MOST_WORDS:
+            continue
+        common = exceptional and rows[key] >= _LEAST_PART * len(texts)
+        bracketed = text[0] + text[-1] in ("[]", "<>", "()")
+        if key in stock or bracketed or (common and _stands_apart(key.split(), rows[key], others)):
+            found[key] = text
     chosen = np.array([key_of[text] in found for text in short], bool)
     if not found:
         return chosen, None
@@ -76,3 +79,15 @@ def placeholders(texts: Sequence[str]) -> tuple[np.ndarray, str | None]:
         f"Set aside as placeholders, such as {named}: {chosen.sum():,} of the {len(texts):,} rows. "
         "keep_placeholders keeps them."
     )
+
+
+def _stands_apart(words: list[str], rows: int, others: list[str]) -> bool:
+    """Whether a short text that many rows hold is unlike the others, by its length or by its words."""
+    sample = others[:: max(len(others) // 5_000, 1)]
+    if np.median(list(map(len, sample))) >= _LONG_TEXT:
+        return True
+    content = set(words) - stop_words_of("en")
+    if len(words) < 3 or not content:
+        return False
+    sharing = sum(not content.isdisjoint(key.split()) for key in duplicate_keys(sample))
+    return sharing * len(others) / len(sample) < rows / 5

@@ -20,6 +20,8 @@ def test_duplicates_have_the_same_words_in_the_same_order():
         ("N/A", 5, 8, True),
         ("No comment", 4, 8, False),
         ("price", 30, 8, False),
+        ("the apple is dear", 30, 8, False),
+        ("Sent from my iPhone", 30, 8, True),
         ("Transcript pending", 5, 50, True),
     ],
 )
