@@ -1,12 +1,18 @@
-"""How a codebook's entries draw documents to the first topics."""
+"""How a codebook's entries draw documents to the first topics, and how far they may reach beyond those."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
-# A document whose centred vector has this cosine to an entry's counts as half a keyword, and more from there.
-LIKE_ENTRY = 0.3
+# A document matches an entry if it has half a keyword's worth. A cosine this high between their centred
+# vectors is worth that, and each further step of the same size is worth one keyword more.
+MATCH = 0.5
+_LIKE_ENTRY, _COSINE_STEP = 0.3, 0.2
+_KEYWORD_ODDS = 6.0
+_UNMATCHED_ODDS = -1.0
+# An entry takes at most this many documents that do not match it, for each that does.
+_REACH = 0.5
+_EXCLUDED = -1e4
 
 
 class Guide(NamedTuple):
@@ -14,11 +20,40 @@ class Guide(NamedTuple):
     vectors: np.ndarray | None  # (entries, width)
 
 
-def entry_matches(
-    counts: sp.csr_matrix, keywords: np.ndarray, points: np.ndarray | None, entries: np.ndarray | None
-) -> np.ndarray:
-    """(documents, entries): about how many of each entry's keywords a document holds, or means."""
-    matches = counts @ keywords
-    if points is not None and entries is not None:
-        matches = matches + np.clip((points @ entries.T / LIKE_ENTRY - 0.5), 0, None)
-    return matches
+def entry_matches(keywords: Any, cosines: Any) -> Any:
+    """(documents, entries) keywords' worth, from their counts and any cosines. For arrays or Tensors."""
+    if cosines is None:
+        return keywords
+    return keywords + (MATCH + (cosines - _LIKE_ENTRY) / _COSINE_STEP).clip(min=0)
+
+
+def entry_odds(matches: Any, limits: Any) -> Any:
+    """(documents, entries) log odds: for a match, and against an entry's (entries,) limit without one."""
+    return _KEYWORD_ODDS * matches**0.5 + (matches < MATCH) * (_UNMATCHED_ODDS + limits)
+
+
+def entry_limits(odds: np.ndarray, matches: np.ndarray) -> np.ndarray:
+    """(entries,) log odds, 0 or below, that keep each entry within its reach under (documents, topics) odds.
+
+    Without a free topic the documents have nowhere else to go, so only an entry with no match is held back.
+    """
+    matched, entries = matches >= MATCH, matches.shape[1]
+    limits = np.where(matched.any(0) | ~matched.any(), 0, _EXCLUDED).astype(np.float32)
+    if entries == odds.shape[1]:
+        return limits
+    odds = odds.copy()
+    odds[:, :entries] += entry_odds(matches, limits)
+    margins = odds[:, :entries] - odds[:, entries:].max(1, keepdims=True)
+    won = odds.argmax(1)[:, None] == np.arange(entries)
+    for entry in range(entries):
+        allowed = int(_REACH * (won & matched)[:, entry].sum())
+        taken = np.sort(margins[won[:, entry] & ~matched[:, entry], entry])[::-1]
+        if len(taken) > allowed:
+            limits[entry] -= taken[allowed]
+    return limits
+
+
+def guided_odds(odds: np.ndarray, matches: np.ndarray) -> np.ndarray:
+    """(documents, topics) log odds, with what the codebook adds to those of its entries."""
+    added = entry_odds(matches, entry_limits(odds, matches))
+    return odds + np.pad(added, ((0, 0), (0, odds.shape[1] - added.shape[1])))

@@ -33,7 +33,7 @@ class Measurement(NamedTuple):
     placed: Tensor  # (documents,) False where a document fits no topic
 
 
-def measure(documents: Documents, mixture: Mixture, hints: Tensor | None = None) -> Measurement:
+def measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measurement:
     """Each document's shares, from its own words and its row of (documents, topics) log odds in `hints`.
 
     With s the squared and normalised posterior of a single topic, θ the mix of highest likelihood, and
@@ -45,7 +45,7 @@ def measure(documents: Documents, mixture: Mixture, hints: Tensor | None = None)
     A hundredth of the document is spread by the words' mean log odds, which keeps the runners-up in order.
     """
     pieces = [
-        _measure(piece, mixture, None if hints is None else hints[rows])
+        _measure(piece, mixture, hints[rows])
         for rows, piece in _pieces(documents, len(mixture.sizes))
     ]
     return Measurement(*(torch.cat(parts) for parts in zip(*pieces, strict=True)))
@@ -70,14 +70,14 @@ def completion(documents: Documents, infer: Callable[[Documents], Measurement], 
     return documents.sum(probs.clamp_min(1e-12).log() * ~seen)
 
 
-def _measure(documents: Documents, mixture: Mixture, hints: Tensor | None) -> Measurement:
+def _measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measurement:
     counts = documents.counts.to(mixture.topics.dtype)
     lengths = documents.sum(counts)
     own = F.embedding(documents.words, mixture.topics)
     lifts = (own / mixture.background[documents.words, None]).mul_(1 - BACKGROUND_PART).add_(BACKGROUND_PART)
     evidence = _sums(documents, lifts.log(), counts)
     prior = mixture.sizes.log()
-    odds = evidence if hints is None else evidence + hints
+    odds = evidence + hints
 
     mix = _likeliest_mix(documents, counts, own, mixture.sizes)
     explained = documents.sum(counts * _dot(documents, mix, lifts).log())
@@ -89,8 +89,7 @@ def _measure(documents: Documents, mixture: Mixture, hints: Tensor | None) -> Me
 
     sure = ((odds + prior).softmax(1).amax(1) >= LEAST_PROBABILITY) | (mixed[:, 0] > 0.5)
     placed = sure & (torch.maximum(best, explained) > -1) & (lengths > 0)
-    blank = lengths == 0 if hints is None else (lengths == 0) & ~hints.any(1)
-    return Measurement(torch.where(blank[:, None], mixture.sizes, shares), placed)
+    return Measurement(shares, placed)
 
 
 def _likeliest_mix(documents: Documents, counts: Tensor, probs: Tensor, sizes: Tensor) -> Tensor:

@@ -15,15 +15,15 @@ from lightning_topics.functional.mixture import BACKGROUND_PART, MIX_EVIDENCE
 
 _SMOOTHING = 0.1  # counts added to each topic, for each word of the vocabulary
 _WORD_ROUNDS = 4, 12  # to tell how mixed the documents are; and in all, where many are
-_DOCUMENT_ROUNDS = 5
+_DOCUMENT_ROUNDS = 6
 _CONCENTRATION = 0.5  # of the Dirichlet over a mixed document's topics
-_START_POWER = 3.0
+_START_POWER = 2.0
 _START_PULL = 0.25
 _MOST_MIX_COST = 0.2
 _LEFT_OUT_TOPICS = 3
 
-# From (documents, topics) responsibilities to log odds from something other than the words.
-Hints = Callable[[np.ndarray], np.ndarray]
+# From the words' (documents, topics) log odds and the present shares, to log odds with all else that counts.
+Adjust = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class FittedMixture(NamedTuple):
@@ -63,8 +63,14 @@ class _Corpus:
         """(non-zeros, n) positions in a (words, topics) array."""
         return self.words[:, None].astype(np.int64) * num_topics + chosen.take(self.owners, 0)
 
-    def lifts(self, probs: np.ndarray, words: np.ndarray | slice) -> np.ndarray:
-        return probs * ((1 - BACKGROUND_PART) / self.background[words, None]) + np.float32(BACKGROUND_PART)
+
+def _lifts(probs: np.ndarray, background: np.ndarray) -> np.ndarray:
+    return probs * ((1 - BACKGROUND_PART) / background[:, None]) + np.float32(BACKGROUND_PART)
+
+
+def word_evidence(counts: sp.csr_matrix, topics: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """(documents, topics) log likelihood ratios of (words, topics) probabilities to the background."""
+    return counts @ np.log(_lifts(topics, background))
 
 
 def rough_mixture(counts: sp.csr_matrix, proportions: np.ndarray) -> FittedMixture:
@@ -74,7 +80,7 @@ def rough_mixture(counts: sp.csr_matrix, proportions: np.ndarray) -> FittedMixtu
 
 
 def fit_mixture(
-    counts: sp.csr_matrix, proportions: np.ndarray, topics: np.ndarray, hints: Hints | None = None
+    counts: sp.csr_matrix, proportions: np.ndarray, topics: np.ndarray, adjust: Adjust = lambda odds, shares: odds
 ) -> FittedMixture:
     """From (documents, words) counts, their (documents, topics) proportions and (topics, words) probabilities.
 
@@ -88,7 +94,7 @@ def fit_mixture(
     for _ in range(_DOCUMENT_ROUNDS):
         whole = np.where(single, shares, mixes)
         odds = _evidence(corpus, fixed, shares * single) + pull + np.log(whole.sum(0) + 0.1)
-        shares = softmax(odds if hints is None else odds + hints(whole), 1).astype(np.float32)
+        shares = softmax(adjust(odds, whole), 1).astype(np.float32)
     tallies = fixed + counts.T @ (shares * single)
     return FittedMixture(corpus.topics(tallies), corpus.background, np.where(single, shares, mixes), cost)
 
@@ -96,11 +102,11 @@ def fit_mixture(
 def _evidence(corpus: _Corpus, fixed: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """(documents, topics) log likelihood ratios. Only a document's largest topics hold much of its counts."""
     tallies = fixed + corpus.counts.T @ shares
-    evidence = corpus.counts @ np.log(corpus.lifts(corpus.topics(tallies), slice(None)))
+    evidence = word_evidence(corpus.counts, corpus.topics(tallies), corpus.background)
     chosen = _largest(shares, _LEFT_OUT_TOPICS)
     own = np.take_along_axis(shares, chosen, 1).take(corpus.owners, 0)
     probs = corpus.left_out(tallies, chosen, corpus.cells(chosen, shares.shape[1]), own)
-    np.put_along_axis(evidence, chosen, corpus.sums @ np.log(corpus.lifts(probs, corpus.words)), 1)
+    np.put_along_axis(evidence, chosen, corpus.sums @ np.log(_lifts(probs, corpus.background[corpus.words])), 1)
     return evidence
 
 
@@ -130,7 +136,7 @@ def _topics_of_words(
         if done in _WORD_ROUNDS:
             mix, mixes = _normalised(corpus.sums @ parts), np.zeros_like(proportions)
             np.put_along_axis(mixes, chosen, mix, 1)
-            lifts = corpus.lifts(probs, corpus.words)
+            lifts = _lifts(probs, corpus.background[corpus.words])
             gain = corpus.sums @ np.log(np.einsum("nk,nk->n", mix.take(owners, 0), lifts))
             gain -= (corpus.sums @ np.log(lifts)).max(1)
             if done == _WORD_ROUNDS[0]:

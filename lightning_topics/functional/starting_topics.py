@@ -1,43 +1,23 @@
 """First topics: from the words' associations, from clusters of embeddings, and from a codebook."""
 
-import warnings
 
 import numpy as np
 import scipy.sparse as sp
 import torch
 from scipy.special import softmax
-from sklearn.decomposition import NMF
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
-from lightning_topics.functional.guidance import Guide, entry_matches
+from lightning_topics.functional.guidance import MATCH, Guide, entry_matches
 from lightning_topics.functional.vectors import centre_of, cluster_centres, directions, smoothed
+from lightning_topics.functional.word_groups import word_associations, word_groups
 
 # The association matrix is dense, so it covers only the commonest words. The rest join through documents.
 _COMMON_WORDS = 2_000
-_COMMON_WORDS_A_TOPIC = 15
+_COMMON_WORDS_A_TOPIC = 8
 # Pairs are counted in documents until there are this many, which takes about two seconds.
 _MOST_PAIRS = 2e8
-# Added to observed and expected pair counts, so that a chance meeting of rare words is no association.
-_PAIR_SMOOTHING = 1.0
 # The background's part in a starting topic, which bounds the weight of a word that it lacks.
 _BACKGROUND_PART = 0.1
-
-
-def word_associations(present: sp.csr_matrix) -> np.ndarray:
-    """Smoothed positive PMI of words in documents: 0/1 (documents, words) → (words, words).
-
-    A document of n words has n² pairs. Each is weighted 1/n, so that long documents do not drown the rest.
-    """
-    sizes = np.diff(present.indptr).astype(np.float64)
-    pairs = sizes * (sizes - 1)
-    weights = 1 / np.maximum(sizes, 1)
-    weights *= pairs.sum() / max((weights * pairs).sum(), 1)
-    observed = (present.T @ sp.diags(weights.astype(np.float32)) @ present).toarray()
-    np.fill_diagonal(observed, 0)
-    margins = observed.sum(1)
-    expected = np.outer(margins, margins / max(margins.sum(), 1))
-    return np.log((observed + _PAIR_SMOOTHING) / (expected + _PAIR_SMOOTHING)).clip(min=0)
 
 
 def starting_topics(
@@ -63,17 +43,17 @@ def guided_topics(
 
     A codebook's entries take the documents that match them. The free topics start from the other documents.
     """
-    points = entries = None
+    points = cosines = None
     if vectors is not None:
         centre = centre_of(given := torch.from_numpy(vectors))
         points = directions(given, centre).numpy()
         if guide is not None and guide.vectors is not None:
-            entries = directions(torch.tensor(guide.vectors), centre).numpy()
+            cosines = points @ directions(torch.tensor(guide.vectors), centre).numpy().T
     matches = np.zeros((counts.shape[0], 0), np.float32)
     if guide is not None:
-        matches = entry_matches(counts, guide.keywords, points, entries)
+        matches = entry_matches(counts @ guide.keywords, cosines)
     affinity = np.zeros((len(matches), num_topics), np.float32)
-    taken = matches.max(1, initial=0) >= 0.5
+    taken = matches.max(1, initial=0) >= MATCH
     affinity[taken, : matches.shape[1]] = matches[taken] ** 3
     if free := num_topics - matches.shape[1]:
         left = ~taken if (~taken).sum() >= 2 * free else np.ones_like(taken)
@@ -95,7 +75,7 @@ def _word_affinity(
     present = counts[:, common].sign()
     order = rng.permutation(counts.shape[0])
     pairs = np.cumsum(np.diff(present.indptr)[order].astype(np.float64) ** 2)
-    groups = _word_groups(word_associations(present[order[pairs <= _MOST_PAIRS]]), num_topics, rng)
+    groups = word_groups(word_associations(present[order[pairs <= _MOST_PAIRS]]), num_topics, rng)
 
     affinity = counts[:, common].multiply(idf[common]).tocsr() @ groups.T
     return normalize(affinity, "max") ** 6
@@ -107,12 +87,3 @@ def _topics_of(counts: sp.csr_matrix, affinity: np.ndarray, rng: np.random.Gener
     topics = normalize((counts.T @ normalize(affinity, "l1")).T, "l1")
     totals = np.ravel(counts.sum(axis=0)) + 1
     return np.log((1 - _BACKGROUND_PART) * topics / (totals / totals.sum()) + _BACKGROUND_PART)
-
-
-def _word_groups(associations: np.ndarray, num_topics: int, rng: np.random.Generator) -> np.ndarray:
-    # A faint diagonal keeps the matrix at full rank where no words are associated.
-    np.fill_diagonal(associations, 1e-3)
-    start = "nndsvda" if num_topics <= len(associations) else "random"
-    nmf = NMF(num_topics, init=start, max_iter=40, tol=0, random_state=int(rng.integers(2**31)))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return normalize(nmf.fit(associations).components_)

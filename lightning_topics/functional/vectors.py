@@ -60,14 +60,14 @@ def _cells(rows: Any, cell: np.ndarray, rng: np.random.Generator) -> Iterator[np
 
 
 def smoothed(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(documents, width) directions, each twice averaged with its nearest neighbours."""
+    """(documents, width) directions, each averaged four times with its nearest neighbours."""
     k = int(np.clip(len(points) // 30, 1, _SMOOTHING_NEIGHBOURS))
     near = nearest_neighbours(points, k, rng)
     links = sp.csr_matrix(
         (np.ones(near.size, np.float32), near.ravel(), np.arange(0, near.size + 1, near.shape[1])),
         (len(points), len(points)),
     )
-    for _ in range(2):
+    for _ in range(4):
         points = normalize(points + links @ points)
     return points
 

@@ -39,7 +39,8 @@ from lightning_topics.models.checkpoint_io import use_whole_checkpoints
 from lightning_topics.models.guards import evaluating, refuse_half_precision
 from lightning_topics.models.stored_arguments import as_builtin, revived
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start, fitting_sample
-from lightning_topics.nn.shares import EncoderShares, Grouping, MixtureShares, ShareLayer, Shares
+from lightning_topics.nn.share_layer import Grouping, ShareLayer
+from lightning_topics.nn.shares import EncoderShares, MixtureShares, Shares
 from lightning_topics.nn.terms import TrainingSet
 from lightning_topics.text.codebook import as_codebook, entry_vectors, keyword_columns, keyword_matrix
 from lightning_topics.text.corpus import Rows

@@ -1,0 +1,162 @@
+"""The fitted mixture that gives a model's shares: its topics' words, sizes and directions, and a codebook."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from scipy.special import softmax
+from sklearn.preprocessing import normalize
+from torch import Tensor
+
+from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.guidance import MATCH, entry_limits, entry_matches, entry_odds, guided_odds
+from lightning_topics.functional.mixture import BACKGROUND_PART, Measurement, Mixture, measure
+from lightning_topics.functional.mixture_fit import FittedMixture, fit_mixture, rough_mixture, word_evidence
+from lightning_topics.functional.vectors import centre_of, directions, smoothed
+from lightning_topics.functional.word_statistics import damped
+from lightning_topics.nn.share_layer import Grouping, ShareLayer
+
+# Log odds for each unit of cosine to a topic, in a document of eight words. Fitting uses vectors that were
+# averaged with their neighbours, whose cosines lie further apart.
+_FIT_ODDS, _VECTOR_ODDS = 10.0, 30.0
+_NETWORK_ODDS = 1.0
+_ABSENT_SIZE = 0.002
+_NETWORK_PART, _LIFT = 0.5, 1.25
+
+
+class MixtureLayer(ShareLayer):
+    learns = True
+    topics: Tensor  # (words, topics) probabilities
+    weights: Tensor  # (topics, words) log ratios to the background, which `top_words` ranks
+    background: Tensor
+    sizes: Tensor
+    mix_cost: Tensor
+    centre: Tensor
+    centroids: Tensor  # (topics, width)
+    least_cosine: Tensor
+    keywords: Tensor  # (words, entries)
+    entries: Tensor  # (entries, width) directions, or zeros
+    limits: Tensor
+
+    def __init__(self, num_topics: int, num_words: int, width: int, entries: int, metadata: bool) -> None:
+        super().__init__()
+        self.metadata = metadata
+        shapes = {
+            "topics": (num_words, num_topics),
+            "weights": (num_topics, num_words),
+            "background": (num_words,),
+            "sizes": (num_topics,),
+            "mix_cost": (),
+            "centre": (width,),
+            "centroids": (num_topics, width),
+            "least_cosine": (),
+            "keywords": (num_words, entries),
+            "entries": (entries, width),
+            "limits": (entries,),
+        }
+        for name, shape in shapes.items():
+            self.register_buffer(name, torch.zeros(shape))
+
+    def forward(self, documents: Documents, proportions: Callable[[Documents], Tensor]) -> Measurement:
+        if not self.sizes.any():
+            return super().forward(documents, proportions)
+        counts = documents.counts.to(self.topics.dtype).log1p() / math.log(2)
+        hints, points = self.sizes.new_zeros(documents.size, len(self.sizes)), None
+        if len(self.centre):
+            points = directions(documents.inputs["vectors"], self.centre)
+            cosines = points @ self.centroids.T
+            hints += _VECTOR_ODDS * _vector_scale(documents.sum(counts)) * cosines
+        if len(self.limits):
+            keywords = F.embedding_bag(
+                documents.words, self.keywords, documents.offsets[:-1], mode="sum", per_sample_weights=counts
+            )
+            matches = entry_matches(keywords, None if points is None else points @ self.entries.T)
+            hints[:, : len(self.limits)] += entry_odds(matches, self.limits)
+        if self.metadata:  # only the network knows the covariates, and what the label taught it
+            hints += _NETWORK_ODDS * proportions(documents).clamp_min(1e-12).log()
+        mixture = Mixture(self.topics, self.background, self.sizes, self.mix_cost)
+        shares, placed = measure(documents._replace(counts=counts), mixture, hints)
+        known = documents.offsets.diff() > 0
+        if points is not None:
+            embedded = points.any(1)
+            placed, known = torch.where(embedded, cosines.amax(1) >= self.least_cosine, placed), known | embedded
+        if len(self.limits):
+            placed |= (matches >= MATCH).any(1)
+        return Measurement(torch.where(known[:, None], shares, self.sizes), placed)
+
+    def fit(self, grouping: Grouping, thorough: bool) -> None:
+        counts, guide, proportions = damped(grouping.counts), grouping.guide, grouping.proportions
+        scale = _vector_scale(np.ravel(counts.sum(1)))
+        points = near = cosines = matches = None
+        if grouping.vectors is not None:
+            centre = centre_of(vectors := torch.from_numpy(grouping.vectors))
+            points = directions(vectors, centre).numpy()
+            near = smoothed(points, np.random.default_rng(0)) if thorough else points
+            self._keep(centre=centre)
+            if guide is not None and guide.vectors is not None:
+                entries = directions(torch.tensor(guide.vectors), centre).numpy()
+                cosines = points @ entries.T
+                self._keep(entries=entries)
+        if guide is not None:
+            matches = entry_matches(counts @ guide.keywords, cosines)
+            proportions = softmax(guided_odds(np.log(proportions + 1e-12), matches), 1)
+
+        def adjusted(odds: np.ndarray, shares: np.ndarray) -> np.ndarray:
+            if near is not None:
+                odds = odds + _FIT_ODDS * scale * (near @ normalize(shares.T @ near).T)
+            return odds if matches is None else guided_odds(odds, matches)
+
+        if thorough:
+            fitted = fit_mixture(counts, proportions, grouping.topics, adjusted)
+        else:
+            fitted = rough_mixture(counts, proportions)
+        sizes = fitted.shares.sum(0, dtype=np.float64) + 1e-9
+        self._keep(topics=fitted.topics, background=fitted.background, mix_cost=fitted.mix_cost)
+        self._keep(sizes=sizes / sizes.sum(), weights=_word_weights(fitted, grouping))
+        odds = np.log(sizes)
+        if points is not None:
+            centroids = normalize(fitted.shares.T @ points)
+            cosines = points @ centroids.T
+            best = cosines.max(1)
+            self._keep(centroids=centroids, least_cosine=min(np.median(best) / 2, np.quantile(best, 0.02)))
+            odds = odds + _VECTOR_ODDS * scale * cosines
+        if guide is not None and matches is not None:
+            odds = odds + word_evidence(counts, fitted.topics, fitted.background)
+            self._keep(keywords=guide.keywords, limits=entry_limits(odds, matches))
+
+    def topic_parameters(self) -> tuple[Tensor, Tensor] | None:
+        return (self.weights, self.background.log()) if self.sizes.any() else None
+
+    def word_probabilities(self, described: Tensor) -> Tensor:
+        return self.topics.T.lerp(self.background, BACKGROUND_PART) if self.sizes.any() else described
+
+    def absent_entries(self) -> list[int]:
+        return (self.sizes[: len(self.limits)] < _ABSENT_SIZE).nonzero().flatten().tolist()
+
+    def _keep(self, **values: Any) -> None:
+        for name, value in values.items():
+            self.get_buffer(name).copy_(torch.from_numpy(np.asarray(value).astype(np.float32)))
+
+
+def _vector_scale(lengths: Any) -> Any:
+    """(documents, 1). A long text's words give far larger odds, which would otherwise drown its vector's."""
+    return (lengths.clip(min=8)[:, None] / 8) ** _SCALE
+
+
+_SCALE = 0.5
+
+
+def _word_weights(fitted: FittedMixture, grouping: Grouping) -> np.ndarray:
+    """The mean of the mixture's and the network's log probabilities, less the background's.
+
+    The network's keep topics from sharing their leading words. An entry's are left out, since the network
+    fills even an entry that nobody discusses.
+    """
+    own, network = np.log(fitted.topics.T), np.log(grouping.topics + 1e-30)
+    if grouping.guide is not None:
+        entries = grouping.guide.keywords.shape[1]
+        network[:entries] = own[:entries] + grouping.guide.keywords.T
+    return _LIFT * (own + _NETWORK_PART * (network - own) - np.log(fitted.background))

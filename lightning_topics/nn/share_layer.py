@@ -1,0 +1,50 @@
+"""The layer that turns a batch into shares."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+from torch import Tensor, nn
+
+from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.guidance import Guide
+from lightning_topics.functional.mixture import Measurement
+
+
+class Grouping(NamedTuple):
+    """A sample of the training documents, and what the network makes of them."""
+
+    counts: sp.csr_matrix  # (documents, words)
+    proportions: np.ndarray  # (documents, topics)
+    topics: np.ndarray  # (topics, words) probabilities
+    vectors: np.ndarray | None  # (documents, width)
+    guide: Guide | None
+
+
+class ShareLayer(nn.Module):
+    """Gives the network's own proportions. A subclass learns from the training documents in `fit`."""
+
+    learns = False
+
+    def fit(self, grouping: Grouping, thorough: bool) -> None:
+        """Called before each validation and checkpoint. Only the results that are kept are `thorough`."""
+
+    def forward(self, documents: Documents, proportions: Callable[[Documents], Tensor]) -> Measurement:
+        placed, shares = documents.offsets.diff() > 0, proportions(documents)
+        if "vectors" in documents.inputs:
+            placed = placed | documents.inputs["vectors"].any(1)
+        return Measurement(shares.masked_fill(~placed[:, None], 1 / shares.shape[1]), placed)
+
+    def topic_parameters(self) -> tuple[Tensor, Tensor] | None:
+        """As the model's own method, for the topics that the shares refer to. None means the network's."""
+        return None
+
+    def word_probabilities(self, described: Tensor) -> Tensor:
+        """(topics, words) probabilities for predicting a document's words, given those of `topic_word`."""
+        return described
+
+    def absent_entries(self) -> list[int]:
+        return []
+
+
