@@ -14,7 +14,17 @@ from lightning_topics.training import fit_quietly
 from tests.corpora import planted_texts
 
 ROOT = Path(__file__).parents[1]
-TASKS = ("explore", "training", "hierarchies", "experiments", "extending")
+TASKS = (
+    "explore",
+    "training",
+    "hierarchies",
+    "experiments",
+    "extending",
+    "report",
+    "migrating",
+    "codebook",
+    "texts",
+)
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{task}.md" for task in TASKS)])

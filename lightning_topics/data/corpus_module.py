@@ -12,6 +12,7 @@ import pandas as pd
 import scipy.sparse as sp
 import torch
 from lightning.pytorch import LightningDataModule
+from lightning.pytorch.callbacks import BatchSizeFinder
 from lightning.pytorch.utilities import rank_zero_info, rank_zero_warn
 
 from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader, batches_done
@@ -176,6 +177,9 @@ class CorpusDataModule(LightningDataModule):
         """Read and check the training data. Other stages wait for the checkpoint's vocabulary."""
         if stage in (None, "fit"):
             used, held = len(self.training_rows().numbers), len(self.rows("train").numbers)
+            tuned = self.trainer and any(isinstance(one, BatchSizeFinder) for one in self.trainer.callbacks)  # type: ignore[attr-defined]
+            if tuned and self.batch_size is None:  # Lightning's search needs a number to start from
+                self.batch_size = automatic_batch_size(used)
             if used < held:
                 rank_zero_info(
                     f"{held - used:,} of {held:,} training rows have no known word, and are not used."

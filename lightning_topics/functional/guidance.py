@@ -9,7 +9,6 @@ import numpy as np
 MATCH = 0.5
 _LIKE_ENTRY, _COSINE_STEP = 0.3, 0.2
 _KEYWORD_ODDS = 6.0
-_UNMATCHED_ODDS = -1.0
 # An entry takes at most this many documents that do not match it, for each that does.
 _REACH = 0.5
 _EXCLUDED = -1e4
@@ -29,7 +28,7 @@ def entry_matches(keywords: Any, cosines: Any) -> Any:
 
 def entry_odds(matches: Any, limits: Any) -> Any:
     """(documents, entries) log odds: for a match, and against an entry's (entries,) limit without one."""
-    return _KEYWORD_ODDS * matches**0.5 + (matches < MATCH) * (_UNMATCHED_ODDS + limits)
+    return _KEYWORD_ODDS * matches**0.5 + (matches < MATCH) * limits
 
 
 def entry_limits(odds: np.ndarray, matches: np.ndarray) -> np.ndarray:

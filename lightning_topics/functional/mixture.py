@@ -14,9 +14,9 @@ BACKGROUND_PART = 0.3
 # What a mix must add to a document's log likelihood, whatever its length, before it is believed.
 MIX_EVIDENCE = 3.0
 # A document's likeliest topic must have this probability, or the document fits none.
-LEAST_PROBABILITY = 0.25
+LEAST_PROBABILITY = 0.2
 _MIX_ROUNDS = 10
-_SHARPNESS = 2.0
+_SHARPNESS = 3.0
 _RUNNERS_UP = 0.01
 _MOST_CELLS = 2**20  # (non-zeros, topics) values held at once, which then stay in the processor's cache
 
@@ -24,6 +24,7 @@ _MOST_CELLS = 2**20  # (non-zeros, topics) values held at once, which then stay 
 class Mixture(NamedTuple):
     topics: Tensor  # (words, topics) p(word | topic)
     background: Tensor  # (words,) p(word)
+    trust: Tensor  # (words,) from 0 to 1: a rare word's topics are uncertain, so it counts for less in a mix
     sizes: Tensor  # (topics,) the prior, which sums to 1
     mix_cost: Tensor  # what a mix must also add to the log likelihood for each word
 
@@ -36,7 +37,7 @@ class Measurement(NamedTuple):
 def measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measurement:
     """Each document's shares, from its own words and its row of (documents, topics) log odds in `hints`.
 
-    With s the squared and normalised posterior of a single topic, θ the mix of highest likelihood, and
+    With s the cubed and normalised posterior of a single topic, θ the mix of highest likelihood, and
     gain = log p(words | θ) − log p(words | the best single topic):
 
         m = sigmoid(gain − 3 − mix_cost · length)
@@ -44,10 +45,7 @@ def measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measuremen
 
     A hundredth of the document is spread by the words' mean log odds, which keeps the runners-up in order.
     """
-    pieces = [
-        _measure(piece, mixture, hints[rows])
-        for rows, piece in _pieces(documents, len(mixture.sizes))
-    ]
+    pieces = [_measure(piece, mixture, hints[rows]) for rows, piece in _pieces(documents, len(mixture.sizes))]
     return Measurement(*(torch.cat(parts) for parts in zip(*pieces, strict=True)))
 
 
@@ -79,7 +77,7 @@ def _measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measureme
     prior = mixture.sizes.log()
     odds = evidence + hints
 
-    mix = _likeliest_mix(documents, counts, own, mixture.sizes)
+    mix = _likeliest_mix(documents, counts * mixture.trust[documents.words], own, mixture.sizes)
     explained = documents.sum(counts * _dot(documents, mix, lifts).log())
     best = evidence.amax(1)
     mixed = (explained - best - MIX_EVIDENCE - mixture.mix_cost * lengths).sigmoid()[:, None]

@@ -13,14 +13,17 @@ from scipy.special import softmax
 
 from lightning_topics.functional.mixture import BACKGROUND_PART, MIX_EVIDENCE
 
-_SMOOTHING = 0.1  # counts added to each topic, for each word of the vocabulary
-_WORD_ROUNDS = 4, 12  # to tell how mixed the documents are; and in all, where many are
-_DOCUMENT_ROUNDS = 6
+# Counts added to each topic for each word: the same for all words, and in proportion to their frequency. A
+# topic of whole documents needs more, since it must also explain their stray words.
+_SMOOTHING, _MIXED_SMOOTHING = (0.05, 0.1), (0.02, 0.005)
+_PROBE_ROUNDS, _WORD_ROUNDS, _DOCUMENT_ROUNDS = 4, 30, 6
+_MANY_MIXED = 0.3
 _CONCENTRATION = 0.5  # of the Dirichlet over a mixed document's topics
 _START_POWER = 2.0
-_START_PULL = 0.25
-_MOST_MIX_COST = 0.2
+_START_PULL = 0.15
+_MIX_COSTS = -0.1, 0.2  # for each word, where most documents are mixed and where few are
 _LEFT_OUT_TOPICS = 3
+_MOST_CELLS = 8_000_000
 
 # From the words' (documents, topics) log odds and the present shares, to log odds with all else that counts.
 Adjust = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -36,7 +39,7 @@ class FittedMixture(NamedTuple):
 class _Corpus:
     """(documents, words) counts, with what the rounds need of them."""
 
-    def __init__(self, counts: sp.csr_matrix) -> None:
+    def __init__(self, counts: sp.csr_matrix, smoothing: tuple[float, float] = _SMOOTHING) -> None:
         self.counts, self.words, self.values = counts, counts.indices, counts.data[:, None]
         self.owners = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
         # Times (non-zeros, n) values, it gives each document's sum of count · value.
@@ -46,10 +49,15 @@ class _Corpus:
         self.lengths = np.ravel(counts.sum(1))
         totals = np.ravel(counts.sum(0)) + 0.1
         self.background = totals / totals.sum()
-        self.added = (_SMOOTHING * (1 + len(totals) * self.background) / 2).astype(np.float32)[:, None]
+        self.added = (smoothing[0] + smoothing[1] * len(totals) * self.background).astype(np.float32)[:, None]
 
     def topics(self, tallies: np.ndarray) -> np.ndarray:
         return (tallies + self.added) / (tallies.sum(0) + self.added.sum())
+
+    def tallies(self, cells: np.ndarray, parts: np.ndarray, num_topics: int) -> np.ndarray:
+        """(words, topics) counts, from each non-zero's parts in some cells."""
+        sums = np.bincount(cells.ravel(), (parts * self.values).ravel(), len(self.background) * num_topics)
+        return sums.astype(np.float32).reshape(-1, num_topics)
 
     def left_out(
         self, tallies: np.ndarray, chosen: np.ndarray, cells: np.ndarray, own: np.ndarray
@@ -76,11 +84,14 @@ def word_evidence(counts: sp.csr_matrix, topics: np.ndarray, background: np.ndar
 def rough_mixture(counts: sp.csr_matrix, proportions: np.ndarray) -> FittedMixture:
     """The topics of the documents as they are grouped now, in one pass."""
     corpus, shares = _Corpus(counts), _normalised(proportions**_START_POWER)
-    return FittedMixture(corpus.topics(counts.T @ shares), corpus.background, shares, _MOST_MIX_COST)
+    return FittedMixture(corpus.topics(counts.T @ shares), corpus.background, shares, _MIX_COSTS[1])
 
 
 def fit_mixture(
-    counts: sp.csr_matrix, proportions: np.ndarray, topics: np.ndarray, adjust: Adjust = lambda odds, shares: odds
+    counts: sp.csr_matrix,
+    proportions: np.ndarray,
+    topics: np.ndarray,
+    adjust: Adjust = lambda odds, shares: odds,
 ) -> FittedMixture:
     """From (documents, words) counts, their (documents, topics) proportions and (topics, words) probabilities.
 
@@ -88,7 +99,18 @@ def fit_mixture(
     Then each of the others gets one topic.
     """
     corpus = _Corpus(counts)
-    mixed, mixes, fixed, cost = _topics_of_words(corpus, proportions, topics)
+    distinct = counts.nnz / counts.shape[0]
+    words = _topics_of_words(
+        corpus, proportions**2, topics, int(np.clip(distinct / 10, 3, 12)), _PROBE_ROUNDS
+    )
+    cost = _mix_cost(words.mixes, corpus.topics(words.tallies(corpus)), corpus.background)
+    if words.mixed(corpus, cost).mean() > _MANY_MIXED:
+        corpus, cost = _Corpus(counts, _MIXED_SMOOTHING), cost or _MIX_COSTS[0]
+        # A round's time follows its cells, so a large corpus gets fewer topics for each document.
+        width = int(np.clip(min(distinct / 4, _MOST_CELLS / counts.nnz), 3, 25))
+        words = _topics_of_words(corpus, proportions, topics, width, _WORD_ROUNDS)
+    mixed, mixes = words.mixed(corpus, cost), words.mixes
+    fixed = words.tallies(corpus, mixed)
     start = shares = _normalised(proportions**_START_POWER)
     pull, single = _START_PULL * np.log(start), ~mixed[:, None]
     for _ in range(_DOCUMENT_ROUNDS):
@@ -106,45 +128,45 @@ def _evidence(corpus: _Corpus, fixed: np.ndarray, shares: np.ndarray) -> np.ndar
     chosen = _largest(shares, _LEFT_OUT_TOPICS)
     own = np.take_along_axis(shares, chosen, 1).take(corpus.owners, 0)
     probs = corpus.left_out(tallies, chosen, corpus.cells(chosen, shares.shape[1]), own)
-    np.put_along_axis(evidence, chosen, corpus.sums @ np.log(_lifts(probs, corpus.background[corpus.words])), 1)
+    np.put_along_axis(
+        evidence, chosen, corpus.sums @ np.log(_lifts(probs, corpus.background[corpus.words])), 1
+    )
     return evidence
 
 
+class _WordTopics(NamedTuple):
+    cells: np.ndarray  # (non-zeros, n)
+    parts: np.ndarray  # (non-zeros, n) each word's probabilities for its document's n topics
+    mixes: np.ndarray  # (documents, topics)
+    gains: np.ndarray  # (documents,) in log likelihood, of the mix over the best single topic
+
+    def mixed(self, corpus: _Corpus, cost: float) -> np.ndarray:
+        return self.gains > MIX_EVIDENCE + cost * corpus.lengths
+
+    def tallies(self, corpus: _Corpus, documents: np.ndarray | None = None) -> np.ndarray:
+        parts = self.parts if documents is None else self.parts * documents[corpus.owners, None]
+        return corpus.tallies(self.cells, parts, self.mixes.shape[1])
+
+
 def _topics_of_words(
-    corpus: _Corpus, proportions: np.ndarray, topics: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """Collapsed variational LDA (CVB0), over each document's few likeliest topics.
-
-    Returns which documents are mixed, all documents' mixes, the (words, topics) counts of the mixed ones,
-    and the cost of a mix.
-    """
-    chosen = _largest(proportions, int(np.clip(corpus.counts.nnz / len(proportions) / 10, 3, 16)))
-    cells, owners = corpus.cells(chosen, len(topics)), corpus.owners
-    parts = np.take_along_axis(proportions, chosen, 1).take(owners, 0) ** 2
+    corpus: _Corpus, proportions: np.ndarray, topics: np.ndarray, width: int, rounds: int
+) -> _WordTopics:
+    """Collapsed variational LDA (CVB0), over each document's `width` likeliest topics."""
+    chosen, owners = _largest(proportions, width), corpus.owners
+    cells = corpus.cells(chosen, len(topics))
+    parts = np.take_along_axis(proportions, chosen, 1).take(owners, 0)
     parts = _normalised(parts * np.ascontiguousarray(topics.T).take(cells))
-
-    def tallied(parts: np.ndarray) -> np.ndarray:
-        sums = np.bincount(cells.ravel(), (parts * corpus.values).ravel(), topics.size)
-        return sums.astype(np.float32).reshape(topics.T.shape)
-
-    for done in range(1, _WORD_ROUNDS[1] + 1):
-        tallies = tallied(parts)
+    for _ in range(rounds):
+        tallies = corpus.tallies(cells, parts, len(topics))
         probs = corpus.left_out(tallies, chosen, cells, parts)
         prior = (_CONCENTRATION / tallies.sum() * tallies.sum(0))[chosen]
         others = (corpus.sums @ parts + prior).take(owners, 0) - parts * corpus.values
         parts = _normalised(others.clip(min=0) * probs)
-        if done in _WORD_ROUNDS:
-            mix, mixes = _normalised(corpus.sums @ parts), np.zeros_like(proportions)
-            np.put_along_axis(mixes, chosen, mix, 1)
-            lifts = _lifts(probs, corpus.background[corpus.words])
-            gain = corpus.sums @ np.log(np.einsum("nk,nk->n", mix.take(owners, 0), lifts))
-            gain -= (corpus.sums @ np.log(lifts)).max(1)
-            if done == _WORD_ROUNDS[0]:
-                cost = _mix_cost(mixes, corpus.topics(tallies), corpus.background)
-            mixed = gain > MIX_EVIDENCE + cost * corpus.lengths
-            if mixed.mean() < 0.1:
-                break
-    return mixed, mixes, tallied(parts * mixed[owners, None]), cost
+    mix, mixes = _normalised(corpus.sums @ parts), np.zeros_like(proportions)
+    np.put_along_axis(mixes, chosen, mix, 1)
+    lifts = _lifts(probs, corpus.background[corpus.words])
+    together = corpus.sums @ np.log(np.einsum("nk,nk->n", mix.take(owners, 0), lifts))
+    return _WordTopics(cells, parts, mixes, together - (corpus.sums @ np.log(lifts)).max(1))
 
 
 def _mix_cost(mixes: np.ndarray, topics: np.ndarray, background: np.ndarray) -> float:
@@ -163,7 +185,7 @@ def _mix_cost(mixes: np.ndarray, topics: np.ndarray, background: np.ndarray) -> 
     chances = np.bincount(second, weights, len(profiles)) * (1 - np.eye(len(profiles))) + 1e-12
     expected = np.average(similarity, 1, chances)[first]
     kinship = np.average(similarity[first, second] - expected, weights=weights) / (expected.mean() + 0.02)
-    return _MOST_MIX_COST * float(np.clip((kinship - 0.1) / 0.2, 0, 1))
+    return _MIX_COSTS[1] * float(np.clip((kinship - 0.1) / 0.2, 0, 1))
 
 
 def _largest(values: np.ndarray, n: int) -> np.ndarray:

@@ -1,6 +1,5 @@
 """First topics: from the words' associations, from clusters of embeddings, and from a codebook."""
 
-
 import numpy as np
 import scipy.sparse as sp
 import torch

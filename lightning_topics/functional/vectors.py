@@ -1,7 +1,7 @@
 """Documents as directions: their nearest neighbours, and clusters of them."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,9 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from torch import Tensor
+
+# From positions to the dense or sparse rows of those documents, so that not all need be in memory.
+Points = Callable[[np.ndarray], Any]
 
 CELL_DOCUMENTS = 6_000
 _BLOCK = 1_000
@@ -28,16 +31,16 @@ def centre_of(vectors: Tensor) -> Tensor:
     return F.normalize(vectors.float()).mean(0)
 
 
-def nearest_neighbours(rows: Any, k: int, rng: np.random.Generator) -> np.ndarray:
-    """(documents, k) positions of the others with the highest cosine to each row of a dense or sparse matrix.
+def nearest_neighbours(rows: Points, size: int, k: int, rng: np.random.Generator) -> np.ndarray:
+    """(documents, k) positions of the others with the highest cosine to each of `size` documents.
 
     The search is exact for up to 6,000 documents. More are halved, by their leaning to one of two centres,
     until each cell is that small, and a document's neighbours are then the nearest in its own cell.
     """
-    k = min(k, max(rows.shape[0] - 1, 1))
-    found = np.zeros((rows.shape[0], k), np.int64)
-    for cell in _cells(rows, np.arange(rows.shape[0]), rng):
-        members = normalize(rows[cell])
+    k = min(k, max(size - 1, 1))
+    found = np.zeros((size, k), np.int64)
+    for cell in _cells(rows, np.arange(size), rng):
+        members = normalize(rows(cell))
         others = members.T.tocsr() if sp.issparse(members) else members.T
         for start in range(0, len(cell), _BLOCK):
             cosines = members[start : start + _BLOCK] @ others
@@ -47,14 +50,14 @@ def nearest_neighbours(rows: Any, k: int, rng: np.random.Generator) -> np.ndarra
     return found
 
 
-def _cells(rows: Any, cell: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+def _cells(rows: Points, cell: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
     if len(cell) <= CELL_DOCUMENTS:
         yield cell
         return
-    sample = normalize(rows[np.sort(rng.choice(cell, _BLOCK, replace=False))])
+    sample = normalize(rows(np.sort(rng.choice(cell, _BLOCK, replace=False))))
     first, second = _k_means(sample, 2, rng, 1).cluster_centers_
     blocks = np.array_split(cell, len(cell) // CELL_DOCUMENTS)
-    leaning = np.concatenate([normalize(rows[block]) @ (first - second) for block in blocks])
+    leaning = np.concatenate([normalize(rows(block)) @ (first - second) for block in blocks])
     for half in np.array_split(cell[np.argsort(leaning, kind="stable")], 2):
         yield from _cells(rows, np.sort(half), rng)
 
@@ -62,7 +65,7 @@ def _cells(rows: Any, cell: np.ndarray, rng: np.random.Generator) -> Iterator[np
 def smoothed(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """(documents, width) directions, each averaged four times with its nearest neighbours."""
     k = int(np.clip(len(points) // 30, 1, _SMOOTHING_NEIGHBOURS))
-    near = nearest_neighbours(points, k, rng)
+    near = nearest_neighbours(points.__getitem__, len(points), k, rng)
     links = sp.csr_matrix(
         (np.ones(near.size, np.float32), near.ravel(), np.arange(0, near.size + 1, near.shape[1])),
         (len(points), len(points)),

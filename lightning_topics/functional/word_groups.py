@@ -7,7 +7,8 @@ from sklearn.utils.extmath import randomized_svd
 
 # Added to observed and expected pair counts, so that a chance meeting of rare words is no association.
 _PAIR_SMOOTHING = 1.0
-_SWEEPS = 20
+# A small fit can afford more sweeps. They are held to about this many multiplications, within these bounds.
+_WORK, _SWEEPS = 5e9, (20, 60)
 _BLOCK = 32
 
 
@@ -41,7 +42,7 @@ def word_groups(associations: np.ndarray, n: int, rng: np.random.Generator) -> n
     spare = rng.random((n - len(halves), len(associations))) * associations.mean()
     groups = np.vstack([np.where(halves > 0, halves, associations.mean()), spare]).astype(associations.dtype)
     others = groups.copy()
-    for _ in range(_SWEEPS):
+    for _ in range(int(np.clip(_WORK / (n * associations.size), *_SWEEPS))):
         _sweep(others, groups @ associations, groups @ groups.T)
         _sweep(groups, others @ associations, others @ others.T)
     return normalize(groups)

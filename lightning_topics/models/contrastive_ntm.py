@@ -14,6 +14,7 @@ from lightning_topics.nn.contrast import Contrast, PairContrast
 from lightning_topics.nn.encoder import Posterior
 from lightning_topics.nn.importance import ViewInputs
 from lightning_topics.nn.samplers import ViewSampler, WordSampler
+from lightning_topics.nn.terms import TrainingSet
 
 
 class ContrastiveNTM(Scholar):
@@ -67,6 +68,9 @@ class ContrastiveNTM(Scholar):
         posterior, log_probs = self.sample(documents, generator, self.batch_norm_share())
         positive, negative = self._views(documents, posterior, log_probs)
         return posterior.proportions, positive, negative
+
+    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
+        return super().document_inputs(data, device) | self.sampler.document_inputs(data, device)
 
     def default_callbacks(self) -> list[type[Callback]]:
         return [*super().default_callbacks(), BetaWarmStart]

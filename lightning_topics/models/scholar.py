@@ -9,6 +9,8 @@ from torch import Tensor
 
 from lightning_topics.callbacks.loss_log import step_output
 from lightning_topics.callbacks.trainer_state import planned_steps
+from lightning_topics.data.corpus_module import CorpusDataModule
+from lightning_topics.data.run_sizes import FULL_BUDGET, SHORT_BUDGET, Budget
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.schedules import batch_norm_blend
 from lightning_topics.functional.topics import Ranking
@@ -18,9 +20,9 @@ from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.decoder import Decoder
 from lightning_topics.nn.distillation import BAT
 from lightning_topics.nn.encoder import Encoder, EncoderInput, Posterior, TfIdfInput
-from lightning_topics.nn.initialisers import Initialiser, Start
+from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start
 from lightning_topics.nn.metadata import MetadataLayers
-from lightning_topics.nn.shares import Shares
+from lightning_topics.nn.shares import MixtureShares, Shares
 from lightning_topics.nn.terms import (
     LabelLoss,
     LossTerm,
@@ -211,6 +213,11 @@ class Scholar(TopicModule):
     def initialise(self, start: Start) -> None:
         self.encoder.reset(start)
         self.decoder.reset(start)
+
+    def budget(self, data: CorpusDataModule) -> Budget:
+        """How long `AutomaticBudget` trains. The run is short unless the network has more to learn or to give."""
+        usual = isinstance(self.initialiser, AssociationStart) and isinstance(self.shares, MixtureShares)
+        return SHORT_BUDGET if usual and not (data.roles or self.terms or self.distillation) else FULL_BUDGET
 
     def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
         inputs = [part.document_inputs(data, device) for part in self.loss_parts()]

@@ -29,8 +29,7 @@ class PairContrast(Contrast):
     cosine: bool = False
 
     def __post_init__(self) -> None:
-        if not self.temperature > 0:
-            raise ValueError(f"temperature={self.temperature} must be above 0.")
+        _check_temperature(self.temperature)
 
     def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
         return contrastive_loss(self._similarity(anchor, positive), self._similarity(anchor, negative), beta)
@@ -39,6 +38,20 @@ class PairContrast(Contrast):
         return (
             F.cosine_similarity(first, second) if self.cosine else (first * second).sum(1)
         ) / self.temperature
+
+
+@dataclass(frozen=True)
+class BatchContrast(Contrast):
+    """InfoNCE: z must pick its own z⁺ among all of the batch's, by cosine / temperature. β is not used."""
+
+    temperature: float = 0.2
+
+    def __post_init__(self) -> None:
+        _check_temperature(self.temperature)
+
+    def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
+        cosines = (F.normalize(anchor) @ F.normalize(positive).T).to(anchor.dtype)
+        return -(cosines / self.temperature).log_softmax(1).diagonal()
 
 
 @dataclass(frozen=True)
@@ -55,3 +68,8 @@ class NegativeOnly(Contrast):
 
     def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
         return (anchor * negative).sum(1)
+
+
+def _check_temperature(temperature: float) -> None:
+    if not temperature > 0:
+        raise ValueError(f"temperature={temperature} must be above 0.")

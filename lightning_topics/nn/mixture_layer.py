@@ -21,8 +21,9 @@ from lightning_topics.nn.share_layer import Grouping, ShareLayer
 
 # Log odds for each unit of cosine to a topic, in a document of eight words. Fitting uses vectors that were
 # averaged with their neighbours, whose cosines lie further apart.
-_FIT_ODDS, _VECTOR_ODDS = 10.0, 30.0
+_FIT_ODDS, _VECTOR_ODDS = 15.0, 20.0
 _NETWORK_ODDS = 1.0
+_TRUSTED_DOCUMENTS = 15  # a word in this many counts half
 _ABSENT_SIZE = 0.002
 _NETWORK_PART, _LIFT = 0.5, 1.25
 
@@ -32,6 +33,7 @@ class MixtureLayer(ShareLayer):
     topics: Tensor  # (words, topics) probabilities
     weights: Tensor  # (topics, words) log ratios to the background, which `top_words` ranks
     background: Tensor
+    trust: Tensor
     sizes: Tensor
     mix_cost: Tensor
     centre: Tensor
@@ -48,6 +50,7 @@ class MixtureLayer(ShareLayer):
             "topics": (num_words, num_topics),
             "weights": (num_topics, num_words),
             "background": (num_words,),
+            "trust": (num_words,),
             "sizes": (num_topics,),
             "mix_cost": (),
             "centre": (width,),
@@ -77,12 +80,15 @@ class MixtureLayer(ShareLayer):
             hints[:, : len(self.limits)] += entry_odds(matches, self.limits)
         if self.metadata:  # only the network knows the covariates, and what the label taught it
             hints += _NETWORK_ODDS * proportions(documents).clamp_min(1e-12).log()
-        mixture = Mixture(self.topics, self.background, self.sizes, self.mix_cost)
+        mixture = Mixture(self.topics, self.background, self.trust, self.sizes, self.mix_cost)
         shares, placed = measure(documents._replace(counts=counts), mixture, hints)
         known = documents.offsets.diff() > 0
         if points is not None:
             embedded = points.any(1)
-            placed, known = torch.where(embedded, cosines.amax(1) >= self.least_cosine, placed), known | embedded
+            placed, known = (
+                torch.where(embedded, cosines.amax(1) >= self.least_cosine, placed),
+                known | embedded,
+            )
         if len(self.limits):
             placed |= (matches >= MATCH).any(1)
         return Measurement(torch.where(known[:, None], shares, self.sizes), placed)
@@ -116,6 +122,7 @@ class MixtureLayer(ShareLayer):
         sizes = fitted.shares.sum(0, dtype=np.float64) + 1e-9
         self._keep(topics=fitted.topics, background=fitted.background, mix_cost=fitted.mix_cost)
         self._keep(sizes=sizes / sizes.sum(), weights=_word_weights(fitted, grouping))
+        self._keep(trust=(spread := counts.getnnz(axis=0) + 1) / (spread + _TRUSTED_DOCUMENTS))
         odds = np.log(sizes)
         if points is not None:
             centroids = normalize(fitted.shares.T @ points)

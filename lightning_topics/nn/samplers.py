@@ -1,12 +1,15 @@
 """View samplers: how a document's positive and negative views are made."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from lightning_topics.functional.views import View, extreme_entries, replaced
 from lightning_topics.nn.importance import Importance, TfIdfImportance, TopicImportance, ViewInputs
+from lightning_topics.nn.terms import TrainingSet
+from lightning_topics.text.neighbours import Neighbours
 
 
 class ViewSampler:
@@ -15,6 +18,10 @@ class ViewSampler:
     def __call__(self, inputs: ViewInputs) -> tuple[View, View]:
         """The positive and the negative view, with the same number of slots."""
         raise NotImplementedError
+
+    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
+        """Arrays with a row for each row of the corpus. A training batch holds its own in `inputs`."""
+        return {}
 
 
 @dataclass(frozen=True)
@@ -80,6 +87,28 @@ class RandomDocumentSampler(ViewSampler):
         first = documents.offsets[:-1, None]
         same = View(first, documents.counts[first])
         return same, same._replace(sources=torch.arange(documents.size, device=first.device).roll(1))
+
+
+@dataclass(frozen=True)
+class NeighbourSampler(ViewSampler):
+    """x⁺ is one of the document's nearest neighbours, by embedding or else by tf-idf. x⁻ is another document's.
+
+    Args:
+        neighbours: how many of the nearest x⁺ is drawn from.
+    """
+
+    neighbours: int = 10
+
+    def __post_init__(self) -> None:
+        _check_size("neighbours", self.neighbours)
+
+    def __call__(self, inputs: ViewInputs) -> tuple[View, View]:
+        views = RandomDocumentSampler()(inputs)
+        positive, negative = (view._replace(others=inputs.documents.inputs["neighbour"]) for view in views)
+        return positive, negative
+
+    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
+        return {"neighbour": Neighbours.among(data.training_rows(), self.neighbours)}
 
 
 def _check_size(name: str, value: int) -> None:

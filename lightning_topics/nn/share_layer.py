@@ -46,5 +46,3 @@ class ShareLayer(nn.Module):
 
     def absent_entries(self) -> list[int]:
         return []
-
-

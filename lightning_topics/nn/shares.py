@@ -6,7 +6,7 @@ from lightning_topics.nn.mixture_layer import MixtureLayer
 from lightning_topics.nn.share_layer import ShareLayer
 
 NONE_RULE = (
-    "A document has no topic if it has no known word, if no topic has a chance of one in four of being its "
+    "A document has no topic if it has no known word, if no topic has a chance of one in five of being its "
     "own, or if the corpus as a whole explains its words better than any topic does."
 )
 
@@ -33,5 +33,3 @@ class MixtureShares(Shares):
 
     def build(self, num_topics: int, num_words: int, width: int, entries: int, metadata: bool) -> ShareLayer:
         return MixtureLayer(num_topics, num_words, width, entries, metadata)
-
-

@@ -10,8 +10,8 @@ from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.losses import overlap_penalty, word_log_probs
 from lightning_topics.functional.schedules import batch_norm_blend, triangle_beta, warm_up_and_decay
 from lightning_topics.functional.views import extreme_entries
-from lightning_topics.functional.word_statistics import word_statistics
 from lightning_topics.functional.word_groups import word_associations
+from lightning_topics.functional.word_statistics import word_statistics
 from tests.corpora import planted_counts
 
 
