@@ -134,7 +134,7 @@ class Plan:
                 data.corpus.splits,
                 *rows.inputs.values(),
             ):
-                digest.update(np.ascontiguousarray(part))
+                digest.update(np.ascontiguousarray(part).data)
             self._data[settings] = data, digest.hexdigest()
         return self._data[settings]
 

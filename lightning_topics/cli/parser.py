@@ -31,7 +31,7 @@ class RecipeParser(LightningArgumentParser):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         # jsonargparse finds a class by its short name only once it is imported.
-        self.public = {name: getattr(lightning_topics, name) for name in lightning_topics.__all__}
+        self.public = {name: getattr(lightning_topics, name) for name in dir(lightning_topics)}
         # For `class_path: my_module.MySampler`. It goes last, so that a user's file hides no library.
         if (folder := str(Path.cwd())) not in sys.path:
             sys.path.append(folder)

@@ -65,7 +65,7 @@ def own_class(path: str, folder: str) -> type | None:
         return None
     try:
         # Format 1 named the module that defined a public class, which may have moved since.
-        found = getattr(lightning_topics if name in lightning_topics.__all__ else import_module(module), name)
+        found = getattr(lightning_topics if name in dir(lightning_topics) else import_module(module), name)
     except (ModuleNotFoundError, AttributeError):
         raise too_new(path) from None
     return found if isinstance(found, type) and found.__module__.startswith(inside) else None

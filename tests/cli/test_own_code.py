@@ -8,19 +8,28 @@ import pandas as pd
 import pytest
 import yaml
 
-from lightning_topics import ContrastiveNTM
+from lightning_topics import ContrastiveNTM, Scholar
 from lightning_topics.cli.main import main
 from tests.corpora import planted_texts
 
 DATA = "--data TextDataModule --data.source posts.csv"
 CODE = """
 from dataclasses import dataclass
-from lightning_topics import CountInput, WordSampler
+from lightning_topics import CountInput, EncoderShares, LossTerm, WordSampler
 from my_maths import root
 
 @dataclass(frozen=True)
 class MySampler(WordSampler):
     pass
+
+@dataclass(frozen=True)
+class MyShares(EncoderShares):
+    pass
+
+@dataclass(frozen=True)
+class MyTerm(LossTerm):
+    def __call__(self, step):
+        return None
 
 @dataclass(frozen=True)
 class MyInput(CountInput):
@@ -92,3 +101,16 @@ def test_commands_find_own_variants_and_ask_for_those_that_they_need(capsys):
         written.filter(regex=r"^topic_\d"), model.transform(written["text"]), atol=1e-5
     )
     run(f"fit {start} --config lightning_logs/version_0/config.yaml --trainer.max_steps 2")
+
+
+def test_own_shares_are_needed_to_infer_and_an_own_term_only_to_train_on(capsys):
+    own = "--model Scholar --model.shares my_parts.MyShares"
+    run(f"fit {own} --model.num_topics 4 --model.terms+ my_parts.MyTerm {DATA} --trainer.max_steps 1")
+    (checkpoint,) = Path().rglob("*.ckpt")
+    with pytest.raises(ValueError, match=r"your own shares, my_parts\.MyShares"):
+        Scholar.load_from_checkpoint(checkpoint)
+    model = Scholar.load_from_checkpoint(checkpoint, shares=sys.modules["my_parts"].MyShares())
+    assert model.transform(["apple"]).shape == (1, 4)
+    with pytest.raises(SystemExit):
+        run(f"fit {own} --ckpt_path {checkpoint} {DATA} --trainer.max_steps 2")
+    assert "your own terms, my_parts.MyTerm" in capsys.readouterr().err
