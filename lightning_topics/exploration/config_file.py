@@ -30,15 +30,21 @@ def read_config(path: Path, flags: dict[str, Any]) -> dict[str, Any]:
         raise ValueError(f"{path} must hold lines such as `text_column: text`.")
     if unknown := config.keys() - {"source", *(option.name for option in fields(Settings))}:
         raise ValueError(f"{path} holds {listing(unknown)}, which `explore` has no flag for.")
-    before = Settings(**{name: config.get(name) for name in ("group_column", "covariates", "reference")})
+    before = _comparisons(config)
     group = name_key(before.group_column)
     # Earlier releases wrote the group out as the covariate. It then follows the group, as it did by default.
     if list(map(name_key, before.covariates)) == [group]:
         config["covariates"] = []
     if "reference" not in flags and {"group_column", "covariates"} & flags.keys():
-        after = config | flags
-        compared = Settings(covariates=after.get("covariates") or after.get("group_column")).covariates
+        after = _comparisons(config | flags)
+        compared = after.covariates or [after.group_column or ""]
         config["reference"] = [
             pair for pair in before.reference if name_key(pair.split("=")[0]) in map(name_key, compared)
         ]
     return config | flags
+
+
+def _comparisons(config: dict[str, Any]) -> Settings:
+    return Settings(
+        **{name: config[name] for name in config.keys() & {"group_column", "covariates", "reference"}}
+    )

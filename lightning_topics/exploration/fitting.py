@@ -1,8 +1,8 @@
-"""From the input to a `Run`: count the words, fit the topics, measure every row, and test the fit."""
+"""From the input to a `Run`: fit the topics, measure every row, test the fit, and group the topics."""
 
-import math
 import platform
 import warnings
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
@@ -21,25 +21,29 @@ from lightning_topics.analysis.trends import shares_over_time
 from lightning_topics.callbacks.function_words import FunctionWordWarning
 from lightning_topics.data.text import TextDataModule
 from lightning_topics.exploration import themes
+from lightning_topics.exploration.counting import (
+    choose_num_topics,
+    count_texts,
+    suggestions,
+    with_known_words,
+)
 from lightning_topics.exploration.jobs import Jobs, spare_workers
 from lightning_topics.exploration.progress import Countdown, Say
-from lightning_topics.exploration.reading import FEWEST_TEXTS, Input
+from lightning_topics.exploration.reading import Input
 from lightning_topics.exploration.refits import Outcome, Refitter
-from lightning_topics.exploration.settings import MAX_TOPICS, Settings
+from lightning_topics.exploration.settings import Settings
 from lightning_topics.families import topic_families
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.shares import NONE_RULE, MixtureShares
 from lightning_topics.tables.token_lists import readable
-from lightning_topics.text.codebook import Codebook, as_codebook, entry_vectors, keywords_of
+from lightning_topics.text.codebook import Codebook, as_codebook, entry_vectors
 from lightning_topics.text.embeddings import VectorSource
-from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages import document_proportions
 from lightning_topics.text.stop_words import function_word_advice
-from lightning_topics.text.vocabulary import Tokenize, count_words
+from lightning_topics.text.vocabulary import Tokenize
 from lightning_topics.training import default_model, fit_quietly
 
 _LIBRARIES = ("torch", "lightning", "statsmodels", "numpy", "pandas", "scipy")
-_SHORT_TEXT_WORDS = 12
 # From this size batches are full. Below it a step is too small to repay a GPU's overhead.
 _GPU_TEXTS = 50_000
 _GPU_TEXTS_TO_EMBED = 2_000
@@ -53,32 +57,26 @@ def fit_run(
     """The run, and the Trainer that holds its topic model. The last two arguments are those of `explore`."""
     codebook = None if given.codebook is None else as_codebook(given.codebook)
     build = partial(build_model, model, codebook)
-    data = _count_words(given, settings, codebook, tokenizer)
-    num_topics = _num_topics(data, settings, model, len(codebook or ()))
+    data = count_texts(given, settings, codebook, tokenizer)
+    num_topics = choose_num_topics(data, settings, model, len(codebook or ()))
     fitted = build(num_topics, settings.seed)
-    documents, passages = _with_known_words(given, data)
-    plan = plan_analysis(
-        documents, given.covariates, given.columns, num_topics, settings.bin_size, settings.within_periods
-    )
-    if given.columns.check and documents["code"][plan.used].isna().all():
-        raise ValueError(f"No row with a text has a code in {given.columns.check!r}. Name another column.")
+    if fitted.codebook and not codebook:
+        raise ValueError("Give the codebook to `explore` itself, and not to its `model`.")
+    documents, passages = with_known_words(given, data)
+    plan = _plan(documents, given, settings, num_topics)
     notes = given.notes + data.word_notes()
     split = f", split into {len(passages):,} passages" if given.passage_words else ""
     say(f"Read {len(documents):,} rows{split}. The vocabulary has {len(data.vocabulary):,} words.")
-    for note in notes + plan.notes + _suggestions(given, passages):
+    for note in notes + plan.notes + suggestions(given, passages):
         say(f"  {note}")
 
     accelerator = settings.accelerator or automatic_accelerator(len(passages), given.embeddings)
     if isinstance(given.embeddings, str):
         say(f"Embedding the texts with {given.embeddings}")
         _embed_on(accelerator, data)
+    owners = passages["document"].to_numpy()
     entries = entry_vectors(codebook or {}, data.encoder)
-    rows = data.training_rows()
-    owners = passages["document"].to_numpy()[given.fitted][rows.numbers]
-    vectors = None if (vectors := data.vectors()) is None else np.asarray(vectors[rows.numbers])
-    refit = Refitter(
-        build, rows.matrix(), vectors, entries, owners, data.vocabulary, data.tokenizer, settings, accelerator
-    )
+    refit = Refitter.of(data, owners[given.fitted], entries, build, settings, accelerator)
     say(f"Fitting {num_topics} topics")
     fits = refit.fits(num_topics)
     workers = spare_workers(len(fits)) if accelerator == "cpu" and refit.counts.nnz >= _PARALLEL_COUNTS else 0
@@ -96,10 +94,8 @@ def fit_run(
     outcomes = dict(zip(fits, results, strict=True)) | {(num_topics, 0): Outcome(scores, np.zeros(0))}
     comparison, held_out = refit.comparison(outcomes, num_topics)
 
-    plan = plan_analysis(
-        documents, given.covariates, given.columns, num_topics, settings.bin_size, settings.within_periods
-    )
-    whole = document_proportions(passages["document"].to_numpy(), passages["known_words"].to_numpy(), shares)
+    plan = _plan(documents, given, settings, num_topics)  # a text with only a vector may have fitted no topic
+    whole = document_proportions(owners, passages["known_words"].to_numpy(), shares)
     tree, error, said = _themes(whole, plan, settings.seed, say)
     topic_word = fitted.topic_word().cpu().numpy()
     families = topic_families(topic_word, whole[plan.used].mean(0), seed=settings.seed).argmax(1)
@@ -108,7 +104,7 @@ def fit_run(
     for note in said + cautions:
         say(f"  {note}")
     run = Run(
-        asked=settings.as_dict(),
+        asked=settings.as_dict() | ({"codebook": codebook} if isinstance(settings.codebook, Mapping) else {}),
         source=given.source,
         versions={"lightning-topics": __version__, "Python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
@@ -159,21 +155,6 @@ def automatic_accelerator(texts: int, embeddings: Any) -> str:
     return "cuda" if large and torch.cuda.is_available() else "cpu"
 
 
-def automatic_topics(texts: int, words: int) -> int:
-    """√texts / 2 up to 20, at 1,600 texts. Then it doubles for 16 times the texts, up to 60."""
-    count = min(math.sqrt(texts) / 2, 20 * (texts / 1_600) ** 0.25, 60)
-    return max(min(round(count), words // 10), 2)
-
-
-class _Texts(TextDataModule):
-    """Knows the codebook's keywords before there is a model, whose size depends on the words."""
-
-    keywords: list[str]
-
-    def model_keywords(self) -> list[str]:
-        return self.keywords
-
-
 class _Steps(Callback):
     def __init__(self, say: Say) -> None:
         self.say = say
@@ -185,20 +166,12 @@ class _Steps(Callback):
         self.countdown.reached(trainer.global_step, self.steps, "steps")
 
 
-def _count_words(
-    given: Input, settings: Settings, codebook: Codebook | None, tokenizer: Tokenize | None
-) -> TextDataModule:
-    options = TextOptions.among(vars(settings) | {"tokenizer": tokenizer})
-    embeddings = given.embeddings
-    if isinstance(embeddings, np.ndarray):
-        embeddings = embeddings[given.fitted]
-    # The texts stand under every text column's name, so that the checkpoint reads a table as the run did.
-    first, *others = given.columns.text
-    texts = given.passages["text"][given.fitted].to_frame(first).assign(**dict.fromkeys(others, ""))
-    columns = given.columns.text if others else first
-    data = _Texts(texts, columns, val_fraction=0, embeddings=embeddings, **options.arguments())
-    data.keywords = [keyword for own in (codebook or {}).values() for keyword in keywords_of(own)]
-    return data
+def _plan(documents: pd.DataFrame, given: Input, settings: Settings, num_topics: int) -> Plan:
+    asked = settings.bin_size, settings.within_periods
+    plan = plan_analysis(documents, given.covariates, given.columns, num_topics, *asked)
+    if given.columns.check and documents["code"][plan.used].isna().all():
+        raise ValueError(f"No row with a text has a code in {given.columns.check!r}. Name another column.")
+    return plan
 
 
 def _embed_on(accelerator: str, data: TextDataModule) -> None:
@@ -211,43 +184,6 @@ def _embed_on(accelerator: str, data: TextDataModule) -> None:
         )
 
 
-def _num_topics(data: TextDataModule, settings: Settings, model: Any, entries: int) -> int:
-    counts, words = data.corpus.rows().without_empty().matrix(), len(data.vocabulary)
-    chosen = settings.num_topics or (model.num_topics if isinstance(model, TopicModule) else None)
-    if chosen is None:
-        chosen = automatic_topics(counts.shape[0], words)
-        # A codebook leaves some topics free, for what it does not cover.
-        chosen = max(chosen, min(entries + max(chosen // 4, 2), MAX_TOPICS)) if entries else chosen
-    most, fewest = max([chosen, *settings.compare_topics]), min([chosen, *settings.compare_topics])
-    if entries > fewest:
-        raise ValueError(
-            f"The codebook has {entries} entries, which is more than {fewest} topics. Each entry needs one: "
-            f"give num_topics and compare_topics {entries} or more, up to {MAX_TOPICS}."
-        )
-    # Texts with the same known words have the same product with any vector, and others all but never do.
-    texts = len(np.unique(counts @ np.random.default_rng(0).random(words)))
-    if texts < FEWEST_TEXTS or most > min(texts, words):
-        raise ValueError(
-            f"{texts:,} documents with {words:,} different words are too few for {most} topics. A report "
-            f"needs {FEWEST_TEXTS} documents that differ, and a document and a word for each topic. Add "
-            "texts, lower num_topics, or split long texts with passage_words."
-        )
-    return chosen
-
-
-def _with_known_words(given: Input, data: TextDataModule) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The documents and passages. Until the fit, all count as `placed` that may be."""
-    texts, known = given.passages["text"], np.zeros(len(given.passages), np.int64)
-    known[given.fitted] = np.ravel(data.counts().sum(1))
-    if not given.fitted.all():
-        aside = count_words(texts[~given.fitted], data.tokenizer, data.vocabulary)
-        known[~given.fitted] = np.ravel(aside.sum(1))
-    placed = known > 0 if given.embeddings is None else texts.str.strip() != ""
-    passages = given.passages.assign(known_words=known, placed=placed)
-    sums = passages.groupby("document").agg({"known_words": "sum", "placed": "any"})
-    return given.documents.join(sums), passages
-
-
 def _measure(model: TopicModule, data: TextDataModule, given: Input) -> tuple[np.ndarray, np.ndarray]:
     """Every passage's shares, and whether it is placed. Those that were set aside keep their rows."""
     fitted, embeddings = given.fitted, given.embeddings
@@ -258,16 +194,6 @@ def _measure(model: TopicModule, data: TextDataModule, given: Input) -> tuple[np
         texts = given.passages["text"][~fitted].tolist()
         shares[~fitted], placed[~fitted] = model.measure(texts, embeddings)
     return shares, placed & ~given.documents["placeholder"].to_numpy()[given.passages["document"]]
-
-
-def _suggestions(given: Input, passages: pd.DataFrame) -> list[str]:
-    middle = passages["known_words"][passages["known_words"] > 0].median()
-    if given.embeddings is not None or middle >= _SHORT_TEXT_WORDS:
-        return []
-    return [
-        f"These texts are short: the middle one has {middle:.0f} known words. Sentence embeddings often "
-        "group such texts better: try --embeddings sentence-transformers/all-MiniLM-L6-v2 (one download)."
-    ]
 
 
 def _themes(

@@ -101,7 +101,7 @@ def _retagged(path: Path, exploration: Exploration) -> Iterator[pd.DataFrame]:
     csv.field_size_limit(2**31 - 1)
     topics = [f"topic_{topic}" for topic in range(exploration.run.num_topics)]
     with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = csv.reader(file)
+        rows = filter(None, csv.reader(file))
         header = next(rows, [])
         # Format 1 added no main topic, so such a column ahead of the shares is the user's own.
         ours = set(_MAIN) <= set(header[header.index("known_words") :])

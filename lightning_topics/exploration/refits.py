@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,11 @@ import torch
 from lightning_topics.analysis.stability import leading_words, resampled, stability_table
 from lightning_topics.analysis.topic_counts import held_out_table
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
+from lightning_topics.data.text import TextDataModule
 from lightning_topics.exploration.settings import Settings
 from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.models.topic_module import TopicModule
-from lightning_topics.text.vocabulary import Tokenize
+from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.training import fit_quietly
 
 # A number of topics and a refit's number, from 1. Refit 0 is the fit to every document.
@@ -41,9 +42,25 @@ class Refitter:
     entries: np.ndarray | None  # (entries, width) the codebook's vectors, so that no worker loads the encoder
     owners: np.ndarray  # (passages,) each one's document
     vocabulary: list[str]
-    tokenizer: Tokenize  # for the codebook's keywords
+    tokenizer: Tokenizer  # for the codebook's keywords
     settings: Settings
     accelerator: str
+
+    @classmethod
+    def of(
+        cls,
+        data: TextDataModule,
+        owners: np.ndarray,
+        entries: np.ndarray | None,
+        build: Callable[[int, int], TopicModule],
+        settings: Settings,
+        accelerator: str,
+    ) -> Self:
+        """For the training rows of `data`. `owners` has one for each of its rows."""
+        rows, vectors = data.training_rows(), data.vectors()
+        vectors = None if vectors is None else np.asarray(vectors[rows.numbers])
+        corpus = rows.matrix(), vectors, entries, owners[rows.numbers], data.vocabulary, data.tokenizer
+        return cls(build, *corpus, settings, accelerator)
 
     def __call__(self, fit: Fit) -> Outcome:
         count, number = fit

@@ -69,7 +69,7 @@ def apply(
     target = None if out is None else _checked_output(Path(out).expanduser(), source, home, found)
     source = list(source) if isinstance(source, Iterator) else source
     names = [text_column] if isinstance(text_column, str) else text_column or found.run.columns.text
-    given = {"encoding": encoding, "separator": separator, "skip_rows": skip_rows}
+    given: dict[str, Any] = {"encoding": encoding, "separator": separator, "skip_rows": skip_rows}
     form = {name: found.run.asked[name] if value is None else value for name, value in given.items()}
     chunks = partial(read_chunks, source, columns=names, **form)
 
@@ -161,7 +161,7 @@ class _Tagger:
 
     def notes(self) -> list[str]:
         notes = [
-            f"Left out of the counts as {kind}s: {self.aside[kind]:,} rows."
+            f"Left out of the counts as {kind}s: {self.aside[kind]:,} of the rows."
             for kind in ("placeholder", "duplicate")
             if self.aside[kind]
         ]
@@ -183,7 +183,7 @@ class _Tagger:
     def _repeats(self, texts: list[str]) -> dict[str, Any]:
         dropping = self.found.run.asked["drop_duplicates"]
         keys = duplicate_keys(texts) if dropping or self.placeholders else [""] * len(texts)
-        placeholder = np.array([key in self.placeholders - {""} for key in keys])
+        placeholder = np.array([key in self.placeholders for key in keys])
         duplicate = np.zeros(len(texts), bool)
         for row in np.flatnonzero(~placeholder) if dropping else ():
             # Hashes, so that the texts of a large file are not all kept.

@@ -60,7 +60,7 @@ def test_texts_are_joined_split_and_set_aside_as_in_the_run(tmp_path):
     assert set(found.documents.set_aside[40:]) == {"placeholder"}
     tagging = apply(tmp_path, table[:41], progress=False)
     np.testing.assert_allclose(tagging.table.filter(like="topic_")[:40], found.shares, atol=1e-5)
-    assert tagging.notes == ["Left out of the counts as placeholders: 1 rows."]
+    assert tagging.notes == ["Left out of the counts as placeholders: 1 of the rows."]
 
 
 @pytest.mark.parametrize(
