@@ -76,8 +76,8 @@ def _two_columns(path: Path) -> list[list[str]]:
     if len(others) == 2 and len(_keywords(str(others[1]))) > 1:  # no heading holds a list: this is an entry
         return [list(map(_tidy, others)), *table[others].to_numpy().tolist()]
     raise ValueError(
-        f"{path} needs two columns headed `name` and `keywords`, but its first row is {listing(table.columns)}. "
-        "Put all of a name's keywords in one cell, with commas between them."
+        f"{path} needs two columns headed `name` and `keywords`, but its first row is "
+        f"{listing(table.columns)}. Put all of a name's keywords in one cell, with commas between them."
     )
 
 

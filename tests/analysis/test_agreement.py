@@ -44,6 +44,8 @@ def test_the_fewest_topics_within_an_error_of_the_best_are_recommended():
     assert table.num_topics[table.recommended].tolist() == [10]
     np.testing.assert_allclose(table.held_out, [-0.5, -0.05, 0, -1])
     assert table.held_out_error[0] == pytest.approx(1 / np.sqrt(99))
+    sure = held_out_table({5: best - 0.3, 10: best - 0.1, 20: best})
+    assert sure.recommended.tolist() == [False, True, False]
 
 
 def test_typical_texts_hold_the_topics_words_and_are_no_near_copies():
