@@ -40,8 +40,10 @@ class Exploration:
 
     @cached_property
     def top_words(self) -> dict[int, list[str]]:
+        """An entry that the texts do not discuss has none."""
         scores = zip(self.members, self._word_scores, strict=True)
-        return {topic: leading_words(own, self.run.vocabulary) for topic, own in scores}
+        words = {topic: leading_words(own, self.run.vocabulary) for topic, own in scores}
+        return words | {topic: [] for topic in self._absent}
 
     @cached_property
     def named(self) -> dict[int, str]:
@@ -174,7 +176,7 @@ class Exploration:
         """Each topic's most typical passages, indexed as in `passages`."""
         tables = []
         for (topic, words), shares in zip(self.top_words.items(), self.passage_shares.T, strict=True):
-            best = typical_passages(self.passages, shares, words)
+            best = typical_passages(self.passages, shares, words) if words else []
             tables.append(self.passages.iloc[best].assign(topic=topic, share=shares[best]))
         return self._with_names(pd.concat(tables)[["topic", "row", "passage", "share", "text"]])
 
@@ -267,7 +269,7 @@ class Exploration:
     @cached_property
     def cautions(self) -> list[str]:
         """The notes that follow from the fitted topics."""
-        notes, absent = [], [topic for topic in self.run.absent if self.members.get(topic) == [topic]]
+        notes, absent = [], self._absent
         if self.unplaced:
             notes.append(
                 f"No topic fits {self.unplaced:,} of the {len(self.shares):,} documents. Their main_topic is "
@@ -313,6 +315,10 @@ class Exploration:
     def _counted(self) -> np.ndarray:
         passages = self.run.passages
         return self.plan.used[self._owners] & ((passages["known_words"] > 0) | passages["placed"]).to_numpy()
+
+    @cached_property
+    def _absent(self) -> list[int]:
+        return [topic for topic in self.run.absent if self.members.get(topic) == [topic]]
 
     @cached_property
     def _foreign(self) -> dict[int, str]:

@@ -100,7 +100,8 @@ def _show_topics(found: "Exploration") -> None:
             f"{row.share:.1%}",
             f"{row.documents:,}",
             *[shown(row.stability, ".0%")] * tested,
-            f"{row.name}: " * (row.topic in found.named) + ", ".join(found.top_words[row.topic]),
+            f"{row.name}: " * (row.topic in found.named)
+            + (", ".join(found.top_words[row.topic]) or "not discussed"),
         ]
         for row in topics.itertuples()
     ]

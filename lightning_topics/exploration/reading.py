@@ -100,7 +100,7 @@ def clean_texts(table: pd.DataFrame, columns: list[str]) -> list[str]:
 
 
 def own_vectors(table: pd.DataFrame, embeddings: Any) -> Any:
-    """An array, its .npy file or a column as (rows, width) vectors. An encoder's name or a function stays as it is."""
+    """An array, its .npy file or a column as (rows, width) vectors. An encoder stays as it is."""
     if embeddings is None or callable(embeddings):
         return embeddings
     if is_column(table, embeddings):

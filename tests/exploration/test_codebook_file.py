@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from lightning_topics import explore
@@ -44,3 +45,23 @@ def test_a_mistake_is_named_before_training(tmp_path, no_training, name, text, c
     (tmp_path / name).write_text(text)
     with pytest.raises(ValueError, match=cause):
         explore(posts(32), codebook=tmp_path / name, out=tmp_path / "run", progress=False)
+
+
+def test_entries_lead_the_topics_and_are_checked_against_peoples_codes(tmp_path):
+    table = posts()
+    book = {"Sea": ["ship", "submarine"], "Football": ["goal", "striker"], "Farm": ["wheat"]}
+    coded = table.assign(code=table.subject.where(table.index % 2 == table.index // 24 % 2))
+    found = explore(coded, codebook=book, check_column="code", num_topics=5, refits=1, out=tmp_path)
+    assert found.topics.name[:3].tolist() == list(book)
+    sizes = table.subject.value_counts()
+    assert found.topics.documents[:3].tolist() == [sizes["sea"], 0, sizes["farm"]]
+    assert found.topics.stability[[0, 2]].tolist() == [1, 1]
+    keywords = pd.read_csv(tmp_path / "codebook.csv").set_index("keyword")
+    assert keywords.documents[["ship", "submarine"]].tolist() == [table.text.str.contains("ship").sum(), 0]
+    assert keywords.absent.tolist() == [False, False, True, True, False]
+    assert "harbour" in keywords.added["ship"].split()
+    assert any("'Football'" in note for note in found.notes)
+    assert found.agreement["rows"] == 96
+    assert found.agreement["agreement"] == 1
+    assert found.check.matched_by.tolist() == ["rows", "name", "rows", "name"]
+    assert (found.top_words[1], 1 in set(found.typical.topic)) == ([], False)
