@@ -51,9 +51,9 @@ def page_content(exploration: Exploration, facets: list[Facet]) -> View:
 
 def _topics(exploration: Exploration, groups: list[str]) -> list[View]:
     run, table = exploration.run, exploration.topics
-    words, means, trends = (
+    means, trends = (
         dict(iter(own.groupby("topic"))) if len(own) else {}
-        for own in (exploration.words, exploration.groups, exploration.trends)
+        for own in (exploration.groups, exploration.trends)
     )
     lone = _lone_periods(exploration, groups)
     placed = exploration.passage_shares[exploration.passages["placed"]]
@@ -63,11 +63,12 @@ def _topics(exploration: Exploration, groups: list[str]) -> list[View]:
         table[~table["hidden"]].sort_values("share", ascending=False, kind="stable").to_dict("records")
     ):
         topic, members = row["topic"], exploration.members[row["topic"]]
+        words = exploration.words[exploration.words["topic"] == topic]
         refits = run.stability[run.stability["topic"] == topic]
         view = {name: row[name] for name in ("topic", "name", "documents", "passages", "language")} | {
             "own_name": _own_name(exploration, topic, exploration.top_words[topic]),
             "words": exploration.top_words[topic],
-            "relevance": list(zip(words[topic]["word"], all_rounded(words[topic]["relevance"]), strict=True)),
+            "relevance": list(zip(words["word"], all_rounded(words["relevance"]), strict=True)),
             "share": rounded(row["share"]),
             "family": None if pd.isna(row["family"]) else row["family"],
             "members": members,
@@ -77,6 +78,8 @@ def _topics(exploration: Exploration, groups: list[str]) -> list[View]:
                 {"words": list(one.words), "returned": bool(one.returned)} for one in refits.itertuples()
             ],
         }
+        if view["absent"]:  # its words are noise
+            view |= {"words": [], "relevance": []}
         if means:
             view["groups"] = _bands(means[topic].set_index("group").loc[groups])
         if trends:
@@ -115,7 +118,11 @@ def _model_topics(exploration: Exploration) -> list[View]:
     hidden = {member for topic in exploration.edits.hide for member in exploration.members[topic]}
     views = []
     for topic, share in enumerate(exploration.model_shares[exploration.plan.used].mean(0)):
-        words = [] if topic in hidden else leading_words(run.word_scores[topic], run.vocabulary)
+        words = (
+            []
+            if topic in hidden or topic in run.absent
+            else leading_words(run.word_scores[topic], run.vocabulary)
+        )
         name = "(hidden)" if topic in hidden else _own_name(exploration, topic, words)
         views.append({"topic": topic, "own_name": name, "words": words, "share": rounded(share)})
     return views

@@ -74,6 +74,10 @@ def test_the_codebook_the_check_the_dropped_words_and_none(visit, written, plant
     expect(page.locator("#codes")).to_contain_text(f"in {exploration.agreement['agreement']:.0%}.")
     expect(page.locator("#confusions tbody tr")).to_have_count(len(exploration.confusions))
 
+    follow(page, "#topic-1")
+    expect(page.locator("#topic-cautions")).to_contain_text("hardly discussed")
+    assert "harbour" not in page.inner_text("main")
+
     page.click("nav >> text=Methods")
     expect(page.locator("#methods")).to_contain_text("Set aside: 1 for having no known word.")
     expect(page.locator("#methods")).to_contain_text("such as “new york”")

@@ -17,7 +17,7 @@ const PICTURED_TOPICS = 10;
 const NAMED_IN_A_FAMILY = 3;
 
 const membersOf = (family) => family.topics.map((number) => topics.get(number));
-const peakIn = (topic) => (data.periods.length ? peakOf(trendOf(topic)) : undefined);
+const peakIn = (topic) => (data.periods.length && !topic.absent ? peakOf(trendOf(topic)) : undefined);
 const quoted = (link, share) => ["“", link, `” (${share})`];
 
 export function start() {

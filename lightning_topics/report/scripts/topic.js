@@ -60,6 +60,7 @@ export function show({ number, choices }) {
   fill(byId("topic-name"), names.nameOf(topic));
   fill(byId("topic-summary"), summaryOf(topic));
   fill(byId("topic-cautions"), cautionsOf(topic));
+  byId("topic-examples").hidden = topic.absent;
   byId("topic-texts").href = address("texts", { topic: topic.topic });
   byId("topic-rename").href = address("edit", { at: `name-${topic.topic}` });
   fill(byId("typical"), library && cards(library.typical[topic.topic] ?? [], { topic: topic.topic }));
@@ -77,11 +78,14 @@ export function show({ number, choices }) {
   for (const [kind, build] of Object.entries(figures)) {
     if (!byId(`topic-${kind}`)) continue;
     const figure = build(topic, shown);
-    showFigure(`topic-${kind}`, {
-      ...figure,
-      subject: `Topic ${names.labelOf(topic)}`,
-      file: ["topic", names.labelOf(topic), ...figure.file],
-    });
+    showFigure(
+      `topic-${kind}`,
+      figure && {
+        ...figure,
+        subject: `Topic ${names.labelOf(topic)}`,
+        file: ["topic", names.labelOf(topic), ...figure.file],
+      },
+    );
   }
   return {
     notice:
@@ -92,7 +96,7 @@ export function show({ number, choices }) {
 }
 
 function summaryOf(topic) {
-  const peak = data.periods.length > 0 && peakOf(trendOf(topic));
+  const peak = data.periods.length > 0 && !topic.absent && peakOf(trendOf(topic));
   return sentences(
     `It makes up ${percent(topic.share)} of the text, and is the main topic of ${counted(topic.documents, "document")}.`,
     peak && `Its peak is ${percent(peak.share)}, in ${peak.inWords} (${counted(peak.documents, "document")}).`,
@@ -114,7 +118,8 @@ const cautionsOf = (topic) =>
   sentences(
     topic.language &&
       `Its leading words are function words of another language, ${names.languageName(topic.language)}. It gathers the texts in that language, whatever they are about.`,
-    topic.absent && "This entry of the codebook is hardly discussed in these texts.",
+    topic.absent &&
+      "This entry of the codebook is hardly discussed in these texts, so it has no words or typical texts.",
     isShaky(topic) && `${returnsOf(topic)} Read it with care.`,
   );
 
@@ -126,6 +131,7 @@ function dependence(clustered) {
 }
 
 function wordsFigure(topic) {
+  if (topic.absent) return null;
   const rows = topic.relevance.map(([word, size]) => {
     const href = address("texts", { topic: topic.topic, q: `"${word}"` });
     const colour = names.colourOf(names.familyOf(topic));
