@@ -45,6 +45,7 @@ VARIANTS = {
     "zero": {"sampler": lt.ZeroSampler(3, lt.IdfImportance()), "contrast": lt.PositiveOnly()},
     "random": {"sampler": lt.RandomDocumentSampler(), "contrast": lt.NegativeOnly()},
     "topic": {"sampler": lt.TopicSampler(), "contrast": lt.PairContrast(cosine=True)},
+    "neighbour": {"sampler": lt.NeighbourSampler(3)},
     "svd": {"sampler": lt.WordSampler(3, lt.SVDImportance(2))},
     "pca": {"sampler": lt.WordSampler(3, lt.PCAImportance(2))},
 }
