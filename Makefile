@@ -46,12 +46,12 @@ lint: setup
 	$(BIN)/lint-imports
 	$(BIN)/oxlint --deny-warnings lightning_topics/report/scripts
 
-# The two peers that embed text get an environment of their own. FASTopic's other requirements serve
+# The methods that embed text get an environment of their own. FASTopic's other requirements serve
 # only its preprocessing, which the benchmark replaces, and would pull in a torchvision build.
-.venv-peers/.installed: constraints.txt
+.venv-peers/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/pip install --quiet --constraint constraints.txt torch
-	.venv-peers/bin/pip install --quiet --constraint constraints.txt bertopic matplotlib pyarrow
+	.venv-peers/bin/pip install --quiet --constraint constraints.txt --editable . bertopic matplotlib
 	.venv-peers/bin/pip install --quiet --no-deps fastopic
 	touch $@
 
@@ -60,6 +60,6 @@ peers: export NUMBA_NUM_THREADS = 1
 peers: export TOKENIZERS_PARALLELISM = false
 peers: setup .venv-peers/.installed
 	$(BIN)/python benchmarks/peers.py --methods lda nmf
-	$(BIN)/python benchmarks/peers.py --methods lightning-topics no-contrast --seeds 5
-	.venv-peers/bin/python benchmarks/peers.py --methods bertopic fastopic --seeds 1
+	$(BIN)/python benchmarks/peers.py --methods lightning-topics
+	.venv-peers/bin/python benchmarks/peers.py --methods with-embeddings bertopic fastopic --seeds 1
 	.venv-peers/bin/python benchmarks/peers_report.py
