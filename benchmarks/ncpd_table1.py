@@ -1,6 +1,6 @@
 """Table I of Vendrow, Haddock and Needell (2021): every method on the synthetic tensor.
 
-python benchmarks/ncpd_table1.py [--trials 10] [--methods "Neural NCPD" …]
+python benchmarks/ncpd_table1.py [--trials 10] [--noise 0.4] [--methods "Neural NCPD" …]
 """
 
 import argparse
@@ -13,6 +13,7 @@ import lightning_topics as lt
 from lightning_topics.functional.hierarchy.topic_loss import matched_topics, topic_loss
 
 RANKS = (7, 4, 2)
+NOISES = (0.1, 0.4)
 PAIRS = ((0, 2), (0, 1), (1, 2))
 METHODS = {
     "Neural NCPD": lt.NeuralNCPD,
@@ -61,8 +62,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=10)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--noise", nargs="+", type=float, choices=NOISES, default=NOISES)
     options = parser.parse_args()
-    for place, noise in enumerate((0.1, 0.4)):
+    for noise in options.noise:
         print(f"\nNoise {noise}, means of {options.trials} trials")
         print_header(
             "method", "topic loss 7–2, 7–4, 4–2", "mean", "matched", "published",
@@ -75,7 +77,7 @@ def main():
                 fit(model, data, seed)
                 trials.append(scores(model, data))
             free, matched, clean, noisy = np.mean(trials, 0)
-            theirs = PUBLISHED[name][place] if name in PUBLISHED else ()
+            theirs = PUBLISHED[name][NOISES.index(noise)] if name in PUBLISHED else ()
             losses = listed(free), listed([free.mean()]), listed([matched.mean()]), listed(theirs[:1])
             print_row(name, *losses, listed(clean), listed(theirs[1:]), listed(noisy, 4))
 

@@ -62,7 +62,9 @@ class Level:
         gram = product([factor.T @ factor for factor in components], without=mode)
         sweep = lay_out(values, norm, mixing).sweep([factor[None] for factor in components])
         mttkrp = next(result[0] for place, result in sweep if place == mode)
-        return norm * nnls_gram(mixing @ gram @ mixing.T, mixing @ mttkrp.T).T
+        return (
+            norm * nnls_gram(mixing @ gram @ mixing.T, mixing @ mttkrp.T).T.abs()
+        )  # abs, or a file would show "-0.0"
 
     def profiles(self, anchor: int) -> list[Tensor]:
         """For each mode (size, rank): the part of X̂ that column j of mode `anchor` carries, summed over the

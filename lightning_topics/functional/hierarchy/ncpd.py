@@ -15,6 +15,9 @@ from lightning_topics.functional.hierarchy.tensors import Contractible, product
 _DIFFUSE = -1
 _MOVES = (None, 0, 1, None, 2, 1, 0, _DIFFUSE, _DIFFUSE)
 _ROUND_SWEEPS = 10
+# While the leader has a component this near to constant, such as the noise's mean, it gets further rounds.
+_BACKGROUND = 0.95
+_BACKGROUND_ROUNDS = 4
 
 
 def ncpd(
@@ -34,10 +37,13 @@ def race(
     moves = (
         [move for move in _MOVES if (move or 0) < rank][: rank * (rank - 1) // 2 + 1] if starts > 1 else []
     )
-    for number in range(1 + len(moves)):
+    extra = [_DIFFUSE] * (_BACKGROUND_ROUNDS if _DIFFUSE in moves else 0)
+    for number in range(1 + len(moves) + len(extra)):
         if number:
             leader = [factor[0] for factor in factors]
-            if (dropped := moves[number - 1]) is None:
+            if number > len(moves) and _evenness(leader).max() < _BACKGROUND:
+                break
+            if (dropped := [*moves, *extra][number - 1]) is None:
                 rivals = _redrawn(
                     leader, random_factors(tensor, rank, starts - 1, generator, like), generator
                 )
@@ -61,8 +67,7 @@ def _split(leader: list[Tensor], count: int, place: int, generator: torch.Genera
     like = leader[0]
     copies = torch.arange(count, device=like.device)
     by_size = like.norm(dim=0).argsort(stable=True)
-    spread = product([factor.sum(0) / factor.norm(dim=0) for factor in leader])
-    dropped = spread.argmax() if place == _DIFFUSE else by_size[place]
+    dropped = _evenness(leader).argmax() if place == _DIFFUSE else by_size[place]
     others = by_size[by_size != dropped]
     cut = others[_uniform(generator, like, len(others)).argsort()[copies % len(others)]]
     rivals = []
@@ -72,6 +77,11 @@ def _split(leader: list[Tensor], count: int, place: int, generator: torch.Genera
         rows[copies, dropped], rows[copies, cut] = 1.6 * whole * part, 1.6 * whole * (1 - part)
         rivals.append(rows.mT)
     return rivals
+
+
+def _evenness(factors: list[Tensor]) -> Tensor:
+    """(rank,): each component's cosine with a constant tensor."""
+    return product([factor.sum(0) / factor.norm(dim=0) / len(factor) ** 0.5 for factor in factors])
 
 
 def _uniform(generator: torch.Generator, like: Tensor, *shape: int) -> Tensor:
