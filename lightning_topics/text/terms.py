@@ -2,6 +2,7 @@
 
 import html
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Collection
 from functools import cache
@@ -114,7 +115,7 @@ class Terms:
     def _unless_spared(self, found: regex.Match) -> str:
         return found[0] if found[0] in self._spared else " . "
 
-    def _segmented_terms(self, piece: str) -> list[str]:
+    def _segmented_terms(self, piece: str) -> tuple[str, ...]:
         return _terms(piece, self._segment)
 
 
@@ -125,13 +126,13 @@ def _parted(dot: re.Match[str]) -> str:
     return "." if any(cue in around for cue in ("@", "://", "www.", *DOMAIN_ENDINGS)) else ". "
 
 
-def _terms(piece: str, segment: Callable[[str], list[str]] = lambda run: [run]) -> list[str]:
-    """Those of a piece of text that holds no space."""
+def _terms(piece: str, segment: Callable[[str], list[str]] = lambda run: [run]) -> tuple[str, ...]:
+    """Those of a piece of text that holds no space. Interned strings make later look-ups quicker."""
     if "'" in piece or "’" in piece:
         piece = _NEGATION.sub("not", piece)
     if piece.isascii():
-        return [piece] if piece.isalnum() else _TERM.findall(piece)
+        return tuple(map(sys.intern, [piece] if piece.isalnum() else _TERM.findall(piece)))
     terms: list[str] = []
     for place, part in enumerate(UNSPACED_RUN.split(piece)):
         terms += segment(part) if place % 2 else _TERM.findall(part)
-    return terms
+    return tuple(map(sys.intern, terms))
