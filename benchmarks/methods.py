@@ -6,7 +6,6 @@ Times are CPU seconds of one thread, from counts (or texts, for the two that emb
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -24,12 +23,24 @@ class Fit:
     seconds: float
 
 
-def lightning_topics(corpus: Benchmark, seed: int, **arguments: float) -> Fit:
+def lightning_topics(corpus: Benchmark, seed: int) -> Fit:
     from lightning_topics import TopicModel
 
     start = time.process_time()
-    model = TopicModel(corpus.topics, random_state=seed, **arguments).fit(corpus.train.counts)
+    model = TopicModel(corpus.topics, random_state=seed).fit(corpus.train.counts)
     return Fit(model.components_, lambda split: model.transform(split.counts), time.process_time() - start)
+
+
+def with_embeddings(corpus: Benchmark, seed: int) -> Fit:
+    from lightning_topics import TopicModel
+
+    vectors, seconds = _embedded(corpus, corpus.train)
+    start = time.process_time()
+    model = TopicModel(corpus.topics, random_state=seed, embeddings=vectors).fit(corpus.train.counts)
+    seconds += time.process_time() - start
+    return Fit(
+        model.components_, lambda split: model.transform(split.counts, _embedded(corpus, split)[0]), seconds
+    )
 
 
 def lda(corpus: Benchmark, seed: int) -> Fit:
@@ -128,7 +139,7 @@ def _embedded(corpus: Benchmark, split: Split) -> tuple[np.ndarray, float]:
 
 METHODS: dict[str, Callable[[Benchmark, int], Fit]] = {
     "lightning-topics": lightning_topics,
-    "no-contrast": partial(lightning_topics, contrastive_weight=0.0),
+    "with-embeddings": with_embeddings,
     "lda": lda,
     "nmf": nmf,
     "bertopic": bertopic,

@@ -11,21 +11,23 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from lightning_topics import BagOfWordsDataModule, ContrastiveNTM
+from lightning_topics.analysis.evaluation import topic_scores
 from lightning_topics.training import fit_quietly
 
 
 def contrastive(corpus: reference.Benchmark, seed: int, **flags: object) -> np.ndarray:
-    model = ContrastiveNTM(corpus.topics, seed=seed)
-    fit_quietly(
-        model, BagOfWordsDataModule(corpus.train.counts, corpus.vocabulary), accelerator="cpu", **flags
+    model, data = (
+        ContrastiveNTM(corpus.topics, seed=seed),
+        BagOfWordsDataModule(corpus.train.counts, corpus.vocabulary),
     )
+    fit_quietly(model, data, accelerator="cpu", **flags)
+    model.transform(data.rows())
     return model.word_scores().numpy()
 
 
 RUNS = {
-    "ContrastiveNTM, 20 epochs": lambda corpus, seed: contrastive(corpus, seed, max_epochs=20),
+    "TopicModel": lambda corpus, seed: methods.lightning_topics(corpus, seed).scores,
     "ContrastiveNTM, automatic budget": contrastive,
-    "the same in bf16-mixed": lambda corpus, seed: contrastive(corpus, seed, precision="bf16-mixed"),
     "tomotopy LDA, 500 iterations": lambda corpus, seed: methods.lda(corpus, seed).scores,
 }
 
@@ -42,7 +44,7 @@ def main() -> None:
             start = time.perf_counter()
             top = np.argsort(-fit(corpus, seed), axis=1, kind="stable")
             seconds = time.perf_counter() - start
-            rows.append({"run": name, **reference.topic_scores(top, corpus.test.counts), "seconds": seconds})
+            rows.append({"run": name, **topic_scores(top, corpus.test.counts), "seconds": seconds})
     runs = pd.DataFrame(rows).groupby("run", sort=False)
     means, deviations = runs.mean(), runs.std()
     print("| run | NPMI | strict | diversity | seconds | of LDA's time |\n|---|---|---|---|---|---|")

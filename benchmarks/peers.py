@@ -13,18 +13,18 @@ import reference
 from methods import METHODS
 from threadpoolctl import threadpool_limits
 
+from lightning_topics.analysis.evaluation import document_scores, topic_scores
+
 RESULTS = Path(__file__).resolve().parents[1] / "out" / "peers.jsonl"
 
 
 def run(corpus: reference.Benchmark, method: str, seed: int) -> dict[str, object]:
     fit = METHODS[method](corpus, seed)
     top = np.argsort(-fit.scores, axis=1, kind="stable")[:, :10]
-    scores = reference.topic_scores(top, corpus.test.counts)
+    scores = topic_scores(top, corpus.test.counts)
     if corpus.train.labels is not None:
         train, test = corpus.train, corpus.test
-        scores |= reference.document_scores(
-            fit.proportions(train), train.labels, fit.proportions(test), test.labels
-        )
+        scores |= document_scores(fit.proportions(train), train.labels, fit.proportions(test), test.labels)
     words = [" ".join(corpus.vocabulary[word] for word in topic) for topic in top]
     return {
         "corpus": corpus.name,

@@ -6,11 +6,11 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from peers import RESULTS
 from reference import TOPICS
-from scipy.stats import ttest_rel
 
 PLOT = Path(__file__).resolve().parents[1] / "docs/images/peers.svg"
 STYLES = {
     "lightning-topics": ("lightning-topics", "o", "#0072b2"),
+    "with-embeddings": ("with embeddings", "P", "#56b4e9"),
     "lda": ("LDA", "s", "#d55e00"),
     "nmf": ("NMF", "^", "#009e73"),
     "bertopic": ("BERTopic", "D", "#cc79a7"),
@@ -36,19 +36,6 @@ def print_peers(runs: pd.DataFrame) -> None:
                 bold = "**" * int(scores[name] == best[name])
                 cells.append("" if pd.isna(scores[name]) else f"{bold}{scores[name]:.{digits}f}{bold}")
             print("| " + " | ".join(cells) + " |")
-
-
-def print_ablation(runs: pd.DataFrame) -> None:
-    """Runs with one seed share their start, batches and noise, so the test is paired."""
-    print("\n| corpus | seeds | score | with the term | without | p |" + "\n" + "|---" * 6 + "|")
-    for corpus in TOPICS:
-        own = runs[(runs["corpus"] == corpus) & runs["method"].isin(["lightning-topics", "no-contrast"])]
-        for score in ("npmi", "strict", "f1"):
-            pairs = own.pivot(index="seed", columns="method", values=score).dropna()
-            if pairs.shape[1] == 2 and len(pairs) > 1:
-                on, off = pairs["lightning-topics"], pairs["no-contrast"]
-                p = "same" if on.equals(off) else f"{ttest_rel(on, off).pvalue:.2f}"
-                print(f"| `{corpus}` | {len(pairs)} | {score} | {on.mean():.3f} | {off.mean():.3f} | {p} |")
 
 
 def plot(runs: pd.DataFrame) -> None:
@@ -81,5 +68,4 @@ def plot(runs: pd.DataFrame) -> None:
 if __name__ == "__main__":
     results = pd.read_json(RESULTS, lines=True)
     print_peers(results[results["seed"] < 3])
-    print_ablation(results)
     plot(results[results["seed"] < 3])

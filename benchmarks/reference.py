@@ -1,7 +1,7 @@
-"""The reference scorer and the benchmark corpora, from ../shared. Nothing here imports the package."""
+"""The benchmark corpora, from the folder that docs/benchmarks.md describes."""
 
+import os
 import re
-import runpy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,14 +10,13 @@ import pandas as pd
 import scipy.sparse as sp
 from sklearn.feature_extraction.text import CountVectorizer
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
-DATA = SHARED / "data"
+DATA = Path(os.environ.get("LIGHTNING_TOPICS_DATA") or Path(__file__).resolve().parents[2] / "shared/data")
 TOPICS = {"20ng-counts": 50, "20ng": 50, "dblp": 20, "tweets-2016": 20, "wikitext-2": 20, "imdb": 50}
 
 if not DATA.is_dir():
-    raise SystemExit("The benchmarks need the corpora and the scorer in ../shared.")
-_scorer = runpy.run_path(str(SHARED / "score.py"))
-topic_scores, document_scores = _scorer["topic_scores"], _scorer["document_scores"]
+    raise SystemExit(
+        "Set LIGHTNING_TOPICS_DATA to the folder of corpora. docs/benchmarks.md lists its files."
+    )
 
 
 @dataclass

@@ -6,6 +6,7 @@ import reference
 import torch
 
 from lightning_topics import BagOfWordsDataModule, ContrastiveNTM
+from lightning_topics.analysis.evaluation import document_scores, topic_scores
 from lightning_topics.training import fit_quietly
 
 if __name__ == "__main__":
@@ -19,7 +20,7 @@ if __name__ == "__main__":
         fit_quietly(model, data, accelerator="cpu")
         shares = [np.asarray(model.transform(split.counts)) for split in (corpus.train, corpus.test)]
         runs.append(
-            reference.document_scores(shares[0], train["label"], shares[1], test["label"])
-            | reference.topic_scores(model.top_word_indices(10).numpy(), corpus.test.counts)
+            document_scores(shares[0], train["label"], shares[1], test["label"])
+            | topic_scores(model.top_word_indices(10).numpy(), corpus.test.counts)
         )
     print(pd.DataFrame(runs).agg(["mean", "std"]).round(3))

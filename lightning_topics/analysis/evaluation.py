@@ -11,10 +11,11 @@ import torch
 from scipy.spatial.distance import jensenshannon
 from scipy.stats import ttest_ind_from_stats
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, normalized_mutual_info_score
 
-from lightning_topics.functional.coherence import npmi_of_counts
+from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
 from lightning_topics.models.topic_module import TopicModule
+from lightning_topics.text.counts import as_counts
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize, count_words
 
@@ -23,6 +24,52 @@ def forest_f1(train: Any, train_labels: Any, test: Any, test_labels: Any) -> flo
     """Macro F1 of the paper's classifier on (documents, topics) proportions: 10 trees of depth 8."""
     forest = RandomForestClassifier(n_estimators=10, max_depth=8, random_state=0).fit(train, train_labels)
     return float(f1_score(test_labels, forest.predict(test), average="macro"))
+
+
+def document_scores(train: Any, train_labels: Any, test: Any, test_labels: Any) -> dict[str, float]:
+    """The forest's `f1`, and the `nmi` of each test document's largest topic with its label."""
+    agreement = normalized_mutual_info_score(test_labels, np.argmax(np.asarray(test), 1))
+    return {"f1": forest_f1(train, train_labels, test, test_labels), "nmi": float(agreement)}
+
+
+def topic_scores(top_words: Any, counts: Any) -> dict[str, float]:
+    """`npmi`, `strict` NPMI and `diversity` of the first ten of (topics, n) word indices, in these counts."""
+    top, counts = torch.as_tensor(np.array(top_words)[:, :10]), as_counts(counts, counts.shape[1])
+    return {
+        "npmi": float(npmi_of_counts(top, counts).mean()),
+        "strict": float(npmi_of_counts(top, counts, unseen=-1.0).mean()),
+        "diversity": float(topic_diversity(top)),
+    }
+
+
+def share_scores(shares: Any, truth: Any) -> dict[str, float]:
+    """How well (documents, topics) shares measure known categories. Compare at one number of topics.
+
+    `truth` is a label for each document, or its (documents, categories) proportions. Each topic counts for the
+    category that supplies most of it.
+
+    Returns:
+        overlap: the part of a mean document that lands in its own categories.
+        effect: the part of a true difference between groups that is left in the shares.
+        size_error: the part of the corpus that would have to move to make the categories' sizes right.
+        found: the part of the categories that have a topic.
+        nmi: between each document's largest topic and its largest category.
+    """
+    shares = np.asarray(shares, float)
+    actual = (
+        pd.get_dummies(np.asarray(truth)).to_numpy(float) if np.ndim(truth) == 1 else np.asarray(truth, float)
+    )
+    homes = np.argmax(shares.T @ actual, 1)
+    measured = np.zeros_like(actual)
+    np.add.at(measured.T, homes, shares.T)
+    centred = actual - actual.mean(0)
+    return {
+        "overlap": float(np.minimum(measured, actual).sum() / len(actual)),
+        "effect": float(np.vdot(measured, centred) / np.vdot(centred, centred)),
+        "size_error": float(np.abs((measured - actual).mean(0)).sum() / 2),
+        "found": len(np.unique(homes)) / actual.shape[1],
+        "nmi": float(normalized_mutual_info_score(actual.argmax(1), shares.argmax(1))),
+    }
 
 
 def align_topics(first: Any, second: Any, threshold: float = math.inf) -> pd.DataFrame:

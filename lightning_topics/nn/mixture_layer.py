@@ -19,13 +19,13 @@ from lightning_topics.functional.vectors import centre_of, directions, smoothed
 from lightning_topics.functional.word_statistics import damped
 from lightning_topics.nn.share_layer import Grouping, ShareLayer
 
-# Log odds for each unit of cosine to a topic, in a document of eight words. Fitting uses vectors that were
-# averaged with their neighbours, whose cosines lie further apart.
+# Log odds for each unit of cosine to a topic. Fitting uses vectors that were averaged with their neighbours,
+# whose cosines lie further apart.
 _FIT_ODDS, _VECTOR_ODDS = 15.0, 20.0
 _NETWORK_ODDS = 1.0
 _TRUSTED_DOCUMENTS = 15  # a word in this many counts half
 _ABSENT_SIZE = 0.002
-_NETWORK_PART, _LIFT = 0.5, 1.25
+_LIFT = 1.25
 
 
 class MixtureLayer(ShareLayer):
@@ -71,7 +71,7 @@ class MixtureLayer(ShareLayer):
         if len(self.centre):
             points = directions(documents.inputs["vectors"], self.centre)
             cosines = points @ self.centroids.T
-            hints += _VECTOR_ODDS * _vector_scale(documents.sum(counts)) * cosines
+            hints += _VECTOR_ODDS * cosines
         if len(self.limits):
             keywords = F.embedding_bag(
                 documents.words, self.keywords, documents.offsets[:-1], mode="sum", per_sample_weights=counts
@@ -95,7 +95,6 @@ class MixtureLayer(ShareLayer):
 
     def fit(self, grouping: Grouping, thorough: bool) -> None:
         counts, guide, proportions = damped(grouping.counts), grouping.guide, grouping.proportions
-        scale = _vector_scale(np.ravel(counts.sum(1)))
         points = near = cosines = matches = None
         if grouping.vectors is not None:
             centre = centre_of(vectors := torch.from_numpy(grouping.vectors))
@@ -112,7 +111,7 @@ class MixtureLayer(ShareLayer):
 
         def adjusted(odds: np.ndarray, shares: np.ndarray) -> np.ndarray:
             if near is not None:
-                odds = odds + _FIT_ODDS * scale * (near @ normalize(shares.T @ near).T)
+                odds = odds + _FIT_ODDS * (near @ normalize(shares.T @ near).T)
             return odds if matches is None else guided_odds(odds, matches)
 
         if thorough:
@@ -129,7 +128,7 @@ class MixtureLayer(ShareLayer):
             cosines = points @ centroids.T
             best = cosines.max(1)
             self._keep(centroids=centroids, least_cosine=min(np.median(best) / 2, np.quantile(best, 0.02)))
-            odds = odds + _VECTOR_ODDS * scale * cosines
+            odds = odds + _VECTOR_ODDS * cosines
         if guide is not None and matches is not None:
             odds = odds + word_evidence(counts, fitted.topics, fitted.background)
             self._keep(keywords=guide.keywords, limits=entry_limits(odds, matches))
@@ -148,22 +147,14 @@ class MixtureLayer(ShareLayer):
             self.get_buffer(name).copy_(torch.from_numpy(np.asarray(value).astype(np.float32)))
 
 
-def _vector_scale(lengths: Any) -> Any:
-    """(documents, 1). A long text's words give far larger odds, which would otherwise drown its vector's."""
-    return (lengths.clip(min=8)[:, None] / 8) ** _SCALE
-
-
-_SCALE = 0.5
-
-
 def _word_weights(fitted: FittedMixture, grouping: Grouping) -> np.ndarray:
-    """The mean of the mixture's and the network's log probabilities, less the background's.
+    """The mean of the mixture's and the network's log probabilities, less the background's, times 1.25.
 
     The network's keep topics from sharing their leading words. An entry's are left out, since the network
-    fills even an entry that nobody discusses.
+    fills even an entry that nobody discusses. The factor takes out some of the words that any text might use.
     """
     own, network = np.log(fitted.topics.T), np.log(grouping.topics + 1e-30)
     if grouping.guide is not None:
         entries = grouping.guide.keywords.shape[1]
         network[:entries] = own[:entries] + grouping.guide.keywords.T
-    return _LIFT * (own + _NETWORK_PART * (network - own) - np.log(fitted.background))
+    return _LIFT * ((own + network) / 2 - np.log(fitted.background))
