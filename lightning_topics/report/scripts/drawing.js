@@ -12,6 +12,7 @@ export const BLUE = "#2a6f97";
 export const ORANGE = "#c8642b";
 export const FONT = "Inter, system-ui, 'Segoe UI', Helvetica, Arial, sans-serif";
 export const LINE = 17;
+export const NEGLIGIBLE = 0.0005; // a share that prints as 0.0%, which no scale should magnify
 
 const ruler = document.createElement("canvas").getContext("2d");
 
@@ -53,7 +54,7 @@ export const mark = (href, hint, ...children) =>
 
 // Round values that span low to high, about `wanted` of them.
 export function ticks(low, high, wanted) {
-  const rough = (high - low || 0.01) / Math.max(wanted, 1);
+  const rough = Math.max(high - low, NEGLIGIBLE) / Math.max(wanted, 1);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.floor(low / step + 1e-9);

@@ -2,7 +2,7 @@
 
 import { data, meanOf, peakOf, trendOf } from "./data.js";
 import { byId, offer } from "./dom.js";
-import { box, key } from "./drawing.js";
+import { NEGLIGIBLE, box, key } from "./drawing.js";
 import { showFigure } from "./figure.js";
 import { labelOf, topicAddress, topicColumns } from "./names.js";
 import { periodMap, thinSign } from "./row-charts.js";
@@ -56,7 +56,9 @@ export function show({ choices }) {
     value: Number.isNaN(usual) ? "" : percent(usual),
     cells: trend.map((cell) => {
       if (!cell.documents) return null;
-      const [, colour] = STEPS.find(([bound]) => (usual ? cell.share / usual : 1) < bound);
+      const [, colour] = STEPS.find(
+        ([bound]) => (Math.max(usual, cell.share) < NEGLIGIBLE ? 1 : cell.share / usual) < bound,
+      );
       const href = address("texts", { topic: topic.topic, group, period: cell.period });
       return { colour: isSure(cell, usual) ? colour : null, href, hint: hintOf(labelOf(topic), cell) };
     }),
