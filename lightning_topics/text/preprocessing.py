@@ -85,7 +85,7 @@ class Preprocessing:
     @classmethod
     def from_dict(cls, stored: dict[str, Any], tokenizer: Tokenize | None = None) -> Self:
         """The inverse of `to_dict`, also for format 1. `tokenizer` stands in for the user's own."""
-        fields = stored | {"columns": [Column(**column) for column in stored["columns"]]}
+        fields: dict[str, Any] = stored | {"columns": [Column(**column) for column in stored["columns"]]}
         settings = fields.pop("tokenizer")
         # Format 1 has no version in its settings, and None in their place for the user's own tokenizer.
         if not fields.pop("own_tokenizer", settings is None):
