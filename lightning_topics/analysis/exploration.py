@@ -167,6 +167,7 @@ class Exploration:
         rows = [
             (topic, self.run.vocabulary[word], float(scores[word]))
             for topic, scores in zip(self.members, self._word_scores, strict=True)
+            if topic not in self._absent
             for word in np.argsort(-scores, kind="stable")[:_WORDS]
         ]
         return self._with_names(pd.DataFrame(rows, columns=["topic", "word", "relevance"]))
