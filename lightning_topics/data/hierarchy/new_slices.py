@@ -65,8 +65,10 @@ def new_slices(source: Any, fitted: Fitted, mode: int | str | None) -> Slices:
 def _read(source: Any, fitted: Fitted, place: int | None) -> LabelledTensor:
     if isinstance(source, TextTensorDataModule):
         return _of_texts(source, _text_coding(fitted), place)
-    if isinstance(source, WholeTensorDataModule | LabelledTensor):
-        return getattr(source, "tensor", source)
+    if isinstance(source, WholeTensorDataModule):
+        return source.tensor
+    if isinstance(source, LabelledTensor):
+        return source
     is_table = isinstance(source, pd.DataFrame) or (is_path(source) and Path(source).suffix.lower() != ".npy")
     if is_table and fitted.text:
         coding = fitted.text

@@ -58,7 +58,8 @@ class TextCoding:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any], tokenizer: Tokenize | None) -> Self:
-        return cls(**stored | {"preprocessing": Preprocessing.from_dict(stored["preprocessing"], tokenizer)})
+        fields = dict(stored)
+        return cls(Preprocessing.from_dict(fields.pop("preprocessing"), tokenizer), **fields)
 
 
 class Cells:
