@@ -25,7 +25,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         n_components: the number of topics.
         random_state: fixes the result. None draws fresh entropy, and leaves the global generators alone.
         max_epochs: None takes the automatic budget.
-        contrastive_weight: of the contrastive term. None is 0, or 1 if `model_args` has a sampler or a contrast.
+        contrastive_weight: of the contrastive term. None is 0, or 1 with a sampler or a contrast.
         model_args: further arguments of `ContrastiveNTM`.
         text_args: arguments of `TextDataModule` for raw texts, such as `language` or `max_words`.
         accelerator: Lightning's name for the device to train on.
@@ -98,7 +98,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return shares
 
     def transform(self, X: Any, embeddings: Any = None) -> np.ndarray:
-        """(documents, topics) shares. A model that was fitted on an array of vectors takes X's as `embeddings`."""
+        """(documents, topics) shares. After a fit on an array of vectors, give X's as `embeddings`."""
         documents = self._documents(X)
         return self.model_.transform(documents, embeddings).numpy()
 

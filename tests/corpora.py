@@ -50,6 +50,15 @@ def planted_data(val_size=41, **arguments):
     return BagOfWordsDataModule(planted_counts(), WORDS, val=val, **arguments)
 
 
+def theme_vectors(texts):
+    """A stand-in encoder: each theme's count, also of its words spelt backwards, and a constant."""
+    known = {
+        form: number for number, theme in enumerate(THEMES) for word in theme for form in (word, word[::-1])
+    }
+    found = [[known.get(word, 4) for word in text.lower().split()] for text in texts]
+    return np.array([[*np.bincount(themes, minlength=5), 1] for themes in found], np.float32)
+
+
 def recovers_themes(top_words):
     return {frozenset(words) for words in top_words} == {frozenset(theme) for theme in THEMES}
 

@@ -45,8 +45,8 @@ def topic_scores(top_words: Any, counts: Any) -> dict[str, float]:
 def share_scores(shares: Any, truth: Any) -> dict[str, float]:
     """How well (documents, topics) shares measure known categories. Compare at one number of topics.
 
-    `truth` is a label for each document, or its (documents, categories) proportions. Each topic counts for the
-    category that supplies most of it.
+    `truth` is a label for each document, or its (documents, categories) proportions. Each topic counts for
+    the category that supplies most of it.
 
     Returns:
         overlap: the part of a mean document that lands in its own categories.

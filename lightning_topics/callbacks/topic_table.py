@@ -39,9 +39,14 @@ class TopicTable(Callback):
         table = Table("Topic", "Share", "NPMI", "Top words", box=SIMPLE_HEAD)
         for column in table.columns[:3]:
             column.justify = "right"
+        words = pl_module.top_words(10)
+        between = ", " if any(" " in word for topic in words for word in topic) else " "
         for row in topics.sort_values("share", ascending=False, kind="stable").itertuples():
             table.add_row(
-                str(row.topic), f"{row.share:.1%}", f"{row.npmi:.2f}", Text(printable(row.words, 400))
+                str(row.topic),
+                f"{row.share:.1%}",
+                f"{row.npmi:.2f}",
+                Text(printable(between.join(words[row.topic]), 400)),
             )
         console = Console(highlight=False)
         if not console.is_terminal:
@@ -77,7 +82,7 @@ def score_topics(trainer: Trainer, model: Topical) -> tuple[pd.DataFrame, str]:
             "share": model.transform(training).mean(0).numpy(),
             "npmi": npmi_of_counts(top, counts).numpy(),
             "npmi_strict": npmi_of_counts(top, counts, unseen=-1.0).numpy(),
-            "words": [" ".join(words) for words in model.top_words(10)],
+            "words": [" ".join(word.replace(" ", "_") for word in words) for words in model.top_words(10)],
         }
     )
     return topics, f"{counts.shape[0]:,} {kind} documents"

@@ -146,7 +146,7 @@ class CorpusDataModule(LightningDataModule):
 
     @cached_property
     def encoder(self) -> Encode | None:
-        """What turns a text into a vector, if `embeddings` does. Set it where the vectors came as an array."""
+        """What turns a text into a vector, if `embeddings` does. Set it where the vectors are an array."""
         return self._own_source.encoder
 
     def vectors(self) -> np.ndarray | None:

@@ -9,7 +9,7 @@ _BATCH_SIZES = 32, 1024
 
 
 class Budget(NamedTuple):
-    """Whole epochs that make at least `steps`, and at most `most_epochs`: more only memorise a small corpus."""
+    """Whole epochs that make at least `steps`, and at most `most_epochs`. More memorise a small corpus."""
 
     steps: int
     most_epochs: int

@@ -62,7 +62,7 @@ class _Corpus:
     def left_out(
         self, tallies: np.ndarray, chosen: np.ndarray, cells: np.ndarray, own: np.ndarray
     ) -> np.ndarray:
-        """(non-zeros, n) p(word | topic) for each document's n `chosen` topics, less its `own` part in them."""
+        """(non-zeros, n) p(word | topic) for each document's n `chosen` topics, less its `own` part."""
         totals = tallies.sum(0)[chosen] - self.sums @ own + self.added.sum()
         probs = tallies.take(cells) - own * self.values
         return (probs.clip(min=0) + self.added[self.words]) / totals.take(self.owners, 0)
@@ -93,7 +93,7 @@ def fit_mixture(
     topics: np.ndarray,
     adjust: Adjust = lambda odds, shares: odds,
 ) -> FittedMixture:
-    """From (documents, words) counts, their (documents, topics) proportions and (topics, words) probabilities.
+    """From (documents, words) counts, (documents, topics) proportions and (topics, words) probabilities.
 
     First each word gets a topic, which shows which documents are mixed. Those keep their words' topics.
     Then each of the others gets one topic.

@@ -8,6 +8,8 @@ from typing import Any
 from lightning.pytorch import Trainer
 from torch import nn
 
+MAX_WORDS = 1_000_000
+MAX_TOPIC_WORDS = 100_000_000
 MAX_LAYER_WEIGHTS = 500_000_000
 _RANGES: dict[str, Callable[[float], bool]] = {
     "0 or more": lambda value: 0 <= value < math.inf,
@@ -21,6 +23,21 @@ def check_range(arguments: Mapping[str, Any], wanted: str, *names: str) -> None:
     for name in names:
         if (value := arguments[name]) is not None and not _RANGES[wanted](value):
             raise ValueError(f"{name}={value} must be {wanted}.")
+
+
+def check_vocabulary_size(words: int, num_topics: int) -> None:
+    if words < 2:
+        raise ValueError(f"{num_topics} topics need a vocabulary of 2 words or more, not {words}.")
+    if words > MAX_WORDS:
+        raise ValueError(
+            f"A vocabulary of {words:,} words is past the limit of {MAX_WORDS:,}. Lower max_words, raise "
+            "min_df, or drop the rarest columns of the counts."
+        )
+    if words * num_topics > MAX_TOPIC_WORDS:
+        raise ValueError(
+            f"{num_topics:,} topics × {words:,} words is past the limit of {MAX_TOPIC_WORDS:,}. "
+            "Lower num_topics or max_words."
+        )
 
 
 def hidden_width(hidden_size: int | None, num_topics: int, num_words: int) -> int:

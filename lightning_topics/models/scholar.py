@@ -215,7 +215,7 @@ class Scholar(TopicModule):
         self.decoder.reset(start)
 
     def budget(self, data: CorpusDataModule) -> Budget:
-        """How long `AutomaticBudget` trains. The run is short unless the network has more to learn or to give."""
+        """How long `AutomaticBudget` trains. It is short unless the network has more to learn."""
         usual = isinstance(self.initialiser, AssociationStart) and isinstance(self.shares, MixtureShares)
         return SHORT_BUDGET if usual and not (data.roles or self.terms or self.distillation) else FULL_BUDGET
 

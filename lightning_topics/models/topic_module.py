@@ -9,7 +9,7 @@ import pandas as pd
 import scipy.sparse as sp
 import torch
 from lightning.pytorch import Callback, LightningModule
-from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint, Timer
+from lightning.pytorch.callbacks import Timer
 from lightning.pytorch.loggers import WandbLogger
 from torch import Tensor
 from torchmetrics.utilities.distributed import gather_all_tensors
@@ -36,7 +36,8 @@ from lightning_topics.models.checkpoint import (
     to_extra_state,
 )
 from lightning_topics.models.checkpoint_io import use_whole_checkpoints
-from lightning_topics.models.guards import evaluating, refuse_half_precision
+from lightning_topics.models.guards import check_vocabulary_size, evaluating, refuse_half_precision
+from lightning_topics.models.share_fitting import ShareSchedule, training_is_over
 from lightning_topics.models.stored_arguments import as_builtin, revived
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start, fitting_sample
 from lightning_topics.nn.share_layer import Grouping, ShareLayer
@@ -50,8 +51,6 @@ from lightning_topics.text.preprocessing import Preprocessing
 from lightning_topics.text.tokenizer import Tokenize
 
 MAX_TOPICS = 1_000
-MAX_WORDS = 1_000_000
-MAX_TOPIC_WORDS = 100_000_000
 _TRANSFORM_BATCH = 4096
 _VARIANTS = ("initialiser", "encoder_input", "sampler", "contrast", "shares", "codebook")
 
@@ -83,7 +82,7 @@ class TopicModule(LightningModule):
         self.vector_source: VectorSource | None = None
         self.shares, self._shares_given = shares or MixtureShares(), shares is not None
         self.share_layer = ShareLayer()
-        self._shares_fitted: tuple[int, bool] | None = None  # at which step, and whether thoroughly
+        self._share_schedule = ShareSchedule()
         self.initialiser = initialiser or AssociationStart()
         self.scores = HeldOutScores()
         self.training_inputs: dict[str, Any] = {}
@@ -167,14 +166,14 @@ class TopicModule(LightningModule):
     def transform(self, texts_or_counts: Any, embeddings: Any = None) -> Tensor:
         """(documents, topics) shares on the CPU, from texts or from counts over `vocabulary`.
 
-        A model with covariates reads them from a DataFrame. Any other input has them all missing. A model that
-        was fitted on your own vectors takes those of these documents as `embeddings`.
+        A model with covariates reads them from a DataFrame. Any other input has them all missing. A model
+        that was fitted on your own vectors takes those of these documents as `embeddings`.
         """
         return self.measure(texts_or_counts, embeddings).shares
 
     @torch.no_grad()
     def measure(self, texts_or_counts: Any, embeddings: Any = None) -> Measurement:
-        """The `shares` that `transform` gives, and (documents,) `placed`, which is False where no topic fits."""
+        """The `shares` that `transform` gives, and (documents,) `placed`: False where no topic fits."""
         shares, placed = [torch.zeros(0, self.num_topics)], [torch.zeros(0, dtype=torch.bool)]
         for documents in self.batches(texts_or_counts, embeddings):
             found = self._measure(documents)
@@ -229,7 +228,7 @@ class TopicModule(LightningModule):
         if stage == "fit":
             check_trainable(self)
             self.train()
-            self.training_inputs, self._shares_fitted = {}, None
+            self.training_inputs, self._share_schedule = {}, ShareSchedule()
             self.training_inputs = self.document_inputs(
                 training_data(self.trainer), self.trainer.strategy.root_device
             )
@@ -271,7 +270,7 @@ class TopicModule(LightningModule):
         return kinds
 
     def on_train_epoch_end(self) -> None:
-        if self._training_is_over():
+        if training_is_over(self.trainer):
             self._fit_shares()
 
     def on_train_end(self) -> None:
@@ -342,7 +341,7 @@ class TopicModule(LightningModule):
     ) -> Self:
         """The fitted model, from its checkpoint alone.
 
-        Pass `tokenizer` again if it was your own, and `embeddings` if it was a function or its folder has moved.
+        Pass `tokenizer` again if it was your own, and `embeddings` for a function or a moved folder.
         """
         model = load_model(cls, checkpoint_path, *args, **kwargs)
         model.tokenizer = tokenizer
@@ -375,19 +374,7 @@ class TopicModule(LightningModule):
 
     def check_schema(self, schema: Preprocessing) -> None:
         """Raise unless this model can be fitted to such data."""
-        words = len(schema.vocabulary)
-        if words < 2:
-            raise ValueError(f"{self.num_topics} topics need a vocabulary of 2 words or more, not {words}.")
-        if words > MAX_WORDS:
-            raise ValueError(
-                f"A vocabulary of {words:,} words is past the limit of {MAX_WORDS:,}. Lower max_words, raise "
-                "min_df, or drop the rarest columns of the counts."
-            )
-        if words * self.num_topics > MAX_TOPIC_WORDS:
-            raise ValueError(
-                f"{self.num_topics:,} topics × {words:,} words is past the limit of {MAX_TOPIC_WORDS:,}. "
-                "Lower num_topics or max_words."
-            )
+        check_vocabulary_size(len(schema.vocabulary), self.num_topics)
         if schema.columns and not self.takes_metadata:
             raise ValueError(
                 f"{type(self).__name__} uses no labels or covariates. Scholar and ContrastiveNTM do."
@@ -431,31 +418,18 @@ class TopicModule(LightningModule):
         vectors = entry_vectors(self.codebook, self.vector_source and self.vector_source.encoder)
         return Guide(keyword_matrix(self.codebook, self._fitted()), vectors)
 
-    def _training_is_over(self) -> bool:
-        return self.trainer.should_stop or 0 < self.trainer.estimated_stepping_batches <= self.global_step
-
     @torch.no_grad()
     def _fit_shares(self, final: bool = False) -> None:
-        """Bring the shares up to date with the weights. It changes nothing that training reads.
-
-        Only the first process does it, and without waiting for the others, since it alone writes checkpoints.
-        """
+        """Bring the shares up to date with the weights. It changes nothing that training reads."""
         trainer = self._trainer
-        if not (trainer and trainer.state.fn == "fit" and trainer.state.status == "running"):
-            return
-        if not (self.share_layer.learns and trainer.is_global_zero and self.global_step):
-            return
-        choosers = [one for one in trainer.callbacks if isinstance(one, EarlyStopping | ModelCheckpoint)]  # type: ignore[attr-defined]
-        thorough = final or self._training_is_over() or any(one.monitor for one in choosers)
-        if self._shares_fitted in ((self.global_step, True), (self.global_step, thorough)):
+        if not (trainer and self.share_layer.learns and self._share_schedule.advance(trainer, final)):
             return
         sample = fitting_sample(training_data(trainer).rows("train").without_empty(), self.seed)
         with torch.autocast(self.device.type, enabled=False), evaluating(self):
             proportions = torch.cat([self.proportions(batch).cpu() for batch in self.batches(sample)])
             topics = word_scores(*self.topic_parameters(), "probability").cpu()
             grouping = sample.matrix(), proportions.float().numpy(), topics.float().numpy(), sample.vectors()
-            self.share_layer.fit(Grouping(*grouping, self._guide()), thorough)
-        self._shares_fitted = self.global_step, thorough
+            self.share_layer.fit(Grouping(*grouping, self._guide()), self._share_schedule.thorough)
 
     def _broadcast_buffers(self) -> None:
         """Each rank has tracked its own last batch in its running statistics. Give all the first's."""

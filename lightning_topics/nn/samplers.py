@@ -91,7 +91,7 @@ class RandomDocumentSampler(ViewSampler):
 
 @dataclass(frozen=True)
 class NeighbourSampler(ViewSampler):
-    """x⁺ is one of the document's nearest neighbours, by embedding or else by tf-idf. x⁻ is another document's.
+    """x⁺ is a near neighbour of the document, by embedding or else by tf-idf. x⁻ is another document's.
 
     Args:
         neighbours: how many of the nearest x⁺ is drawn from.

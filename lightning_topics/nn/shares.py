@@ -15,7 +15,7 @@ class Shares:
     """A way to infer shares. Write a subclass as a dataclass, and checkpoints record its fields."""
 
     def build(self, num_topics: int, num_words: int, width: int, entries: int, metadata: bool) -> ShareLayer:
-        """For vectors of this `width`, this many `entries` of a codebook, and data with or without metadata."""
+        """For vectors of this `width`, a codebook of this many `entries`, and metadata or none."""
         raise NotImplementedError
 
 

@@ -85,8 +85,8 @@ def entry_vectors(codebook: Codebook, encoder: Encode | None) -> np.ndarray | No
         return as_vectors(encoder(texts), len(texts))
     if bare := [name for name, items in codebook.items() if not keywords_of(items)]:
         raise ValueError(
-            f"The codebook's entry {bare[0]!r} has no keyword. Give it some, of up to {_LONGEST_KEYWORD} words "
-            "each. A name or a sentence alone needs `embeddings` to name an encoder."
+            f"The codebook's entry {bare[0]!r} has no keyword. Give it some, of up to {_LONGEST_KEYWORD} "
+            "words each. A name or a sentence alone needs `embeddings` to name an encoder."
         )
     return None
 

@@ -70,8 +70,8 @@ def _loaded(name: str) -> Any:
             return SentenceTransformer(name, device="cpu", trust_remote_code=False)
     except Exception as error:  # the Hub's client and its HTTP library share no base class
         raise ValueError(
-            f"embeddings={name!r} is not a column or a model's folder, and could not be loaded from the Hugging "
-            f"Face Hub ({str(error).strip().splitlines()[0][:200]}). Check the name, as in "
+            f"embeddings={name!r} is not a column or a model's folder, and could not be loaded from the "
+            f"Hugging Face Hub ({' '.join(str(error).split())[:150]}). Check the name, as in "
             "sentence-transformers/all-MiniLM-L6-v2, and the connection; or name a folder with the model."
         ) from error
 
@@ -141,18 +141,18 @@ class VectorSource:
 
 
 def as_vectors(values: Any, rows: int) -> np.ndarray:
-    """A checked (rows, width) array, from an array, a .npy file, or a sequence of vectors or of their text."""
+    """A checked (rows, width) array, from an array, a .npy file, or vectors as lists or as text."""
     vectors = np.load(values, mmap_mode="r") if isinstance(values, str | os.PathLike) else _numbers(values)
     if vectors.ndim != 2 or len(vectors) != rows or not vectors.shape[1]:
         raise ValueError(
-            f"embeddings has the shape {vectors.shape}, but there are {rows:,} documents. Give one vector for "
-            "each, empty documents included."
+            f"embeddings has the shape {vectors.shape}, but there are {rows:,} documents. Give one vector "
+            "for each, empty documents included."
         )
     for start in range(0, rows, CHUNK_ROWS):
         if len(bad := np.flatnonzero(~np.isfinite(vectors[start : start + CHUNK_ROWS]).all(1))):
             raise ValueError(
-                f"embeddings has a NaN or an infinite value in row {start + bad[0]}, counting from 0. Embed that "
-                "document again, or give it a vector of zeros, which places it by its words."
+                f"embeddings has a NaN or an infinite value in row {start + bad[0]}, counting from 0. "
+                "Embed that document again, or give it a vector of zeros, which places it by its words."
             )
     return vectors
 
@@ -199,8 +199,8 @@ def _embedded(chunks: Iterable[list[str]], rows: int, encode: Encode) -> np.ndar
                 found = _numbers(encode(batch))
                 if found.ndim != 2 or len(found) != len(batch):
                     raise ValueError(
-                        f"The embeddings function gave the shape {found.shape} for {len(batch)} texts. It must "
-                        "take a list of texts, and return one vector for each."
+                        f"The embeddings function gave the shape {found.shape} for {len(batch)} texts. "
+                        "It must take a list of texts, and return one vector for each."
                     )
                 vectors = _zeros(rows, found.shape[1]) if vectors is None else vectors
                 vectors[places] = found

@@ -2,6 +2,7 @@ import runpy
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 import torch
 from scipy.stats import entropy, ttest_ind
 
@@ -78,3 +79,25 @@ def test_an_intruder_is_the_one_word_from_another_theme():
     for _, *words, intruder in questions.to_numpy().tolist():
         (own,) = {theme[word] for word in words if word != intruder}
         assert (len(set(words)), intruder in words, theme[intruder] != own) == (6, True, True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_scores_equal_the_reference_scorers(shared, seed):
+    reference, rng = runpy.run_path(str(shared / "score.py")), np.random.default_rng(seed)
+    shares, labels = rng.dirichlet([0.3] * 7, 200), rng.choice(list("abcd"), 200, p=[0.6, 0.2, 0.15, 0.05])
+    counts, top = sp.csr_matrix(rng.poisson(0.15, (60, 40))), rng.random((5, 40)).argsort(1)
+    for name, arguments in (
+        ("share_scores", (shares, labels)),
+        ("share_scores", (shares, rng.dirichlet([0.3] * 4, 200))),
+        ("topic_scores", (top, counts)),
+        ("document_scores", (shares[:120], labels[:120], shares[120:], labels[120:])),
+    ):
+        assert getattr(evaluation, name)(*arguments) == pytest.approx(reference[name](*arguments))
+
+
+def test_share_scores_of_exact_and_of_flat_shares():
+    labels = np.repeat([0, 1], [30, 10])
+    exact = evaluation.share_scores(np.eye(2)[labels], labels)
+    assert exact == pytest.approx({"overlap": 1, "effect": 1, "size_error": 0, "found": 1, "nmi": 1})
+    flat = evaluation.share_scores(np.full((40, 2), 0.5), labels)
+    assert flat == pytest.approx({"overlap": 0.75, "effect": 0, "size_error": 0.25, "found": 0.5, "nmi": 0})

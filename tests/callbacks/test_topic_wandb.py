@@ -5,6 +5,7 @@ import struct
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 import wandb
 import yaml
@@ -12,7 +13,7 @@ from wandb.proto.wandb_internal_pb2 import Record
 
 from lightning_topics import ContrastiveNTM
 from lightning_topics.cli.main import main
-from tests.corpora import planted_texts
+from tests.corpora import planted_texts, theme_vectors
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 
@@ -61,6 +62,33 @@ def test_a_run_holds_the_config_losses_scores_topics_and_checkpoint(offline, mon
     model = ContrastiveNTM.load_from_checkpoint(artifact.manifest.contents[0].local_path)
     table = json.loads(next(folder.glob("files/media/table/topics*")).read_text())
     assert [row[table["columns"].index("words")].split() for row in table["data"]] == model.top_words(10)
+
+
+def test_each_command_of_the_neighbours_sweep_runs(offline):
+    sweep = yaml.safe_load((RECIPES / "sweeps/neighbours.yaml").read_text())
+    fixed = [word.replace("recipes/", f"{RECIPES}/") for word in sweep["command"] if "${" not in word]
+    Path("posts.txt").write_text("\n".join(planted_texts()))
+    np.save("vectors.npy", theme_vectors(planted_texts()))
+    short = [
+        "--data=TextDataModule",
+        "--data.source=posts.txt",
+        "--data.embeddings=vectors.npy",
+        "--trainer.max_epochs=1",
+    ]
+    for point in zip(*(parameter["values"] for parameter in sweep["parameters"].values()), strict=True):
+        main(
+            [
+                *fixed,
+                *(f"--{name}={value}" for name, value in zip(sweep["parameters"], point, strict=True)),
+                *short,
+            ]
+        )
+        assert (
+            wandb.run.config["contrastive_weight"],
+            wandb.run.config["sampler"]["init_args"]["neighbours"],
+        ) == point
+        assert wandb.run.summary["train/contrastive"] > 0
+        wandb.finish()
 
 
 def test_each_command_of_the_sweep_runs_in_one_folder(offline):

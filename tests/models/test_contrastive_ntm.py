@@ -6,7 +6,7 @@ import pytest
 import torch
 from lightning.pytorch import seed_everything
 
-from lightning_topics import BagOfWordsDataModule, ContrastiveNTM, EncoderShares, TextDataModule
+from lightning_topics import BagOfWordsDataModule, ContrastiveNTM, EncoderShares, RandomStart, TextDataModule
 from lightning_topics.training import fit_quietly
 from tests.corpora import (
     PAPER,
@@ -28,6 +28,14 @@ def fitted(data, epochs=2, topics=4, **arguments):
 @pytest.fixture(scope="module")
 def model():
     return fitted(TextDataModule(planted_texts()), epochs=10)
+
+
+def test_training_recovers_planted_topics_that_a_random_start_lacks():
+    arguments = {"initialiser": RandomStart(), "shares": EncoderShares()}
+    untrained = ContrastiveNTM(4, **arguments)
+    untrained.prepare(planted_data(0), seed=0)
+    assert not recovers_themes(untrained.top_words(10))
+    assert recovers_themes(fitted(planted_data(0), epochs=40, **arguments).top_words(10))
 
 
 def test_it_recovers_planted_topics_and_their_documents(model):

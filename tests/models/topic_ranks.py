@@ -16,10 +16,11 @@ from lightning_topics import (
     BetaWarmStart,
     ContrastiveNTM,
     GaussianNTM,
+    NeighbourSampler,
     Scholar,
     TextDataModule,
 )
-from tests.corpora import PAPER, planted_counts, planted_data, planted_texts
+from tests.corpora import PAPER, planted_counts, planted_data, planted_texts, theme_vectors
 
 
 class Watch(Callback):
@@ -75,7 +76,7 @@ def main(folder):
 
     every = ModelCheckpoint(folder, "{step}", every_n_train_steps=4, save_top_k=-1)
     for name, resume in (("unbroken", None), ("resumed", folder / "step=4.ckpt")):
-        run = ContrastiveNTM(4, seed=0, **PAPER)
+        run = ContrastiveNTM(4, seed=0, **PAPER | {"shares": None})
         flags = {} if resume else {"callbacks": [every], "enable_checkpointing": True}
         trainer(max_epochs=4, **flags).fit(run, planted_data(), ckpt_path=resume)
         seen[name] = run.state_dict()
@@ -85,6 +86,9 @@ def main(folder):
         run = kind(4)
         trainer(max_epochs=2).fit(run, TextDataModule(table, **columns))
         seen[kind.__name__] = run.state_dict()
+    run = ContrastiveNTM(4, sampler=NeighbourSampler(), codebook={"Music": ["piano"]})
+    trainer(max_epochs=2, precision="bf16-mixed").fit(run, TextDataModule(table, embeddings=theme_vectors))
+    seen["with embeddings"] = run.state_dict()
     torch.save(seen, folder / f"rank{fitting.global_rank}.pt")
 
 
