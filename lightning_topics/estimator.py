@@ -141,7 +141,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         if isinstance(X, pd.DataFrame) and X.shape[1] > 1:  # its other columns may be covariates or vectors
             return TextDataModule(X, **text_args)
         name = column if isinstance(column, str) else column[0]
-        return TextDataModule(pd.DataFrame({name: texts}, dtype=object), **text_args | {"text_column": name})
+        text_args["text_column"] = name
+        return TextDataModule(pd.DataFrame({name: texts}, dtype=object), **text_args)
 
     def _documents(self, X: Any) -> Any:
         """X as the fitted model takes it."""

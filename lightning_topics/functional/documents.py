@@ -42,7 +42,7 @@ class Documents(NamedTuple):
             return part if part is None else part.to(device, non_blocking=non_blocking)
 
         inputs = {name: moved(part) for name, part in self.inputs.items()}
-        return self._make([*map(moved, self[:-1]), inputs])
+        return Documents(*map(moved, self[:-1]))._replace(inputs=inputs)
 
     def sum(self, values: Tensor) -> Tensor:
         """(non-zeros,) → (documents,)."""

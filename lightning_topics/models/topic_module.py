@@ -45,7 +45,7 @@ from lightning_topics.nn.shares import EncoderShares, MixtureShares, Shares
 from lightning_topics.nn.terms import TrainingSet
 from lightning_topics.text.codebook import as_codebook, entry_vectors, keyword_columns, keyword_matrix
 from lightning_topics.text.corpus import Rows
-from lightning_topics.text.embeddings import VectorSource
+from lightning_topics.text.embeddings import Encode, VectorSource
 from lightning_topics.text.model_input import input_rows, with_encoder
 from lightning_topics.text.preprocessing import Preprocessing
 from lightning_topics.text.tokenizer import Tokenize
@@ -126,7 +126,7 @@ class TopicModule(LightningModule):
 
     @property
     def tokenizer(self) -> Tokenize | None:
-        return self.schema and self.schema.tokenizer
+        return self.schema.tokenizer if self.schema else None
 
     @tokenizer.setter
     def tokenizer(self, function: Tokenize | None) -> None:
@@ -358,8 +358,9 @@ class TopicModule(LightningModule):
 
     def set_extra_state(self, state: Tensor) -> None:
         if fitted := from_extra_state(state):
-            function = self.vector_source and self.vector_source.encoder
-            source = VectorSource.from_dict(fitted["vectors"], function) if fitted.get("vectors") else None
+            source = (
+                VectorSource.from_dict(fitted["vectors"], self._embedder()) if fitted.get("vectors") else None
+            )
             self._adopt(Preprocessing.from_dict(fitted["schema"], self.tokenizer), fitted["seed"], source)
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
@@ -412,10 +413,13 @@ class TopicModule(LightningModule):
         with torch.autocast(self.device.type, enabled=False):
             return self.share_layer(documents, self.proportions)
 
+    def _embedder(self) -> Encode | None:
+        return self.vector_source.encoder if self.vector_source else None
+
     def _guide(self) -> Guide | None:
         if not self.codebook:
             return None
-        vectors = entry_vectors(self.codebook, self.vector_source and self.vector_source.encoder)
+        vectors = entry_vectors(self.codebook, self._embedder())
         return Guide(keyword_matrix(self.codebook, self._fitted()), vectors)
 
     @torch.no_grad()

@@ -208,7 +208,7 @@ def _embedded(chunks: Iterable[list[str]], rows: int, encode: Encode) -> np.ndar
             progress.update(task, completed=(start := start + len(texts)))
     if vectors is None:
         return np.zeros((rows, _numbers(encode(["text"])).shape[-1]), np.float32)
-    for row in np.flatnonzero(sources != np.arange(rows)):
+    for row in np.flatnonzero(sources != np.arange(rows)).tolist():
         vectors[row] = vectors[sources[row]]
     return vectors
 

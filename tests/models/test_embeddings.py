@@ -156,5 +156,5 @@ def test_the_real_encoder_is_named_by_the_checkpoint_and_cached(real_library, tm
 
 
 def test_a_model_that_cannot_be_loaded_gives_one_message(real_library, tmp_path):
-    with pytest.raises(ValueError, match="could not be loaded .* Check the name"):
+    with pytest.raises(ValueError, match=r"could not be loaded .* Check the name"):
         TopicModel(4, embeddings=tmp_path).fit(TEXTS)

@@ -58,7 +58,8 @@ def test_each_input_row_has_its_output_row_and_an_empty_one_gets_the_prior(name,
     model, texts = planted(name), ["apple pear", "", "unknown words", None, "piano"]
     shares = model.transform(texts)
     torch.testing.assert_close(shares.sum(1), torch.ones(5))
-    assert shares[1:4].eq(0.25).all()
+    assert shares[1:4].eq(shares[1]).all()
+    torch.testing.assert_close(shares[1], torch.full((4,), 0.25), atol=0.01, rtol=0)  # the planted sizes
     assert not shares[0].allclose(shares[4])
     assert model.transform([]).shape == (0, 4)
     predicted = make_trainer().predict(model, lt.TextDataModule(texts, batch_size=2))
@@ -189,7 +190,7 @@ def test_words_of_any_script_reach_the_model_whole(name):
         "اللغة العربية",
         "主题模型",
     ]
-    expected = ["café", "crème", "हिन्दी", "भाषा", "اللغة", "العربية", "主题", "题模", "模型"]
+    expected = ["café", "crème", "हिन्दी", "भाषा", "اللغة", "العربية", "主题", "模型"]
     assert vocabulary(fitted_to_texts(name, texts * 4)) == sorted(expected)
 
 

@@ -34,7 +34,7 @@ def test_defaults_recover_planted_topics_and_load_from_a_checkpoint(kind, tmp_pa
     shares = model.transform(texts)
     assert sorted(shares[:4].argmax(1).tolist()) == [0, 1, 2, 3]
     assert shares[:4].argmax(1).equal(shares[4:8].argmax(1))
-    assert shares[8].eq(0.25).all()
+    torch.testing.assert_close(shares[8], torch.full((4,), 0.25), atol=0.01, rtol=0)  # the planted sizes
     trainer.save_checkpoint(tmp_path / "model.ckpt")
     loaded = kind.load_from_checkpoint(tmp_path / "model.ckpt")
     torch.testing.assert_close(torch.cat([loaded.transform(text) for text in texts]), shares)

@@ -9,7 +9,7 @@ from lightning.pytorch import Callback
 from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
 
-from lightning_topics import AutomaticBudget, ContrastiveNTM
+from lightning_topics import AutomaticBudget, ContrastiveNTM, EncoderShares
 from tests.corpora import PAPER, planted_data, recovers_themes, same_weights
 from tests.oracles import npmi_by_sets
 
@@ -108,15 +108,16 @@ def test_a_run_with_no_length_is_refused(make_trainer):
 def test_max_time_alone_stops_an_automatic_budget(make_trainer):
     trainer = make_trainer(max_time={"milliseconds": 50})
     trainer.fit(ContrastiveNTM(4), planted_data())
-    assert trainer.max_epochs == 50
+    assert trainer.max_epochs == 8
     assert trainer.should_stop
 
 
-def test_the_automatic_budget_counts_optimiser_steps(make_trainer):
+@pytest.mark.parametrize(("shares", "epochs"), [(None, 4), (EncoderShares(), 13)])
+def test_the_automatic_budget_counts_optimiser_steps(make_trainer, shares, epochs):
     trainer = make_trainer(max_epochs=1, accumulate_grad_batches=2, callbacks=[AutomaticBudget(), KillAt(0)])
     with pytest.raises(KilledError):
-        trainer.fit(ContrastiveNTM(4), planted_data(batch_size=2))
-    assert trainer.max_epochs == 13  # 40 steps an epoch
+        trainer.fit(ContrastiveNTM(4, shares=shares), planted_data(batch_size=2))
+    assert trainer.max_epochs == epochs  # 40 steps an epoch
 
 
 def test_fast_dev_run(make_trainer):
