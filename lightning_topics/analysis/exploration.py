@@ -283,8 +283,9 @@ class Exploration:
             led = ", ".join(str(topic) for topic, own in self._foreign.items() if own == code)
             codes = ",".join([*self.run.asked["language"], code])
             notes.append(
-                f"Warning: function words of the language {code!r} lead these topics, so they gather texts by "
-                f"language and not by subject: {led}. To drop those words, run again with --language {codes}."
+                f"Warning: function words of the language {code!r} lead these topics, so they gather texts "
+                f"by language and not by subject: {led}. To drop those words, run again with "
+                f"--language {codes}."
             )
         largest = self.passage_shares[self.passages["placed"]].argmax(1)
         sizes = zip(self.members, np.bincount(largest, minlength=len(self.members)), strict=True)

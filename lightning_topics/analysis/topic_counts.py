@@ -13,8 +13,8 @@ def held_out_table(likelihoods: Mapping[int, np.ndarray]) -> pd.DataFrame:
     """From each count's log likelihoods of the same held-out documents, a row for each count.
 
     `held_out` is the mean for a document, less the best count's, and `held_out_error` the standard error of
-    that difference. The fewest topics that are within one error of the best, or within a small fraction of its
-    log likelihood, are `recommended`.
+    that difference. The fewest topics that are within one error of the best, or within a small fraction of
+    its log likelihood, are `recommended`.
     """
     scores = pd.DataFrame(dict(sorted(likelihoods.items())), dtype=float)
     best = scores[scores.mean().idxmax()]

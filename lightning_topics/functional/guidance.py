@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 # A document matches an entry if it has half a keyword's worth. A cosine this high between their centred
-# vectors is worth that, and each further step of the same size is worth one keyword more.
+# vectors is worth that, and each further step is worth one keyword more.
 MATCH = 0.5
-_LIKE_ENTRY, _COSINE_STEP = 0.3, 0.2
-_KEYWORD_ODDS = 6.0
+_LIKE_ENTRY, _COSINE_STEP = 0.3, 0.5
+_KEYWORD_ODDS = 15.0
 # An entry takes at most this many documents that do not match it, for each that does.
 _REACH = 0.5
 _EXCLUDED = -1e4

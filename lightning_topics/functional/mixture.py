@@ -12,12 +12,9 @@ from lightning_topics.functional.documents import Documents
 # Words that any text might use make up this part of a document, so that one stray word decides little.
 BACKGROUND_PART = 0.3
 # What a mix must add to a document's log likelihood, whatever its length, before it is believed.
-MIX_EVIDENCE = 3.0
-# A document's likeliest topic must have this probability, or the document fits none.
-LEAST_PROBABILITY = 0.2
+MIX_EVIDENCE = 4.0
 _MIX_ROUNDS = 10
-_SHARPNESS = 3.0
-_RUNNERS_UP = 0.01
+_SHARPNESS = 6.0
 _MOST_CELLS = 2**20  # (non-zeros, topics) values held at once, which then stay in the processor's cache
 
 
@@ -27,6 +24,7 @@ class Mixture(NamedTuple):
     trust: Tensor  # (words,) from 0 to 1: a rare word's topics are uncertain, so it counts for less in a mix
     sizes: Tensor  # (topics,) the prior, which sums to 1
     mix_cost: Tensor  # what a mix must also add to the log likelihood for each word
+    least_probability: Tensor  # of a document's likeliest topic, below which it fits none
 
 
 class Measurement(NamedTuple):
@@ -37,13 +35,11 @@ class Measurement(NamedTuple):
 def measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measurement:
     """Each document's shares, from its own words and its row of (documents, topics) log odds in `hints`.
 
-    With s the cubed and normalised posterior of a single topic, θ the mix of highest likelihood, and
+    With s ∝ (the posterior of a single topic)⁶, θ the mix of highest likelihood, and
     gain = log p(words | θ) − log p(words | the best single topic):
 
-        m = sigmoid(gain − 3 − mix_cost · length)
+        m = sigmoid(gain − 4 − mix_cost · length)
         shares = (1 − m) · s + m · θ
-
-    A hundredth of the document is spread by the words' mean log odds, which keeps the runners-up in order.
     """
     pieces = [_measure(piece, mixture, hints[rows]) for rows, piece in _pieces(documents, len(mixture.sizes))]
     return Measurement(*(torch.cat(parts) for parts in zip(*pieces, strict=True)))
@@ -82,10 +78,8 @@ def _measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measureme
     best = evidence.amax(1)
     mixed = (explained - best - MIX_EVIDENCE - mixture.mix_cost * lengths).sigmoid()[:, None]
     shares = ((odds + prior) * _SHARPNESS).softmax(1).lerp(mix, mixed)
-    runners_up = (odds / lengths.clamp_min(1)[:, None].sqrt() + prior).softmax(1)
-    shares = shares.lerp(runners_up, _RUNNERS_UP)
 
-    sure = ((odds + prior).softmax(1).amax(1) >= LEAST_PROBABILITY) | (mixed[:, 0] > 0.5)
+    sure = ((odds + prior).softmax(1).amax(1) >= mixture.least_probability) | (mixed[:, 0] > 0.5)
     placed = sure & (torch.maximum(best, explained) > -1) & (lengths > 0)
     return Measurement(shares, placed)
 

@@ -39,7 +39,7 @@ class FittedMixture(NamedTuple):
 class _Corpus:
     """(documents, words) counts, with what the rounds need of them."""
 
-    def __init__(self, counts: sp.csr_matrix, smoothing: tuple[float, float] = _SMOOTHING) -> None:
+    def __init__(self, counts: sp.csr_matrix, smoothing: tuple[float, float]) -> None:
         self.counts, self.words, self.values = counts, counts.indices, counts.data[:, None]
         self.owners = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
         # Times (non-zeros, n) values, it gives each document's sum of count · value.
@@ -83,7 +83,7 @@ def word_evidence(counts: sp.csr_matrix, topics: np.ndarray, background: np.ndar
 
 def rough_mixture(counts: sp.csr_matrix, proportions: np.ndarray) -> FittedMixture:
     """The topics of the documents as they are grouped now, in one pass."""
-    corpus, shares = _Corpus(counts), _normalised(proportions**_START_POWER)
+    corpus, shares = _Corpus(counts, _SMOOTHING), _normalised(proportions**_START_POWER)
     return FittedMixture(corpus.topics(counts.T @ shares), corpus.background, shares, _MIX_COSTS[1])
 
 
@@ -98,7 +98,7 @@ def fit_mixture(
     First each word gets a topic, which shows which documents are mixed. Those keep their words' topics.
     Then each of the others gets one topic.
     """
-    corpus = _Corpus(counts)
+    corpus = _Corpus(counts, _SMOOTHING)
     distinct = counts.nnz / counts.shape[0]
     words = _topics_of_words(
         corpus, proportions**2, topics, int(np.clip(distinct / 10, 3, 12)), _PROBE_ROUNDS

@@ -64,15 +64,35 @@ def _cells(rows: Points, cell: np.ndarray, rng: np.random.Generator) -> Iterator
 
 def smoothed(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """(documents, width) directions, each averaged four times with its nearest neighbours."""
-    k = int(np.clip(len(points) // 30, 1, _SMOOTHING_NEIGHBOURS))
-    near = nearest_neighbours(points.__getitem__, len(points), k, rng)
-    links = sp.csr_matrix(
-        (np.ones(near.size, np.float32), near.ravel(), np.arange(0, near.size + 1, near.shape[1])),
-        (len(points), len(points)),
-    )
+    near = nearest_neighbours(points.__getitem__, len(points), _neighbour_count(len(points)), rng)
+    links = _links(near, np.ones(near.shape, np.float32))
     for _ in range(4):
         points = normalize(points + links @ points)
     return points
+
+
+def word_neighbours(counts: sp.csr_matrix) -> sp.csr_matrix | None:
+    """(documents, documents) weights, which sum to 1, on each one's ten nearest by tf-idf.
+
+    They help where there are few documents to learn the words from. A larger corpus gets None.
+    """
+    if (size := counts.shape[0]) > CELL_DOCUMENTS:
+        return None
+    points = normalize(counts.multiply(np.log((size + 1) / (counts.getnnz(axis=0) + 1))).tocsr()).astype(
+        np.float32
+    )
+    near = nearest_neighbours(points.__getitem__, size, _neighbour_count(size), np.random.default_rng(0))
+    cosines = np.column_stack([np.ravel(points.multiply(points[others]).sum(1)) for others in near.T])
+    return normalize(_links(near, cosines), "l1")
+
+
+def _neighbour_count(documents: int) -> int:
+    return int(np.clip(documents // 30, 1, _SMOOTHING_NEIGHBOURS))
+
+
+def _links(near: np.ndarray, weights: np.ndarray) -> sp.csr_matrix:
+    ends = np.arange(0, near.size + 1, near.shape[1])
+    return sp.csr_matrix((weights.ravel(), near.ravel(), ends), (len(near), len(near)))
 
 
 def cluster_centres(points: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:

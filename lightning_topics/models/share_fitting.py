@@ -22,6 +22,8 @@ class ShareSchedule:
         """Whether a fit is due now. `thorough` then says of which kind."""
         if not (trainer.state.fn == "fit" and trainer.state.status == "running" and trainer.is_global_zero):
             return False
+        if not trainer.global_step:  # and until then, asking for the run's length makes the processes meet
+            return False
         callbacks = trainer.callbacks  # type: ignore[attr-defined]
         choosing = any(one.monitor for one in callbacks if isinstance(one, EarlyStopping | ModelCheckpoint))
         thorough = final or choosing or training_is_over(trainer)

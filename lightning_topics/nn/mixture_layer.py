@@ -15,13 +15,17 @@ from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.guidance import MATCH, entry_limits, entry_matches, entry_odds, guided_odds
 from lightning_topics.functional.mixture import BACKGROUND_PART, Measurement, Mixture, measure
 from lightning_topics.functional.mixture_fit import FittedMixture, fit_mixture, rough_mixture, word_evidence
-from lightning_topics.functional.vectors import centre_of, directions, smoothed
+from lightning_topics.functional.vectors import centre_of, directions, smoothed, word_neighbours
 from lightning_topics.functional.word_statistics import damped
 from lightning_topics.nn.share_layer import Grouping, ShareLayer
 
 # Log odds for each unit of cosine to a topic. Fitting uses vectors that were averaged with their neighbours,
 # whose cosines lie further apart.
 _FIT_ODDS, _VECTOR_ODDS = 15.0, 20.0
+_NEIGHBOUR_ODDS = 8.0  # for a topic that all of a document's nearest neighbours have
+# This part of each document goes by its leaning to all topics, so that the runners-up keep their order.
+_RUNNERS_UP = 0.01
+_LEANING_ODDS = 10.0
 _NETWORK_ODDS = 1.0
 _TRUSTED_DOCUMENTS = 15  # a word in this many counts half
 _ABSENT_SIZE = 0.002
@@ -33,9 +37,11 @@ class MixtureLayer(ShareLayer):
     topics: Tensor  # (words, topics) probabilities
     weights: Tensor  # (topics, words) log ratios to the background, which `top_words` ranks
     background: Tensor
+    votes: Tensor  # (words, topics)
     trust: Tensor
     sizes: Tensor
     mix_cost: Tensor
+    least_probability: Tensor
     centre: Tensor
     centroids: Tensor  # (topics, width)
     least_cosine: Tensor
@@ -50,9 +56,11 @@ class MixtureLayer(ShareLayer):
             "topics": (num_words, num_topics),
             "weights": (num_topics, num_words),
             "background": (num_words,),
+            "votes": (num_words, num_topics),
             "trust": (num_words,),
             "sizes": (num_topics,),
             "mix_cost": (),
+            "least_probability": (),
             "centre": (width,),
             "centroids": (num_topics, width),
             "least_cosine": (),
@@ -67,21 +75,25 @@ class MixtureLayer(ShareLayer):
         if not self.sizes.any():
             return super().forward(documents, proportions)
         counts = documents.counts.to(self.topics.dtype).log1p() / math.log(2)
+        leanings = F.normalize(_sums(documents, self.votes, counts) + 1e-6, p=1)
         hints, points = self.sizes.new_zeros(documents.size, len(self.sizes)), None
         if len(self.centre):
             points = directions(documents.inputs["vectors"], self.centre)
             cosines = points @ self.centroids.T
             hints += _VECTOR_ODDS * cosines
+            leanings = leanings.lerp((_LEANING_ODDS * cosines).softmax(1), 0.5)
         if len(self.limits):
-            keywords = F.embedding_bag(
-                documents.words, self.keywords, documents.offsets[:-1], mode="sum", per_sample_weights=counts
-            )
+            keywords = _sums(documents, self.keywords, counts)
             matches = entry_matches(keywords, None if points is None else points @ self.entries.T)
             hints[:, : len(self.limits)] += entry_odds(matches, self.limits)
         if self.metadata:  # only the network knows the covariates, and what the label taught it
-            hints += _NETWORK_ODDS * proportions(documents).clamp_min(1e-12).log()
-        mixture = Mixture(self.topics, self.background, self.trust, self.sizes, self.mix_cost)
+            leanings = proportions(documents)
+            hints += _NETWORK_ODDS * leanings.clamp_min(1e-12).log()
+        mixture = Mixture(
+            self.topics, self.background, self.trust, self.sizes, self.mix_cost, self.least_probability
+        )
         shares, placed = measure(documents._replace(counts=counts), mixture, hints)
+        shares = shares.lerp(leanings, _RUNNERS_UP)
         known = documents.offsets.diff() > 0
         if points is not None:
             embedded = points.any(1)
@@ -109,9 +121,13 @@ class MixtureLayer(ShareLayer):
             matches = entry_matches(counts @ guide.keywords, cosines)
             proportions = softmax(guided_odds(np.log(proportions + 1e-12), matches), 1)
 
+        links = word_neighbours(counts) if thorough and points is None and guide is None else None
+
         def adjusted(odds: np.ndarray, shares: np.ndarray) -> np.ndarray:
             if near is not None:
                 odds = odds + _FIT_ODDS * (near @ normalize(shares.T @ near).T)
+            if links is not None:
+                odds = odds + _NEIGHBOUR_ODDS * (links @ shares)
             return odds if matches is None else guided_odds(odds, matches)
 
         if thorough:
@@ -122,7 +138,11 @@ class MixtureLayer(ShareLayer):
         self._keep(topics=fitted.topics, background=fitted.background, mix_cost=fitted.mix_cost)
         self._keep(sizes=sizes / sizes.sum(), weights=_word_weights(fitted, grouping))
         self._keep(trust=(spread := counts.getnnz(axis=0) + 1) / (spread + _TRUSTED_DOCUMENTS))
-        odds = np.log(sizes)
+        self._keep(
+            votes=_votes(grouping.topics, fitted.background, spread / (1 + len(proportions))) * (sizes > 0.5)
+        )
+        odds = np.log(sizes) + word_evidence(counts, fitted.topics, fitted.background)
+        self._keep(least_probability=min(np.quantile(softmax(odds, 1).max(1), 0.03), 0.4))
         if points is not None:
             centroids = normalize(fitted.shares.T @ points)
             cosines = points @ centroids.T
@@ -130,7 +150,6 @@ class MixtureLayer(ShareLayer):
             self._keep(centroids=centroids, least_cosine=min(np.median(best) / 2, np.quantile(best, 0.02)))
             odds = odds + _VECTOR_ODDS * cosines
         if guide is not None and matches is not None:
-            odds = odds + word_evidence(counts, fitted.topics, fitted.background)
             self._keep(keywords=guide.keywords, limits=entry_limits(odds, matches))
 
     def topic_parameters(self) -> tuple[Tensor, Tensor] | None:
@@ -145,6 +164,18 @@ class MixtureLayer(ShareLayer):
     def _keep(self, **values: Any) -> None:
         for name, value in values.items():
             self.get_buffer(name).copy_(torch.from_numpy(np.asarray(value).astype(np.float32)))
+
+
+def _sums(documents: Documents, table: Tensor, counts: Tensor) -> Tensor:
+    return F.embedding_bag(
+        documents.words, table, documents.offsets[:-1], mode="sum", per_sample_weights=counts
+    )
+
+
+def _votes(topics: np.ndarray, background: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    """(words, topics): the root of each word's relevance to the network's topics, times its idf."""
+    relevance = topics * np.log(topics / background + 1e-30)
+    return (np.sqrt(relevance.clip(min=0)) * -np.log(frequencies)).T
 
 
 def _word_weights(fitted: FittedMixture, grouping: Grouping) -> np.ndarray:

@@ -21,19 +21,25 @@ def drawn(seed):
     counts = np.array(
         [rng.poisson(rng.choice([1, 5, 60]) * topics @ rng.dirichlet([0.3] * 4)) for _ in range(9)]
     )
-    parts = topics, topics.mean(1), rng.uniform(0.2, 1, 30), rng.dirichlet([3] * 4), rng.uniform(-0.1, 0.2)
+    parts = (
+        topics,
+        topics.mean(1),
+        rng.uniform(0.2, 1, 30),
+        rng.dirichlet([3] * 4),
+        rng.uniform(-0.1, 0.2),
+        0.3,
+    )
     return counts, parts, rng.normal(size=(9, 4))
 
 
-def dense_shares(x, topics, background, trust, sizes, cost, hints):
+def dense_shares(x, topics, background, trust, sizes, cost, _, hints):
     smoothed = 0.7 * topics + 0.3 * background[:, None]
     single, mix = x @ np.log(smoothed / background[:, None]), sizes
     for _ in range(10):
         mix = (x * trust) @ (topics * mix / (topics @ mix)[:, None]) + 1e-9 * sizes
         mix = mix / mix.sum()
-    mixed = expit(x @ np.log(smoothed @ mix / background) - single.max() - 3 - cost * x.sum())
-    shares = (1 - mixed) * softmax(3 * (single + hints + np.log(sizes))) + mixed * mix
-    return 0.99 * shares + 0.01 * softmax((single + hints) / np.sqrt(max(x.sum(), 1)) + np.log(sizes))
+    mixed = expit(x @ np.log(smoothed @ mix / background) - single.max() - 4 - cost * x.sum())
+    return (1 - mixed) * softmax(6 * (single + hints + np.log(sizes))) + mixed * mix
 
 
 @given(seed=st.integers(0, 10_000), cells=st.sampled_from([8, 100, 2**20]))
@@ -52,7 +58,7 @@ def test_shares_follow_their_equation_however_the_batch_is_cut(seed, cells):
 def test_a_document_is_scored_by_topics_that_were_counted_without_it(seed):
     counts = drawn(seed)[0].astype(np.float32)
     shares = np.random.default_rng(seed).dirichlet([0.5] * 3, len(counts))
-    corpus = mixture_fit._Corpus(sp.csr_matrix(counts))
+    corpus = mixture_fit._Corpus(sp.csr_matrix(counts), (0.05, 0.1))
     found = mixture_fit._evidence(corpus, np.zeros((30, 3)), shares)
     for row, x in enumerate(counts):
         tallies = np.delete(counts, row, 0).T @ np.delete(shares, row, 0) + corpus.added
