@@ -24,6 +24,8 @@ TASKS = (
     "migrating",
     "codebook",
     "texts",
+    "measuring",
+    "model",
 )
 
 

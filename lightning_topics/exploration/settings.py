@@ -79,7 +79,7 @@ class Settings:
                 setattr(self, name, _as(kind, name, value))
         codes = [code for codes in self.language for code in codes.lower().replace(",", " ").split()]
         self.language = [code for code in codes if code not in ("none", "null")]
-        # Spaces part the words of an entry, unless it names a file. A phrase takes hyphens, as in top-up.
+        # Spaces part the words of an entry, unless it names a file. A phrase has to be in a file.
         parts = ([entry] if os.path.isfile(entry) else entry.split() for entry in self.stop_words)  # noqa: PTH113
         self.stop_words = [word for words in parts for word in words]
         self._check_ranges()

@@ -6,9 +6,10 @@ import numpy as np
 
 # A document matches an entry if it has half a keyword's worth. A cosine this high between their centred
 # vectors is worth that, and each further step is worth one keyword more.
-MATCH = 0.5
+_MATCH = 0.5
 _LIKE_ENTRY, _COSINE_STEP = 0.3, 0.5
-_KEYWORD_ODDS = 15.0
+# Log odds for one keyword's worth. With vectors they must also outweigh the pull of the clusters.
+_KEYWORD_ODDS, _EMBEDDED_ODDS = 6.0, 15.0
 # An entry takes at most this many documents that do not match it, for each that does.
 _REACH = 0.5
 _EXCLUDED = -1e4
@@ -19,29 +20,36 @@ class Guide(NamedTuple):
     vectors: np.ndarray | None  # (entries, width)
 
 
-def entry_matches(keywords: Any, cosines: Any) -> Any:
-    """(documents, entries) keywords' worth, from their counts and any cosines. For arrays or Tensors."""
-    if cosines is None:
-        return keywords
-    return keywords + (MATCH + (cosines - _LIKE_ENTRY) / _COSINE_STEP).clip(min=0)
+class Matches(NamedTuple):
+    """(documents, entries) arrays or Tensors."""
+
+    matched: Any
+    odds: Any
+
+    @classmethod
+    def of(cls, keywords: Any, cosines: Any) -> "Matches":
+        """From the counts of each entry's keywords and, if the entries have vectors, the cosines to those."""
+        if cosines is None:
+            return cls(keywords >= _MATCH, _KEYWORD_ODDS * keywords**0.5)
+        worth = keywords + (_MATCH + (cosines - _LIKE_ENTRY) / _COSINE_STEP).clip(min=0)
+        return cls(worth >= _MATCH, _EMBEDDED_ODDS * worth**0.5)
+
+    def limited(self, limits: Any) -> Any:
+        """The log odds, with an entry's (entries,) limit added where there is no match."""
+        return self.odds + ~self.matched * limits
 
 
-def entry_odds(matches: Any, limits: Any) -> Any:
-    """(documents, entries) log odds: for a match, and against an entry's (entries,) limit without one."""
-    return _KEYWORD_ODDS * matches**0.5 + (matches < MATCH) * limits
-
-
-def entry_limits(odds: np.ndarray, matches: np.ndarray) -> np.ndarray:
+def entry_limits(odds: np.ndarray, matches: Matches) -> np.ndarray:
     """(entries,) log odds, 0 or below, that keep each entry within its reach under (documents, topics) odds.
 
     Without a free topic the documents have nowhere else to go, so only an entry with no match is held back.
     """
-    matched, entries = matches >= MATCH, matches.shape[1]
+    matched, entries = matches.matched, matches.odds.shape[1]
     limits = np.where(matched.any(0) | ~matched.any(), 0, _EXCLUDED).astype(np.float32)
     if entries == odds.shape[1]:
         return limits
     odds = odds.copy()
-    odds[:, :entries] += entry_odds(matches, limits)
+    odds[:, :entries] += matches.limited(limits)
     margins = odds[:, :entries] - odds[:, entries:].max(1, keepdims=True)
     won = odds.argmax(1)[:, None] == np.arange(entries)
     for entry in range(entries):
@@ -52,7 +60,7 @@ def entry_limits(odds: np.ndarray, matches: np.ndarray) -> np.ndarray:
     return limits
 
 
-def guided_odds(odds: np.ndarray, matches: np.ndarray) -> np.ndarray:
+def guided_odds(odds: np.ndarray, matches: Matches) -> np.ndarray:
     """(documents, topics) log odds, with what the codebook adds to those of its entries."""
-    added = entry_odds(matches, entry_limits(odds, matches))
+    added = matches.limited(entry_limits(odds, matches))
     return odds + np.pad(added, ((0, 0), (0, odds.shape[1] - added.shape[1])))

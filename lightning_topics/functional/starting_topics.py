@@ -6,7 +6,7 @@ import torch
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
-from lightning_topics.functional.guidance import MATCH, Guide, entry_matches
+from lightning_topics.functional.guidance import Guide, Matches
 from lightning_topics.functional.vectors import centre_of, cluster_centres, directions, smoothed
 from lightning_topics.functional.word_groups import word_associations, word_groups
 
@@ -48,20 +48,18 @@ def guided_topics(
         points = directions(given, centre).numpy()
         if guide is not None and guide.vectors is not None:
             cosines = points @ directions(torch.tensor(guide.vectors), centre).numpy().T
-    matches = np.zeros((counts.shape[0], 0), np.float32)
-    if guide is not None:
-        matches = entry_matches(counts @ guide.keywords, cosines)
-    affinity = np.zeros((len(matches), num_topics), np.float32)
-    taken = matches.max(1, initial=0) >= MATCH
-    affinity[taken, : matches.shape[1]] = matches[taken] ** 3
-    if free := num_topics - matches.shape[1]:
+    keywords = np.zeros((counts.shape[0], 0), np.float32) if guide is None else counts @ guide.keywords
+    (matched, odds), entries = Matches.of(keywords, cosines), keywords.shape[1]
+    affinity, taken = np.zeros((len(keywords), num_topics), np.float32), matched.any(1)
+    affinity[taken, :entries] = odds[taken] ** 6
+    if free := num_topics - entries:
         left = ~taken if (~taken).sum() >= 2 * free else np.ones_like(taken)
         if points is None:
             groups = _word_affinity(counts[left], idf, free, rng)
         else:
             near = smoothed(points[left], rng)
             groups = softmax(50 * near @ cluster_centres(near, free, rng).T, 1)
-        affinity[left, matches.shape[1] :] = groups
+        affinity[left, entries:] = groups
     topics = _topics_of(counts, affinity, rng)
     return topics, None if points is None else normalize(normalize(affinity, "l1").T @ points)
 

@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 from torch import Tensor
 
 from lightning_topics.functional.documents import Documents
-from lightning_topics.functional.guidance import MATCH, entry_limits, entry_matches, entry_odds, guided_odds
+from lightning_topics.functional.guidance import Matches, entry_limits, guided_odds
 from lightning_topics.functional.mixture import BACKGROUND_PART, Measurement, Mixture, measure
 from lightning_topics.functional.mixture_fit import FittedMixture, fit_mixture, rough_mixture, word_evidence
 from lightning_topics.functional.vectors import centre_of, directions, smoothed, word_neighbours
@@ -23,12 +23,14 @@ from lightning_topics.nn.share_layer import Grouping, ShareLayer
 # whose cosines lie further apart.
 _FIT_ODDS, _VECTOR_ODDS = 15.0, 20.0
 _NEIGHBOUR_ODDS = 8.0  # for a topic that all of a document's nearest neighbours have
-# This part of each document goes by its leaning to all topics, so that the runners-up keep their order.
+# Shares this small are noise. In their place, this part of a document goes by its leaning to all topics, so
+# that the runners-up are in order for whatever reads the shares as features.
 _RUNNERS_UP = 0.01
 _LEANING_ODDS = 10.0
 _NETWORK_ODDS = 1.0
 _TRUSTED_DOCUMENTS = 15  # a word in this many counts half
-_ABSENT_SIZE = 0.002
+# An entry is absent if it has under this part of the documents, and under this many.
+_ABSENT_PART, _ABSENT_DOCUMENTS = 0.003, 15
 _LIFT = 1.25
 
 
@@ -48,6 +50,7 @@ class MixtureLayer(ShareLayer):
     keywords: Tensor  # (words, entries)
     entries: Tensor  # (entries, width) directions, or zeros
     limits: Tensor
+    absent: Tensor  # (entries,) 1 or 0
 
     def __init__(self, num_topics: int, num_words: int, width: int, entries: int, metadata: bool) -> None:
         super().__init__()
@@ -67,6 +70,7 @@ class MixtureLayer(ShareLayer):
             "keywords": (num_words, entries),
             "entries": (entries, width),
             "limits": (entries,),
+            "absent": (entries,),
         }
         for name, shape in shapes.items():
             self.register_buffer(name, torch.zeros(shape))
@@ -75,7 +79,7 @@ class MixtureLayer(ShareLayer):
         if not self.sizes.any():
             return super().forward(documents, proportions)
         counts = documents.counts.to(self.topics.dtype).log1p() / math.log(2)
-        leanings = F.normalize(_sums(documents, self.votes, counts) + 1e-6, p=1)
+        leanings = F.normalize(_sums(documents, self.votes, counts) + 1e-9, p=1)
         hints, points = self.sizes.new_zeros(documents.size, len(self.sizes)), None
         if len(self.centre):
             points = directions(documents.inputs["vectors"], self.centre)
@@ -84,8 +88,10 @@ class MixtureLayer(ShareLayer):
             leanings = leanings.lerp((_LEANING_ODDS * cosines).softmax(1), 0.5)
         if len(self.limits):
             keywords = _sums(documents, self.keywords, counts)
-            matches = entry_matches(keywords, None if points is None else points @ self.entries.T)
-            hints[:, : len(self.limits)] += entry_odds(matches, self.limits)
+            matches = Matches.of(
+                keywords, points @ self.entries.T if points is not None and self.entries.any() else None
+            )
+            hints[:, : len(self.limits)] += matches.limited(self.limits)
         if self.metadata:  # only the network knows the covariates, and what the label taught it
             leanings = proportions(documents)
             hints += _NETWORK_ODDS * leanings.clamp_min(1e-12).log()
@@ -93,16 +99,15 @@ class MixtureLayer(ShareLayer):
             self.topics, self.background, self.trust, self.sizes, self.mix_cost, self.least_probability
         )
         shares, placed = measure(documents._replace(counts=counts), mixture, hints)
+        shares = F.normalize((shares - _RUNNERS_UP * shares.amax(1, keepdim=True)).clamp_min(0), p=1)
         shares = shares.lerp(leanings, _RUNNERS_UP)
         known = documents.offsets.diff() > 0
         if points is not None:
             embedded = points.any(1)
-            placed, known = (
-                torch.where(embedded, cosines.amax(1) >= self.least_cosine, placed),
-                known | embedded,
-            )
+            placed = torch.where(embedded, cosines.amax(1) >= self.least_cosine, placed)
+            known |= embedded
         if len(self.limits):
-            placed |= (matches >= MATCH).any(1)
+            placed |= matches.matched.any(1)
         return Measurement(torch.where(known[:, None], shares, self.sizes), placed)
 
     def fit(self, grouping: Grouping, thorough: bool) -> None:
@@ -118,7 +123,7 @@ class MixtureLayer(ShareLayer):
                 cosines = points @ entries.T
                 self._keep(entries=entries)
         if guide is not None:
-            matches = entry_matches(counts @ guide.keywords, cosines)
+            matches = Matches.of(counts @ guide.keywords, cosines)
             proportions = softmax(guided_odds(np.log(proportions + 1e-12), matches), 1)
 
         links = word_neighbours(counts) if thorough and points is None and guide is None else None
@@ -137,10 +142,9 @@ class MixtureLayer(ShareLayer):
         sizes = fitted.shares.sum(0, dtype=np.float64) + 1e-9
         self._keep(topics=fitted.topics, background=fitted.background, mix_cost=fitted.mix_cost)
         self._keep(sizes=sizes / sizes.sum(), weights=_word_weights(fitted, grouping))
-        self._keep(trust=(spread := counts.getnnz(axis=0) + 1) / (spread + _TRUSTED_DOCUMENTS))
-        self._keep(
-            votes=_votes(grouping.topics, fitted.background, spread / (1 + len(proportions))) * (sizes > 0.5)
-        )
+        spread = counts.getnnz(axis=0) + 1
+        votes = _votes(grouping.topics, fitted.background, spread / (1 + len(proportions)))
+        self._keep(trust=spread / (spread + _TRUSTED_DOCUMENTS), votes=votes * (sizes > 0.5))
         odds = np.log(sizes) + word_evidence(counts, fitted.topics, fitted.background)
         self._keep(least_probability=min(np.quantile(softmax(odds, 1).max(1), 0.03), 0.4))
         if points is not None:
@@ -151,6 +155,8 @@ class MixtureLayer(ShareLayer):
             odds = odds + _VECTOR_ODDS * cosines
         if guide is not None and matches is not None:
             self._keep(keywords=guide.keywords, limits=entry_limits(odds, matches))
+            fewest = np.clip(_ABSENT_PART * len(odds), 0.5, _ABSENT_DOCUMENTS)
+            self._keep(absent=sizes[: len(self.limits)] < fewest)
 
     def topic_parameters(self) -> tuple[Tensor, Tensor] | None:
         return (self.weights, self.background.log()) if self.sizes.any() else None
@@ -159,7 +165,7 @@ class MixtureLayer(ShareLayer):
         return self.topics.T.lerp(self.background, BACKGROUND_PART) if self.sizes.any() else described
 
     def absent_entries(self) -> list[int]:
-        return (self.sizes[: len(self.limits)] < _ABSENT_SIZE).nonzero().flatten().tolist()
+        return self.absent.nonzero().flatten().tolist()
 
     def _keep(self, **values: Any) -> None:
         for name, value in values.items():
@@ -173,9 +179,9 @@ def _sums(documents: Documents, table: Tensor, counts: Tensor) -> Tensor:
 
 
 def _votes(topics: np.ndarray, background: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
-    """(words, topics): the root of each word's relevance to the network's topics, times its idf."""
+    """(words, topics): each word's relevance to the network's topics, times its idf."""
     relevance = topics * np.log(topics / background + 1e-30)
-    return (np.sqrt(relevance.clip(min=0)) * -np.log(frequencies)).T
+    return (relevance.clip(min=0) * -np.log(frequencies)).T
 
 
 def _word_weights(fitted: FittedMixture, grouping: Grouping) -> np.ndarray:

@@ -6,9 +6,9 @@ from lightning_topics.nn.mixture_layer import MixtureLayer
 from lightning_topics.nn.share_layer import ShareLayer
 
 NONE_RULE = (
-    "A document has no topic if it has no known word, if the corpus as a whole explains its words better than "
-    "any topic does, or if its likeliest topic is both less likely than 40% and less likely than in 97% of the "
-    "training documents. With embeddings, it has none if its vector is far from every topic's."
+    "A document has no topic if it has no known word, if the corpus as a whole explains its words better "
+    "than any topic does, or if its likeliest topic is both less likely than 40% and less likely than in "
+    "97% of the training documents. With embeddings, it has none if its vector is far from every topic's."
 )
 
 

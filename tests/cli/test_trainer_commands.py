@@ -104,7 +104,7 @@ def test_counts_from_files_with_the_automatic_budget():
     Path("words.txt").write_text("\n".join(WORDS))
     data = "--data BagOfWordsDataModule --data.train train.npz --data.vocabulary words.txt"
     run(f"fit --model ContrastiveNTM --model.num_topics 4 {data}")
-    assert checkpoint().name == "epoch=49-step=50.ckpt"
+    assert checkpoint().name == "epoch=7-step=8.ckpt"
     run(f"predict --ckpt_path {checkpoint()} {data}")
     assert pd.read_csv("lightning_logs/version_1/predictions.csv")["row"].tolist() == list(range(30))
 
@@ -132,7 +132,10 @@ def test_a_checkpoint_from_python_resumes_and_a_recipes_beta_survives(make_train
         (f"{FIT} --data.text_column body", "The columns are 'id', 'text'"),
         (f"{FIT} --data.min_df 999", "min_df=999"),
         (f"{FIT} --model.num_topics 0", "num_topics=0"),
-        (f"{FIT} --model.sampler Random", "no class Random. Name one of RandomDocumentSampler, TopicSampler"),
+        (
+            f"{FIT} --model.sampler Random",
+            "no class Random. Name one of NeighbourSampler, RandomDocumentSampler, TopicSampler",
+        ),
         (f"{FIT} --model.num_topic 3", "num_topic"),
         (f"{FIT} --trainer.precision bf16-true", "bf16-mixed"),
         (f"{FIT} --data.language elvish", "language='elvish'"),

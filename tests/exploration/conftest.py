@@ -11,7 +11,11 @@ from tests.analysis.posts import posts
 @pytest.fixture(scope="session")
 def table():
     table = posts()
-    odd = table[:3].assign(text=["", table.text[5].upper(), "=SUM(A1) sea ship tide"], age=[-1.5, 30, 40])
+    odd = table[:3].assign(
+        text=["", table.text[5].upper(), "=SUM(A1) sea ship tide"],
+        age=[-1.5, 30, 40],
+        subject=[None, table.subject[5], "sea"],
+    )
     return pd.concat([table, odd], ignore_index=True)
 
 

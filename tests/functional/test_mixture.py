@@ -11,7 +11,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from lightning_topics.functional import mixture, mixture_fit, vectors
 from lightning_topics.functional.documents import Documents
-from lightning_topics.functional.guidance import guided_odds
+from lightning_topics.functional.guidance import Matches, guided_odds
 from lightning_topics.functional.word_groups import word_groups
 
 
@@ -108,6 +108,6 @@ def test_an_entry_reaches_half_as_many_documents_as_match_it():
     odds = np.column_stack([np.linspace(9, 1, 100), np.full(100, 20), np.zeros(100)])
     matches = np.zeros((100, 2))
     matches[-10:, 0] = 1
-    guided = guided_odds(odds, matches)
+    guided = guided_odds(odds, Matches.of(matches, None))
     assert np.flatnonzero(guided[:, 0] > guided[:, 2] + 1e-4).tolist() == [*range(5), *range(90, 100)]
     assert not (guided.argmax(1) == 1).any()

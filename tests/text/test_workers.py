@@ -13,10 +13,11 @@ from lightning_topics.text.workers import tallies_of
 
 # No __main__ guard, a tokenizer that only this script defines, and the start method of macOS and Windows.
 SCRIPT = """
-import multiprocessing, re, sys, time
+import multiprocessing, re, signal, sys, time
 from lightning_topics.text.workers import tallies_of
 
 multiprocessing.set_start_method("spawn")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 def words(text):
     print("noise", file=sys.stdout) if text == "c" else None
     return re.findall("[a-z]", text)
