@@ -16,12 +16,13 @@ import lightning_topics as lt
 from lightning_topics.analysis import evaluation
 from lightning_topics.cli.main import main
 from lightning_topics.text.store import open_corpus
-from tests.corpora import planted_texts
+from tests.corpora import planted_texts, theme_vectors
 
 FIXTURES = Path(__file__).parent / "fixtures"
 TABLE = pd.DataFrame(
     {"text": planted_texts(24), "theme": list("abcd") * 6, "year": range(24), "desk": ["x", "y"] * 12}
 )
+DATED = TABLE.assign(year=2000 + TABLE["year"] // 6)
 NEW = pd.DataFrame(
     {"text": ["Apple, pear", "wolf and river", ""], "year": [1, 20, None], "desk": ["x", "y", "x"]}
 )
@@ -96,6 +97,25 @@ def test_a_stored_checkpoint_gives_what_it_gave(path):
     assert found["numbers"] == pytest.approx(expected["numbers"], abs=1e-5)
 
 
+def test_a_stored_model_with_embeddings_and_a_stored_projection_give_what_they_gave():
+    expected = json.loads((FIXTURES / "format-2/expected.json").read_text())
+    model = lt.Scholar.load_from_checkpoint(
+        FIXTURES / "format-2/embeddings/model.ckpt", embeddings=theme_vectors
+    )
+    assert outputs(model)["numbers"] == pytest.approx(expected["embeddings"]["numbers"], abs=1e-5)
+    hierarchy = lt.NeuralNCPD.load_from_checkpoint(FIXTURES / "format-2/NeuralNCPD.ckpt")
+    assert hierarchy.project(DATED[:12].assign(desk="z")).flatten().tolist() == pytest.approx(
+        expected["project"], abs=1e-5
+    )
+
+
+def test_a_stored_exploration_tags_new_rows_as_it_did(tmp_path):
+    stored = FIXTURES / "format-2/exploration"
+    lt.apply(stored, NEW, out=tmp_path / "tagged.csv", progress=False)
+    expected = pd.read_csv(stored / "tagged.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "tagged.csv")[expected.columns], expected, atol=1e-5)
+
+
 def test_a_stored_run_resumes(make_trainer):
     trainer = make_trainer(max_epochs=4)
     model = lt.ContrastiveNTM(4, hidden_size=4)
@@ -110,26 +130,33 @@ def test_a_stored_corpus_opens_whole():
     np.testing.assert_array_equal(stored.splits, fresh.splits)
 
 
+def pinned(name):
+    """The items of each release's pin of this name."""
+    return [item for path in sorted(FIXTURES.rglob(name)) for item in json.loads(path.read_text()).items()]
+
+
 def test_no_public_name_or_argument_has_gone():
     current = interface()
-    for name, arguments in json.loads((FIXTURES / "interface.json").read_text()).items():
+    for name, arguments in pinned("interface.json"):
         assert [argument for argument in current[name] if argument in arguments] == arguments
 
 
 def test_no_public_method_has_gone_and_no_position_has_changed():
     current = signatures()
-    for name, stored in json.loads((FIXTURES / "signatures.json").read_text()).items():
+    for name, stored in pinned("signatures.json"):
         assert current[name]["positions"][: len(stored["positions"])] == stored["positions"], name
         assert set(stored["keywords"]) <= set(current[name]["keywords"]), name
 
 
-@pytest.mark.parametrize(("command", "stored"), json.loads((FIXTURES / "flags.json").read_text()).items())
+@pytest.mark.parametrize(("command", "stored"), pinned("flags.json"))
 def test_no_flag_has_gone(command, stored):
     assert set(stored) <= set(flags(command))
 
 
-def test_a_stored_exploration_gives_the_tables_that_it_gave(tmp_path):
-    stored = FIXTURES / "format-1/exploration"
+@pytest.mark.parametrize(
+    "stored", sorted(FIXTURES.glob("format-*/exploration")), ids=lambda path: path.parent.name
+)
+def test_a_stored_exploration_gives_the_tables_that_it_gave(stored, tmp_path):
     for name in ("run.zip", "edits.yaml"):
         shutil.copy(stored / name, tmp_path)
     lt.rebuild_report(tmp_path)

@@ -26,7 +26,7 @@ _NEIGHBOUR_ODDS = 8.0  # for a topic that all of a document's nearest neighbours
 # Shares this small are noise. In their place, this part of a document goes by its leaning to all topics, so
 # that the runners-up are in order for whatever reads the shares as features.
 _RUNNERS_UP = 0.01
-_LEANING_ODDS = 10.0
+_LEANING_ODDS, _VECTOR_PART = 2.0, 0.9  # with embeddings, the leaning goes mostly by the cosines
 _NETWORK_ODDS = 1.0
 _TRUSTED_DOCUMENTS = 15  # a word in this many counts half
 # An entry is absent if it has under this part of the documents, and under this many.
@@ -85,7 +85,7 @@ class MixtureLayer(ShareLayer):
             points = directions(documents.inputs["vectors"], self.centre)
             cosines = points @ self.centroids.T
             hints += _VECTOR_ODDS * cosines
-            leanings = leanings.lerp((_LEANING_ODDS * cosines).softmax(1), 0.5)
+            leanings = leanings.lerp((_LEANING_ODDS * cosines).softmax(1), _VECTOR_PART)
         if len(self.limits):
             keywords = _sums(documents, self.keywords, counts)
             matches = Matches.of(
