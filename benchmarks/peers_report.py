@@ -7,7 +7,7 @@ import pandas as pd
 from peers import RESULTS
 from reference import TOPICS
 
-PLOT = Path(__file__).resolve().parents[1] / "docs/images/peers.svg"
+PLOT = Path(__file__).resolve().parents[1] / "out/peers.svg"
 STYLES = {
     "lightning-topics": ("lightning-topics", "o", "#0072b2"),
     "with-embeddings": ("with embeddings", "P", "#56b4e9"),

@@ -23,16 +23,20 @@ class Guide(NamedTuple):
 class Matches(NamedTuple):
     """(documents, entries) arrays or Tensors."""
 
-    matched: Any
+    worth: Any  # in keywords
     odds: Any
+
+    @property
+    def matched(self) -> Any:
+        return self.worth >= _MATCH
 
     @classmethod
     def of(cls, keywords: Any, cosines: Any) -> "Matches":
         """From the counts of each entry's keywords and, if the entries have vectors, the cosines to those."""
         if cosines is None:
-            return cls(keywords >= _MATCH, _KEYWORD_ODDS * keywords**0.5)
+            return cls(keywords, _KEYWORD_ODDS * keywords**0.5)
         worth = keywords + (_MATCH + (cosines - _LIKE_ENTRY) / _COSINE_STEP).clip(min=0)
-        return cls(worth >= _MATCH, _EMBEDDED_ODDS * worth**0.5)
+        return cls(worth, _EMBEDDED_ODDS * worth**0.5)
 
     def limited(self, limits: Any) -> Any:
         """The log odds, with an entry's (entries,) limit added where there is no match."""

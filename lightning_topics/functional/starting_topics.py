@@ -49,9 +49,9 @@ def guided_topics(
         if guide is not None and guide.vectors is not None:
             cosines = points @ directions(torch.tensor(guide.vectors), centre).numpy().T
     keywords = np.zeros((counts.shape[0], 0), np.float32) if guide is None else counts @ guide.keywords
-    (matched, odds), entries = Matches.of(keywords, cosines), keywords.shape[1]
-    affinity, taken = np.zeros((len(keywords), num_topics), np.float32), matched.any(1)
-    affinity[taken, :entries] = odds[taken] ** 6
+    matches, entries = Matches.of(keywords, cosines), keywords.shape[1]
+    affinity, taken = np.zeros((len(keywords), num_topics), np.float32), matches.matched.any(1)
+    affinity[taken, :entries] = matches.odds[taken] ** 6
     if free := num_topics - entries:
         left = ~taken if (~taken).sum() >= 2 * free else np.ones_like(taken)
         if points is None:

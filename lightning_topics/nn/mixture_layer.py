@@ -151,12 +151,14 @@ class MixtureLayer(ShareLayer):
             centroids = normalize(fitted.shares.T @ points)
             cosines = points @ centroids.T
             best = cosines.max(1)
-            self._keep(centroids=centroids, least_cosine=min(np.median(best) / 2, np.quantile(best, 0.02)))
+            self._keep(centroids=centroids, least_cosine=min(0.4 * np.median(best), np.quantile(best, 0.01)))
             odds = odds + _VECTOR_ODDS * cosines
         if guide is not None and matches is not None:
             self._keep(keywords=guide.keywords, limits=entry_limits(odds, matches))
             fewest = np.clip(_ABSENT_PART * len(odds), 0.5, _ABSENT_DOCUMENTS)
-            self._keep(absent=sizes[: len(self.limits)] < fewest)
+            # Some document always lies nearest to an entry's vector, so a faint likeness alone proves little.
+            faint = ~(counts @ guide.keywords).any(0) & (matches.worth.max(0) < 1)
+            self._keep(absent=sizes[: len(faint)] < np.where(faint, max(fewest, 0.01 * len(odds)), fewest))
 
     def topic_parameters(self) -> tuple[Tensor, Tensor] | None:
         return (self.weights, self.background.log()) if self.sizes.any() else None
