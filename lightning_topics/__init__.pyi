@@ -58,8 +58,8 @@ from .exploration.tagging import apply as apply
 from .models.topic_module import TopicModule as TopicModule
 from .nn.contrast import BatchContrast as BatchContrast
 from .nn.initialisers import Initialiser as Initialiser
+from .nn.loss_terms import LossTerm as LossTerm
 from .nn.samplers import NeighbourSampler as NeighbourSampler
 from .nn.shares import EncoderShares as EncoderShares
 from .nn.shares import MixtureShares as MixtureShares
 from .nn.shares import Shares as Shares
-from .nn.terms import LossTerm as LossTerm

@@ -13,7 +13,7 @@ from lightning.pytorch.utilities.exceptions import SIGTERMException
 from lightning.pytorch.utilities.warnings import PossibleUserWarning
 
 from lightning_topics.callbacks.budget import AutomaticBudget
-from lightning_topics.callbacks.progress import EpochBar
+from lightning_topics.callbacks.epoch_bar import EpochBar
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.models.contrastive_ntm import ContrastiveNTM
 

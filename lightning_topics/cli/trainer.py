@@ -11,8 +11,8 @@ from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from lightning.pytorch.loggers import CSVLogger
 
 from lightning_topics.callbacks.budget import AutomaticBudget
+from lightning_topics.callbacks.epoch_bar import EpochBar
 from lightning_topics.callbacks.hierarchy.tree import HierarchyTree
-from lightning_topics.callbacks.progress import EpochBar
 from lightning_topics.callbacks.topic_table import TopicTable
 from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.cli.own_code import texts_in

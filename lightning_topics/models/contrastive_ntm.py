@@ -13,8 +13,8 @@ from lightning_topics.models.scholar import Scholar
 from lightning_topics.nn.contrast import Contrast, PairContrast
 from lightning_topics.nn.encoder import Posterior
 from lightning_topics.nn.importance import ViewInputs
+from lightning_topics.nn.loss_terms import TrainingSet
 from lightning_topics.nn.samplers import ViewSampler, WordSampler
-from lightning_topics.nn.terms import TrainingSet
 
 
 class ContrastiveNTM(Scholar):

@@ -21,9 +21,7 @@ from lightning_topics.nn.decoder import Decoder
 from lightning_topics.nn.distillation import BAT
 from lightning_topics.nn.encoder import Encoder, EncoderInput, Posterior, TfIdfInput
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start
-from lightning_topics.nn.metadata import MetadataLayers
-from lightning_topics.nn.shares import MixtureShares, Shares
-from lightning_topics.nn.terms import (
+from lightning_topics.nn.loss_terms import (
     LabelLoss,
     LossTerm,
     PriorDivergence,
@@ -33,6 +31,8 @@ from lightning_topics.nn.terms import (
     TopicPrior,
     TrainingSet,
 )
+from lightning_topics.nn.metadata import MetadataLayers
+from lightning_topics.nn.shares import MixtureShares, Shares
 from lightning_topics.text.coding import width
 from lightning_topics.text.preprocessing import Preprocessing
 

@@ -40,9 +40,9 @@ from lightning_topics.models.guards import check_vocabulary_size, evaluating, re
 from lightning_topics.models.share_fitting import ShareSchedule, training_is_over
 from lightning_topics.models.stored_arguments import as_builtin, revived
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start, fitting_sample
+from lightning_topics.nn.loss_terms import TrainingSet
 from lightning_topics.nn.share_layer import Grouping, ShareLayer
 from lightning_topics.nn.shares import EncoderShares, MixtureShares, Shares
-from lightning_topics.nn.terms import TrainingSet
 from lightning_topics.text.codebook import as_codebook, entry_vectors, keyword_columns, keyword_matrix
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.embeddings import Encode, VectorSource

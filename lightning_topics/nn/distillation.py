@@ -13,7 +13,7 @@ from filelock import FileLock
 from torch import Tensor
 
 from lightning_topics.functional.documents import Documents
-from lightning_topics.nn.terms import LossTerm, Step, TrainingSet
+from lightning_topics.nn.loss_terms import LossTerm, Step, TrainingSet
 from lightning_topics.tables.files import default_cache, written_whole
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.store import content_key

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from lightning_topics.functional.views import View, extreme_entries, replaced
 from lightning_topics.nn.importance import Importance, TfIdfImportance, TopicImportance, ViewInputs
-from lightning_topics.nn.terms import TrainingSet
+from lightning_topics.nn.loss_terms import TrainingSet
 from lightning_topics.text.neighbours import Neighbours
 
 

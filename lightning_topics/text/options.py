@@ -11,8 +11,8 @@ import scipy.sparse as sp
 
 from lightning_topics.tables.lengths import batched, bounded_text
 from lightning_topics.tables.token_lists import tokens_in
-from lightning_topics.text.patterns import UNSPACED_RUN
 from lightning_topics.text.phrases import learn_phrases
+from lightning_topics.text.regexes import UNSPACED_RUN
 from lightning_topics.text.sample import sample_texts
 from lightning_topics.text.tokenizer import RULES, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.vocabulary import WordFilter, tally, word_index

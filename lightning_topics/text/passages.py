@@ -8,7 +8,7 @@ import regex
 import scipy.sparse as sp
 
 from lightning_topics.tables.token_lists import marked_text, tokens_in
-from lightning_topics.text.patterns import UNSPACED
+from lightning_topics.text.regexes import UNSPACED
 from lightning_topics.text.tokenizer import RULES
 
 _LONG_TEXT_WORDS = 1_000

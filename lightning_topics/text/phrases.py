@@ -8,7 +8,7 @@ from math import log
 import numpy as np
 import pandas as pd
 
-from lightning_topics.text.patterns import UNSPACED_RUN
+from lightning_topics.text.regexes import UNSPACED_RUN
 from lightning_topics.text.terms import BREAK
 
 Phrase = tuple[str, ...]

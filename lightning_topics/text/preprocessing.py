@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from lightning_topics.text.coding import Column, encode_metadata
 from lightning_topics.text.counts import as_counts, as_texts, in_vocabulary_order
 from lightning_topics.text.passages import split_passages
-from lightning_topics.text.patterns import UNSPACED_RUN
+from lightning_topics.text.regexes import UNSPACED_RUN
 from lightning_topics.text.segmenter import has_segmenter
 from lightning_topics.text.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.vocabulary import count_words

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import regex
 
-from lightning_topics.text.patterns import UNSPACED, UNSPACED_RUN
+from lightning_topics.text.regexes import UNSPACED, UNSPACED_RUN
 
 _CHARACTER = regex.compile(r"\X")
 _IDEOGRAPHIC = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")

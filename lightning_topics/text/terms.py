@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 import regex
 
-from lightning_topics.text.patterns import ADDRESS, DOMAIN_ENDINGS, SPLIT_LINK, TAG, UNSPACED_RUN
+from lightning_topics.text.regexes import ADDRESS, DOMAIN_ENDINGS, SPLIT_LINK, TAG, UNSPACED_RUN
 from lightning_topics.text.segmenter import dictionary_words, is_segmented, pairs_for_want_of_words
 from lightning_topics.text.stop_words import stop_words_of
 

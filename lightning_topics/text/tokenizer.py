@@ -9,8 +9,8 @@ import regex
 
 from lightning_topics.tables.token_lists import tokens_in
 from lightning_topics.text.first_rules import FirstRules
-from lightning_topics.text.patterns import UNSPACED_RUN
 from lightning_topics.text.phrases import PhraseBook, phrase_name
+from lightning_topics.text.regexes import UNSPACED_RUN
 from lightning_topics.text.segmenter import has_segmenter, is_japanese_ending
 from lightning_topics.text.stop_words import as_languages
 from lightning_topics.text.terms import BREAK, EMOJI, Memo, Terms

@@ -8,7 +8,7 @@ from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.hierarchy.labelled_tensor import LabelledTensor
 from lightning_topics.data.hierarchy.text_tensor import TextTensorDataModule
-from lightning_topics.text.patterns import SPLIT_LINK
+from lightning_topics.text.regexes import SPLIT_LINK
 
 # Each candidate's accounts, the Democrats first.
 CANDIDATES = {
