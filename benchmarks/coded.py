@@ -1,4 +1,4 @@
-"""Shares against the categories that people assigned. Each argument prints one table of docs/measuring.md."""
+"""Phrases, contrastive terms, codebooks and new documents, on the coded corpora. Each prints one table."""
 
 import argparse
 import time
@@ -12,6 +12,7 @@ import pandas as pd
 import reference
 import torch
 import yaml
+from reference import CODED
 from scipy.stats import ttest_rel
 from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_limits
@@ -19,18 +20,10 @@ from threadpoolctl import threadpool_limits
 from lightning_topics import BatchContrast, NeighbourSampler, TextDataModule, TopicModel
 from lightning_topics.analysis.evaluation import document_scores, share_scores
 
-CODED = reference.DATA / "coded"
-TOPICS = {"bills": 30, "banking": 80, "questions": 25, "questions-400": 10, "posts": 25, "joined": 25}
-EMBEDDED = [name for name in TOPICS if name != "joined"]
+EMBEDDED = [name for name in CODED if name != "joined"]
 SEEDS = range(3)
 Row = dict[str, object]
-
-
-@cache
-def load(name: str) -> tuple[list[str], np.ndarray]:
-    table = pd.read_parquet(CODED / f"{name}.parquet")
-    truth = table["label"] if "label" in table else table.drop(columns="text")
-    return table["text"].tolist(), truth.to_numpy()
+load = cache(reference.coded)
 
 
 @cache
@@ -40,58 +33,17 @@ def vectors(name: str) -> np.ndarray:
 
 def ours(name: str, seed: int, **arguments: object) -> Row:
     (texts, truth), start = load(name), time.process_time()
-    model = TopicModel(TOPICS[name], random_state=seed, **arguments)
+    model = TopicModel(CODED[name], random_state=seed, **arguments)
     shares = model.fit_transform(texts)
     seconds = time.process_time() - start
     return {**share_scores(shares, truth), "npmi": model.score(texts), "seconds": seconds}
 
 
-def words() -> Iterator[Row]:
-    """The defaults, with phrases, and LDA and NMF on the same counts."""
-    for name in TOPICS:
-        texts, truth = load(name)
-        data = TextDataModule(texts, val_fraction=0)
-        split = reference.Split(data.counts(), texts, None)
-        corpus = reference.Benchmark(name, split, split, data.vocabulary, TOPICS[name])
+def phrases() -> Iterator[Row]:
+    for name in CODED:
         for seed in SEEDS:
-            yield {"corpus": name, "method": "TopicModel", **ours(name, seed)}
+            yield {"corpus": name, "method": "words", **ours(name, seed)}
             yield {"corpus": name, "method": "with phrases", **ours(name, seed, text_args={"phrases": True})}
-            for method, fit in ("LDA", methods.lda), ("NMF", methods.nmf):
-                fitted = fit(corpus, seed)
-                scores = share_scores(fitted.proportions(split), truth)
-                yield {"corpus": name, "method": method, **scores, "seconds": fitted.seconds}
-
-
-def embeddings() -> Iterator[Row]:
-    """With and without the vectors, which are made before the clock starts."""
-    for name in EMBEDDED:
-        for seed in SEEDS:
-            yield {"corpus": name, "method": "words alone", **ours(name, seed)}
-            yield {"corpus": name, "method": "with embeddings", **ours(name, seed, embeddings=vectors(name))}
-
-
-def bertopic() -> Iterator[Row]:
-    """BERTopic's own UMAP and HDBSCAN on the same vectors. Its outliers count as one more topic."""
-    from bertopic import BERTopic
-    from umap import UMAP
-
-    for name in EMBEDDED:
-        (texts, truth), given = load(name), vectors(name)
-        for seed in SEEDS:
-            start = time.process_time()
-            reducer = UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine", random_state=seed)
-            topics = np.array(BERTopic(umap_model=reducer).fit_transform(texts, given)[0])
-            found = {
-                "topics": topics.max() + 1,
-                "outliers": np.mean(topics < 0),
-                "seconds": time.process_time() - start,
-            }
-            yield {
-                "corpus": name,
-                "method": "BERTopic",
-                **share_scores(pd.get_dummies(topics), truth),
-                **found,
-            }
 
 
 def contrast() -> Iterator[Row]:
@@ -125,7 +77,7 @@ def contrast() -> Iterator[Row]:
 
 def codebook() -> Iterator[Row]:
     """The policy areas' codebook on the bills outside Other, and two entries on the questions to a bank."""
-    entries = yaml.safe_load((CODED / "codebook.yaml").read_text("utf-8"))
+    entries = yaml.safe_load((reference.DATA / "coded/codebook.yaml").read_text("utf-8"))
     texts, truth = load("bills")
     texts, truth = np.array(texts, object)[truth != "Other"], truth[truth != "Other"]
     five = {
@@ -185,7 +137,7 @@ def new() -> Iterator[Row]:
         }
 
 
-TABLES: list[Callable[[], Iterator[Row]]] = [words, embeddings, bertopic, contrast, codebook, new]
+TABLES: list[Callable[[], Iterator[Row]]] = [phrases, contrast, codebook, new]
 
 if __name__ == "__main__":
     tables = {table.__name__: table for table in TABLES}

@@ -14,6 +14,7 @@ from sklearn.datasets import fetch_20newsgroups
 from sklearn.preprocessing import normalize
 
 import lightning_topics as lt
+from lightning_topics.analysis.evaluation import share_scores
 
 FAMILIES = 6
 RELIGION = ("alt.atheism", "soc.religion.christian", "talk.religion.misc")
@@ -29,12 +30,6 @@ def posts(path):
         texts, groups = bunch.data, np.array(bunch.target_names)[bunch.target]
     families = ["religion" if group in RELIGION else group.partition(".")[0] for group in groups]
     return [text.partition("\n\n")[2] for text in texts], pd.get_dummies(families).to_numpy(float)
-
-
-def overlap(shares, truth):
-    """The part of a post in its own family, once each column is named after the family that supplies most."""
-    named = shares @ np.eye(truth.shape[1])[(truth.T @ shares).argmax(0)]
-    return np.minimum(named, truth).sum(1).mean()
 
 
 def ward(shares, counts):
@@ -63,7 +58,7 @@ def main():
         families = model.families(FAMILIES)
         seconds.append(time.process_time() - began)
         groupings = families, ward(shares, model.model_.count(texts)), np.eye(50)
-        scores.append([overlap(shares @ grouping, truth) for grouping in groupings])
+        scores.append([share_scores(shares @ grouping, truth)["overlap"] for grouping in groupings])
     print_header("grouping", "mean overlap", "by seed")
     names = "`families(6)`", "Ward on c-TF-IDF", "each topic given its true family"
     for name, own in zip(names, np.transpose(scores), strict=True):

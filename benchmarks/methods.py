@@ -1,16 +1,17 @@
 """Each topic model under comparison, as a function from a corpus and a seed to a `Fit`.
 
-Times are CPU seconds of one thread, from counts (or texts, for the two that embed them) to topics.
+Times are CPU seconds of one thread, from counts (or texts, for those that embed them) to topics.
 """
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-from reference import Benchmark, Split, as_tokens
+from reference import CODED, Benchmark, Split, as_tokens
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 EMBEDDINGS = Path(__file__).resolve().parents[1] / "out" / "embeddings"
@@ -21,6 +22,8 @@ class Fit:
     scores: np.ndarray  # (topics, words), highest first
     proportions: Callable[[Split], np.ndarray]
     seconds: float
+    embedding: float = 0.0  # the part of those seconds that went to the sentence encoder
+    clusters: np.ndarray | None = None  # each training document's one topic, where a method gives no shares
 
 
 def lightning_topics(corpus: Benchmark, seed: int) -> Fit:
@@ -34,12 +37,15 @@ def lightning_topics(corpus: Benchmark, seed: int) -> Fit:
 def with_embeddings(corpus: Benchmark, seed: int) -> Fit:
     from lightning_topics import TopicModel
 
-    vectors, seconds = _embedded(corpus, corpus.train)
+    vectors, embedding = _embedded(corpus, corpus.train)
     start = time.process_time()
     model = TopicModel(corpus.topics, random_state=seed, embeddings=vectors).fit(corpus.train.counts)
-    seconds += time.process_time() - start
+    seconds = embedding + time.process_time() - start
     return Fit(
-        model.components_, lambda split: model.transform(split.counts, _embedded(corpus, split)[0]), seconds
+        model.components_,
+        lambda split: model.transform(split.counts, _embedded(corpus, split)[0]),
+        seconds,
+        embedding,
     )
 
 
@@ -81,31 +87,43 @@ def nmf(corpus: Benchmark, seed: int) -> Fit:
     return Fit(model[-1].components_, lambda split: normalize(model.transform(split.counts), "l1"), seconds)
 
 
-def bertopic(corpus: Benchmark, seed: int) -> Fit:
-    """With k-means in place of HDBSCAN, which is BERTopic's own way to get a given number of topics."""
+def bertopic(corpus: Benchmark, seed: int, k_means: bool = True) -> Fit:
+    """K-means is BERTopic's own way to get a given number of topics. Its default, HDBSCAN, chooses one."""
     from bertopic import BERTopic
     from sklearn.cluster import KMeans
     from sklearn.feature_extraction.text import CountVectorizer
     from umap import UMAP
 
-    vectors, seconds = _embedded(corpus, corpus.train)
+    from lightning_topics import Tokenizer
+
+    vectors, embedding = _embedded(corpus, corpus.train)
+    words = {"analyzer": Tokenizer()} if corpus.name in CODED else {"token_pattern": r"(?u)\b\w+\b"}
+    UMAP().fit(np.random.default_rng(0).random((100, 5)))  # compiles, before the clock starts
     start = time.process_time()
     model = BERTopic(
         language="multilingual",  # only so that it leaves the texts as they are
         umap_model=UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine", random_state=seed),
-        hdbscan_model=KMeans(corpus.topics, random_state=seed),
-        vectorizer_model=CountVectorizer(vocabulary=corpus.vocabulary, token_pattern=r"(?u)\b\w+\b"),
+        hdbscan_model=KMeans(corpus.topics, random_state=seed) if k_means else None,
+        vectorizer_model=CountVectorizer(vocabulary=corpus.vocabulary, **words),
     ).fit(corpus.train.texts, vectors)
-    seconds += time.process_time() - start
+    seconds = embedding + time.process_time() - start
+    clusters = np.array(model.topics_)
+    real = slice(int(clusters.min() < 0), None)  # HDBSCAN's outliers come first
     centres = model.topic_embeddings_ / np.linalg.norm(model.topic_embeddings_, axis=1, keepdims=True)
-    return Fit(model.c_tf_idf_.toarray(), lambda split: _embedded(corpus, split)[0] @ centres.T, seconds)
+    return Fit(
+        model.c_tf_idf_.toarray()[real],
+        lambda split: _embedded(corpus, split)[0] @ centres[real].T,
+        seconds,
+        embedding,
+        clusters,
+    )
 
 
 def fastopic(corpus: Benchmark, seed: int) -> Fit:
     import torch
     from fastopic import FASTopic
 
-    vectors, seconds = _embedded(corpus, corpus.train)
+    vectors, embedding = _embedded(corpus, corpus.train)
     start = time.process_time()
     torch.manual_seed(seed)
     np.random.seed(seed)  # noqa: NPY002 (FASTopic shuffles with the global generator)
@@ -114,11 +132,12 @@ def fastopic(corpus: Benchmark, seed: int) -> Fit:
     )
     model = FASTopic(corpus.topics, counted, device="cpu", doc_embed_model=object())
     model.fit(corpus.train.texts, preset_doc_embeddings=vectors)
-    seconds += time.process_time() - start
+    seconds = embedding + time.process_time() - start
     return Fit(
         model.get_beta(),
         lambda split: model.transform(doc_embeddings=torch.from_numpy(_embedded(corpus, split)[0])),
         seconds,
+        embedding,
     )
 
 
@@ -143,5 +162,6 @@ METHODS: dict[str, Callable[[Benchmark, int], Fit]] = {
     "lda": lda,
     "nmf": nmf,
     "bertopic": bertopic,
+    "bertopic-hdbscan": partial(bertopic, k_means=False),
     "fastopic": fastopic,
 }

@@ -9,11 +9,12 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import reference
 from methods import METHODS
 from threadpoolctl import threadpool_limits
 
-from lightning_topics.analysis.evaluation import document_scores, topic_scores
+from lightning_topics.analysis.evaluation import document_scores, share_scores, topic_scores
 
 RESULTS = Path(__file__).resolve().parents[1] / "out" / "peers.jsonl"
 
@@ -22,7 +23,10 @@ def run(corpus: reference.Benchmark, method: str, seed: int) -> dict[str, object
     fit = METHODS[method](corpus, seed)
     top = np.argsort(-fit.scores, axis=1, kind="stable")[:, :10]
     scores = topic_scores(top, corpus.test.counts)
-    if corpus.train.labels is not None:
+    if corpus.name in reference.CODED:
+        shares = fit.proportions(corpus.train) if fit.clusters is None else pd.get_dummies(fit.clusters)
+        scores |= share_scores(shares, corpus.train.labels) | {"topics": len(top)}
+    elif corpus.train.labels is not None:
         train, test = corpus.train, corpus.test
         scores |= document_scores(fit.proportions(train), train.labels, fit.proportions(test), test.labels)
     words = [" ".join(corpus.vocabulary[word] for word in topic) for topic in top]
@@ -32,6 +36,7 @@ def run(corpus: reference.Benchmark, method: str, seed: int) -> dict[str, object
         "seed": seed,
         **scores,
         "seconds": fit.seconds,
+        "embedding": fit.embedding,
         "words": words,
     }
 
@@ -39,7 +44,8 @@ def run(corpus: reference.Benchmark, method: str, seed: int) -> dict[str, object
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=["lightning-topics", "lda", "nmf"])
-    parser.add_argument("--corpora", nargs="+", choices=reference.TOPICS, default=list(reference.TOPICS))
+    corpora = [*reference.CODED, *reference.TOPICS]
+    parser.add_argument("--corpora", nargs="+", choices=corpora, default=corpora)
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
 

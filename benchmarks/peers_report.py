@@ -5,7 +5,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import pandas as pd
 from peers import RESULTS
-from reference import TOPICS
+from reference import CODED, TOPICS
 
 PLOT = Path(__file__).resolve().parents[1] / "out/peers.svg"
 STYLES = {
@@ -14,28 +14,34 @@ STYLES = {
     "lda": ("LDA", "s", "#d55e00"),
     "nmf": ("NMF", "^", "#009e73"),
     "bertopic": ("BERTopic", "D", "#cc79a7"),
+    "bertopic-hdbscan": ("BERTopic, HDBSCAN", "d", "#e69f00"),
     "fastopic": ("FASTopic", "v", "#555555"),
 }
-DIGITS = {"npmi": 3, "strict": 3, "diversity": 2, "f1": 3, "nmi": 3, "seconds": 0}
+HEADINGS = {"npmi": "NPMI", "nmi": "NMI", "f1": "F1", "size_error": "size error", "fit": "seconds"}
+DIGITS = {"diversity": 2, "found": 2, "fit": 1}
+LOWEST_WINS = ["size_error", "fit"]
 
 
-def print_peers(runs: pd.DataFrame) -> None:
-    print(
-        "| corpus, topics | method | seeds | NPMI | strict | diversity | F1 | NMI | seconds |"
-        + "\n"
-        + "|---" * 9
-        + "|"
-    )
-    for corpus, topics in TOPICS.items():
+def print_peers(runs: pd.DataFrame, corpora: dict[str, int], scores: list[str]) -> None:
+    """The means over seeds. The best is bold, among the methods that fit the number of topics asked for."""
+    scores = [*scores, "fit"]
+    headings = ["corpus, topics", "method", "seeds", *(HEADINGS.get(name, name) for name in scores)]
+    print("| " + " | ".join(headings) + " |\n" + "|---" * len(headings) + "|")
+    for corpus, topics in corpora.items():
         methods = runs[runs["corpus"] == corpus].groupby("method")
-        means = methods[list(DIGITS)].mean().reindex(STYLES).dropna(how="all")
-        best = means.max().mask(means.columns == "seconds", means["seconds"].min())
-        for place, (method, scores) in enumerate(means.iterrows()):
-            cells = [f"`{corpus}`, {topics}" * (place == 0), STYLES[method][0], str(methods.size()[method])]
-            for name, digits in DIGITS.items():
-                bold = "**" * int(scores[name] == best[name])
-                cells.append("" if pd.isna(scores[name]) else f"{bold}{scores[name]:.{digits}f}{bold}")
+        means = methods[scores].mean().reindex(STYLES).dropna(how="all")
+        alike = means.drop("bertopic-hdbscan", errors="ignore")
+        best = alike.max().mask(means.columns.isin(LOWEST_WINS), alike.min())
+        for place, (method, own) in enumerate(means.iterrows()):
+            name = STYLES[method][0]
+            if method not in alike.index:
+                name += f", {methods['topics'].mean()[method]:.0f} topics"
+            cells = [f"`{corpus}`, {topics}" * (place == 0), name, str(methods.size()[method])]
+            for score, value in own.items():
+                bold = "**" * int(value == best[score] and method in alike.index)
+                cells.append("" if pd.isna(value) else f"{bold}{value:.{DIGITS.get(score, 3)}f}{bold}")
             print("| " + " | ".join(cells) + " |")
+    print()
 
 
 def plot(runs: pd.DataFrame) -> None:
@@ -67,5 +73,10 @@ def plot(runs: pd.DataFrame) -> None:
 
 if __name__ == "__main__":
     results = pd.read_json(RESULTS, lines=True)
-    print_peers(results[results["seed"] < 3])
-    plot(results[results["seed"] < 3])
+    results["fit"] = results["seconds"] - results["embedding"]
+    print_peers(results, CODED, ["overlap", "effect", "size_error", "found", "nmi", "npmi"])
+    print_peers(results, TOPICS, ["npmi", "strict", "diversity", "f1", "nmi"])
+    print("| corpus | seconds to embed |\n|---|---|")
+    for name, seconds in results.groupby("corpus", sort=False)["embedding"].max().items():
+        print(f"| `{name}` | {seconds:.0f} |")
+    plot(results)

@@ -10,8 +10,12 @@ import pandas as pd
 import scipy.sparse as sp
 from sklearn.feature_extraction.text import CountVectorizer
 
+from lightning_topics import TextDataModule
+
 DATA = Path(os.environ.get("LIGHTNING_TOPICS_DATA") or Path(__file__).resolve().parents[2] / "shared/data")
 TOPICS = {"20ng-counts": 50, "20ng": 50, "dblp": 20, "tweets-2016": 20, "wikitext-2": 20, "imdb": 50}
+# People gave each of these texts a category. A whole corpus is fitted, and the categories only score it.
+CODED = {"bills": 30, "banking": 80, "questions": 25, "questions-400": 10, "posts": 25, "joined": 25}
 
 if not DATA.is_dir():
     raise SystemExit(
@@ -35,7 +39,19 @@ class Benchmark:
     topics: int
 
 
+def coded(name: str) -> tuple[list[str], np.ndarray]:
+    """The texts, with a label for each or its part in each category."""
+    table = pd.read_parquet(DATA / "coded" / f"{name}.parquet")
+    truth = table["label"] if "label" in table else table.drop(columns="text")
+    return table["text"].tolist(), truth.to_numpy()
+
+
 def load(name: str) -> Benchmark:
+    if name in CODED:
+        texts, truth = coded(name)
+        data = TextDataModule(texts, val_fraction=0)
+        whole = Split(data.counts(), texts, truth)
+        return Benchmark(name, whole, whole, data.vocabulary, CODED[name])
     if name == "20ng-counts":
         words = (DATA / name / "vocabulary.txt").read_text("utf-8").split()
         counts = [sp.load_npz(DATA / name / f"{split}.npz").tocsr() for split in ("train", "test")]

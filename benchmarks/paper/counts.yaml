@@ -7,9 +7,9 @@ corpora:
     data:
       class_path: BagOfWordsDataModule
       init_args:
-        train: ../shared/data/20ng-counts/train.npz
-        test: ../shared/data/20ng-counts/test.npz
-        vocabulary: ../shared/data/20ng-counts/vocabulary.txt
+        train: out/paper/corpora/20ng-counts/train.npz
+        test: out/paper/corpora/20ng-counts/test.npz
+        vocabulary: out/paper/corpora/20ng-counts/vocabulary.txt
 models:
   SCHOLAR: {model: Scholar}
   ContrastiveNTM: {}
