@@ -37,6 +37,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     columns = {"party": ["left", "right"] * 16, "year": range(1990, 2022), "author": list("abcd") * 8}
     pd.DataFrame({"text": planted_texts(32), **columns}).to_csv("posts.csv", index=False)
     pd.read_csv("posts.csv").rename(columns={"year": "date"}).to_csv("tweets.csv", index=False)
+    pd.DataFrame({"text": planted_texts(32)[:8]}).to_csv("new-posts.csv", index=False)
     fit_quietly(ContrastiveNTM(4), TextDataModule("posts.csv"), max_epochs=5).save_checkpoint("model.ckpt")
 
     blocks, names = re.findall(r"```(python|sh|yaml)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL), {}
