@@ -31,7 +31,7 @@ _NETWORK_ODDS = 1.0
 _TRUSTED_DOCUMENTS = 15  # a word in this many counts half
 # An entry is absent if it has under this part of the documents, and under this many.
 _ABSENT_PART, _ABSENT_DOCUMENTS = 0.003, 15
-_LIFT = 1.25
+_NETWORK_PART, _LIFT = 0.6, 1.4  # of a topic's listed words
 
 
 class MixtureLayer(ShareLayer):
@@ -187,13 +187,17 @@ def _votes(topics: np.ndarray, background: np.ndarray, frequencies: np.ndarray) 
 
 
 def _word_weights(fitted: FittedMixture, grouping: Grouping) -> np.ndarray:
-    """The mean of the mixture's and the network's log probabilities, less the background's, times 1.25.
+    """A mean of the mixture's and the network's log probabilities, less the background's, times `_LIFT`.
 
     The network's keep topics from sharing their leading words. An entry's are left out, since the network
-    fills even an entry that nobody discusses. The factor takes out some of the words that any text might use.
+    fills even an entry that nobody discusses. The factor takes out some of the words that any text might use,
+    and the last term the rare ones that would take their place.
     """
     own, network = np.log(fitted.topics.T), np.log(grouping.topics + 1e-30)
     if grouping.guide is not None:
         entries = grouping.guide.keywords.shape[1]
         network[:entries] = own[:entries] + grouping.guide.keywords.T
-    return _LIFT * ((own + network) / 2 - np.log(fitted.background))
+    spread = grouping.counts.getnnz(axis=0) + 1
+    rare = min(np.median(spread) / 4, _TRUSTED_DOCUMENTS)
+    mean = own + _NETWORK_PART * (network - own)
+    return _LIFT * (mean - np.log(fitted.background)) - np.log1p(rare / spread)
