@@ -12,7 +12,7 @@ from lightning_topics.functional.word_groups import word_associations, word_grou
 
 # The association matrix is dense, so it covers only the commonest words. The rest join through documents.
 _COMMON_WORDS = 2_000
-_COMMON_WORDS_A_TOPIC = 8
+_COMMON_WORDS_A_TOPIC = 6
 # Pairs are counted in documents until there are this many, which takes about two seconds.
 _MOST_PAIRS = 2e8
 # The background's part in a starting topic, which bounds the weight of a word that it lacks.

@@ -21,6 +21,7 @@ def word_associations(present: sp.csr_matrix) -> np.ndarray:
     pairs = sizes * (sizes - 1)
     weights = 1 / np.maximum(sizes, 1)
     weights *= pairs.sum() / max((weights * pairs).sum(), 1)
+    present = present.astype(np.float32)  # the NMF keeps this type, and takes twice as long in float64
     observed = (present.T @ sp.diags(weights.astype(np.float32)) @ present).toarray()
     np.fill_diagonal(observed, 0)
     margins = observed.sum(1)
