@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtr, stdtrit  # scipy.stats would add half a second to each start
 
 from lightning_topics.analysis.design import Design, Term
 from lightning_topics.analysis.regression import clustered_regression
@@ -61,8 +61,8 @@ def estimate_contrasts(shares: pd.DataFrame, design: Design, all_pairs: bool = F
             freedom = np.nan if no_interval else freedom
             # The floor keeps rounding noise in a share that never varies from passing for an effect.
             error = np.maximum(error, 1e-12 / term.spread)
-            p_values = 2 * stats.t.sf(np.abs(estimate / error), freedom)
-            reach = stats.t.ppf(0.975, freedom) * error
+            p_values = 2 * stdtr(freedom, -np.abs(estimate / error))
+            reach = stdtrit(freedom, 0.975) * error
             effects[place] = Effect(term, estimate, reach, p_values, _holm(p_values), freedom, no_interval)
     return [effects[place] for place in range(len(contrasts))]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from scipy import stats
+from scipy.special import stdtrit
 
 from lightning_topics.analysis.pooling import in_order
 from lightning_topics.tables.time_bins import TimeBins
@@ -74,7 +74,7 @@ def _mean_shares(
         means = _sums(values, cells, len(labels)) / sizes[:, None]
         squares = _sums(values - means[cells], units, len(homes)) ** 2
         variances = _sums(squares / (1 - np.bincount(units) / sizes[homes])[:, None], homes, len(labels))
-        quantiles = stats.t.ppf(0.975, np.bincount(homes, minlength=len(labels)) - 1)
+        quantiles = stdtrit(np.bincount(homes, minlength=len(labels)) - 1, 0.975)
         reach = (quantiles / sizes)[:, None] * np.sqrt(variances)
     table = pd.DataFrame({"topic": shares.columns}).merge(labels.assign(documents=sizes), how="cross")
     return table.assign(

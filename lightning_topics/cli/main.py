@@ -1,5 +1,7 @@
 """The command's entry point: it picks the subcommand, and turns bad input into one message."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -23,6 +25,10 @@ _SUBCOMMANDS = {
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run `lightning-topics` with these arguments, or with the command line's."""
+    if args is None:
+        # The process is ours. Scanning the objects of torch's import costs seconds, and again at exit.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     args = sys.argv[1:] if args is None else list(args)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a word that the console lacks must not fail a run
