@@ -98,7 +98,9 @@ def bertopic(corpus: Benchmark, seed: int, k_means: bool = True) -> Fit:
 
     vectors, embedding = _embedded(corpus, corpus.train)
     words = {"analyzer": Tokenizer()} if corpus.name in CODED else {"token_pattern": r"(?u)\b\w+\b"}
-    UMAP().fit(np.random.default_rng(0).random((100, 5)))  # compiles, before the clock starts
+    # UMAP compiles on its first use, with other code for a large input. Neither counts as its time.
+    UMAP(metric="cosine").fit(vectors[:200])
+    UMAP(metric="cosine", force_approximation_algorithm=True, random_state=seed).fit(vectors[:200])
     start = time.process_time()
     model = BERTopic(
         language="multilingual",  # only so that it leaves the texts as they are

@@ -30,6 +30,7 @@ def print_peers(runs: pd.DataFrame, corpora: dict[str, int], scores: list[str]) 
     for corpus, topics in corpora.items():
         methods = runs[runs["corpus"] == corpus].groupby("method")
         means = methods[scores].mean().reindex(STYLES).dropna(how="all")
+        means = means.round({score: DIGITS.get(score, 3) for score in scores})  # so that ties show
         alike = means.drop("bertopic-hdbscan", errors="ignore")
         best = alike.max().mask(means.columns.isin(LOWEST_WINS), alike.min())
         for place, (method, own) in enumerate(means.iterrows()):
