@@ -63,5 +63,5 @@ peers: setup .venv-peers/.installed
 	.venv-peers/bin/python benchmarks/peers.py --methods with-embeddings
 	.venv-peers/bin/python benchmarks/peers.py --methods bertopic fastopic --seeds 1
 	.venv-peers/bin/python benchmarks/peers.py --methods bertopic-hdbscan --seeds 1 \
-		--corpora bills banking questions questions-400 posts
+		--corpora bills banking questions questions-400 posts joined
 	.venv-peers/bin/python benchmarks/peers_report.py
