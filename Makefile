@@ -59,9 +59,9 @@ peers: export OMP_NUM_THREADS = 1
 peers: export NUMBA_NUM_THREADS = 1
 peers: export TOKENIZERS_PARALLELISM = false
 peers: setup .venv-peers/.installed
-	$(BIN)/python benchmarks/peers.py --methods lda nmf lightning-topics
-	.venv-peers/bin/python benchmarks/peers.py --methods with-embeddings
-	.venv-peers/bin/python benchmarks/peers.py --methods bertopic fastopic --seeds 1
-	.venv-peers/bin/python benchmarks/peers.py --methods bertopic-hdbscan --seeds 1 \
+	$(BIN)/python benchmarks/topics/peers.py --methods lda nmf lightning-topics
+	.venv-peers/bin/python benchmarks/topics/peers.py --methods with-embeddings
+	.venv-peers/bin/python benchmarks/topics/peers.py --methods bertopic fastopic --seeds 1
+	.venv-peers/bin/python benchmarks/topics/peers.py --methods bertopic-hdbscan --seeds 1 \
 		--corpora bills banking questions questions-400 posts joined
-	.venv-peers/bin/python benchmarks/peers_report.py
+	.venv-peers/bin/python benchmarks/topics/peers_report.py

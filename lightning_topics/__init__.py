@@ -5,9 +5,6 @@
 
 import lazy_loader
 
-from lightning_topics import _moved
-
 __version__ = "0.1.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-_moved.install()

@@ -12,8 +12,9 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.data.text import TextDataModule
-from lightning_topics.families import topic_families
+from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import npmi_of_counts
+from lightning_topics.hierarchy.families import topic_families
 from lightning_topics.text.counts import as_texts, in_vocabulary_order
 from lightning_topics.training import default_model, fit_quietly
 
@@ -151,7 +152,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         if as_texts(X, (self.text_args or {}).get("text_column", "text")) is None:
             return self._checked(in_vocabulary_order(X, self.vocabulary_), reset=False)
         if hasattr(self, "n_features_in_") and not hasattr(self, "feature_names_in_"):
-            raise ValueError("This TopicModel was fitted on counts, and knows no words. Pass counts again.")
+            raise InputError("This TopicModel was fitted on counts, and knows no words. Pass counts again.")
         return X
 
     def _checked(self, X: Any, **checks: Any) -> Any:

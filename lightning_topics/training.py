@@ -15,6 +15,7 @@ from lightning.pytorch.utilities.warnings import PossibleUserWarning
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.epoch_bar import EpochBar
 from lightning_topics.data.corpus_module import CorpusDataModule
+from lightning_topics.errors import InputError
 from lightning_topics.models.contrastive_ntm import ContrastiveNTM
 
 
@@ -38,7 +39,7 @@ def fit_quietly(
 ) -> Trainer:
     """Fit on one device, with no files and no log. Without a limit, a corpus gets the automatic budget."""
     if max_epochs is not None and max_epochs < 1:
-        raise ValueError(f"max_epochs={max_epochs} must be 1 or more, or None for the automatic budget.")
+        raise InputError(f"max_epochs={max_epochs} must be 1 or more, or None for the automatic budget.")
     if max_epochs is None and "max_steps" not in flags and isinstance(data, CorpusDataModule):
         flags["callbacks"] = [*flags.get("callbacks", ()), AutomaticBudget()]
     if progress:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lightning_topics.analysis.pooling import in_order, pooled
 from lightning_topics.analysis.regression import pivotal_clusters
+from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
 
 MAX_TERMS = 200
@@ -114,7 +115,7 @@ def plan_effects(
         notes.append(f"Effects are not clustered: {clusters.name!r} has fewer than two values.")
         clusters = None
     if periods is not None and periods.nunique() > MAX_TERMS:
-        raise ValueError(
+        raise InputError(
             f"within_periods with {periods.nunique():,} periods is past the limit of {MAX_TERMS}. "
             "Choose a larger bin_size."
         )

@@ -13,6 +13,7 @@ from scipy.stats import ttest_ind_from_stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score, normalized_mutual_info_score
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.text.counts import as_counts
@@ -80,7 +81,7 @@ def align_topics(first: Any, second: Any, threshold: float = math.inf) -> pd.Dat
     """
     first, second = np.asarray(first, float), np.asarray(second, float)
     if first.shape[1] != second.shape[1]:
-        raise ValueError(
+        raise InputError(
             f"The topics have {first.shape[1]} and {second.shape[1]} words. Fit on one vocabulary."
         )
     with np.errstate(invalid="ignore"):  # rounding can take the square of a zero distance below 0
@@ -105,7 +106,7 @@ def seed_p_value(first: Sequence[float], second: Sequence[float]) -> float:
 def perplexity(model: TopicModule, texts_or_counts: Any, samples: int = 5) -> float:
     """exp(−ELBO / words): an upper bound on held-out perplexity, for the variational models."""
     if (negative_elbo := getattr(model, "negative_elbo", None)) is None:
-        raise ValueError(
+        raise InputError(
             f"{type(model).__name__} defines no likelihood of a document, so it has no perplexity."
         )
     generator, total, words = torch.Generator().manual_seed(0), 0.0, 0.0
@@ -115,7 +116,7 @@ def perplexity(model: TopicModule, texts_or_counts: Any, samples: int = 5) -> fl
             total += float(negative_elbo(documents, normal)[documents.offsets.diff() > 0].sum())
             words += float(documents.counts.sum())
     if not words:
-        raise ValueError("The documents hold no word of the model's vocabulary.")
+        raise InputError("The documents hold no word of the model's vocabulary.")
     return math.exp(total / words)
 
 
@@ -129,7 +130,7 @@ def reference_npmi(
     words, columns = np.unique(np.array(top_words), return_inverse=True)
     counts: sp.csr_matrix = count_words(texts, tokenizer or Tokenizer(None, min_length=1), words.tolist())
     if not counts.shape[0]:
-        raise ValueError("The reference corpus holds no documents.")
+        raise InputError("The reference corpus holds no documents.")
     return npmi_of_counts(torch.from_numpy(columns).view(len(top_words), -1), counts, unseen).numpy()
 
 
@@ -145,7 +146,7 @@ def intrusion_questions(model: TopicModule, shown: int = 5, seed: int = 0) -> pd
     for topic, ranks in enumerate(order.argsort(1)):
         others = np.setdiff1d(order[:, :shown], order[topic, :shown])
         if not len(others):
-            raise ValueError(f"No topic has a top word that topic {topic} lacks, so there is no intruder.")
+            raise InputError(f"No topic has a top word that topic {topic} lacks, so there is no intruder.")
         intruder = rng.choice(others[ranks[others] >= min(len(ranks) // 2, ranks[others].max())])
         words = vocabulary[rng.permutation([*order[topic, :shown], intruder])]
         questions.append([topic, *words, vocabulary[intruder]])

@@ -16,6 +16,7 @@ from lightning_topics.analysis.run import Run
 from lightning_topics.analysis.stability import leading_words
 from lightning_topics.analysis.trends import shares_by_group, shares_over_time
 from lightning_topics.analysis.typical import typical_passages
+from lightning_topics.errors import InputError
 from lightning_topics.text.passages import document_proportions
 from lightning_topics.text.stop_words import foreign_language
 
@@ -301,7 +302,7 @@ class Exploration:
     def similar(self, row: int, n: int = 10) -> pd.DataFrame:
         """The n documents most like the one in `row`, by Σₖ √(aₖ bₖ) over their topic shares."""
         if row not in self.shares.index:
-            raise ValueError(f"Row {row} was set aside, or is not from 1 to {len(self.plan.used):,}.")
+            raise InputError(f"Row {row} was set aside, or is not from 1 to {len(self.plan.used):,}.")
         similarity = (np.sqrt(self.shares) @ np.sqrt(self.shares.loc[row])).drop(row).nlargest(n)
         return similarity.reset_index(name="similarity").join(self.documents["text"], on="row")
 

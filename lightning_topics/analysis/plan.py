@@ -8,6 +8,7 @@ import pandas as pd
 from lightning_topics.analysis.design import Design, plan_effects
 from lightning_topics.analysis.pooling import pooled
 from lightning_topics.analysis.run import Columns
+from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.time_bins import TimeBins, bin_dates
 
@@ -107,7 +108,7 @@ def _bins(
     if len(bins.labels) < 2:
         return None, [f"Trends are left out: all dates fall in one period, {bins.labels[0]}."]
     if len(bins.labels) * series * num_topics > MAX_TREND_CELLS:
-        raise ValueError(
+        raise InputError(
             f"{len(bins.labels):,} periods × {series} series × {num_topics} topics is past a "
             f"report's limit of {MAX_TREND_CELLS:,} points. Choose a larger bin_size, or fewer topics."
         )

@@ -9,6 +9,7 @@ from lightning.pytorch import Callback, LightningModule, Trainer
 from torch import Tensor
 
 from lightning_topics.callbacks.trainer_state import planned_steps, training_data
+from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.schedules import triangle_beta
 
@@ -36,9 +37,9 @@ class BetaWarmStart(Callback):
 
     def __init__(self, beta0: float | None = None, batch_size: int = 256) -> None:
         if beta0 is not None and not 0 < beta0 < math.inf:
-            raise ValueError(f"beta0={beta0} must be above 0, or None to estimate it.")
+            raise InputError(f"beta0={beta0} must be above 0, or None to estimate it.")
         if batch_size < 1:
-            raise ValueError(f"batch_size={batch_size} must be 1 or more.")
+            raise InputError(f"batch_size={batch_size} must be 1 or more.")
         self.beta0 = self._given = beta0
         self.batch_size = batch_size
         self._total = 1
@@ -49,7 +50,7 @@ class BetaWarmStart(Callback):
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if not isinstance(pl_module, Contrastive):
-            raise ValueError(f"{type(pl_module).__name__} has no contrastive term. Remove BetaWarmStart.")
+            raise InputError(f"{type(pl_module).__name__} has no contrastive term. Remove BetaWarmStart.")
         self._total = planned_steps(trainer)
         if self.beta0 is None or (self._given is None and trainer.global_step == 0):
             self.beta0 = trainer.strategy.broadcast(self._estimate(trainer, pl_module))

@@ -4,10 +4,10 @@ import warnings
 
 from lightning.pytorch import Callback, LightningModule, Trainer
 
-from lightning_topics.callbacks.hierarchy.tree import HasHierarchy
 from lightning_topics.callbacks.topic_table import Topical
-from lightning_topics.data.hierarchy.text_tensor import TextTensorDataModule
 from lightning_topics.data.raw_text import RawTextDataModule
+from lightning_topics.hierarchy.callbacks.tree import HasHierarchy
+from lightning_topics.hierarchy.data.text_tensor import TextTensorDataModule
 from lightning_topics.text.stop_words import function_word_advice
 from lightning_topics.text.tokenizer import Tokenizer
 

@@ -13,8 +13,9 @@ from lightning.pytorch.loggers import WandbLogger
 
 from lightning_topics.analysis.run_scores import SCORES, alignments, score_run, summarise
 from lightning_topics.cli.compare_plan import Plan, Run
+from lightning_topics.errors import InputError
 from lightning_topics.report.comparison_page import figures, markdown
-from lightning_topics.tables.files import written_whole
+from lightning_topics.storage.files import written_whole
 from lightning_topics.tables.spreadsheet import write_csv
 from lightning_topics.training import fit_quietly
 
@@ -48,7 +49,7 @@ def compare_command(args: list[str]) -> None:
     )
     print(f"Tables and figures: {flags.out / flags.recipe.stem}")
     if failed:
-        raise ValueError(
+        raise InputError(
             f"{len(failed)} of {len(plan.runs)} runs failed. The same command tries only those again."
         )
 

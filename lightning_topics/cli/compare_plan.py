@@ -17,6 +17,7 @@ from lightning_topics import __version__
 from lightning_topics.cli.own_code import code_digests
 from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.data.corpus_module import CorpusDataModule
+from lightning_topics.errors import InputError
 from lightning_topics.models.guards import refuse_half_precision
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.tables.columns import listing
@@ -84,7 +85,7 @@ class Plan:
             try:
                 self.runs += self._runs(corpus, model, layers, corpora[corpus].get("labels"), seeds)
             except ValueError as error:
-                raise ValueError(f"Model {model!r} on corpus {corpus!r}: {error}") from None
+                raise InputError(f"Model {model!r} on corpus {corpus!r}: {error}") from None
 
     def instantiate(self, config: Namespace, seed: int) -> tuple[TopicModule, dict[str, Any]]:
         """A new model, and the Trainer's flags with new callbacks."""
@@ -105,13 +106,13 @@ class Plan:
         config.pop("data")
         model, flags = self.instantiate(config, seeds[0])
         if flags["devices"] != 1:
-            raise ValueError("Each run takes one device. Start the command once for each, with --only.")
+            raise InputError("Each run takes one device. Start the command once for each, with --only.")
         model.check_schema(data.schema())
         if distillation := getattr(model, "distillation", None):
             distillation.check_installed()
         classes = None if labels is None else list(map(str, data.column(labels)))
         if not len(data.rows(self.split).numbers):
-            raise ValueError(f"There are no {self.split} documents. Set test_fraction, or `split: val`.")
+            raise InputError(f"There are no {self.split} documents. Set test_fraction, or `split: val`.")
         if "precision" in flags:
             refuse_half_precision(Trainer(accelerator="cpu", precision=flags["precision"], logger=False))
         identity = json.dumps(
@@ -149,20 +150,20 @@ def _read(path: Path) -> Any:
     try:
         return yaml.safe_load(path.read_bytes())
     except yaml.YAMLError as error:
-        raise ValueError(f"{path} is not valid YAML: {error}") from None
+        raise InputError(f"{path} is not valid YAML: {error}") from None
 
 
 def _checked(mapping: Any, keys: Sequence[str], where: str) -> dict[str, Any]:
     if not isinstance(mapping, dict):
-        raise ValueError(f"{where} must be a mapping with the keys {listing(keys)}.")
+        raise InputError(f"{where} must be a mapping with the keys {listing(keys)}.")
     if unknown := [key for key in mapping if key not in keys]:
-        raise ValueError(f"{where} has {listing(unknown)}. The valid ones are {listing(keys)}.")
+        raise InputError(f"{where} has {listing(unknown)}. The valid ones are {listing(keys)}.")
     return mapping
 
 
 def _entries(recipe: dict[str, Any], kind: str, path: Path) -> dict[str, dict[str, Any]]:
     if not isinstance(entries := recipe.get(kind), dict) or not entries:
-        raise ValueError(f"{path} needs `{kind}`: a mapping from names to settings.")
+        raise InputError(f"{path} needs `{kind}`: a mapping from names to settings.")
     return {
         str(name): _checked(entry or {}, _ENTRY_KEYS, f"{name} in {path}") for name, entry in entries.items()
     }
@@ -175,7 +176,7 @@ def _numbers(recipe: dict[str, Any], key: str, default: list[Any]) -> list[Any]:
     if not (
         isinstance(values, list) and values and all(type(value) is int and value >= 0 for value in values)
     ):
-        raise ValueError(f"`{key}` must be a list of whole numbers, not {values!r}.")
+        raise InputError(f"`{key}` must be a list of whole numbers, not {values!r}.")
     return list(dict.fromkeys(values))
 
 

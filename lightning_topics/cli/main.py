@@ -10,6 +10,7 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from lightning_topics import __version__
+from lightning_topics.errors import InputError
 
 _SUBCOMMANDS = {
     "explore": "from a table of texts to a report on its topics",
@@ -58,7 +59,7 @@ def _ending(error: BaseException) -> tuple[str, int] | None:
     if isinstance(error, OSError) and error.filename and not error.filename2:
         return f"error: {error.filename}: {error.strerror}.", 1
     if (
-        isinstance(error, ValueError | OSError | FloatingPointError)
+        isinstance(error, InputError | OSError | FloatingPointError)
         or type(error).__name__ == "MisconfigurationException"
     ):
         return f"error: {error}", 1

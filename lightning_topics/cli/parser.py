@@ -10,6 +10,7 @@ from jsonargparse import Namespace
 from lightning.pytorch.cli import LightningArgumentParser
 
 import lightning_topics
+from lightning_topics.errors import InputError
 
 _UNKNOWN_CLASS = re.compile(
     r"Subtypes: [^\n]*?<class '((?!NoneType)[\w.]+)'>[^\n]*\n\s*Errors:\n(?:[^\n]*NoneType[^\n]*\n)?"
@@ -27,7 +28,7 @@ _BOILERPLATE = (
 
 
 class RecipeParser(LightningArgumentParser):
-    """Knows the package's classes by short names, and raises ValueError instead of printing its usage."""
+    """Knows the package's classes by short names, and raises InputError instead of printing its usage."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         # jsonargparse finds a class by its short name only once it is imported.
@@ -51,7 +52,7 @@ class RecipeParser(LightningArgumentParser):
                 "Set --model.learning_rate, or override configure_optimizers in a subclass."
             )
         lines = [line.strip().removeprefix("- ") for line in message.splitlines()]
-        raise ValueError(
+        raise InputError(
             " ".join(line for line in lines if line and not line.startswith(_BOILERPLATE))
         ) from None
 

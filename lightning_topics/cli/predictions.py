@@ -11,8 +11,9 @@ import torch
 from torch import Tensor
 
 from lightning_topics.data.corpus_module import CorpusDataModule
-from lightning_topics.data.hierarchy.tensor import WholeTensorDataModule
-from lightning_topics.models.hierarchy.hierarchy_module import HierarchyModel
+from lightning_topics.errors import InputError
+from lightning_topics.hierarchy.data.tensor import WholeTensorDataModule
+from lightning_topics.hierarchy.models.hierarchy_module import HierarchyModel
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.tables.spreadsheet import with_columns, with_proportions, write_csv
 
@@ -25,22 +26,22 @@ def check_output(model: object, data: object, output: str | None, inputs: Iterab
     Any of `inputs` that names a file counts as one, and so does each file in a source that is a folder.
     """
     if not any(isinstance(model, kind) and isinstance(data, its) for kind, its in _PAIRS):
-        raise ValueError(
+        raise InputError(
             "`predict` needs a topic model and documents, or a hierarchy and a tensor, not "
             f"{type(model).__name__} and {type(data).__name__}."
         )
     if not output or not (target := Path(output).expanduser()).exists():
         return
     if not target.is_file():
-        raise ValueError(f"--output {output} is a folder or a device. Name a file.")
+        raise InputError(f"--output {output} is a folder or a device. Name a file.")
     if target.suffix == ".ckpt":
-        raise ValueError(f"--output {output} is a checkpoint. Name a CSV file.")
+        raise InputError(f"--output {output} is a checkpoint. Name a CSV file.")
     folders = [getattr(data, "source", None)]
     if target.suffix == ".parquet":
         folders.append(getattr(data, "data_dir", None))
     pairs = [*product(inputs, [target]), *product(folders, target.resolve().parents)]
     if any(_is_same(name, path) for name, path in pairs):
-        raise ValueError(f"--output {output} is the input file, or one of them. Choose another name.")
+        raise InputError(f"--output {output} is the input file, or one of them. Choose another name.")
 
 
 def write_predictions(model: Any, data: Any, batches: list[Tensor], path: Path) -> int:
@@ -57,7 +58,7 @@ def _write_shares(model: TopicModule, data: CorpusDataModule, shares: np.ndarray
     """Each input row, with `known_words`, its shares and `main_topic`, which is blank where no topic fits."""
     counts = data.rows().counts
     if len(shares) != counts.shape[0]:
-        raise ValueError(
+        raise InputError(
             f"Only {len(shares):,} of {counts.shape[0]:,} rows were predicted. Remove the batch limit."
         )
     placed = model.measure(data.rows()).placed.numpy()

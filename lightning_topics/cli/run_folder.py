@@ -8,7 +8,7 @@ from typing import Any
 from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.cli import SaveConfigCallback
 
-from lightning_topics.tables.files import written_whole
+from lightning_topics.storage.files import written_whole
 
 
 def claim_version(root: Path) -> int:

@@ -12,17 +12,19 @@ from lightning.pytorch.loggers import CSVLogger
 
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.epoch_bar import EpochBar
-from lightning_topics.callbacks.hierarchy.tree import HierarchyTree
 from lightning_topics.callbacks.topic_table import TopicTable
 from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.cli.own_code import texts_in
 from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.cli.predictions import check_output, write_predictions
 from lightning_topics.cli.run_folder import SaveRunConfig, claim_version, run_folder
+from lightning_topics.errors import InputError
+from lightning_topics.hierarchy.callbacks.tree import HierarchyTree
 from lightning_topics.models.checkpoint import read_checkpoint
-from lightning_topics.models.stored_arguments import outside_classes, own_class
 from lightning_topics.models.topic_module import TopicModule
-from lightning_topics.tables.files import blamed_on
+from lightning_topics.storage.arguments import outside_classes
+from lightning_topics.storage.files import blamed_on
+from lightning_topics.storage.names import MODELS, own_class
 
 
 class TopicsCLI(LightningCLI):
@@ -61,7 +63,7 @@ class TopicsCLI(LightningCLI):
             stored = dict(read_checkpoint(config.ckpt_path)["hyper_parameters"])
             path = stored.pop("_class_path")
             named = config.model and config.model.class_path
-            if own_class(path, "models") or path == named:
+            if own_class(path, MODELS) or path == named:
                 # The user's own variants stay as the flags give them. The model checks that they are there.
                 arguments = {name: value for name, value in stored.items() if not outside_classes(value)}
                 model = {"class_path": path, "init_args": arguments}
@@ -69,9 +71,9 @@ class TopicsCLI(LightningCLI):
                     {self.config.subcommand: {"model": model}}, self.config
                 )
         elif self.config.subcommand != "fit" and config.ckpt_path is None:
-            raise ValueError(f"`{self.config.subcommand}` needs a fitted model. Add --ckpt_path FILE.")
+            raise InputError(f"`{self.config.subcommand}` needs a fitted model. Add --ckpt_path FILE.")
         if self.config[self.config.subcommand].model is None:
-            raise ValueError("Name a model, such as --model ContrastiveNTM, or a recipe with --config.")
+            raise InputError("Name a model, such as --model ContrastiveNTM, or a recipe with --config.")
 
     def instantiate_trainer(self, **kwargs: Any) -> Trainer:
         flags: Namespace = self._get(self.config_init, "trainer")

@@ -8,6 +8,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from lightning_topics.data.corpus_module import CorpusDataModule
+from lightning_topics.errors import InputError
 from lightning_topics.tables.readers import read_table
 from lightning_topics.text.corpus import SPLITS, Corpus
 from lightning_topics.text.counts import as_counts, as_vocabulary, in_vocabulary_order
@@ -47,7 +48,7 @@ class BagOfWordsDataModule(CorpusDataModule):
         self._corpus = Corpus(sp.vstack(list(parts.values()), format="csr"), words, splits)
         self.metadata = None if metadata is None else read_table(metadata)
         if self.metadata is not None and len(self.metadata) != len(splits):
-            raise ValueError(
+            raise InputError(
                 f"metadata has {len(self.metadata):,} rows, but train, val and test have {len(splits):,}."
             )
 
@@ -57,7 +58,7 @@ class BagOfWordsDataModule(CorpusDataModule):
 
     def corpus_for(self, vocabulary: list[str], tokenizer: Tokenize | None) -> Corpus:
         if vocabulary != self.vocabulary:
-            raise ValueError(
+            raise InputError(
                 f"These counts have another vocabulary ({len(self.vocabulary)} words) than the fitted model "
                 f"({len(vocabulary)} words). Count over model.vocabulary, or start a new model."
             )

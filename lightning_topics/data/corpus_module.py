@@ -17,6 +17,7 @@ from lightning.pytorch.utilities import rank_zero_info, rank_zero_warn
 
 from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader, batches_done
 from lightning_topics.data.run_sizes import automatic_batch_size
+from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing, some_columns
 from lightning_topics.tables.numbers import check_decimal
 from lightning_topics.text.codebook import Codebook, keywords_of
@@ -76,9 +77,9 @@ class CorpusDataModule(LightningDataModule):
     ) -> None:
         super().__init__()
         if isinstance(prior_covariates, str) or isinstance(topic_covariates, str):
-            raise ValueError("prior_covariates and topic_covariates must be lists of column names.")
+            raise InputError("prior_covariates and topic_covariates must be lists of column names.")
         if batch_size is not None and batch_size < 1:
-            raise ValueError(f"batch_size={batch_size} must be 1 or more, or None for the automatic size.")
+            raise InputError(f"batch_size={batch_size} must be 1 or more, or None for the automatic size.")
         check_decimal(decimal)
         self.batch_size, self.decimal = batch_size, decimal
         self.num_workers = num_workers
@@ -86,7 +87,7 @@ class CorpusDataModule(LightningDataModule):
         self.roles += [(name, "prior") for name in prior_covariates]
         self.roles += [(name, "topic") for name in topic_covariates]
         if label_column in (*prior_covariates, *topic_covariates):
-            raise ValueError(
+            raise InputError(
                 f"{label_column!r} is both the label and a covariate, so it would predict itself."
             )
         self.embeddings = embeddings
@@ -104,7 +105,7 @@ class CorpusDataModule(LightningDataModule):
 
     def text_chunks(self) -> Iterator[list[str]]:
         """Every document in order, a few thousand at a time."""
-        raise ValueError(f"{type(self).__name__} holds no raw text. Use a TextDataModule.")
+        raise InputError(f"{type(self).__name__} holds no raw text. Use a TextDataModule.")
 
     def table_chunks(self) -> Iterator[pd.DataFrame]:
         """The source's rows with all their columns, a few thousand at a time."""
@@ -130,7 +131,7 @@ class CorpusDataModule(LightningDataModule):
         """The training documents that have a known word, with their labels and the model's own inputs."""
         rows = self._rows("train", training=True)
         if not len(rows.numbers):
-            raise ValueError("There are no documents to train on: none has a word of the vocabulary.")
+            raise InputError("There are no documents to train on: none has a word of the vocabulary.")
         return rows.with_inputs(**model.training_inputs) if (model := self._model()) else rows
 
     def model_keywords(self) -> list[str]:
@@ -202,7 +203,7 @@ class CorpusDataModule(LightningDataModule):
         if len(rows.numbers):
             return self._ordered(rows)
         if self.trainer and self.trainer.state.fn != "fit":
-            raise ValueError("There are no validation documents. Give `val`, or raise `val_fraction`.")
+            raise InputError("There are no validation documents. Give `val`, or raise `val_fraction`.")
         warnings.filterwarnings("ignore", "Total length of `_NoValidation`")
         return _NoValidation()
 
@@ -212,7 +213,7 @@ class CorpusDataModule(LightningDataModule):
         if len((rows := self.rows("val")).numbers):
             rank_zero_warn("There is no test split, so the validation documents are scored in its place.")
             return self._ordered(rows)
-        raise ValueError("There are no test documents. Give `test`, or raise `test_fraction`.")
+        raise InputError("There are no test documents. Give `test`, or raise `test_fraction`.")
 
     def predict_dataloader(self) -> OrderedLoader:
         return self._ordered(self.rows())
@@ -250,7 +251,7 @@ class CorpusDataModule(LightningDataModule):
         """This module's own vectors, or else those that a fitted model's `source` can make."""
         if source is None:
             if self.embeddings is not None:
-                raise ValueError(NO_VECTORS_WANTED)
+                raise InputError(NO_VECTORS_WANTED)
             return None
         own = source if self.embeddings is None else self._own_source
         if self._vectors is None or self._vectors[0] != own:

@@ -14,6 +14,7 @@ import torch
 from lightning.pytorch import Trainer
 from torch.utils.data import DataLoader, Dataset
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.text.corpus import Rows
 
@@ -70,7 +71,7 @@ class ShuffledLoader(OrderedLoader):
 
     def __post_init__(self) -> None:
         if len(self.rows.numbers) < self.world_size:
-            raise ValueError(
+            raise InputError(
                 f"{len(self.rows.numbers)} training documents cannot be shared between {self.world_size} "
                 "processes. Use fewer devices."
             )

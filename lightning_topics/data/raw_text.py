@@ -14,7 +14,8 @@ import scipy.sparse as sp
 from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.corpus_module import CorpusDataModule
-from lightning_topics.tables.files import default_cache
+from lightning_topics.errors import InputError
+from lightning_topics.storage.files import default_cache
 from lightning_topics.text.corpus import TRAIN, Corpus, count_corpus
 from lightning_topics.text.dropped import SAMPLE_CHARACTERS, DroppedWords
 from lightning_topics.text.options import PHRASE_SAMPLE_CHARACTERS, TextOptions
@@ -115,7 +116,7 @@ class RawTextDataModule(CorpusDataModule):
         fitted = OwnTokenizer(None) if tokenizer is None else as_tokenizer(tokenizer)
         if isinstance(fitted, OwnTokenizer) and fitted.function is None:
             if not isinstance(own := self.options.base_tokenizer(), OwnTokenizer):
-                raise ValueError(
+                raise InputError(
                     "The model was fitted with your own tokenizer. Pass it again as `tokenizer`."
                 )
             fitted = OwnTokenizer(own.function, **fitted.settings())

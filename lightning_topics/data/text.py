@@ -9,6 +9,7 @@ import pandas as pd
 from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.raw_text import RawTextDataModule
+from lightning_topics.errors import InputError
 from lightning_topics.tables.readers import is_path, read_chunks, texts_of, unpacked_size
 from lightning_topics.tables.records import with_nested_fields
 from lightning_topics.text.corpus import random_splits
@@ -48,7 +49,7 @@ class TextDataModule(RawTextDataModule):
     ) -> None:
         super().__init__(**kwargs)
         if not (val_fraction >= 0 and test_fraction >= 0 and val_fraction + test_fraction < 1):
-            raise ValueError(
+            raise InputError(
                 f"val_fraction={val_fraction} and test_fraction={test_fraction} must be at least 0, and "
                 "add up to less than 1."
             )
@@ -56,7 +57,7 @@ class TextDataModule(RawTextDataModule):
         self.source: Any = list(source) if isinstance(source, Iterator) else source
         names = [text_column] if isinstance(text_column, str) else list(text_column)
         if not names:
-            raise ValueError("text_column must name at least one column.")
+            raise InputError("text_column must name at least one column.")
         self._text_columns, self.text_column = names, names[0] if len(names) == 1 else names
         self.val_fraction, self.test_fraction, self.split_seed = val_fraction, test_fraction, split_seed
         self.encoding, self.separator, self.skip_rows = encoding, separator, skip_rows

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.run import Columns, Run
+from lightning_topics.errors import InputError
 from lightning_topics.exploration.settings import Settings
 
 FORMAT_VERSION = 2
@@ -37,7 +38,7 @@ def load_run(path: Path) -> Run:
         with ZipFile(path) as archive:
             parts = json.loads(archive.read("run.json"))
             if (version := parts.pop("format_version")) > FORMAT_VERSION:
-                raise ValueError(
+                raise InputError(
                     f"{path} has format {version}, and this version reads up to {FORMAT_VERSION}. "
                     "Upgrade lightning-topics."
                 )
@@ -54,7 +55,7 @@ def load_run(path: Path) -> Run:
             parts = _from_format_1(parts)
         return Run(**parts | {"columns": Columns(**parts["columns"])})
     except (BadZipFile, KeyError, TypeError, json.JSONDecodeError):
-        raise ValueError(
+        raise InputError(
             f"{path} is damaged, or was not written by `explore`. Run `explore` again, into another folder."
         ) from None
 

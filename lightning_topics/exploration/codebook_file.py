@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from lightning_topics.errors import InputError
 from lightning_topics.exploration.typed_yaml import read_yaml
 from lightning_topics.tables.columns import listing, name_key
 from lightning_topics.tables.readers import read_table
@@ -27,20 +28,20 @@ def read_codebook(source: Any) -> dict[str, list[str]]:
         raise FileNotFoundError(f"There is no codebook {path}. Check the path and the working folder.")
     pairs = _yaml_pairs(path) if path.suffix.lower() in (".yaml", ".yml", ".json") else _table_pairs(path)
     if not pairs:
-        raise ValueError(f"{path} holds no entries. Write lines such as `Health: [doctor, medicare]`.")
+        raise InputError(f"{path} holds no entries. Write lines such as `Health: [doctor, medicare]`.")
     return pairs
 
 
 def _yaml_pairs(path: Path) -> dict[str, list[str]]:
     content = read_yaml(path) or {}
     if not isinstance(content, dict):
-        raise ValueError(f"{path} must hold lines such as `Health: [doctor, medicare]`.")
+        raise InputError(f"{path} must hold lines such as `Health: [doctor, medicare]`.")
     entries = {}
     for name, given in content.items():
         if isinstance(given, str):
             given = [] if given in ("~", "null") else _keywords(given)
         if not isinstance(given, list) or not all(isinstance(keyword, str) for keyword in given):
-            raise ValueError(f"In {path}, {name!r} must have a plain list of keywords, such as [tax, levy].")
+            raise InputError(f"In {path}, {name!r} must have a plain list of keywords, such as [tax, levy].")
         entries[name] = given
     return entries
 
@@ -52,10 +53,10 @@ def _table_pairs(path: Path) -> dict[str, list[str]]:
     entries, last = dict[str, list[str]](), ""
     for name, cell in filter(any, rows):
         if not (name or last):
-            raise ValueError(f"In {path}, the keywords {listing([cell])} have no name.")
+            raise InputError(f"In {path}, the keywords {listing([cell])} have no name.")
         keywords = _keywords(cell)
         if name in entries and name in listed:
-            raise ValueError(f"In {path}, {name!r} is given twice. Keep one, with all of its keywords.")
+            raise InputError(f"In {path}, {name!r} is given twice. Keep one, with all of its keywords.")
         last = name or last
         entries.setdefault(last, []).extend(keywords)
     return entries
@@ -75,7 +76,7 @@ def _two_columns(path: Path) -> list[list[str]]:
         return table[[name or others[0], keywords or others[0]]].to_numpy().tolist()
     if len(others) == 2 and len(_keywords(str(others[1]))) > 1:  # no heading holds a list: this is an entry
         return [list(map(_tidy, others)), *table[others].to_numpy().tolist()]
-    raise ValueError(
+    raise InputError(
         f"{path} needs two columns headed `name` and `keywords`, but its first row is "
         f"{listing(table.columns)}. Put all of a name's keywords in one cell, with commas between them."
     )

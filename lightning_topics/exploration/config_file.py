@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from lightning_topics.analysis.run import Run
+from lightning_topics.errors import InputError
 from lightning_topics.exploration.settings import Settings
 from lightning_topics.tables.columns import listing, name_key
 
@@ -25,11 +26,11 @@ def read_config(path: Path, flags: dict[str, Any]) -> dict[str, Any]:
     try:
         config = yaml.safe_load(path.read_text("utf-8-sig"))
     except (yaml.YAMLError, UnicodeError) as error:
-        raise ValueError(f"{path} is not valid YAML: {error}") from None
+        raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(config, dict):
-        raise ValueError(f"{path} must hold lines such as `text_column: text`.")
+        raise InputError(f"{path} must hold lines such as `text_column: text`.")
     if unknown := config.keys() - {"source", *(option.name for option in fields(Settings))}:
-        raise ValueError(f"{path} holds {listing(unknown)}, which `explore` has no flag for.")
+        raise InputError(f"{path} holds {listing(unknown)}, which `explore` has no flag for.")
     before = _comparisons(config)
     group = name_key(before.group_column)
     # Earlier releases wrote the group out as the covariate. It then follows the group, as it did by default.

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.data.text import TextDataModule
+from lightning_topics.errors import InputError
 from lightning_topics.exploration.reading import FEWEST_TEXTS, Input
 from lightning_topics.exploration.settings import MAX_TOPICS, Settings
 from lightning_topics.models.topic_module import TopicModule
@@ -42,14 +43,14 @@ def choose_num_topics(data: TextDataModule, settings: Settings, model: Any, entr
         chosen = max(chosen, min(entries + max(chosen // 4, 2), MAX_TOPICS)) if entries else chosen
     most, fewest = max([chosen, *settings.compare_topics]), min([chosen, *settings.compare_topics])
     if entries > fewest:
-        raise ValueError(
+        raise InputError(
             f"The codebook has {entries} entries, which is more than {fewest} topics. Each entry needs one: "
             f"give num_topics and compare_topics {entries} or more, up to {MAX_TOPICS}."
         )
     # Texts with the same known words have the same product with any vector, and others all but never do.
     texts = len(np.unique(counts @ np.random.default_rng(0).random(words)))
     if texts < FEWEST_TEXTS or most > min(texts, words):
-        raise ValueError(
+        raise InputError(
             f"{texts:,} documents with {words:,} different words are too few for {most} topics. A report "
             f"needs {FEWEST_TEXTS} documents that differ, and a document and a word for each topic. Add "
             "texts, lower num_topics, or split long texts with passage_words."

@@ -15,6 +15,7 @@ from lightning_topics.analysis.edits import Edits
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.run import Run
 from lightning_topics.analysis.stability import RETURNS_AT, match_topics
+from lightning_topics.errors import InputError
 from lightning_topics.exploration import folder
 from lightning_topics.exploration.typed_yaml import read_yaml
 from lightning_topics.tables.columns import listing
@@ -63,7 +64,7 @@ def read_edits(path: Path, num_topics: int, num_families: int) -> Edits:
     try:
         return _checked(content or {}, num_topics, num_families)
     except ValueError as error:
-        raise ValueError(f"In {path}, {error}") from None
+        raise InputError(f"In {path}, {error}") from None
 
 
 def carry_edits(found: Exploration, earlier: Exploration | None, target: Path, draft: Path) -> str | None:
@@ -115,16 +116,16 @@ def _returned_names(run: Run, earlier: Run, edits: Edits) -> dict[int, str]:
 
 def _checked(content: Any, num_topics: int, num_families: int) -> Edits:
     if not isinstance(content, dict) or content.keys() - _SHAPES.keys():
-        raise ValueError(
+        raise InputError(
             "the only entries can be `names`, `merge`, `hide` and `families`, with each name indented."
         )
     names, merge, hide, families = (content.get(key) or shape() for key, shape in _SHAPES.items())
     if not isinstance(merge, list) or not isinstance(hide, list):
-        raise ValueError("`merge` and `hide` must be lists, such as [[0, 1]] and [3].")
+        raise InputError("`merge` and `hide` must be lists, such as [[0, 1]] and [3].")
     if not any(isinstance(topics, list) for topics in merge):
         merge = [merge] if merge else []
     if not all(isinstance(topics, list) and len(topics) > 1 for topics in merge):
-        raise ValueError("each list in `merge` needs two topics or more, as in [[0, 1], [4, 2, 7]].")
+        raise InputError("each list in `merge` needs two topics or more, as in [[0, 1], [4, 2, 7]].")
     edits = Edits(
         _names(names, "names", "topic", num_topics),
         [[_number(topic, "topic", num_topics) for topic in topics] for topics in merge],
@@ -132,25 +133,25 @@ def _checked(content: Any, num_topics: int, num_families: int) -> Edits:
         _names(families, "families", "family", num_families),
     )
     if twice := [topic for topic, times in Counter(sum(edits.merge, [])).items() if times > 1]:  # noqa: RUF017
-        raise ValueError(f"topic {twice[0]} is merged twice. Put it in one list.")
+        raise InputError(f"topic {twice[0]} is merged twice. Put it in one list.")
     remaining = edits.members(num_topics).keys()
     if gone := sorted({*edits.names, *edits.hide} - remaining):
-        raise ValueError(
+        raise InputError(
             f"topic {gone[0]} is merged into another. Name or hide the first number of its list."
         )
     if remaining <= set(edits.hide):
-        raise ValueError("every topic is hidden. Leave one in.")
+        raise InputError("every topic is hidden. Leave one in.")
     return edits
 
 
 def _names(given: Any, entry: str, kind: str, count: int) -> dict[int, str]:
     if not isinstance(given, dict) or not all(isinstance(name, str) for name in given.values()):
-        raise ValueError(
+        raise InputError(
             f"`{entry}` must have lines such as `3: Tariffs`. Put quotes around a name that has brackets."
         )
     numbers = [_number(key, kind, count) for key in given]
     if twice := [number for number, times in Counter(numbers).items() if times > 1]:
-        raise ValueError(f"{kind} {twice[0]} is named twice. Keep one name.")
+        raise InputError(f"{kind} {twice[0]} is named twice. Keep one name.")
     names = (" ".join(name.split()) for name in given.values())
     return {number: name for number, name in zip(numbers, names, strict=True) if name}
 
@@ -159,5 +160,5 @@ def _number(text: object, kind: str, count: int) -> int:
     digits = str(text).removeprefix(f"{kind}_")
     if not digits.isdecimal() or int(digits) >= count:
         held = f"They are numbered 0 to {count - 1}." if count else "This run has none."
-        raise ValueError(f"{listing([text])} is not a {kind}. {held}")
+        raise InputError(f"{listing([text])} is not a {kind}. {held}")
     return int(digits)

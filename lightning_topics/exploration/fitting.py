@@ -20,6 +20,7 @@ from lightning_topics.analysis.run import Run
 from lightning_topics.analysis.trends import shares_over_time
 from lightning_topics.callbacks.function_words import FunctionWordWarning
 from lightning_topics.data.text import TextDataModule
+from lightning_topics.errors import InputError
 from lightning_topics.exploration import themes
 from lightning_topics.exploration.counting import (
     choose_num_topics,
@@ -32,7 +33,7 @@ from lightning_topics.exploration.progress import Countdown, Say
 from lightning_topics.exploration.reading import Input
 from lightning_topics.exploration.refits import Outcome, Refitter
 from lightning_topics.exploration.settings import Settings
-from lightning_topics.families import topic_families
+from lightning_topics.hierarchy.families import topic_families
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.shares import NONE_RULE, MixtureShares
 from lightning_topics.tables.token_lists import readable
@@ -61,7 +62,7 @@ def fit_run(
     num_topics = choose_num_topics(data, settings, model, len(codebook or ()))
     fitted = build(num_topics, settings.seed)
     if fitted.codebook and not codebook:
-        raise ValueError("Give the codebook to `explore` itself, and not to its `model`.")
+        raise InputError("Give the codebook to `explore` itself, and not to its `model`.")
     documents, passages = with_known_words(given, data)
     plan = _plan(documents, given, settings, num_topics)
     notes = given.notes + data.word_notes()
@@ -140,7 +141,7 @@ def build_model(model: Any, codebook: Codebook | None, num_topics: int, seed: in
     if not isinstance(model, TopicModule):
         return (model or default_model)(num_topics, seed=seed, **{"codebook": codebook} if codebook else {})
     if model.schema is not None or codebook or num_topics != model.num_topics:
-        raise ValueError(
+        raise InputError(
             "A `model` that is already built must not be fitted, and takes no codebook or other numbers of "
             "topics. Pass its class, or functools.partial(its class, its other arguments)."
         )
@@ -170,7 +171,7 @@ def _plan(documents: pd.DataFrame, given: Input, settings: Settings, num_topics:
     asked = settings.bin_size, settings.within_periods
     plan = plan_analysis(documents, given.covariates, given.columns, num_topics, *asked)
     if given.columns.check and documents["code"][plan.used].isna().all():
-        raise ValueError(f"No row with a text has a code in {given.columns.check!r}. Name another column.")
+        raise InputError(f"No row with a text has a code in {given.columns.check!r}. Name another column.")
     return plan
 
 

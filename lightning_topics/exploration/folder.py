@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from lightning_topics.tables.files import scratch_folder
+from lightning_topics.storage.files import scratch_folder
 
 PAGE, RUN, EDITS, MODEL, CONFIG = "report.html", "run.zip", "edits.yaml", "model.ckpt", "config.yaml"
 DOCUMENTS, PASSAGES = "documents.csv", "passages.csv"

@@ -11,6 +11,7 @@ import pandas as pd
 
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.naming import Naming
+from lightning_topics.errors import InputError
 from lightning_topics.exploration import folder
 from lightning_topics.exploration.settings import Settings
 from lightning_topics.tables.lengths import CHUNK_ROWS
@@ -106,7 +107,7 @@ def _retagged(path: Path, exploration: Exploration) -> Iterator[pd.DataFrame]:
         # Format 1 added no main topic, so such a column ahead of the shares is the user's own.
         ours = set(_MAIN) <= set(header[header.index("known_words") :])
         if not set(topics) <= set(header):
-            raise ValueError("A topic's column is missing.")
+            raise InputError("A topic's column is missing.")
         cells = list(islice(rows, CHUNK_ROWS))
         while True:
             table = pd.DataFrame(cells, columns=header, dtype=object)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lightning_topics.analysis.pooling import in_order
 from lightning_topics.analysis.run import Columns
+from lightning_topics.errors import InputError
 from lightning_topics.exploration.codebook_file import read_codebook
 from lightning_topics.exploration.settings import Settings
 from lightning_topics.tables.categories import as_categories, label_key
@@ -64,7 +65,7 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None) -> Input
     found: dict[str, Any] = {role: name and find_column(table.columns, name) for role, name in roles.items()}
     columns = Columns([find_column(table.columns, name) for name in settings.text_column], **found)
     if columns.check in columns.text:
-        raise ValueError(
+        raise InputError(
             f"{columns.check!r} holds the codes to check by, so it cannot also be a text_column."
         )
 
@@ -83,7 +84,7 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None) -> Input
     if isinstance(embeddings, np.ndarray):
         columns.vectors = settings.embeddings if is_column(table, settings.embeddings) else None
         if words:
-            raise ValueError("Your vectors are of whole rows, so passage_words cannot split the texts.")
+            raise InputError("Your vectors are of whole rows, so passage_words cannot split the texts.")
     elif words is None:
         words = automatic_passage_words(texts)
     name = Path(source).expanduser().resolve().name if is_path(source) else ""
@@ -121,7 +122,7 @@ def _repeats(texts: list[str], settings: Settings, notes: list[str]) -> pd.DataF
     keys = pd.Series(duplicate_keys(texts), dtype=object)
     distinct = keys[keys != ""].nunique()
     if 0 < distinct < FEWEST_TEXTS <= (keys != "").sum():
-        raise ValueError(
+        raise InputError(
             f"The {len(texts):,} rows hold only {distinct} different text{'s' * (distinct > 1)}, such as "
             f"{listing([texts[(keys != '').idxmax()]])}. A report needs {FEWEST_TEXTS}. Check text_column."
         )
@@ -148,7 +149,7 @@ def _covariates(
     names = names or list(filter(None, [columns.group]))
     asked = {name_key(name): level for name, level in (pair.split("=", 1) for pair in settings.reference)}
     if unknown := asked.keys() - set(map(name_key, names)):
-        raise ValueError(f"`reference` names {listing(sorted(unknown))}, which is not among the covariates.")
+        raise InputError(f"`reference` names {listing(sorted(unknown))}, which is not among the covariates.")
     covariates = pd.DataFrame(index=table.index)
     for name in names:
         level = asked.get(name_key(name))
@@ -161,7 +162,7 @@ def _covariates(
         if level is not None:
             levels = in_order(covariates[name])
             if not (same := [label for label in levels if label_key(label) == label_key(level)]):
-                raise ValueError(f"`reference` names {level!r}, but {name!r} holds {listing(levels)}.")
+                raise InputError(f"`reference` names {level!r}, but {name!r} holds {listing(levels)}.")
             columns.references[name] = same[0]
     return covariates
 

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field, fields
 from numbers import Integral
 from typing import Any
 
+from lightning_topics.errors import InputError
+
 MAX_TOPICS = 200
 MAX_REFITS = 100
 SHORTEST_PASSAGE = 10
@@ -90,22 +92,22 @@ class Settings:
     def _check_ranges(self) -> None:
         for name, counts in ("num_topics", [self.num_topics]), ("compare_topics", self.compare_topics):
             if wrong := [count for count in counts if count is not None and not 2 <= count <= MAX_TOPICS]:
-                raise ValueError(f"{name}={wrong[0]} must be from 2 to {MAX_TOPICS}, the limit of a report.")
+                raise InputError(f"{name}={wrong[0]} must be from 2 to {MAX_TOPICS}, the limit of a report.")
         if not self.text_column:
-            raise ValueError("text_column must name a column.")
+            raise InputError("text_column must name a column.")
         if not 0 <= self.refits <= MAX_REFITS:
-            raise ValueError(f"refits={self.refits} must be from 0 to {MAX_REFITS}.")
+            raise InputError(f"refits={self.refits} must be from 0 to {MAX_REFITS}.")
         if self.passage_words and self.passage_words < SHORTEST_PASSAGE:
-            raise ValueError(f"passage_words={self.passage_words} must be 0, or at least {SHORTEST_PASSAGE}.")
+            raise InputError(f"passage_words={self.passage_words} must be 0, or at least {SHORTEST_PASSAGE}.")
         if not 0 <= self.seed < 2**32:
-            raise ValueError(f"seed={self.seed} must be from 0 to {2**32 - 1}.")
+            raise InputError(f"seed={self.seed} must be from 0 to {2**32 - 1}.")
         if self.accelerator not in (None, *ACCELERATORS):
-            raise ValueError(f"accelerator={self.accelerator!r} must be one of {', '.join(ACCELERATORS)}.")
+            raise InputError(f"accelerator={self.accelerator!r} must be one of {', '.join(ACCELERATORS)}.")
         if wrong_pairs := [pair for pair in self.reference if "=" not in pair]:
-            raise ValueError(f"reference={wrong_pairs[0]!r} must read COLUMN=LEVEL, as in party=Democratic.")
+            raise InputError(f"reference={wrong_pairs[0]!r} must read COLUMN=LEVEL, as in party=Democratic.")
         for name in ("bin_size", "within_periods"):
             if getattr(self, name) and not self.time_column:
-                raise ValueError(f"{name} needs a time_column.")
+                raise InputError(f"{name} needs a time_column.")
 
 
 def _as_list(kind: type, name: str, value: Any) -> list[Any]:
@@ -119,5 +121,5 @@ def _as(kind: type, name: str, value: Any) -> Any:
     accepted = {str: str | Integral | os.PathLike, int: Integral, bool: bool}[kind]
     if not isinstance(value, accepted):
         expected = {str: "text", int: "a whole number", bool: "true or false"}[kind]
-        raise ValueError(f"{name}={value!r} must be {expected}.")
+        raise InputError(f"{name}={value!r} must be {expected}.")
     return kind(value)

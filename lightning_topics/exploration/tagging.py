@@ -13,6 +13,7 @@ import pandas as pd
 
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.plan import set_aside
+from lightning_topics.errors import InputError
 from lightning_topics.exploration import folder, outputs
 from lightning_topics.exploration.pipeline import open_exploration
 from lightning_topics.exploration.progress import Countdown, sayer
@@ -200,13 +201,13 @@ class _Tagger:
 
 def _checked_output(target: Path, source: Any, home: Path, found: Exploration) -> Path:
     if target.exists() and not target.is_file():
-        raise ValueError(f"{target} is a folder or a device. `out` must name a file, such as tagged.csv.")
+        raise InputError(f"{target} is a folder or a device. `out` must name a file, such as tagged.csv.")
     if is_path(source) and folder.same_file(target, Path(source).expanduser()):
         raise FileExistsError(f"{target} is the input. Choose another `out`.")
     if any(folder.same_file(target, home / name) for name in outputs.own_files(found)):
         raise FileExistsError(f"{target} is one of the run's own files. Choose another `out`.")
     if target.suffix.lower() not in (".csv", ".txt", ""):
-        raise ValueError(
+        raise InputError(
             f"The tagged rows are written as CSV, so name the file {target.with_suffix('.csv')}."
         )
     return target
@@ -221,7 +222,7 @@ def _survey(chunks: Iterator[pd.DataFrame], names: list[str], inherited: bool) -
             header, total = header | dict.fromkeys(chunk.columns), total + len(chunk)
     except ValueError as error:
         if inherited and str(error).startswith("There is no column"):
-            raise ValueError(
+            raise InputError(
                 f"The run read its texts from {listing(names)}. {error} Its name goes in text_column."
             ) from None
         raise
@@ -239,6 +240,6 @@ def _load_model(home: Path, found: Exploration, kind: Any, tokenizer: Any) -> "T
         or scores.shape != stored.shape
         or not np.allclose(scores, stored, atol=1e-4)
     ):
-        raise ValueError(f"{path} is not the model of the run beside it. Restore it, or run `explore` again.")
+        raise InputError(f"{path} is not the model of the run beside it. Restore it, or run `explore` again.")
     model.schema = replace(model.schema, passage_words=found.run.passage_words)  # which format 1 did not hold
     return model

@@ -7,9 +7,9 @@ import pandas as pd
 import torch
 from lightning.pytorch.utilities.seed import isolate_rng
 
-from lightning_topics.callbacks.hierarchy.convergence import NoImprovementWarning
-from lightning_topics.data.hierarchy.tensor import TensorDataModule
-from lightning_topics.models.hierarchy.neural_ncpd import NeuralNCPD
+from lightning_topics.hierarchy.callbacks.convergence import NoImprovementWarning
+from lightning_topics.hierarchy.data.tensor import TensorDataModule
+from lightning_topics.hierarchy.models.neural_ncpd import NeuralNCPD
 from lightning_topics.training import fit_quietly
 
 COLUMNS = ["theme", "subtheme", "mode", "label", "weight"]

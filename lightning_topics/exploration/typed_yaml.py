@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
 
 # A line such as `3: Attacks and #Crooked`, whose text is not in quotes, brackets or a block.
@@ -23,15 +24,15 @@ def read_yaml(path: Path) -> Any:
     try:
         return yaml.load(_PLAIN_LINE.sub(_quoted, path.read_text("utf-8-sig")), _TextLoader)
     except UnicodeError:
-        raise ValueError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        raise ValueError(
+        raise InputError(
             f"{path} cannot be read{f' at line {mark.line + 1}' if mark else ''}. Indent with spaces, the "
             "same number on each line of a list, and put quotes around text that holds a colon or a #."
         ) from None
     except ValueError as error:
-        raise ValueError(f"In {path}, {error}") from None
+        raise InputError(f"In {path}, {error}") from None
 
 
 def _quoted(line: re.Match[str]) -> str:
@@ -49,5 +50,5 @@ class _TextLoader(yaml.BaseLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         keys = Counter(str(key.value) for key, _ in node.value)
         if repeated := [key for key, times in keys.items() if times > 1]:
-            raise ValueError(f"{listing(repeated)} is given twice. Keep one.")
+            raise InputError(f"{listing(repeated)} is given twice. Keep one.")
         return super().construct_mapping(node, deep)

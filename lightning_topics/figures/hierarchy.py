@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from lightning_topics.data.hierarchy.results import HierarchyTables
+from lightning_topics.errors import InputError
 from lightning_topics.figures.labels import plotted, topic_labels
+from lightning_topics.hierarchy.data.results import HierarchyTables
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -62,7 +63,7 @@ def approximation_heatmaps(tensors: Mapping[str, Any]) -> "Figure":
     """
     arrays = {name: np.asarray(tensor) for name, tensor in tensors.items()}
     if not arrays or any(array.ndim != 3 for array in arrays.values()):
-        raise ValueError("Approximations can be drawn only for one or more tensors of three modes.")
+        raise InputError("Approximations can be drawn only for one or more tensors of three modes.")
     rows = [{name: pd.DataFrame(array.max(mode)) for name, array in arrays.items()} for mode in range(3)]
     figure = _heatmaps(rows, "The largest entry along each mode", "value", "")
     figure.update_xaxes(showticklabels=False).update_yaxes(showticklabels=False)

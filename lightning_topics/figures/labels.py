@@ -3,7 +3,7 @@
 import html
 import unicodedata
 
-from lightning_topics.data.hierarchy.results import HierarchyTables
+from lightning_topics.hierarchy.data.results import HierarchyTables
 
 
 def topic_name(level: int, topic: object) -> str:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lightning_topics.data.hierarchy.results import HierarchyTables
+from lightning_topics.errors import InputError
 from lightning_topics.figures.labels import printable, topic_labels
+from lightning_topics.hierarchy.data.results import HierarchyTables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -96,7 +97,7 @@ def comparison_figure(methods: Mapping[str, Mapping[str, Any]]) -> "Figure":
     rows = {name: {title: np.asarray(panel) for title, panel in row.items()} for name, row in methods.items()}
     panels = [panel for row in rows.values() for panel in row.values()]
     if not panels or any(panel.ndim not in (2, 3) for panel in panels):
-        raise ValueError("A comparison needs one or more panels, each a matrix or a tensor of three modes.")
+        raise InputError("A comparison needs one or more panels, each a matrix or a tensor of three modes.")
     titles = list(dict.fromkeys(title for row in rows.values() for title in row))
     largest = max((panel.max() for panel in panels if panel.ndim == 3), default=1)
     figure = _figure(0.3 + len(rows) * min(5.4 / len(titles), 1.5))
@@ -127,7 +128,7 @@ def save_figure(figure: "Figure", path: str | Path) -> None:
     from matplotlib import rc_context
 
     if Path(path).suffix.lower() not in (".pdf", ".svg", ".png"):
-        raise ValueError(f"The name {path} must end in .pdf, .svg or .png.")
+        raise InputError(f"The name {path} must end in .pdf, .svg or .png.")
     with rc_context({"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "lightning-topics"}):
         figure.savefig(
             path, dpi=300, metadata={"Date": None} if Path(path).suffix.lower() == ".svg" else None

@@ -4,12 +4,14 @@ from typing import Literal, get_args
 
 from torch import Tensor
 
+from lightning_topics.errors import InputError
+
 Ranking = Literal["relevance", "probability", "weight"]
 
 
 def check_ranking(ranking: str) -> None:
     if ranking not in get_args(Ranking):
-        raise ValueError(f"ranking must be one of {', '.join(get_args(Ranking))}, not {ranking!r}.")
+        raise InputError(f"ranking must be one of {', '.join(get_args(Ranking))}, not {ranking!r}.")
 
 
 def relevance(log_probs: Tensor, background: Tensor) -> Tensor:

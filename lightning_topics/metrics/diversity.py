@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import topic_diversity
 
 
@@ -30,7 +31,7 @@ class TopicDiversity(Metric):
         """Add a (topics, n) Tensor of word indices."""
         top_words = torch.as_tensor(top_words)
         if top_words.ndim != 2 or not top_words.numel():
-            raise ValueError(f"top_words must be (topics, n) word indices, not {tuple(top_words.shape)}.")
+            raise InputError(f"top_words must be (topics, n) word indices, not {tuple(top_words.shape)}.")
         self.total = self.total + topic_diversity(top_words).to(self.total.dtype).to(self.device)
         self.updates = self.updates + 1
 

@@ -7,6 +7,7 @@ from torch import Tensor
 from torchmetrics import Metric
 from torchmetrics.utilities.distributed import gather_all_tensors
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import npmi, pair_counts
 
 
@@ -37,7 +38,7 @@ class NPMI(Metric):
         kwargs.setdefault("dist_sync_fn", _gather_from_those_with_batches)
         super().__init__(**kwargs)
         if reduction not in ("mean", "none"):
-            raise ValueError(f"reduction must be 'mean' or 'none', not {reduction!r}.")
+            raise InputError(f"reduction must be 'mean' or 'none', not {reduction!r}.")
         self.unseen = unseen
         self.reduction = reduction
         self.add_state("top_words", torch.zeros(0, dtype=torch.long), dist_reduce_fx=_the_same)
@@ -51,7 +52,7 @@ class NPMI(Metric):
         top_words = top_words.long()
         described = torch.cat([top_words.new_tensor(top_words.shape), top_words.flatten()]).to(self.device)
         if self.top_words.numel() and not torch.equal(self.top_words, described):
-            raise ValueError(
+            raise InputError(
                 "The top words changed between updates. Call reset() before scoring other topics."
             )
         found = pair_counts(top_words, counts).flatten().to(self.device)
@@ -69,7 +70,7 @@ class NPMI(Metric):
 
     def compute(self) -> Tensor:
         if not self.top_words.numel():
-            raise ValueError("NPMI has seen no documents. Call update(top_words, counts) first.")
+            raise InputError("NPMI has seen no documents. Call update(top_words, counts) first.")
         return self._score(self.pairs, self.documents)
 
     def _score(self, pairs: Tensor, documents: Tensor | int) -> Tensor:
@@ -80,23 +81,23 @@ class NPMI(Metric):
 
 def _check(top_words: Tensor, counts: Tensor) -> None:
     if top_words.ndim != 2 or top_words.is_floating_point() or top_words.shape[1] < 2 or not len(top_words):
-        raise ValueError(
+        raise InputError(
             f"top_words must be (topics, n ≥ 2) word indices, not {tuple(top_words.shape)} values."
         )
     if counts.ndim != 2:
-        raise ValueError(f"counts must be (documents, words), not {tuple(counts.shape)}.")
+        raise InputError(f"counts must be (documents, words), not {tuple(counts.shape)}.")
     if top_words.min() < 0 or top_words.max() >= counts.shape[1]:
-        raise ValueError(f"top_words must index the {counts.shape[1]} columns of counts, from 0.")
+        raise InputError(f"top_words must index the {counts.shape[1]} columns of counts, from 0.")
 
 
 def _gather_from_those_with_batches(state: Tensor, group: Any = None) -> list[Tensor]:
     states = [one for one in gather_all_tensors(state, group) if one.numel()] or [state]
     if len({one.shape for one in states}) > 1:
-        raise ValueError("The processes hold different top words. Give each the same.")
+        raise InputError("The processes hold different top words. Give each the same.")
     return states
 
 
 def _the_same(states: Tensor) -> Tensor:
     if (states != states[0]).any():
-        raise ValueError("The processes hold different top words. Give each the same.")
+        raise InputError("The processes hold different top words. Give each the same.")
     return states[0]

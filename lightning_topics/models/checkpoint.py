@@ -10,17 +10,11 @@ from typing import IO, Any, TypeVar
 import torch
 from lightning.pytorch import LightningModule
 
+from lightning_topics.errors import InputError
 from lightning_topics.models.checkpoint_io import check_sums, explained
-from lightning_topics.models.stored_arguments import (
-    as_builtin,
-    class_path,
-    outside_classes,
-    own_class,
-    revived,
-    too_new,
-)
-
-FORMAT_VERSION = 2
+from lightning_topics.storage.arguments import as_builtin, outside_classes, revived
+from lightning_topics.storage.checkpoint_formats import FORMAT_VERSION, migrate
+from lightning_topics.storage.names import MODELS, own_class, stored_name, too_new
 
 # A fitted model infers without these, and it has no more use for its initialiser.
 _FOR_TRAINING = ("sampler", "contrast", "terms", "distillation")
@@ -36,24 +30,7 @@ def stamp(module: LightningModule, checkpoint: dict[str, Any]) -> None:
         name: as_builtin(value) for name, value in module.hparams.items() if not name.startswith("_")
     }
     checkpoint["lightning_topics"] = {"format_version": FORMAT_VERSION}
-    checkpoint["hyper_parameters"] = {**arguments, "_class_path": class_path(type(module))}
-
-
-def check_format(checkpoint: object, name: object = "This file") -> None:
-    """Raise unless this release can read the checkpoint."""
-    match checkpoint:
-        case {"lightning_topics": {"format_version": int(version)}} if version > FORMAT_VERSION:
-            raise ValueError(
-                f"{name} has checkpoint format {version}, and this release reads up to {FORMAT_VERSION}. "
-                "Upgrade lightning-topics."
-            )
-        case {
-            "lightning_topics": {"format_version": int()},
-            "hyper_parameters": {"_class_path": str()},
-            "state_dict": {},
-        }:
-            return
-    raise ValueError(f"{name} is not a lightning-topics checkpoint. Name a .ckpt file that `fit` wrote.")
+    checkpoint["hyper_parameters"] = {**arguments, "_class_path": stored_name(type(module))}
 
 
 def read_checkpoint(source: Source, map_location: Any = None) -> dict[str, Any]:
@@ -63,7 +40,7 @@ def read_checkpoint(source: Source, map_location: Any = None) -> dict[str, Any]:
     with explained(source):
         check_sums(source)
         checkpoint = torch.load(source, map_location=map_location or "cpu", weights_only=True)
-    check_format(checkpoint, source)
+    migrate(checkpoint, source)
     return checkpoint
 
 
@@ -78,16 +55,16 @@ def load_model(
 ) -> Model:
     """`load_from_checkpoint` for our models. It reads weights only, whatever `weights_only` says."""
     if hparams_file is not None:
-        raise ValueError(
+        raise InputError(
             "A checkpoint holds its own arguments. Override them by keyword, not by hparams_file."
         )
     checkpoint = read_checkpoint(source, map_location)
     stored = dict(checkpoint["hyper_parameters"])
     path = stored.pop("_class_path")
-    saved_class = own_class(path, "models")
+    saved_class = own_class(path, MODELS)
     if saved_class is not None and not issubclass(cls, saved_class):
         name = saved_class.__name__
-        raise ValueError(f"{source} holds a {name}, not a {cls.__name__}. Use {name}.load_from_checkpoint.")
+        raise InputError(f"{source} holds a {name}, not a {cls.__name__}. Use {name}.load_from_checkpoint.")
     lacking = stored.keys() - overrides.keys()
     _refuse_without(stored, lacking, training=False)
     try:
@@ -112,9 +89,9 @@ def load_model(
 def stored_class(source: str | os.PathLike[str]) -> Any:
     """Which of this package's models a checkpoint holds."""
     path = read_checkpoint(source)["hyper_parameters"]["_class_path"]
-    if found := own_class(path, "models"):
+    if found := own_class(path, MODELS):
         return found
-    raise ValueError(
+    raise InputError(
         f"{source} holds your own model, {path}, and a checkpoint holds no code. "
         "Load it in Python, with that class's load_from_checkpoint."
     )
@@ -128,7 +105,7 @@ def check_trainable(model: LightningModule) -> None:
 
 def check_restorable(model: LightningModule, checkpoint: dict[str, Any]) -> None:
     """Raise unless a Trainer's `ckpt_path` can go into this model, which the user made, and mean the same."""
-    check_format(checkpoint)
+    migrate(checkpoint)
     if model._trainer is None:
         return  # `load_model` made it from the checkpoint
     stored, given = checkpoint["hyper_parameters"], as_builtin(dict(model.hparams))
@@ -136,7 +113,7 @@ def check_restorable(model: LightningModule, checkpoint: dict[str, Any]) -> None
     _refuse_without(stored, lacking, training=model.trainer.state.fn == "fit")
     fitted, own = revived(stored.get("encoder_input")), revived(given.get("encoder_input"))
     if fitted and "encoder_input" in given and fitted != own:
-        raise ValueError(f"The checkpoint was fitted with encoder_input={fitted}. Give the model the same.")
+        raise InputError(f"The checkpoint was fitted with encoder_input={fitted}. Give the model the same.")
 
 
 def to_extra_state(state: dict[str, Any]) -> torch.Tensor:
@@ -152,7 +129,7 @@ def _refuse_without(stored: Mapping[str, Any], lacking: Iterable[str], training:
     spared = _SPENT if training else _SPENT + _FOR_TRAINING
     for name in sorted(lacking):
         if name not in spared and (paths := outside_classes(stored[name])):
-            raise ValueError(
+            raise InputError(
                 f"The model was fitted with your own {name}, {', '.join(paths)}, and a checkpoint holds no "
                 f"code. {'To train on, pass' if name in _FOR_TRAINING else 'Pass'} it again: {name}=... to "
                 "load_from_checkpoint or to the model, or --config with the run's config.yaml to a command."

@@ -14,7 +14,8 @@ import torch
 from lightning.pytorch import Trainer
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
-from lightning_topics.tables.files import written_whole
+from lightning_topics.errors import InputError
+from lightning_topics.storage.files import written_whole
 
 _UNREADABLE = (
     BadZipFile,
@@ -74,6 +75,6 @@ def explained(source: object) -> Iterator[None]:
     except (PermissionError, FileNotFoundError):
         raise
     except _UNREADABLE as error:
-        raise ValueError(
+        raise InputError(
             f"{source} is cut short, damaged, or not a lightning-topics checkpoint. Copy or save it again."
         ) from error

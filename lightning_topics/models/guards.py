@@ -8,6 +8,8 @@ from typing import Any
 from lightning.pytorch import Trainer
 from torch import nn
 
+from lightning_topics.errors import InputError
+
 MAX_WORDS = 1_000_000
 MAX_TOPIC_WORDS = 100_000_000
 MAX_LAYER_WEIGHTS = 500_000_000
@@ -22,19 +24,19 @@ def check_range(arguments: Mapping[str, Any], wanted: str, *names: str) -> None:
     """Raise unless each named argument is None or lies in the `wanted` range."""
     for name in names:
         if (value := arguments[name]) is not None and not _RANGES[wanted](value):
-            raise ValueError(f"{name}={value} must be {wanted}.")
+            raise InputError(f"{name}={value} must be {wanted}.")
 
 
 def check_vocabulary_size(words: int, num_topics: int) -> None:
     if words < 2:
-        raise ValueError(f"{num_topics} topics need a vocabulary of 2 words or more, not {words}.")
+        raise InputError(f"{num_topics} topics need a vocabulary of 2 words or more, not {words}.")
     if words > MAX_WORDS:
-        raise ValueError(
+        raise InputError(
             f"A vocabulary of {words:,} words is past the limit of {MAX_WORDS:,}. Lower max_words, raise "
             "min_df, or drop the rarest columns of the counts."
         )
     if words * num_topics > MAX_TOPIC_WORDS:
-        raise ValueError(
+        raise InputError(
             f"{num_topics:,} topics × {words:,} words is past the limit of {MAX_TOPIC_WORDS:,}. "
             "Lower num_topics or max_words."
         )
@@ -44,7 +46,7 @@ def hidden_width(hidden_size: int | None, num_topics: int, num_words: int) -> in
     """The size of a hidden layer, which by default is 100 or the number of topics."""
     hidden = hidden_size or max(100, num_topics)
     if hidden * max(num_words, hidden) > MAX_LAYER_WEIGHTS:
-        raise ValueError(
+        raise InputError(
             f"hidden_size={hidden:,} with {num_words:,} words is past the limit of {MAX_LAYER_WEIGHTS:,} "
             "weights in a layer. Lower hidden_size or max_words."
         )
@@ -66,7 +68,7 @@ def evaluating(module: nn.Module) -> Iterator[None]:
 def refuse_half_precision(trainer: Trainer) -> None:
     """Raise if the Trainer would cast the weights and the data to 16 bits."""
     if trainer.precision in ("bf16-true", "16-true"):
-        raise ValueError(
+        raise InputError(
             f"precision='{trainer.precision}' rounds counts and losses to a few digits. "
             f"Use precision='{trainer.precision.replace('true', 'mixed')}'."
         )

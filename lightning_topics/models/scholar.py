@@ -11,6 +11,7 @@ from lightning_topics.callbacks.loss_log import step_output
 from lightning_topics.callbacks.trainer_state import planned_steps
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.data.run_sizes import FULL_BUDGET, SHORT_BUDGET, Budget
+from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.schedules import batch_norm_blend
 from lightning_topics.functional.topics import Ranking
@@ -115,10 +116,10 @@ class Scholar(TopicModule):
         )
         check_range(self.hparams, "at least 0 and below 1", "dropout", "adam_beta1", "batch_norm_momentum")
         if not all(isinstance(term, LossTerm) for term in self.terms):
-            raise ValueError("terms must be a list of LossTerm objects.")
+            raise InputError("terms must be a list of LossTerm objects.")
         names = ["loss", "contrastive", "beta", *(part.name for part in self.loss_parts())]
         if twice := [name for name in names if names.count(name) > 1]:
-            raise ValueError(f"Two loss terms are named {twice[0]!r}. Give yours another `name`.")
+            raise InputError(f"Two loss terms are named {twice[0]!r}. Give yours another `name`.")
         self._total_steps = 1
 
     def loss_parts(self) -> list[LossTerm]:
@@ -186,7 +187,7 @@ class Scholar(TopicModule):
     def check_schema(self, schema: Preprocessing) -> None:
         super().check_schema(schema)
         if self.hparams["interactions"] and not width(schema.columns, "topic"):
-            raise ValueError("interactions=True needs topic_covariates in the DataModule.")
+            raise InputError("interactions=True needs topic_covariates in the DataModule.")
 
     def build(self, schema: Preprocessing) -> None:
         settings, topics, words = self.hparams, self.num_topics, len(schema.vocabulary)

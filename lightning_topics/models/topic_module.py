@@ -21,6 +21,7 @@ from lightning_topics.callbacks.topic_table import WandbTopics
 from lightning_topics.callbacks.trainer_state import missing_callbacks, training_data
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.data.loaders import OrderedLoader, batches_done
+from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.guidance import Guide
 from lightning_topics.functional.mixture import Measurement, completion
@@ -38,11 +39,11 @@ from lightning_topics.models.checkpoint import (
 from lightning_topics.models.checkpoint_io import use_whole_checkpoints
 from lightning_topics.models.guards import check_vocabulary_size, evaluating, refuse_half_precision
 from lightning_topics.models.share_fitting import ShareSchedule, training_is_over
-from lightning_topics.models.stored_arguments import as_builtin, revived
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start, fitting_sample
 from lightning_topics.nn.loss_terms import TrainingSet
 from lightning_topics.nn.share_layer import Grouping, ShareLayer
 from lightning_topics.nn.shares import EncoderShares, MixtureShares, Shares
+from lightning_topics.storage.arguments import as_builtin, revived
 from lightning_topics.text.codebook import as_codebook, entry_vectors, keyword_columns, keyword_matrix
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.embeddings import Encode, VectorSource
@@ -72,9 +73,9 @@ class TopicModule(LightningModule):
     ) -> None:
         super().__init__()
         if not isinstance(num_topics, int | np.integer) or not 1 <= num_topics <= MAX_TOPICS:
-            raise ValueError(f"num_topics={num_topics!r} must be a whole number from 1 to {MAX_TOPICS:,}.")
+            raise InputError(f"num_topics={num_topics!r} must be a whole number from 1 to {MAX_TOPICS:,}.")
         if seed is not None and seed < 0:
-            raise ValueError(f"seed={seed} must be 0 or more.")
+            raise InputError(f"seed={seed} must be 0 or more.")
         check_ranking(ranking)
         self.num_topics, self.ranking = int(num_topics), ranking
         self.seed, self._seed_given = int(seed or 0), seed is not None
@@ -88,7 +89,7 @@ class TopicModule(LightningModule):
         self.training_inputs: dict[str, Any] = {}
         self.codebook = {} if codebook is None else as_codebook(codebook, self.num_topics)
         if self.codebook and isinstance(self.shares, EncoderShares):
-            raise ValueError("EncoderShares cannot keep topics to a codebook. Leave `shares` out.")
+            raise InputError("EncoderShares cannot keep topics to a codebook. Leave `shares` out.")
 
     def remember(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's `locals()` as hyperparameters in builtins, with default variants spelt out."""
@@ -147,7 +148,7 @@ class TopicModule(LightningModule):
     def top_word_indices(self, n: int = 10, ranking: Ranking | None = None) -> Tensor:
         """(topics, n) columns of the vocabulary, best first; fewer if the vocabulary is smaller."""
         if n < 1:
-            raise ValueError(f"n={n} must be 1 or more.")
+            raise InputError(f"n={n} must be 1 or more.")
         return self.word_scores(ranking).argsort(dim=1, descending=True, stable=True)[:, :n].contiguous()
 
     def top_words(self, n: int = 10, ranking: Ranking | None = None) -> list[list[str]]:
@@ -316,18 +317,14 @@ class TopicModule(LightningModule):
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         check_restorable(self, checkpoint)
         if "fitted" not in checkpoint or checkpoint["hyper_parameters"]["num_topics"] != self.num_topics:
-            raise ValueError(
+            raise InputError(
                 f"The checkpoint does not hold a {type(self).__name__} with num_topics={self.num_topics}. "
                 "Give the model the arguments that it was fitted with."
             )
         if list(self.codebook) != list(checkpoint["hyper_parameters"].get("codebook") or ()):
-            raise ValueError("The checkpoint was fitted with another codebook. Give the model the same.")
+            raise InputError("The checkpoint was fitted with another codebook. Give the model the same.")
         if not self._shares_given:
-            first_format = checkpoint["lightning_topics"]["format_version"] == 1
-            stored = (
-                EncoderShares() if first_format else revived(checkpoint["hyper_parameters"].get("shares"))
-            )
-            self._infer_by(stored or self.shares)
+            self._infer_by(revived(checkpoint["fitted"].get("shares")) or self.shares)
         checkpoint["state_dict"]["_extra_state"] = to_extra_state(checkpoint["fitted"])
 
     @classmethod
@@ -354,7 +351,14 @@ class TopicModule(LightningModule):
         if self.schema is None:
             return to_extra_state({})
         vectors = self.vector_source and self.vector_source.to_dict()
-        return to_extra_state({"schema": self.schema.to_dict(), "seed": self.seed, "vectors": vectors})
+        return to_extra_state(
+            {
+                "schema": self.schema.to_dict(),
+                "seed": self.seed,
+                "vectors": vectors,
+                "shares": as_builtin(self.shares),
+            }
+        )
 
     def set_extra_state(self, state: Tensor) -> None:
         if fitted := from_extra_state(state):
@@ -377,7 +381,7 @@ class TopicModule(LightningModule):
         """Raise unless this model can be fitted to such data."""
         check_vocabulary_size(len(schema.vocabulary), self.num_topics)
         if schema.columns and not self.takes_metadata:
-            raise ValueError(
+            raise InputError(
                 f"{type(self).__name__} uses no labels or covariates. Scholar and ContrastiveNTM do."
             )
 
@@ -443,5 +447,5 @@ class TopicModule(LightningModule):
 
     def _fitted(self) -> Preprocessing:
         if self.schema is None:
-            raise ValueError("The model is not fitted. Call Trainer.fit, or give a checkpoint (ckpt_path).")
+            raise InputError("The model is not fitted. Call Trainer.fit, or give a checkpoint (ckpt_path).")
         return self.schema

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import torch.nn.functional as F
 from torch import Tensor
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.losses import contrastive_loss
 
 
@@ -72,4 +73,4 @@ class NegativeOnly(Contrast):
 
 def _check_temperature(temperature: float) -> None:
     if not temperature > 0:
-        raise ValueError(f"temperature={temperature} must be above 0.")
+        raise InputError(f"temperature={temperature} must be above 0.")

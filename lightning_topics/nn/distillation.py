@@ -12,9 +12,10 @@ import torch
 from filelock import FileLock
 from torch import Tensor
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.nn.loss_terms import LossTerm, Step, TrainingSet
-from lightning_topics.tables.files import default_cache, written_whole
+from lightning_topics.storage.files import default_cache, written_whole
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.store import content_key
 
@@ -51,10 +52,10 @@ class BAT(LossTerm):
 
     def __post_init__(self) -> None:
         if not 0 <= self.weight <= 1:
-            raise ValueError(f"BAT's weight={self.weight} must be from 0 to 1.")
+            raise InputError(f"BAT's weight={self.weight} must be from 0 to 1.")
         for name in ("temperature", "clip", "epochs", "learning_rate", "chunk_length", "max_chunks"):
             if not getattr(self, name) > 0:
-                raise ValueError(f"BAT's {name}={getattr(self, name)} must be above 0.")
+                raise InputError(f"BAT's {name}={getattr(self, name)} must be above 0.")
 
     def __call__(self, step: Step) -> Tensor | None:
         if (teacher := step.documents.inputs.get("teacher")) is None:
@@ -94,4 +95,4 @@ class BAT(LossTerm):
     @staticmethod
     def check_installed() -> None:
         if find_spec("transformers") is None:
-            raise ValueError("BAT needs the `transformers` extra: pip install transformers")
+            raise InputError("BAT needs the `transformers` extra: pip install transformers")

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.views import View, extreme_entries, replaced
 from lightning_topics.nn.importance import Importance, TfIdfImportance, TopicImportance, ViewInputs
 from lightning_topics.nn.loss_terms import TrainingSet
@@ -113,6 +114,6 @@ class NeighbourSampler(ViewSampler):
 
 def _check_size(name: str, value: int) -> None:
     if value < 1:
-        raise ValueError(
+        raise InputError(
             f"{name}={value} must be 1 or more. To train without views, set contrastive_weight=0."
         )

@@ -6,6 +6,7 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
 
 _NEEDLESS_END = re.compile(r"(?<=\d)\.0$|(?<=[^.])\.$| 00:00:00$")
@@ -46,7 +47,7 @@ def tidy_cells(column: pd.Series) -> pd.Series:
     try:
         codes, distinct = pd.factorize(column)
     except TypeError:
-        raise ValueError(f"Column {column.name!r} must hold one value a row, not lists or records.") from None
+        raise InputError(f"Column {column.name!r} must hold one value a row, not lists or records.") from None
     texts = np.array([*map(_tidy, distinct), None], dtype=object)
     return pd.Series(texts[codes], column.index, dtype=object, name=column.name)
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from lightning_topics.errors import InputError
+
 _LISTED = 30
 _SHOWN_CHARACTERS = 40
 
@@ -21,9 +23,9 @@ def find_column(columns: Iterable[Any], name: str) -> Any:
     found = [column for column in columns if column == name]
     found = found or [column for column in columns if name_key(column) == name_key(name)]
     if len(found) > 1:
-        raise ValueError(f"Several columns are called {name!r}: {listing(found)}. Rename all but one.")
+        raise InputError(f"Several columns are called {name!r}: {listing(found)}. Rename all but one.")
     if not found:
-        raise ValueError(
+        raise InputError(
             f"There is no column {name!r}. The columns are {listing(columns)}. "
             "Name one of them or, if these are data, add a header row."
         )
@@ -44,7 +46,7 @@ def refuse_repeats(columns: Iterable[str]) -> None:
     """Raise if two columns have one name."""
     repeated = [name for name, times in Counter(columns).items() if times > 1]
     if repeated:
-        raise ValueError(f"The header repeats {listing(repeated)}. Give each column its own name.")
+        raise InputError(f"The header repeats {listing(repeated)}. Give each column its own name.")
 
 
 def listing(values: Iterable[object]) -> str:

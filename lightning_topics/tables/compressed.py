@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import IO, Any
 
+from lightning_topics.errors import InputError
+
 SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
@@ -53,7 +55,7 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-        raise ValueError(
+        raise InputError(
             f"{path} cannot be unpacked ({error}). Fetch it again, or unpack it first."
         ) from None
 
@@ -62,7 +64,7 @@ def _only_member(archive: zipfile.ZipFile) -> str:
     # macOS adds hidden files to the archives that it makes.
     names = [name for name in archive.namelist() if name[-1] != "/" and PurePath(name).name[0] != "."]
     if len(names) != 1:
-        raise ValueError(
+        raise InputError(
             f"{archive.filename} holds {len(names):,} files, not one. Unpack it, and name the folder."
         )
     return names[0]

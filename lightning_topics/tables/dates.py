@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from dateutil import parser
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.numbers import NO_VALUE
 
 _YEAR = re.compile(r"(\d{4})(?:\.0+)?")
@@ -23,7 +24,7 @@ _LONGEST = 80
 _DAY_NUMBER = re.compile(r"\d{1,5}(?:[.,]\d+)?")
 
 
-class AmbiguousDatesError(ValueError):
+class AmbiguousDatesError(InputError):
     """No row proves whether the day or the month comes first."""
 
 
@@ -51,7 +52,7 @@ def parse_dates(values: Iterable[Any], date_format: str | None = None) -> pd.Ser
         expected = "a date" if date_format is None else f"a date in date_format={date_format!r}"
         serial = date_format is None and _DAY_NUMBER.fullmatch(example)
         advice = "to 'excel' for a spreadsheet's day numbers" if serial else "for example to '%d/%m/%Y'"
-        raise ValueError(
+        raise InputError(
             f"Row {rows[0] + 1} holds {example!r}, which cannot be read as {expected} "
             f"({len(rows)} of {len(codes)} rows cannot). Correct it, check the time column's name, or set "
             f"date_format, {advice}."
@@ -73,7 +74,7 @@ def _formatted(texts: pd.Series, date_format: str) -> pd.Series:
         seconds = (86_400 * np.array(days)).round().astype("timedelta64[s]")
         return pd.Series(np.datetime64("1899-12-30", "us") + seconds, texts.index)
     if "%" not in date_format:
-        raise ValueError(
+        raise InputError(
             f"date_format={date_format!r} must use strptime's codes, as in '%d/%m/%Y', or be 'excel'."
         )
     return _naive(pd.to_datetime(texts, format=date_format, utc=True, errors="coerce"))
@@ -97,7 +98,7 @@ def _day_first(texts: Iterable[str]) -> bool:
             if first != second and min(first, second) <= 12:
                 proofs.setdefault("day" if first > 12 else "month" if second > 12 else "either", text)
     if {"day", "month"} <= proofs.keys():
-        raise ValueError(
+        raise InputError(
             f"The dates disagree: {proofs['day']!r} has the day first, and {proofs['month']!r} the month. "
             "Write them one way, which date_format can then state."
         )
@@ -140,7 +141,7 @@ def _spelled_out(text: str, day_first: bool) -> datetime:
     # It also takes a missing year from the default, and two digits to mean the year nearest to today.
     moment = parser.parse(text, _Calendar(day_first), default=datetime(4, 1, 1), tzinfos=_offset)
     if moment.year == 4:
-        raise ValueError("no year")
+        raise InputError("no year")
     return moment
 
 
@@ -153,5 +154,5 @@ def _offset(name: str | None, seconds: int | None) -> int | None:
     if seconds is not None or name is None:
         return seconds
     if name not in _ZONE_HOURS:
-        raise ValueError("unknown time zone")
+        raise InputError("unknown time zone")
     return 3600 * _ZONE_HOURS[name]

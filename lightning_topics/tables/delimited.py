@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import name_key, refuse_repeats
 from lightning_topics.tables.compressed import format_suffix
 from lightning_topics.tables.lengths import MAX_CHARACTERS, bounded_lines, too_long
@@ -23,7 +24,7 @@ def delimited_rows(path: Path, encoding: str, separator: str | None, columns: Se
         separator = _likeliest_separator(path, encoding, columns)
     separator = separator.replace("\\t", "\t")
     if len(separator) != 1:
-        raise ValueError(f"separator must be one character, not {separator!r}.")
+        raise InputError(f"separator must be one character, not {separator!r}.")
     if separator == "\t":
         # TSV has two conventions: quoted cells as in CSV, and quotation marks as plain text.
         try:
@@ -74,7 +75,7 @@ def _likeliest_separator(path: Path, encoding: str, columns: Sequence[str]) -> s
     return max(candidates, key=lambda mark: table_fitness(_split(path, encoding, mark), columns))
 
 
-class _QuotingError(ValueError):
+class _QuotingError(InputError):
     """A quoted cell does not end where a cell can end."""
 
 
@@ -143,7 +144,7 @@ def _body(rows: Iterator[Row], width: int) -> Iterator[list[str]]:
         if not any(map(str.strip, cells)) and not (width == 1 and len(cells) == 1):
             continue
         if len(cells) < width or any(map(str.strip, cells[width:])):
-            raise ValueError(
+            raise InputError(
                 f"Line {line} has {len(cells)} cells, but the header has {width}. Put quotes around cells "
                 "that hold the separator or a line break, or set `separator` if it was mistaken."
             )

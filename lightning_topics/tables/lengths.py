@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.compressed import open_text
 
 MAX_CHARACTERS = 50_000_000
@@ -13,8 +14,8 @@ _CHUNK_CHARACTERS = 10_000_000
 T = TypeVar("T")
 
 
-def too_long(where: str) -> ValueError:
-    return ValueError(
+def too_long(where: str) -> InputError:
+    return InputError(
         f"{where} is past the limit of {MAX_CHARACTERS:,} characters for a document. "
         "Split it into several, one a row."
     )

@@ -6,6 +6,7 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.categories import tidy_cells
 from lightning_topics.tables.columns import listing
 
@@ -20,7 +21,7 @@ _SPELLINGS = {
 
 def check_decimal(decimal: str | None) -> None:
     if decimal not in (None, *_SPELLINGS):
-        raise ValueError(f"decimal={decimal!r} must be '.' or ','.")
+        raise InputError(f"decimal={decimal!r} must be '.' or ','.")
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -77,7 +78,7 @@ def read_numbers(
     mark = decimal or max(fitting, key=lambda mark: len(fitting[mark]))
     if unread := [cell for cell in bare if cell not in fitting[mark]]:
         other = any(unread[0] in read for read in fitting.values())
-        raise ValueError(
+        raise InputError(
             f"Row {int((cells == unread[0]).argmax()) + 1} holds {listing(unread[:1])} in column "
             f"{column.name!r}, which is not a number{f' with the decimal mark {mark!r}' * other}. "
             f"Correct it{advice}."
@@ -95,7 +96,7 @@ def _refuse_either(texts: list[str], name: object) -> None:
     hundreds = any(re.fullmatch(r"[+-]?\d{3}", text) for text in texts)
     if either := [text for text in texts if "," in text or ("." in text and hundreds)]:
         mark, other = ",." if "," in either[0] else ".,"
-        raise ValueError(
+        raise InputError(
             f"In column {name!r}, the {mark!r} of {listing(either[:1])} could mark decimals or thousands. "
             f"Set `decimal` to {mark!r} for decimals, or to {other!r} for thousands."
         )

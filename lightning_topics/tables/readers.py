@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables import compressed
 from lightning_topics.tables.columns import find_column, listing, name_key
 from lightning_topics.tables.delimited import (
@@ -78,7 +79,7 @@ def read_chunks(
         notify: gets a sentence about each kind of thing that was skipped.
     """
     if skip_rows < 0:
-        raise ValueError(f"skip_rows={skip_rows} must be 0 or more.")
+        raise InputError(f"skip_rows={skip_rows} must be 0 or more.")
     reader, rows = _Reader(encoding, separator, columns, skip_rows, notify), 0
     for chunk in with_nested_fields(reader.chunks(source), columns):
         for name in columns[:1]:  # in JSON Lines, another column can first appear late
@@ -87,7 +88,7 @@ def read_chunks(
         yield chunk
     if not rows:
         where = source if is_path(source) else "The source"
-        raise ValueError(f"{where} holds no documents. Give a source with at least one row of text.")
+        raise InputError(f"{where} holds no documents. Give a source with at least one row of text.")
     for name in columns:
         find_column(chunk.columns, name)
 
@@ -109,7 +110,7 @@ def _strings(values: pd.Series) -> list[str]:
         if isinstance(value, list | tuple | np.ndarray) and not len(value):
             return ""
         if pd.api.types.is_list_like(value) or isinstance(value, bytes):
-            raise ValueError(
+            raise InputError(
                 f"Column {values.name!r} must hold one string a document, or a list of its words; not "
                 "sentences in a list, records or bytes."
             )
@@ -148,7 +149,7 @@ class _Reader:
         try:
             return "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
         except LookupError:
-            raise ValueError(f"encoding={self.encoding!r} is unknown. Try utf-8, cp1252 or utf-16.") from None
+            raise InputError(f"encoding={self.encoding!r} is unknown. Try utf-8, cp1252 or utf-16.") from None
 
     @property
     def text_name(self) -> str:
@@ -171,7 +172,7 @@ class _Reader:
             return map(pd.DataFrame, source.with_format(None).iter(CHUNK_ROWS))
         if isinstance(source, Iterable) and not isinstance(source, dict | bytes):
             return (pd.DataFrame({self.text_name: pd.Series(part, dtype=object)}) for part in batched(source))
-        raise ValueError(
+        raise InputError(
             f"A {type(source).__name__} is not a source of documents. Give a path, a DataFrame, a list of "
             "strings, or one split of a Dataset."
         )
@@ -179,7 +180,7 @@ class _Reader:
     def file(self, path: Path) -> Iterator[pd.DataFrame]:
         suffix = compressed.format_suffix(path)
         if suffix in (".parquet", *_EXCEL) and suffix != path.suffix.lower():
-            raise ValueError(f"{path} holds a {suffix} file, which is compressed already. Unpack it first.")
+            raise InputError(f"{path} holds a {suffix} file, which is compressed already. Unpack it first.")
         with self.decoding(path):
             if suffix in _DELIMITED or (suffix in _PLAIN and self.is_table(path)):
                 yield from self.under_header(delimited_rows(path, self.codec, self.separator, self.columns))
@@ -203,7 +204,7 @@ class _Reader:
         elif suffix in _PLAIN:
             yield from self.in_memory(_without_trailing_blanks(bounded_lines(path, self.codec)))
         else:
-            raise ValueError(
+            raise InputError(
                 f"The name of {path} does not tell its format. It must end in one of "
                 f"{', '.join(_TABLES + _PLAIN)}, before any of {', '.join(compressed.SUFFIXES)}."
             )
@@ -235,7 +236,7 @@ class _Reader:
         )
         skipped = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
         if not (documents or tables):
-            raise ValueError(
+            raise InputError(
                 f"{path} holds no documents: no table, and no {' or '.join(_PLAIN)} file."
                 + f" Save its files ({skipped}) as plain text." * bool(kinds)
             )
@@ -264,7 +265,7 @@ class _Reader:
                     names |= dict.fromkeys(chunk.columns)
                     yield chunk.reindex(columns=list(names))
             except ValueError as error:
-                raise ValueError(f"In {file}: {error}") from None
+                raise InputError(f"In {file}: {error}") from None
 
     def is_table(self, path: Path) -> bool:
         with self.decoding(path):
@@ -279,7 +280,7 @@ class _Reader:
         try:
             yield
         except UnicodeError as error:
-            raise ValueError(
+            raise InputError(
                 f"{path} is not {self.encoding} text ({getattr(error, 'reason', error)}). Save it as UTF-8, "
                 "or set `encoding`, for example to cp1252 (Excel on Windows) or utf-16."
             ) from None
@@ -316,7 +317,7 @@ def _stata_table(path: Path) -> pd.DataFrame:
         with compressed.open_bytes(path) as file:
             return pd.read_stata(file)
     except (ValueError, struct.error) as error:
-        raise ValueError(f"{path} cannot be read as a Stata file ({str(error).strip()[:200]}).") from None
+        raise InputError(f"{path} cannot be read as a Stata file ({str(error).strip()[:200]}).") from None
 
 
 def _without_trailing_blanks(lines: Iterable[str]) -> Iterator[str]:

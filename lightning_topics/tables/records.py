@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing, name_key
 from lightning_topics.tables.compressed import open_text
 from lightning_topics.tables.lengths import batched, bounded_lines
@@ -27,7 +28,7 @@ def line_records(path: Path, encoding: str) -> Iterator[Record]:
         except (json.JSONDecodeError, RecursionError):
             record = None
         if not isinstance(record, dict):
-            raise ValueError(f"Line {number} of {path} is not a JSON object. Write one on each line.")
+            raise InputError(f"Line {number} of {path} is not a JSON object. Write one on each line.")
         yield record
 
 
@@ -40,7 +41,7 @@ def file_records(path: Path, encoding: str, text_name: str) -> Iterable[Record]:
     with open_text(path, encoding) as file:
         text = file.read(MAX_JSON_CHARACTERS + 1)
     if len(text) > MAX_JSON_CHARACTERS:
-        raise ValueError(
+        raise InputError(
             f"{path} is past the limit of {MAX_JSON_CHARACTERS:,} characters for a JSON file, which is read "
             "whole. Save it as JSON Lines (.jsonl)."
         )
@@ -49,11 +50,11 @@ def file_records(path: Path, encoding: str, text_name: str) -> Iterable[Record]:
     except (json.JSONDecodeError, RecursionError) as error:
         if "Extra data" in str(error):
             return line_records(path, encoding)
-        raise ValueError(f"{path} is not valid JSON ({error}). Export it again.") from None
+        raise InputError(f"{path} is not valid JSON ({error}). Export it again.") from None
     if isinstance(content, dict):
         content = _unwrapped(content, text_name)
     if not isinstance(content, list):
-        raise ValueError(f"{path} must hold an array with an object for each document.")
+        raise InputError(f"{path} must hold an array with an object for each document.")
     return [item if isinstance(item, dict) else {text_name: item} for item in content]
 
 
@@ -87,7 +88,7 @@ def with_nested_fields(chunks: Iterable[pd.DataFrame], names: Sequence[str]) -> 
             chunk = chunk.assign(**{name: pd.Series(values, chunk.index, dtype=object)})
         yield chunk
     for name in empty.keys() - found:
-        raise ValueError(
+        raise InputError(
             f"No record has the field {name!r}. Their fields are {listing(empty[name]) or 'none'}."
         )
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import regex
 
-from lightning_topics.tables.files import written_whole
+from lightning_topics.storage.files import written_whole
 
 _FORMULA = regex.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = regex.compile(r"\s*[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?\s*")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.categories import tidy_cells
 from lightning_topics.tables.dates import parse_dates
 from lightning_topics.tables.numbers import NO_VALUE
@@ -66,19 +67,19 @@ def bin_dates(dates: pd.Series, size: str | None = None) -> TimeBins:
     moments = dates.to_numpy("datetime64[us]")
     known = ~np.isnat(moments)
     if not known.any():
-        raise ValueError("No row has a date. Check the time column.")
+        raise InputError("No row has a date. Check the time column.")
     moments = moments[known]
     first, last = moments.min(), moments.max()
     span = f"The dates run from {first.astype('datetime64[D]')} to {last.astype('datetime64[D]')}"
     if last - first > np.timedelta64(round(MAX_YEARS * 365.25), "D"):
-        raise ValueError(f"{span}, past the limit of {MAX_YEARS:,} years. Correct or blank the stray dates.")
+        raise InputError(f"{span}, past the limit of {MAX_YEARS:,} years. Correct or blank the stray dates.")
 
     size = _automatic(moments) if size is None else size
     unit, step = _unit_and_step(size)
     origin = _origin(first, unit, step)
     low, high = _numbers(np.array([first, last]), origin, step)
     if high - low >= MAX_BINS:
-        raise ValueError(
+        raise InputError(
             f"{span}: {high - low + 1:,} bins of size {size!r}, past the limit of {MAX_BINS:,}. "
             "Choose a larger bin_size, or correct any stray dates."
         )
@@ -91,7 +92,7 @@ def bin_dates(dates: pd.Series, size: str | None = None) -> TimeBins:
 
 def _bin_periods(numbers: np.ndarray, size: str) -> TimeBins:
     if not (found := re.fullmatch(r"([1-9]\d{0,2})? ?periods?", size.strip().lower())):
-        raise ValueError(
+        raise InputError(
             f"The time column numbers its periods, so bin_size={size!r} must be left out, or read as "
             "'3 periods'. For dates, set date_format."
         )
@@ -105,7 +106,7 @@ def _bin_periods(numbers: np.ndarray, size: str) -> TimeBins:
 def _unit_and_step(size: str) -> tuple[str, int]:
     found = re.fullmatch(r"([1-9]\d{0,3})? ?([a-z]+?)s?", str(size).strip().lower())
     if not found or found[2] not in _UNITS:
-        raise ValueError(
+        raise InputError(
             f"bin_size={size!r} must be one of {', '.join(_UNITS)}, or a multiple such as '30 days'."
         )
     unit, step = _UNITS[found[2]]

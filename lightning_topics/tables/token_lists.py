@@ -5,6 +5,8 @@ from typing import TypeGuard
 
 import numpy as np
 
+from lightning_topics.errors import InputError
+
 _MARK = "\x1f"  # ASCII's unit separator
 _MOST_SPACES = 4  # in a token, on average
 
@@ -37,5 +39,5 @@ def joined(texts: Iterable[str]) -> str:
     parts = [text for text in texts if text.strip()]
     marked = [part.startswith(_MARK) for part in parts]
     if any(marked) and not all(marked):
-        raise ValueError("The text columns must all hold strings, or all hold lists of words.")
+        raise InputError("The text columns must all hold strings, or all hold lists of words.")
     return (" " if any(marked) else "\n\n").join(parts)

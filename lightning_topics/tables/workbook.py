@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.delimited import Row, table_fitness
 
 
 def workbook_rows(path: Path, columns: Sequence[str]) -> list[Row]:
     """Those of the first sheet that has the wanted columns, so that a cover sheet is passed over."""
     if find_spec("python_calamine") is None:
-        raise ValueError(f"Reading {path} needs the `excel` extra: pip install python-calamine")
+        raise InputError(f"Reading {path} needs the `excel` extra: pip install python-calamine")
     from python_calamine import CalamineError
 
     best: tuple[tuple[int, bool, bool], list[Row]] = (0, False, False), []
@@ -27,7 +28,7 @@ def workbook_rows(path: Path, columns: Sequence[str]) -> list[Row]:
                 if found == len(columns) and (columns or wide):
                     break
     except CalamineError as error:
-        raise ValueError(f"{path} cannot be read as a workbook ({error}). Save it again.") from None
+        raise InputError(f"{path} cannot be read as a workbook ({error}). Save it again.") from None
     return best[1]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import name_key
 from lightning_topics.text.embeddings import Encode, as_vectors
 from lightning_topics.text.preprocessing import Preprocessing
@@ -18,7 +19,7 @@ _LONGEST_KEYWORD = 4  # words. Anything longer describes the entry, and only an 
 def as_codebook(entries: Any, num_topics: int | None = None) -> Codebook:
     """A checked copy of name → a list of keywords, keywords between commas, a sentence, or None."""
     if not isinstance(entries, Mapping):
-        raise ValueError(
+        raise InputError(
             'codebook must map each name to its keywords, as in {"Health": ["doctor", "clinic"]}.'
         )
     codebook: Codebook = {}
@@ -26,21 +27,21 @@ def as_codebook(entries: Any, num_topics: int | None = None) -> Codebook:
     homes: dict[str, str] = {}
     for key, items in entries.items():
         if key is None or not (name := str(key).strip()):
-            raise ValueError("An entry of the codebook has no name. Give it one.")
+            raise InputError("An entry of the codebook has no name. Give it one.")
         if name_key(name) in names:
-            raise ValueError(f"The codebook names {name!r} twice. Join the two entries, or rename one.")
+            raise InputError(f"The codebook names {name!r} twice. Join the two entries, or rename one.")
         names.add(name_key(name))
         codebook[name] = _items(name, items)
         for keyword in keywords_of(codebook[name]):
             if (
                 home := homes.setdefault(" ".join(keyword.casefold().replace("-", " ").split()), name)
             ) != name:
-                raise ValueError(
+                raise InputError(
                     f"The keyword {keyword!r} is in two entries of the codebook, {home!r} and {name!r}. "
                     "Keep it in one."
                 )
     if num_topics is not None and len(codebook) > num_topics:
-        raise ValueError(
+        raise InputError(
             f"The codebook has {len(codebook)} entries, but there are only {num_topics} topics. Ask for at "
             f"least {len(codebook)}, and more to find what else is there."
         )
@@ -84,7 +85,7 @@ def entry_vectors(codebook: Codebook, encoder: Encode | None) -> np.ndarray | No
         texts = [f"{name}: {', '.join(items)}" if items else name for name, items in codebook.items()]
         return as_vectors(encoder(texts), len(texts))
     if bare := [name for name, items in codebook.items() if not keywords_of(items)]:
-        raise ValueError(
+        raise InputError(
             f"The codebook's entry {bare[0]!r} has no keyword. Give it some, of up to {_LONGEST_KEYWORD} "
             "words each. A name or a sentence alone needs `embeddings` to name an encoder."
         )
@@ -100,7 +101,7 @@ def _items(name: str, items: Any) -> list[str]:
     nested = isinstance(items, Mapping)
     items = sorted(items, key=str) if isinstance(items, set | frozenset) else list(items)
     if nested or any(isinstance(item, Mapping | list) for item in items):
-        raise ValueError(f"The codebook's entry {name!r} must be a plain list of keywords, or a sentence.")
+        raise InputError(f"The codebook's entry {name!r} must be a plain list of keywords, or a sentence.")
     return list(
         dict.fromkeys(text for item in items if item is not None and (text := " ".join(str(item).split())))
     )

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.categories import level_codes, tidy_cells
 from lightning_topics.tables.columns import find_column, listing
 from lightning_topics.tables.covariates import read_covariate
@@ -44,13 +45,13 @@ class Column:
             warnings.warn(note, stacklevel=2)
         known = values if role == "label" else values.iloc[training]
         if known.isna().all():
-            raise ValueError(f"Column {name!r} is empty in every training row. Name another.")
+            raise InputError(f"Column {name!r} is empty in every training row. Name another.")
         if pd.api.types.is_float_dtype(values):
             mark = decimal or proven_mark(column)
             return cls(name, role, None, [float(known.mean())], float(known.std(ddof=0)) or 1.0, mark)
         levels = sorted(values.dropna().unique())
         if len(levels) > MAX_LEVELS:
-            raise ValueError(
+            raise InputError(
                 f"Column {name!r} has {len(levels):,} levels, past the limit of {MAX_LEVELS}. Group them."
             )
         rates = known.value_counts(normalize=True).reindex(levels, fill_value=0)
@@ -67,7 +68,7 @@ class Column:
             codes = level_codes(cells := tidy_cells(column), self.levels)[:, None]
             values, missing = codes == np.arange(len(self.levels)), codes < 0
             if len(unseen := cells[missing[:, 0]].dropna().unique()):
-                raise ValueError(
+                raise InputError(
                     f"Column {self.name!r} holds {listing(unseen)}, but the model was fitted on "
                     f"{listing(self.levels)}. Use one of those, or leave the cell empty."
                 )

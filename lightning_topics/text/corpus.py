@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.tables.lengths import CHUNK_ROWS
 from lightning_topics.text.vocabulary import Tally, WordFilter, word_index
@@ -84,7 +85,7 @@ class Corpus:
         if split is None:
             return Rows(self.counts, np.arange(self.counts.shape[0]))
         if split not in SPLITS:
-            raise ValueError(f"split must be one of {', '.join(SPLITS)}, not {split!r}.")
+            raise InputError(f"split must be one of {', '.join(SPLITS)}, not {split!r}.")
         return Rows(self.counts, np.flatnonzero(self.splits == SPLITS.index(split)))
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 import scipy.sparse as sp
 import torch
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.readers import is_path, read_table, texts_of
 from lightning_topics.tables.token_lists import is_token_list
@@ -31,11 +32,11 @@ def as_counts(source: Any, num_words: int, name: str = "counts") -> sp.csr_matri
     if not sp.issparse(source):
         source = np.asarray(source)
     if source.ndim != 2 or source.dtype.kind not in "biuf":
-        raise ValueError(
+        raise InputError(
             f"{name} must be a (documents, words) matrix of numbers, not {source.dtype} {source.shape}."
         )
     if source.shape[1] != num_words:
-        raise ValueError(
+        raise InputError(
             f"{name} has {source.shape[1]} columns, but the vocabulary has {num_words} words. "
             "Give one column a word, in the vocabulary's order."
         )
@@ -45,7 +46,7 @@ def as_counts(source: Any, num_words: int, name: str = "counts") -> sp.csr_matri
         value = counts.data[bad[0]]
         kind = "a NaN" if np.isnan(value) else "a negative count" if value < 0 else "an infinite count"
         row = np.searchsorted(counts.indptr, bad[0], side="right") - 1
-        raise ValueError(
+        raise InputError(
             f"{name} has {kind} ({value}) at row {row}, column {counts.indices[bad[0]]}. "
             "Counts must be finite and at least 0: mend or drop that row."
         )
@@ -63,7 +64,7 @@ def in_vocabulary_order(counts: Any, vocabulary: Sequence[str]) -> Any:
     if Counter(names) != Counter(vocabulary):
         missing, extra = Counter(vocabulary) - Counter(names), Counter(names) - Counter(vocabulary)
         faults = [f"lack {listing(missing)}"] * bool(missing) + [f"also have {listing(extra)}"] * bool(extra)
-        raise ValueError(
+        raise InputError(
             f"The counts' columns {' and '.join(faults)}. Give one column for each word of the vocabulary, "
             "as counts.reindex(columns=vocabulary, fill_value=0) does."
         )
@@ -110,9 +111,9 @@ def as_vocabulary(source: Any) -> list[str]:
         source = sorted(source, key=source.__getitem__)
     words = [str(word) for word in source]
     if not words:
-        raise ValueError("The vocabulary is empty. Give one word for each column of the counts.")
+        raise InputError("The vocabulary is empty. Give one word for each column of the counts.")
     if repeated := [word for word, times in Counter(words).items() if times > 1]:
-        raise ValueError(
+        raise InputError(
             f"The vocabulary repeats {listing(repeated)}. Add up their columns, and list each once."
         )
     return words
@@ -124,4 +125,4 @@ def _load(path: Path, name: str) -> Any:
     try:
         return sp.load_npz(path)
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
-        raise ValueError(f"{path} is not a sparse matrix. Save it with scipy.sparse.save_npz.") from None
+        raise InputError(f"{path} is not a sparse matrix. Save it with scipy.sparse.save_npz.") from None

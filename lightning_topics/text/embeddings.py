@@ -17,8 +17,9 @@ from filelock import FileLock
 from rich.console import Console
 from rich.progress import Progress
 
+from lightning_topics.errors import InputError
+from lightning_topics.storage.files import default_cache, written_whole
 from lightning_topics.tables.columns import find_column, name_key
-from lightning_topics.tables.files import default_cache, written_whole
 from lightning_topics.tables.lengths import CHUNK_ROWS
 from lightning_topics.text.store import content_key
 
@@ -57,7 +58,7 @@ class SentenceEncoder:
 @lru_cache(maxsize=1)
 def _loaded(name: str) -> Any:
     if find_spec("sentence_transformers") is None:
-        raise ValueError(
+        raise InputError(
             f"embeddings={name!r} needs the `embeddings` extra: pip install sentence-transformers. "
             "If you meant a column of vectors, the table has none of that name."
         )
@@ -69,7 +70,7 @@ def _loaded(name: str) -> Any:
         with torch.random.fork_rng(devices=[]), torch.device("cpu"):
             return SentenceTransformer(name, device="cpu", trust_remote_code=False)
     except Exception as error:  # the Hub's client and its HTTP library share no base class
-        raise ValueError(
+        raise InputError(
             f"embeddings={name!r} is not a column or a model's folder, and could not be loaded from the "
             f"Hugging Face Hub ({' '.join(str(error).split())[:150]}). Check the name, as in "
             "sentence-transformers/all-MiniLM-L6-v2, and the connection; or name a folder with the model."
@@ -123,7 +124,7 @@ class VectorSource:
             columns = (table[find_column(table.columns, source.column)] for table in table_chunks())
             given = _stacked(map(_numbers, columns), rows)
         if given is None:
-            raise ValueError(
+            raise InputError(
                 "The model was fitted with your own vectors or function. Pass them again as `embeddings`, "
                 f"with one vector of {self.width} numbers for each document."
             )
@@ -134,7 +135,7 @@ class VectorSource:
 
     def check_width(self, vectors: np.ndarray) -> None:
         if self.width not in (None, vectors.shape[1]):
-            raise ValueError(
+            raise InputError(
                 f"embeddings has vectors of {vectors.shape[1]} numbers, but the model was fitted on "
                 f"{self.width}. Use the same encoder as then."
             )
@@ -144,13 +145,13 @@ def as_vectors(values: Any, rows: int) -> np.ndarray:
     """A checked (rows, width) array, from an array, a .npy file, or vectors as lists or as text."""
     vectors = np.load(values, mmap_mode="r") if isinstance(values, str | os.PathLike) else _numbers(values)
     if vectors.ndim != 2 or len(vectors) != rows or not vectors.shape[1]:
-        raise ValueError(
+        raise InputError(
             f"embeddings has the shape {vectors.shape}, but there are {rows:,} documents. Give one vector "
             "for each, empty documents included."
         )
     for start in range(0, rows, CHUNK_ROWS):
         if len(bad := np.flatnonzero(~np.isfinite(vectors[start : start + CHUNK_ROWS]).all(1))):
-            raise ValueError(
+            raise InputError(
                 f"embeddings has a NaN or an infinite value in row {start + bad[0]}, counting from 0. "
                 "Embed that document again, or give it a vector of zeros, which places it by its words."
             )
@@ -198,7 +199,7 @@ def _embedded(chunks: Iterable[list[str]], rows: int, encode: Encode) -> np.ndar
                 places, batch = map(list, zip(*new[at : at + 4 * _BATCH], strict=True))
                 found = _numbers(encode(batch))
                 if found.ndim != 2 or len(found) != len(batch):
-                    raise ValueError(
+                    raise InputError(
                         f"The embeddings function gave the shape {found.shape} for {len(batch)} texts. "
                         "It must take a list of texts, and return one vector for each."
                     )
@@ -218,7 +219,7 @@ def _stacked(blocks: Iterable[np.ndarray], rows: int) -> np.ndarray | None:
     for block in blocks:
         vectors = _zeros(rows, block.shape[-1]) if vectors is None else vectors
         if block.shape[1:] != vectors.shape[1:]:
-            raise ValueError(_UNEVEN)
+            raise InputError(_UNEVEN)
         vectors[start : (start := start + len(block))] = block
     return vectors
 
@@ -241,7 +242,7 @@ def _numbers(values: Any) -> np.ndarray:
         cells = [_written_vector(cell) if isinstance(cell, str) else cell for cell in values]
         return np.array(cells, np.float32)
     except (ValueError, TypeError):
-        raise ValueError(_UNEVEN) from None
+        raise InputError(_UNEVEN) from None
 
 
 def _written_vector(cell: str) -> list[float]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.lengths import batched
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.embeddings import NO_VECTORS_WANTED, VectorSource
@@ -21,7 +22,7 @@ def input_rows(
     if isinstance(documents, Rows):
         return documents
     if embeddings is not None and source is None:
-        raise ValueError(NO_VECTORS_WANTED)
+        raise InputError(NO_VECTORS_WANTED)
     documents = list(documents) if isinstance(documents, Iterator) else documents
     counts = schema.count(documents)
     rows = Rows(counts, np.arange(size := counts.shape[0])).with_inputs(metadata=schema.code(documents, size))
@@ -30,7 +31,7 @@ def input_rows(
 
     def text_chunks() -> Iterator[list[str]]:
         if (texts := schema.texts(documents)) is None:
-            raise ValueError(
+            raise InputError(
                 "The model was fitted with embeddings. Give it texts, or these counts' `embeddings`."
             )
         return batched(texts)
@@ -42,9 +43,9 @@ def input_rows(
 def with_encoder(source: VectorSource | None, embeddings: Any) -> VectorSource:
     """A stored source with the function, name or folder that is to embed new texts."""
     if source is None:
-        raise ValueError(NO_VECTORS_WANTED)
+        raise InputError(NO_VECTORS_WANTED)
     if (encoder := VectorSource.of(embeddings, tuple).encoder) is None:
-        raise ValueError(
+        raise InputError(
             "To load a model, `embeddings` is a function or an encoder. Give vectors to `transform`."
         )
     return replace(source, encoder=encoder)

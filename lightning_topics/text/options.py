@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import scipy.sparse as sp
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.lengths import batched, bounded_text
 from lightning_topics.tables.token_lists import tokens_in
 from lightning_topics.text.phrases import learn_phrases
@@ -118,7 +119,7 @@ def _entries(given: Any, name: str) -> list[str]:
     if isinstance(given, str | os.PathLike):
         if not (_names_file(given) or Path(given).is_file()):
             advice = f" For a language, set language={given!r}." * (name == "stop_words")
-            raise ValueError(f"{name} must be a list of words, or a file of them.{advice}")
+            raise InputError(f"{name} must be a list of words, or a file of them.{advice}")
         given = [Path(given)]
     entries: list[str] = []
     for entry in () if given is None else given:
@@ -142,7 +143,7 @@ def _file_entries(path: Path, name: str) -> list[str]:
     try:
         lines = bounded_text(path, "utf-8-sig").splitlines()
     except UnicodeError:
-        raise ValueError(f"{path}, for {name}, is not UTF-8 text. Save it as UTF-8.") from None
+        raise InputError(f"{path}, for {name}, is not UTF-8 text. Save it as UTF-8.") from None
     cells = [cell for line in lines if not line.startswith("# ") for cell in re.split(r"[,;\t]", line)]
     entries: list[str] = []
     for words in (cell.strip().strip('"').split() for cell in cells):

@@ -84,12 +84,11 @@ class Preprocessing:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any], tokenizer: Tokenize | None = None) -> Self:
-        """The inverse of `to_dict`, also for format 1. `tokenizer` stands in for the user's own."""
+        """The inverse of `to_dict`. `tokenizer` stands in for the user's own."""
         fields: dict[str, Any] = stored | {"columns": [Column(**column) for column in stored["columns"]]}
         settings = fields.pop("tokenizer")
-        # Format 1 has no version in its settings, and None in their place for the user's own tokenizer.
-        if not fields.pop("own_tokenizer", settings is None):
+        if not fields.pop("own_tokenizer"):
             if not has_segmenter() and not any(map(UNSPACED_RUN.match, fields["vocabulary"])):
                 settings = settings | {"segmenter": False}  # it could find none of the model's words
-            return cls(**fields, tokenizer=Tokenizer(**{"rules": 1} | settings))
-        return cls(**fields, tokenizer=OwnTokenizer(None, **settings or {})).with_tokenizer(tokenizer)
+            return cls(**fields, tokenizer=Tokenizer(**settings))
+        return cls(**fields, tokenizer=OwnTokenizer(None, **settings)).with_tokenizer(tokenizer)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import regex
 
+from lightning_topics.errors import InputError
 from lightning_topics.text.regexes import UNSPACED, UNSPACED_RUN
 
 _CHARACTER = regex.compile(r"\X")
@@ -24,7 +25,7 @@ def has_segmenter() -> bool:
 def dictionary_words(run: str) -> list[str]:
     """The words of a run of letters, by ICU's dictionaries."""
     if not has_segmenter():
-        raise ValueError("These texts must be split by the `segmenter` extra: pip install icu4py")
+        raise InputError("These texts must be split by the `segmenter` extra: pip install icu4py")
     from icu4py.breakers import WordBreaker
 
     return list(WordBreaker(run, "und"))  # ICU picks the dictionary by script, not by locale

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
 
 Languages = str | Sequence[str] | None
@@ -18,7 +19,7 @@ def as_languages(language: Languages) -> list[str]:
     given = [language] if isinstance(language, str) else language or []
     codes = list(dict.fromkeys(" ".join(map(str, given)).lower().replace(",", " ").split()))
     if unknown := [code for code in codes if code not in _lists()]:
-        raise ValueError(
+        raise InputError(
             f"There are no stop words for language={listing(unknown)}. "
             f"Use None, or one of {', '.join(sorted(_lists()))}."
         )

@@ -22,7 +22,8 @@ import scipy.sparse as sp
 from filelock import FileLock
 from tqdm import tqdm
 
-from lightning_topics.tables.files import written_whole
+from lightning_topics.errors import InputError
+from lightning_topics.storage.files import written_whole
 from lightning_topics.text.corpus import Corpus, SplitRule, count_corpus
 from lightning_topics.text.tokenizer import Tokenize
 from lightning_topics.text.vocabulary import Tally, WordFilter
@@ -71,10 +72,10 @@ def open_corpus(folder: Path) -> Corpus:
         if header["format_version"] <= FORMAT_VERSION:
             return _mapped(folder, header)
     except (OSError, ValueError, KeyError) as error:
-        raise ValueError(
+        raise InputError(
             f"The prepared corpus {folder} is damaged ({error}). Delete it and run again."
         ) from None
-    raise ValueError(f"{folder} was prepared by a newer release. Upgrade lightning-topics, or delete it.")
+    raise InputError(f"{folder} was prepared by a newer release. Upgrade lightning-topics, or delete it.")
 
 
 class _StoredTallies(Sequence[Tally]):

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import regex
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.token_lists import tokens_in
 from lightning_topics.text.first_rules import FirstRules
 from lightning_topics.text.phrases import PhraseBook, phrase_name
@@ -65,16 +66,16 @@ class Tokenizer:
         for name, words in ("stop_words", stop_words), ("keep_words", keep_words), ("phrases", phrases):
             if isinstance(words, str | bool):
                 advice = f" For a language, set language={words!r}." * (name == "stop_words")
-                raise ValueError(f"{name} must be a list of words.{advice}")
+                raise InputError(f"{name} must be a list of words.{advice}")
         self.languages = as_languages(language)
         if lemmatize and not self.languages:
-            raise ValueError("lemmatize=True needs a language, such as language='en'.")
+            raise InputError("lemmatize=True needs a language, such as language='en'.")
         if lemmatize and find_spec("simplemma") is None:
-            raise ValueError("lemmatize=True needs the `lemmas` extra: pip install simplemma")
+            raise InputError("lemmatize=True needs the `lemmas` extra: pip install simplemma")
         if rules not in (1, RULES):
-            raise ValueError(f"rules={rules!r} must be 1 or {RULES}. A later version needs a later release.")
+            raise InputError(f"rules={rules!r} must be 1 or {RULES}. A later version needs a later release.")
         if rules == 1 and (numbers or emoji or segmenter):
-            raise ValueError(f"numbers, emoji and segmenter need rules={RULES}.")
+            raise InputError(f"numbers, emoji and segmenter need rules={RULES}.")
         self.language = self.languages[0] if len(self.languages) == 1 else self.languages or None
         self.stop_words, self.keep_words = list(map(str, stop_words)), list(map(str, keep_words))
         self.phrases, self.free_words = list(map(str, phrases)), list(map(str, free_words))
@@ -245,12 +246,12 @@ class OwnTokenizer(Tokenizer):
 
     def _split(self, text: str) -> list[str]:
         if self.function is None:
-            raise ValueError(
+            raise InputError(
                 "The model was fitted with your own tokenizer. Pass it again as `tokenizer` when loading."
             )
         words = self.function(text)
         if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-            raise ValueError(
+            raise InputError(
                 f"tokenizer must return a list of words, but it returned a {type(words).__name__}. "
                 "Split the text, as `lambda text: text.lower().split()` does."
             )
@@ -271,7 +272,7 @@ def as_tokenizer(function: Tokenize) -> Tokenizer:
     if isinstance(function, Tokenizer) and type(function) in (Tokenizer, OwnTokenizer):
         return function
     if not callable(function):
-        raise ValueError(f"tokenizer must be a function from a text to its words, not {function!r}.")
+        raise InputError(f"tokenizer must be a function from a text to its words, not {function!r}.")
     return OwnTokenizer(function)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from lightning_topics.errors import InputError
 from lightning_topics.tables.lengths import batched
 from lightning_topics.text.tokenizer import Tokenize
 
@@ -51,11 +52,11 @@ class WordFilter:
 
     def __post_init__(self) -> None:
         if self.min_df is not None and self.min_df < 1:
-            raise ValueError(f"min_df={self.min_df} must be a number of documents, 1 or more.")
+            raise InputError(f"min_df={self.min_df} must be a number of documents, 1 or more.")
         if self.max_df is not None and not 0 < self.max_df <= 1:
-            raise ValueError(f"max_df={self.max_df} must be a share of the documents, above 0 and up to 1.")
+            raise InputError(f"max_df={self.max_df} must be a share of the documents, above 0 and up to 1.")
         if self.max_words is not None and self.max_words < 1:
-            raise ValueError(f"max_words={self.max_words} must be 1 or more, or None for no limit.")
+            raise InputError(f"max_words={self.max_words} must be 1 or more, or None for no limit.")
 
     def fewest_documents(self, documents: int) -> int:
         """`min_df`, for this many training documents that have words."""
@@ -77,7 +78,7 @@ class WordFilter:
         def surviving(words: Iterable[str], cause: str) -> list[str]:
             if (kept := list(words)) or wanted:
                 return kept
-            raise ValueError(f"The vocabulary is empty: {cause}")
+            raise InputError(f"The vocabulary is empty: {cause}")
 
         min_df = self.fewest_documents(documents)
         kept = surviving(

@@ -14,7 +14,7 @@ from lightning.pytorch.loggers import CSVLogger
 
 from lightning_topics import ContrastiveNTM, TextDataModule, TopicModel
 from lightning_topics.cli.main import main
-from lightning_topics.tables.files import written_whole
+from lightning_topics.storage.files import written_whole
 from lightning_topics.training import fit_quietly
 from tests.corpora import planted_texts
 
@@ -130,7 +130,7 @@ def test_a_read_only_folder_is_named_as_the_user_named_it(monkeypatch):
 
 def test_a_killed_writers_draft_is_cleared_but_not_a_living_ones():
     code = (
-        "import time; from lightning_topics.tables.files import written_whole\n"
+        "import time; from lightning_topics.storage.files import written_whole\n"
         "with written_whole('out/a') as draft: draft.write_text('half'); print(flush=True); time.sleep(60)"
     )
 

@@ -15,7 +15,7 @@ import lightning_topics
 from lightning_topics import ContrastiveNTM
 from lightning_topics.cli.main import main
 from lightning_topics.cli.run_folder import claim_version
-from lightning_topics.models.stored_arguments import as_builtin
+from lightning_topics.storage.arguments import as_builtin
 from tests.corpora import PAPER, WORDS, planted_counts, planted_texts, same_weights
 
 RECIPES = Path(__file__).parents[2] / "recipes"

@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 import torch
 
-from lightning_topics.data.hierarchy.results import HierarchyTables
-from lightning_topics.functional.hierarchy.greedy import independent_levels
-from lightning_topics.functional.hierarchy.levels import arranged
+from lightning_topics.hierarchy.data.results import HierarchyTables
+from lightning_topics.hierarchy.functional.greedy import independent_levels
+from lightning_topics.hierarchy.functional.levels import arranged
 
 MARKUP = "<b>$x$ %{z}</b>"
 

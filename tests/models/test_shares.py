@@ -12,7 +12,7 @@ from lightning_topics import ContrastiveNTM, EncoderShares, Scholar, TextDataMod
 from lightning_topics.analysis.evaluation import share_scores
 from lightning_topics.training import fit_quietly
 from tests.corpora import THEMES, planted_data, planted_texts
-from tests.test_released import FIXTURES, TABLE
+from tests.stored import FIXTURES, TABLE
 
 SIZES = [0.7, 0.15, 0.1, 0.05]
 

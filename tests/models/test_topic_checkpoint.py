@@ -87,7 +87,7 @@ def test_an_own_tokenizer_is_passed_again_and_an_own_sampler_is_not_needed(tmp_p
 
 def test_a_checkpoint_stores_public_names(checkpoint):
     content = torch.load(checkpoint, weights_only=True)
-    assert content["lightning_topics"] == {"format_version": 2}
+    assert content["lightning_topics"] == {"format_version": 3}
     assert content["hyper_parameters"]["_class_path"] == "lightning_topics.ContrastiveNTM"
     assert content["hyper_parameters"]["sampler"]["class_path"] == "lightning_topics.WordSampler"
     assert stored_class(checkpoint) is ContrastiveNTM
@@ -165,9 +165,9 @@ def test_files_that_cannot_be_loaded_are_explained(checkpoint, tmp_path):
     refused("not a lightning-topics checkpoint")
     edited(checkpoint, path, lambda content: content["hyper_parameters"].update(later=1))
     refused("argument later.*Upgrade")
-    later = {"class_path": "lightning_topics.nn.later.Sampler", "init_args": {}}
+    later = {"class_path": "lightning_topics.LaterSampler", "init_args": {}}
     edited(checkpoint, path, lambda content: content["hyper_parameters"].update(sampler=later))
-    refused("later.Sampler.*Upgrade")
+    refused("LaterSampler.*Upgrade")
     path.write_bytes(checkpoint.read_bytes())
     refused("holds a ContrastiveNTM", NeuralNCPD)
 

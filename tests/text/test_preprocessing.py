@@ -134,15 +134,6 @@ def test_a_model_of_english_needs_no_segmenter_for_a_stray_character(monkeypatch
     assert restored(data).count("apple ツ").sum() == 1
 
 
-def test_format_1_keeps_the_first_rules():
-    settings = {"language": "en", "stop_words": [], "min_length": 2, "lemmatize": False}
-    stored = {"vocabulary": ["covid", "il"], "text_column": "text", "num_documents": 2, "columns": []}
-    old = Preprocessing.from_dict(stored | {"tokenizer": settings})
-    assert Preprocessing.from_dict(old.to_dict()).count("COVID-19 IL-6 IL-10").toarray().tolist() == [[1, 2]]
-    own = Preprocessing.from_dict(stored | {"tokenizer": None}, str.split)
-    assert own.count("il IL").toarray().tolist() == [[0, 1]]
-
-
 def test_texts_come_in_any_container():
     texts = ["one", "two"]
     for documents in iter(texts), np.array(texts)[:, None], pd.DataFrame({"body": texts}), pd.Series(texts):

@@ -1,0 +1,84 @@
+"""The size of a report's page, and how long it takes to open and to answer, in headless Chromium.
+
+    python benchmarks/explore/report_page.py out/demo/report.html
+    python benchmarks/explore/report_page.py --documents 200000
+
+With `--documents`, it first explores that many of growth.py's excerpts. Times are medians of five visits,
+in seconds of the page's own thread, which other programs disturb less than they do the clock.
+"""
+
+import argparse
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from playwright.sync_api import sync_playwright
+
+# Each address is timed from the one before it, until the next frame is drawn.
+STEPS = {
+    "first list of texts": "#texts",
+    "search": "#texts?q=government",
+    "search for two phrases": '#texts?q="public debt" OR "civil service"',
+    "a topic": "#topic-1",
+    "a topic's texts": "#texts?topic=1",
+    "trends": "#trends",
+}
+FOLLOW = """async (address) => {
+    const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    location.hash = address;
+    do await frame(); while (document.getElementById("notice").textContent);
+}"""
+
+
+def visit(browser, path, opening_only):
+    with browser.new_context() as context:
+        page = context.new_page()
+        session = context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy():
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+        page.goto(path.resolve().as_uri())
+        page.wait_for_selector("body[data-ready]", timeout=120_000)
+        seconds = {"open": busy()}
+        for name, address in {} if opening_only else STEPS.items():
+            before = busy()
+            page.evaluate(FOLLOW, address)
+            seconds[name] = busy() - before
+    return seconds
+
+
+def measure(path, opening_only=False):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+        visits = pd.DataFrame([visit(browser, path, opening_only) for _ in range(5)])
+    print(f"{path}: {path.stat().st_size / 1e6:.1f} MB\n{visits.median().round(2).to_string()}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", type=Path, nargs="*")
+    parser.add_argument("--documents", type=int)
+    parser.add_argument("--opening_only", action="store_true", help="for a page of an earlier version")
+    arguments = parser.parse_args()
+    for path in arguments.pages:
+        measure(path, arguments.opening_only)
+    if arguments.documents:
+        from growth import write_excerpts
+
+        from lightning_topics import explore
+
+        with TemporaryDirectory() as folder:
+            write_excerpts(arguments.documents, source := Path(folder, "excerpts.csv"))
+            columns = {"group_column": "party", "time_column": "year", "cluster_column": "president"}
+            explore(source, out=Path(folder, "run"), num_topics=20, refits=0, progress=False, **columns)
+            measure(Path(folder, "run", "report.html"))
+
+
+if __name__ == "__main__":
+    main()

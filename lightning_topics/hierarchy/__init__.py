@@ -1,0 +1,1 @@
+"""Neural NCPD, whole: its maths, layers, DataModules, callbacks, models and baselines."""

@@ -1,0 +1,89 @@
+"""Nonnegative CP decomposition by hierarchical alternating least squares, many starts as one batch."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from lightning_topics.hierarchy.functional.tensors import Contractible, KruskalTensor, product
+
+# Keeps a column alive when an update would empty it. Columns have norms near 1.
+_FLOOR = 1e-10
+# Any ω below 2 lowers the loss. Going past the minimum crosses shallow valleys in fewer sweeps, so that a
+# fresh rival can overtake a leader that has settled in a poor one.
+_OVERSHOOT = 1.5
+
+
+def without_floor(factor: Tensor) -> Tensor:
+    """Exact zeros where HALS held entries just above zero, as in an empty slice."""
+    return factor.where(factor > 100 * _FLOOR, 0.0)
+
+
+def nmf(
+    matrix: Tensor, rank: int, starts: int, generator: torch.Generator, sweeps: int = 200
+) -> list[Tensor]:
+    """M ≈ A S for a narrow M, (n, c) or (starts, n, c): A (starts, n, rank) and S (starts, rank, c)."""
+    identity = torch.eye(matrix.shape[-1], dtype=matrix.dtype, device=matrix.device)
+    tensor = KruskalTensor([matrix, identity])
+    (basis, weights), _ = hals(tensor, random_factors(tensor, rank, starts, generator, matrix), sweeps, 1e-6)
+    return [basis, weights.mT]
+
+
+def random_factors(
+    tensor: Contractible, rank: int, starts: int, generator: torch.Generator, like: Tensor
+) -> list[Tensor]:
+    """Peaked factors, the same on any device and in any dtype. Flat ones would all chase one component."""
+    length = (tensor.squared_norm**0.5 / rank) ** (1 / len(tensor.shape))
+    draws = [
+        torch.rand(starts, rank, size, generator=generator, dtype=torch.float32) ** 4 for size in tensor.shape
+    ]
+    return [(draw * length / draw.norm(dim=-1, keepdim=True).clamp_min(1e-20)).to(like).mT for draw in draws]
+
+
+def hals(
+    tensor: Contractible, factors: Sequence[Tensor], sweeps: int, tolerance: float
+) -> tuple[list[Tensor], Tensor]:
+    """Improve (starts, size, rank) factors. Returns them, and each start's squared relative error.
+
+    Column j's update is aⱼ ← max(0, aⱼ + ω (Mⱼ − A Gⱼ) / Gⱼⱼ), with the MTTKRP M and the other modes' Gram
+    product G. It stops once a sweep adds under a fraction `tolerance` to what any start explains.
+    """
+    factors = [factor.mT.clone(memory_format=torch.contiguous_format).mT for factor in factors]
+    grams = [factor.mT @ factor for factor in factors]
+    losses = torch.full_like(grams[0][:, 0, 0], torch.inf)
+    for sweep in range(1, sweeps + 1):
+        # A start is too far off to overshoot from, and a result should lie at the minimum.
+        overshoot = 1.0 if sweep in (1, sweeps) else _OVERSHOOT
+        for mode, mttkrp in tensor.sweep(factors):
+            gram = product(grams, without=mode)
+            _update(factors[mode].mT, gram, mttkrp.mT, overshoot)
+            grams[mode] = factors[mode].mT @ factors[mode]
+        if sweep % 5 == 0 or sweep == sweeps:
+            gain = 2 * (mttkrp * factors[mode]).sum((1, 2)) - (gram * grams[mode]).sum((1, 2))
+            before, losses = losses, 1 - gain.double() / tensor.squared_norm
+            if (before - losses).max() < 5 * tolerance * (1 - losses.min()).clamp_min(0.01):
+                return hals(tensor, factors, 1, tolerance) if overshoot > 1 else (balanced(factors), losses)
+        if sweep % 5 == 1:
+            factors = balanced(factors)
+            grams = [factor.mT @ factor for factor in factors]
+    return balanced(factors), losses
+
+
+def balanced(factors: Sequence[Tensor]) -> list[Tensor]:
+    """The same CP model, with each component's norm equal in every mode."""
+    norms = torch.stack([factor.norm(dim=-2, keepdim=True) for factor in factors]).clamp_min(_FLOOR)
+    scales = norms.log().mean(0).exp() / norms
+    return [factor * scale for factor, scale in zip(factors, scales, strict=True)]
+
+
+def _update(rows: Tensor, gram: Tensor, mttkrp: Tensor, overshoot: float) -> None:
+    """One pass over the components, in place. `rows` and `mttkrp` are (starts, rank, size)."""
+    diagonal = gram.diagonal(dim1=-2, dim2=-1).unsqueeze(-1).clamp_min(torch.finfo(gram.dtype).tiny ** 0.5)
+    diagonal /= overshoot
+    coupling = gram / -diagonal
+    coupling.diagonal(dim1=-2, dim2=-1).fill_(1 - overshoot)
+    targets = torch.div(mttkrp, diagonal, out=torch.empty_like(rows))
+    for row, target, others in zip(
+        *(part.unsqueeze(2).unbind(1) for part in (rows, targets, coupling)), strict=True
+    ):
+        torch.clamp_min(torch.baddbmm(target, others, rows), _FLOOR, out=row)

@@ -1,0 +1,336 @@
+"""What Neural NCPD and its baselines have in common: the data, the results and the checkpoint."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Self
+
+import pandas as pd
+import torch
+from lightning.pytorch import Callback, LightningModule
+from lightning.pytorch.utilities import rank_zero_info
+from torch import Tensor, nn
+
+from lightning_topics.callbacks.function_words import FunctionWordCheck
+from lightning_topics.callbacks.trainer_state import missing_callbacks
+from lightning_topics.errors import InputError
+from lightning_topics.hierarchy.callbacks.convergence import Convergence
+from lightning_topics.hierarchy.callbacks.wandb_figures import HierarchyFigures
+from lightning_topics.hierarchy.data.labelled_tensor import LabelledTensor
+from lightning_topics.hierarchy.data.new_slices import Fitted, new_slices
+from lightning_topics.hierarchy.data.results import HierarchyTables
+from lightning_topics.hierarchy.data.text_coding import TextCoding
+from lightning_topics.hierarchy.functional.levels import Level, arranged
+from lightning_topics.hierarchy.functional.tensors import DataTensor, SplitTensor, lay_out
+from lightning_topics.hierarchy.models.refusals import check_size, checked_ranks, refuse_dense, refuse_tuning
+from lightning_topics.models.checkpoint import (
+    from_extra_state,
+    load_model,
+    stamp,
+    to_extra_state,
+)
+from lightning_topics.models.checkpoint_io import use_whole_checkpoints
+from lightning_topics.models.guards import refuse_half_precision
+from lightning_topics.storage.checkpoint_formats import migrate
+from lightning_topics.text.tokenizer import Tokenize
+
+DEFAULT_STEPS = 200
+
+
+class HierarchyModel(LightningModule):
+    """Decompositions of one tensor at falling ranks. Level 0 is the finest.
+
+    A subclass writes `decompose` and `levels`. One that learns by gradient also writes `allocate`,
+    `training_step` and `configure_optimizers`; for the others, `fit` ends after one step.
+    """
+
+    def __init__(self, ranks: Sequence[int], starts: int) -> None:
+        super().__init__()
+        self.ranks = checked_ranks(ranks)
+        if not isinstance(starts, int) or starts < 1:
+            raise InputError(f"starts={starts!r} must be a whole number, 1 or more.")
+        self.starts = starts
+        # Lightning counts steps, saves checkpoints and runs DDP only for a model with something to optimise.
+        self.idle = nn.Parameter(torch.zeros(()))
+        self._fit: dict[
+            str, Any
+        ] = {}  # the data's shape, norm, names, labels and text coding, and the errors
+        self._tokenizer: Tokenize | None = None  # no checkpoint can hold a user's own
+        self._measured_at = 0
+        self._placed: tuple[LabelledTensor, DataTensor] | None = None
+
+    def allocate(self, shape: Sequence[int]) -> None:
+        """Make the parameters for a tensor of this shape."""
+
+    def decompose(self, tensor: DataTensor, generator: torch.Generator) -> None:
+        """Do all that needs no gradient. The tensor has unit norm."""
+        raise NotImplementedError
+
+    def levels(self) -> list[Level]:
+        """The approximations of the tensor of unit norm, in any order of columns."""
+        raise NotImplementedError
+
+    def arrange(self, shape: Sequence[int]) -> list[Level]:
+        """The levels as they are shown: unit columns, matched across modes, the largest topic first."""
+        return arranged(self.levels(), self._topic_mode())
+
+    def factors(self, level: int) -> list[Tensor]:
+        """One (mode size, ranks[level]) tensor a mode, with columns of unit norm, the largest topic first."""
+        return [self._result(factor) for factor in self._level(level).factors]
+
+    def core(self, level: int) -> Tensor:
+        """The weight of each combination of columns: ranks[level] entries along each mode."""
+        chosen = self._level(level)
+        refuse_dense(chosen.core_shape(), "core", "factors(level) or tables()")
+        return self._result(chosen.core() * self._fit["norm"])
+
+    def reconstruct(self, level: int) -> Tensor:
+        """The dense approximation: the core multiplied by each mode's factor."""
+        chosen = self._level(level)
+        refuse_dense(self._fit["shape"], "reconstruction", "factors(level) and core(level)")
+        return self._result(chosen.dense().mul_(self._fit["norm"]))
+
+    def relative_errors(self) -> list[float]:
+        """‖X − X̂‖ / ‖X‖ at each level."""
+        self._require_fit()
+        return list(self._fit["errors"])
+
+    def parent_weights(self, level: int, ancestor: int | None = None) -> list[Tensor]:
+        """For each mode (ranks[level], ranks[ancestor]): how each topic divides among the coarser ones.
+
+        `ancestor` is the next level by default. A row sums to 1, or to 0 for a topic that no parent uses.
+        """
+        ancestor = level + 1 if ancestor is None else ancestor
+        if not 0 <= level < ancestor < len(self.ranks):
+            raise InputError(f"Level {level} has no parents at level {ancestor}: the ranks are {self.ranks}.")
+        return [self._result(matrix) for matrix in self._level(ancestor).parents[level]]
+
+    def project(self, tensor: Any, mode: int | str = 0, level: int = 0) -> Tensor:
+        """(new indices, ranks[level]): the rows that `factors(level)[mode]` would have for new slices.
+
+        Each is the nonnegative least-squares fit of its slice, with the core and the other factors fixed.
+
+        Args:
+            tensor: what `TensorDataModule` takes, or a DataModule. Its other modes are matched to the fitted
+                ones by label where both have labels, and otherwise by position. A model of texts also takes
+                a table of new rows, which it counts with the fitted vocabulary, idf and bins.
+            mode: the position or the name of the mode that is new.
+            level: 0 is the finest.
+        """
+        return self._projected(tensor, mode, level)[0]
+
+    def project_table(self, tensor: Any, mode: int | str | None = None, level: int = 0) -> pd.DataFrame:
+        """`project` as labels × topics. By default the mode is the one in which the data is new, or 0."""
+        rows, index = self._projected(tensor, mode, level)
+        return pd.DataFrame(rows.cpu().numpy(), index).rename_axis(columns="topic")
+
+    def tables(self) -> HierarchyTables:
+        """The hierarchy as DataFrames, with the names and labels of the modes."""
+        levels = self._arranged()
+        labels = [
+            pd.Index(mode or range(size), name=name)
+            for name, mode, size in zip(self.mode_names, self._fit["labels"], self._fit["shape"], strict=True)
+        ]
+        return HierarchyTables(levels, labels, self._topic_mode(), self.relative_errors())
+
+    @property
+    def mode_names(self) -> list[str]:
+        self._require_fit()
+        return list(self._fit["names"])
+
+    @property
+    def mode_labels(self) -> list[list[str] | None]:
+        self._require_fit()
+        return [mode and list(mode) for mode in self._fit["labels"]]
+
+    def setup(self, stage: str) -> None:
+        trainer = self.trainer
+        refuse_half_precision(trainer)
+        use_whole_checkpoints(trainer)
+        refuse_tuning(trainer, type(self).__name__)
+        # By now Lightning has turned "no limit given" into 1000 epochs, or into -1 beside max_time.
+        if stage == "fit" and trainer.max_steps == -1 and trainer.max_epochs in (1000, -1):
+            rank_zero_info(
+                f"{type(self).__name__} stops by {DEFAULT_STEPS} steps; set max_steps to change that."
+            )
+            trainer.fit_loop.epoch_loop.max_steps = DEFAULT_STEPS
+
+    def to(self, *args: Any, **kwargs: Any) -> Self:
+        """As for any module, except that it stays off Apple's MPS, which lacks the float64 of NNLS."""
+        device, dtype, *_ = torch._C._nn._parse_to(*args, **kwargs)
+        if device is not None and device.type == "mps":
+            return super().to(device="cpu", dtype=dtype)
+        return super().to(*args, **kwargs)
+
+    def configure_callbacks(self) -> list[Callback]:
+        return missing_callbacks([Convergence, HierarchyFigures, FunctionWordCheck], self.trainer.callbacks)  # type: ignore[attr-defined]
+
+    def configure_model(self) -> None:
+        if self._trainer is not None and self.trainer.state.fn == "fit" and not self._fit:
+            shape = tuple(self._data().values.shape)
+            check_size(shape, self.ranks[0], self.starts)
+            self.allocate(shape)
+
+    def on_fit_start(self) -> None:
+        self.to(self.idle.dtype)  # a checkpoint may have been written in another precision
+        data = self._data()
+        described = {"shape": list(data.values.shape), "names": data.names, "labels": data.labels}
+        if data.text_coding:
+            self._tokenizer = data.text_coding.preprocessing.tokenizer
+        if not self._fit:
+            seed = self.trainer.strategy.broadcast(int(torch.randint(2**62, ())))
+            with torch.no_grad():
+                self.decompose(self.placed(data), torch.Generator().manual_seed(seed))
+            self._fit = described | {"norm": data.norm}
+            if data.text_coding:
+                self._fit["text"] = data.text_coding.to_dict()
+            self._measure(self.placed(data))
+        elif not (described.items() <= self._fit.items() and math.isclose(data.norm, self._fit["norm"])):
+            raise InputError(f"This {type(self).__name__} was fitted to another tensor. Make a new one.")
+
+    def on_train_start(self) -> None:
+        # On a resume Lightning puts the optimiser's state on its own device. This puts it beside the weights.
+        if self.device != self.trainer.strategy.root_device:
+            for optimizer in self.trainer.optimizers:
+                optimizer.load_state_dict(optimizer.state_dict())
+
+    def training_step(self, batch: LabelledTensor, batch_idx: int) -> Tensor:
+        self.trainer.should_stop = True
+        return self.idle * 0
+
+    def configure_optimizers(self) -> Any:
+        return torch.optim.SGD([self.idle], lr=0.0)
+
+    def log_loss(self, losses: Tensor, batch_idx: int) -> None:
+        """Log the leading start's loss, but only where a logger or a callback would see it."""
+        if batch_idx == 0 or (self.global_step + 1) % max(self.trainer.log_every_n_steps, 1) == 0:  # type: ignore[attr-defined]
+            self.log("train/loss", losses.detach().min(), batch_size=1)
+
+    def on_train_epoch_end(self) -> None:
+        self._measure(self.placed(self._data()))
+        self._log_errors("train", self._fit["errors"])
+
+    def validation_step(self, batch: LabelledTensor, batch_idx: int) -> None:
+        if self.trainer.state.fn != "fit":  # nothing is held out, so that would repeat the training errors
+            self._log_errors("val", self._errors_against(self.placed(batch)))
+
+    def test_step(self, batch: LabelledTensor, batch_idx: int) -> None:
+        self._log_errors("test", self._errors_against(self.placed(batch)))
+
+    def predict_step(self, batch: Any, batch_idx: int) -> Tensor:
+        """`project` at level 0, of the mode in which the data is new."""
+        return self._projected(batch, None, 0)[0]
+
+    def teardown(self, stage: str) -> None:
+        self._placed = None
+
+    @torch.no_grad()
+    def _errors_against(self, tensor: DataTensor) -> list[float]:
+        return [level.relative_error(tensor) for level in self.levels()]
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        if self._placed and self.trainer.state.fn == "fit" and self._measured_at != self.global_step:
+            self._measure(self._placed[1])  # within an epoch, the stored errors lag behind the weights
+            checkpoint["state_dict"]["_extra_state"] = self.get_extra_state()
+        stamp(self, checkpoint)
+        checkpoint["modes"] = {key: self._fit.get(key) for key in ("shape", "names", "labels")}
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        migrate(checkpoint)
+        for name, own in (
+            ("ranks", list(self.ranks)),
+            ("starts", self.starts),
+            ("mode", self.hparams.get("mode")),
+        ):
+            if (saved := checkpoint["hyper_parameters"].get(name)) != own:
+                raise InputError(f"The checkpoint was fitted with {name}={saved}, not {own}. Use the same.")
+
+    # As part of the weights, because those are all that a spawned process hands back to its parent.
+    def get_extra_state(self) -> Tensor:
+        return to_extra_state(self._fit)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        self._fit = from_extra_state(state)
+
+    @classmethod
+    def load_from_checkpoint(cls, checkpoint_path: Any, map_location: Any = None, **overrides: Any) -> Self:  # type: ignore[override]
+        """To project texts with a model that was fitted with your own tokenizer, pass it as `tokenizer`."""
+        tokenizer = overrides.pop("tokenizer", None)
+        model = load_model(cls, checkpoint_path, map_location, **overrides)
+        model._tokenizer = tokenizer
+        return model
+
+    def _data(self) -> LabelledTensor:
+        data = getattr(getattr(self.trainer, "datamodule", None), "tensor", None)
+        if not isinstance(data, LabelledTensor):
+            raise InputError(
+                f"{type(self).__name__} needs a tensor. Give it a TensorDataModule or a TextTensorDataModule."
+            )
+        return data
+
+    def placed(self, data: LabelledTensor) -> DataTensor:
+        """The tensor in the model's units, laid out once on this process's device."""
+        if self._placed is None or self._placed[0] is not data:
+            if not isinstance(data, LabelledTensor):
+                data = self._data()
+            if self.trainer.state.fn != "fit":
+                self._require_fit()
+            if self._fit and list(data.values.shape) != self._fit["shape"]:
+                raise InputError(
+                    f"The model was fitted to shape {tuple(self._fit['shape'])}, and this tensor has "
+                    f"shape {tuple(data.values.shape)}. Errors can be measured only on the same shape."
+                )
+            self._placed = data, self.lay_out(data.values, self._fit.get("norm", data.norm))
+        return self._placed[1]
+
+    def lay_out(self, values: Tensor, norm: float) -> DataTensor:
+        """This process's part of values / norm, which contracts like the whole."""
+        strategy, parts = self.trainer.strategy, self.trainer.world_size
+        part = lay_out(values, norm, self.idle, self.global_rank, parts)
+        if parts == 1:
+            return part
+        return SplitTensor(part, parts, lambda value: strategy.reduce(value, reduce_op="sum"), self.idle)
+
+    def _measure(self, tensor: DataTensor) -> None:
+        errors = self._errors_against(tensor)
+        if not (math.isfinite(sum(errors)) and all(weight.isfinite().all() for weight in self.parameters())):
+            raise FloatingPointError(
+                f"The fit is not finite by step {self.global_step}. Lower learning_rate."
+            )
+        self._fit["errors"], self._measured_at = errors, self.global_step
+
+    def _log_errors(self, stage: str, errors: Sequence[float]) -> None:
+        named = {f"{stage}/error_{level}": error for level, error in enumerate(errors)}
+        self.log_dict(named, prog_bar=stage == "train", batch_size=1, sync_dist=self.trainer.world_size > 1)
+
+    def _projected(self, source: Any, mode: int | str | None, level: int) -> tuple[Tensor, pd.Index]:
+        chosen, fit = self._level(level), self._fit
+        text = TextCoding.from_dict(fit["text"], self._tokenizer) if "text" in fit else None
+        new = new_slices(source, Fitted(fit["shape"], fit["names"], fit["labels"], text), mode)
+        return self._result(chosen.project(new.values, new.mode) / fit["norm"]), new.index
+
+    def _topic_mode(self) -> int:
+        """The mode whose columns define the topics: the last, unless it is too short to tell them apart."""
+        shape = self._fit["shape"]
+        return len(shape) - 1 if shape[-1] >= min(self.ranks[0], max(shape)) else shape.index(max(shape))
+
+    def _arranged(self) -> list[Level]:
+        self._require_fit()
+        return self.arrange(self._fit["shape"])
+
+    def _level(self, level: int) -> Level:
+        if not -len(self.ranks) <= level < len(self.ranks):
+            raise InputError(
+                f"There is no level {level}: ranks {self.ranks} give levels 0 to {len(self.ranks) - 1}."
+            )
+        return self._arranged()[level]
+
+    def _result(self, value: Tensor) -> Tensor:
+        """In the dtype of the fit, unless the tensor's scale is beyond float32."""
+        dtype = next(buffer.dtype for buffer in self.buffers() if buffer.is_floating_point())
+        return value.to(dtype) if 1e-32 < self._fit["norm"] < 1e37 else value
+
+    def _require_fit(self) -> None:
+        if not self._fit:
+            raise InputError(
+                f"This {type(self).__name__} is not fitted. Call Trainer.fit, or load a checkpoint."
+            )

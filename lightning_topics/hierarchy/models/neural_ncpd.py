@@ -1,0 +1,92 @@
+"""Neural nonnegative CP decomposition (Vendrow, Haddock and Needell, 2021)."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from lightning_topics.errors import InputError
+from lightning_topics.hierarchy.callbacks.convergence import Losses
+from lightning_topics.hierarchy.data.labelled_tensor import LabelledTensor
+from lightning_topics.hierarchy.functional.levels import Level
+from lightning_topics.hierarchy.functional.ncpd import ncpd
+from lightning_topics.hierarchy.functional.starts import starting_chains
+from lightning_topics.hierarchy.functional.tensors import DataTensor
+from lightning_topics.hierarchy.models.hierarchy_module import HierarchyModel
+from lightning_topics.hierarchy.models.projected_adam import Schedule, check_step_size, projected_adam
+from lightning_topics.hierarchy.nn.factor_chains import FactorHierarchy
+
+# By this step the start that will win is nearly always one of the two that lead.
+_HEAT_STEPS = 50
+_FINALISTS = 2
+
+
+class NeuralNCPD(HierarchyModel):
+    """A hierarchy of topics in a nonnegative tensor X.
+
+    1. Fit X ≈ ⟦X₁, …, Xₘ⟧ at the first rank, and freeze it.
+    2. For each mode, with S⁰ = Xᵢ, let Sˡ = argmin over S ≥ 0 of ‖Sˡ⁻¹ − AˡS‖.
+    3. Minimise Σₗ ‖X − ⟦A₁¹…A₁ˡS₁ˡ, …, Aₘ¹…AₘˡSₘˡ⟧‖² over A ≥ 0, with gradients through step 2.
+
+    Args:
+        ranks: the number of topics at each level, falling.
+        starts: how many starts run side by side, in step 1 and again in step 3. The two best go on
+            after 50 steps, and the best is kept.
+        learning_rate: Adam's step size, for columns that begin with entries of mean square 1.
+        schedule: "cosine" raises the step size over 20 steps, and lowers it to zero over the run; "constant"
+            keeps it.
+        volume_penalty: the weight of A¹'s log-volume, which picks the cleanest hierarchy among
+            equally good fits.
+    """
+
+    def __init__(
+        self,
+        ranks: Sequence[int] = (8, 4, 2),
+        starts: int = 8,
+        learning_rate: float = 0.25,
+        schedule: Schedule = "cosine",
+        volume_penalty: float = 0.0015,
+    ) -> None:
+        super().__init__(ranks, starts)
+        check_step_size(learning_rate, schedule)
+        if not 0 <= volume_penalty < math.inf:
+            raise InputError(f"volume_penalty={volume_penalty} must be 0 or a small positive number.")
+        self.save_hyperparameters()
+        self.hierarchy = FactorHierarchy()
+        self.nested = len(self.ranks) > 1  # a single rank is a flat NCPD, and needs no gradient
+        self.idle.requires_grad_(not self.nested)
+
+    def allocate(self, shape: Sequence[int]) -> None:
+        if self.nested:
+            self.hierarchy.allocate(shape, self.ranks, self.starts, self.idle)
+
+    def decompose(self, tensor: DataTensor, generator: torch.Generator) -> None:
+        flat = ncpd(tensor, self.ranks[0], self.starts, generator, self.idle)
+        self.hierarchy.flat.assign(flat)
+        if self.nested:
+            self.hierarchy.start_from(starting_chains(tensor, flat, self.ranks[1:], self.starts, generator))
+            self.hierarchy(tensor, self.hparams["volume_penalty"])
+
+    def training_step(self, batch: LabelledTensor, batch_idx: int) -> Tensor:
+        if not self.nested:
+            return super().training_step(batch, batch_idx)
+        with torch.autocast(self.device.type, enabled=False):
+            losses = self.hierarchy(self.placed(batch), self.hparams["volume_penalty"])
+        if self.global_step == _HEAT_STEPS:
+            self.hierarchy.narrow(losses, _FINALISTS)
+        self.log_loss(losses, batch_idx)
+        return losses.sum()
+
+    def configure_optimizers(self) -> Any:
+        return projected_adam(self, self.hparams["learning_rate"], self.hparams["schedule"])
+
+    def _losses(self) -> Losses | None:
+        if not self.nested:
+            return None
+        depth, hierarchy = len(self.ranks) - 1, self.hierarchy
+        return Losses(depth + float(hierarchy.latest.min()), depth + float(hierarchy.best.tensors[0]), depth)
+
+    def levels(self) -> list[Level]:
+        return self.hierarchy.levels()

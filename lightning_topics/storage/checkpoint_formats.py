@@ -1,0 +1,64 @@
+"""The versions of the checkpoint, and the migration from each to the next."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lightning_topics.errors import InputError
+from lightning_topics.storage.arguments import variants_in
+from lightning_topics.storage.names import PACKAGE
+
+FORMAT_VERSION = 3
+
+Checkpoint = dict[str, Any]
+
+
+def migrate(checkpoint: object, name: object = "This file") -> None:
+    """Bring a checkpoint to today's format, in place. Raise unless this release can read it."""
+    match checkpoint:
+        case {"lightning_topics": {"format_version": int(version)}} if version > FORMAT_VERSION:
+            raise InputError(
+                f"{name} has checkpoint format {version}, and this release reads up to {FORMAT_VERSION}. "
+                "Upgrade lightning-topics."
+            )
+        case {
+            "lightning_topics": {"format_version": int(version)} as stamp,
+            "hyper_parameters": {"_class_path": str()},
+            "state_dict": {},
+        } if version >= 1 and isinstance(checkpoint, dict):
+            for step in _STEPS[version - 1 :]:
+                step(checkpoint)
+            stamp["format_version"] = FORMAT_VERSION
+        case _:
+            raise InputError(
+                f"{name} is not a lightning-topics checkpoint. Name a .ckpt file that `fit` wrote."
+            )
+
+
+def _from_1(checkpoint: Checkpoint) -> None:
+    """Format 1 had the first tokenizer rules, and took its shares from the encoder."""
+    if fitted := checkpoint.get("fitted"):
+        schema = fitted["schema"]
+        schema["own_tokenizer"] = schema["tokenizer"] is None
+        schema["tokenizer"] = {} if schema["own_tokenizer"] else schema["tokenizer"] | {"rules": 1}
+        fitted["shares"] = _variant("EncoderShares")
+
+
+def _from_2(checkpoint: Checkpoint) -> None:
+    """Formats 1 and 2 could name a class by its module, and format 2 kept the shares among the arguments."""
+    arguments = checkpoint["hyper_parameters"]
+    arguments["_class_path"] = _top_level(arguments["_class_path"])
+    for variant in variants_in(arguments):
+        variant["class_path"] = _top_level(variant["class_path"])
+    if fitted := checkpoint.get("fitted"):
+        fitted.setdefault("shares", arguments.get("shares") or _variant("MixtureShares"))
+
+
+def _top_level(path: str) -> str:
+    return PACKAGE + path.rpartition(".")[2] if path.startswith(PACKAGE) else path
+
+
+def _variant(name: str) -> dict[str, Any]:
+    return {"class_path": PACKAGE + name, "init_args": {}}
+
+
+_STEPS: tuple[Callable[[Checkpoint], None], ...] = (_from_1, _from_2)

@@ -1,0 +1,48 @@
+"""Running the examples of a page of the manual, in order, on a small table."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pandas as pd
+
+from lightning_topics import ContrastiveNTM, TextDataModule
+from lightning_topics.cli.main import main
+from lightning_topics.training import fit_quietly
+from tests.corpora import planted_texts
+
+
+def fences(page, *languages):
+    """Each (language, code) of the page."""
+    return re.findall(rf"```({'|'.join(languages)})\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+def commands(code):
+    """The arguments of each `lightning-topics` command."""
+    lines = re.findall(r"lightning-topics (.*)", code.replace("\\\n", " "))
+    return [shlex.split(line.removesuffix("&"), comments=True) for line in lines]
+
+
+def run_examples(page, recipes):
+    """In the working folder, which gets the files that the examples read."""
+    shutil.copytree(recipes, "recipes")
+    columns = {"party": ["left", "right"] * 16, "year": range(1990, 2022), "author": list("abcd") * 8}
+    pd.DataFrame({"text": planted_texts(32), **columns}).to_csv("posts.csv", index=False)
+    pd.read_csv("posts.csv").rename(columns={"year": "date"}).to_csv("tweets.csv", index=False)
+    pd.DataFrame({"text": planted_texts(32)[:8]}).to_csv("new-posts.csv", index=False)
+    fit_quietly(ContrastiveNTM(4), TextDataModule("posts.csv"), max_epochs=5).save_checkpoint("model.ckpt")
+
+    names = {}
+    for language, code in fences(page, "python", "sh", "yaml"):
+        if language == "python":
+            exec(code, names)
+        elif language == "yaml":
+            Path(code.splitlines()[0].removeprefix("# ")).write_text(code)
+        else:
+            for arguments in commands(code):
+                trains = arguments[0] == "fit" and not any(word.endswith("help") for word in arguments)
+                try:
+                    main(arguments + ["--trainer.max_steps=2"] * trains)
+                except SystemExit as stop:  # as help ends
+                    assert not stop.code

@@ -1,0 +1,52 @@
+"""The checkpoints and corpora that earlier releases stored still open, and give what they gave."""
+
+import json
+
+import numpy as np
+import pytest
+
+import lightning_topics as lt
+from lightning_topics.text.store import open_corpus
+from tests.corpora import theme_vectors
+from tests.stored import DATED, FIXTURES, TABLE, outputs
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FIXTURES.glob("format-*/*.ckpt")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+def test_a_stored_checkpoint_gives_what_it_gave(path):
+    expected = json.loads((path.parent / "expected.json").read_text())[path.stem]
+    found = outputs(getattr(lt, path.stem).load_from_checkpoint(path))
+    assert found["words"] == expected["words"]
+    assert found["numbers"] == pytest.approx(expected["numbers"], abs=1e-5)
+
+
+def test_a_stored_model_with_embeddings_and_a_stored_projection_give_what_they_gave():
+    expected = json.loads((FIXTURES / "format-2/expected.json").read_text())
+    model = lt.Scholar.load_from_checkpoint(
+        FIXTURES / "format-2/embeddings/model.ckpt", embeddings=theme_vectors
+    )
+    assert outputs(model)["numbers"] == pytest.approx(expected["embeddings"]["numbers"], abs=1e-5)
+    hierarchy = lt.NeuralNCPD.load_from_checkpoint(FIXTURES / "format-2/NeuralNCPD.ckpt")
+    assert hierarchy.project(DATED[:12].assign(desk="z")).flatten().tolist() == pytest.approx(
+        expected["project"], abs=1e-5
+    )
+
+
+def test_a_stored_run_resumes(make_trainer):
+    trainer = make_trainer(max_epochs=4)
+    model = lt.ContrastiveNTM(4, hidden_size=4)
+    trainer.fit(model, lt.TextDataModule(TABLE), ckpt_path=FIXTURES / "format-1/ContrastiveNTM.ckpt")
+    assert trainer.optimizers[0].state[model.decoder.weight]["step"] == 4
+
+
+def test_a_stored_corpus_opens_whole():
+    stored, fresh = open_corpus(FIXTURES / "format-1/corpus"), lt.TextDataModule(TABLE).corpus
+    assert stored.vocabulary == fresh.vocabulary
+    np.testing.assert_array_equal(stored.counts.toarray(), fresh.counts.toarray())
+    np.testing.assert_array_equal(stored.splits, fresh.splits)
+
+
+def test_format_1_keeps_the_first_tokenizer_rules():
+    model = lt.Scholar.load_from_checkpoint(FIXTURES / "format-1/Scholar.ckpt")
+    assert model.tokenizer("COVID-19 IL-6") == ["covid", "il"]
