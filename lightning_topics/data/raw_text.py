@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import compress
 from pathlib import Path
@@ -18,10 +17,11 @@ from lightning_topics.errors import InputError
 from lightning_topics.storage.files import default_cache
 from lightning_topics.text.corpus import TRAIN, Corpus, count_corpus
 from lightning_topics.text.dropped import SAMPLE_CHARACTERS, DroppedWords
-from lightning_topics.text.options import PHRASE_SAMPLE_CHARACTERS, TextOptions
+from lightning_topics.text.learning import PHRASE_SAMPLE_CHARACTERS
+from lightning_topics.text.options import TextOptions, takes_text_options
 from lightning_topics.text.sample import sample_texts
 from lightning_topics.text.store import FORMAT_VERSION, content_key, open_corpus, prepare_corpus
-from lightning_topics.text.tokenizer import RULES, OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
+from lightning_topics.text.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.vocabulary import WordFilter, tally
 
 
@@ -38,51 +38,21 @@ class _Prepared:
 class RawTextDataModule(CorpusDataModule):
     """Tokenises and counts texts, in memory or, for a large source, into a prepared corpus on disk.
 
+    It also takes each field of `TextOptions`.
+
     Args:
-        language: an ISO 639-1 code, or several, for the stop words and lemmas; None for no stop words.
-        stop_words: more words or phrases to drop, or files of them.
-        lemmatize: replace each word by its lemma. Needs the `lemmas` extra.
-        tokenizer: any function from a text to its words, in place of the built-in one with its `language`,
-            `lemmatize`, `numbers` and `emoji`. The lists of words still apply.
-        keep_words: words or phrases that no filter drops, or files of them.
-        phrases: True learns frequent phrases from the training texts. A list, or a file, gives your own; with
-            True in the list, others are learned as well.
-        numbers: keep numbers as words.
-        emoji: keep emoji as words.
-        rules: the version of the built-in tokenizer's rules. 1 gives the words of release 0.1.
-        min_df: keep words found in at least this many training documents. None means 1 under 200
-            documents, and then one for each thousand, from 2 to 5.
-        max_df: keep words found in at most this fraction of them. None means 0.5, unless that would drop
-            over a tenth of the words.
-        max_words: keep this many words, those found in the most documents. None keeps all.
-        min_count: keep words that occur at least this often in all.
         cache_dir: keep the counts in this folder, memory-mapped. With None, only a large source is
             kept, under ~/.cache/lightning-topics.
         num_proc: processes that tokenise into the cache. None uses up to four cores.
     """
 
+    options: TextOptions
+
+    @takes_text_options()
     def __init__(
-        self,
-        *,
-        language: str | Sequence[str] | None = "en",
-        stop_words: Sequence[str | int] | str | Path = (),
-        lemmatize: bool = False,
-        tokenizer: Tokenize | None = None,
-        keep_words: Sequence[str | int] | str | Path = (),
-        phrases: bool | Sequence[bool | str] | str | Path = False,
-        numbers: bool = False,
-        emoji: bool = False,
-        rules: int = RULES,
-        min_df: int | None = None,
-        max_df: float | None = None,
-        max_words: int | None = 5_000,
-        min_count: int = 1,
-        cache_dir: str | Path | None = None,
-        num_proc: int | None = None,
-        **kwargs: Any,
+        self, *, cache_dir: str | Path | None = None, num_proc: int | None = None, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
-        self.options = TextOptions.among(locals())
         self.cache_dir = cache_dir
         self.num_proc = num_proc or min(os.cpu_count() or 1, 4)
         self._made: _Prepared | None = None
@@ -109,13 +79,13 @@ class RawTextDataModule(CorpusDataModule):
     def corpus(self) -> Corpus:
         made = self._prepared()
         if made.corpus is None:
-            made.corpus = self._count(made.tokenizer, self.options.word_filter(made.tokenizer))
+            made.corpus = self._count(made.tokenizer, self.options.learner.word_filter(made.tokenizer))
         return made.corpus
 
     def corpus_for(self, vocabulary: list[str], tokenizer: Tokenize | None) -> Corpus:
         fitted = OwnTokenizer(None) if tokenizer is None else as_tokenizer(tokenizer)
         if isinstance(fitted, OwnTokenizer) and fitted.function is None:
-            if not isinstance(own := self.options.base_tokenizer(), OwnTokenizer):
+            if not isinstance(own := self.options.learner.base_tokenizer(), OwnTokenizer):
                 raise InputError(
                     "The model was fitted with your own tokenizer. Pass it again as `tokenizer`."
                 )
@@ -135,12 +105,15 @@ class RawTextDataModule(CorpusDataModule):
 
     def word_notes(self) -> list[str]:
         """Sentences that name the frequent words that were dropped, and listed words that match nothing."""
-        listed = self.options.base_tokenizer()
+        listed = self.options.learner.base_tokenizer()
         return self._dropped().notes(listed.stop_words, listed.keep_words)
 
     def word_filters(self) -> dict[str, Any]:
         """`min_df`, `max_df`, `max_words` and `min_length` as they were used. None means no limit."""
-        rows, words = self.corpus.rows("train").without_empty(), self.options.word_filter(self.tokenizer)
+        rows, words = (
+            self.corpus.rows("train").without_empty(),
+            self.options.learner.word_filter(self.tokenizer),
+        )
         spread = sum(block.getnnz(axis=0) for block in rows.blocks())
         filtered = np.array([word.lower() not in words.keep for word in self.vocabulary])
         lifted = (filtered & (spread > 0.5 * len(rows.numbers))).sum() > 0.1 * filtered.sum()
@@ -176,17 +149,17 @@ class RawTextDataModule(CorpusDataModule):
         keywords = list(self.model_keywords())
         if self._made is None or self._made.keywords != keywords:
             texts = []
-            if self.options.learns_phrases:
+            if self.options.learner.learns_phrases:
                 sample = sample_texts(self.text_chunks(), PHRASE_SAMPLE_CHARACTERS)
                 self._filled = sample.filled
                 training = self._splits(sample.filled)[sample.rows] == TRAIN
                 texts = list(compress(sample.texts, training))
-            self._made = _Prepared(keywords, self.options.fitted_tokenizer(texts, keywords))
+            self._made = _Prepared(keywords, self.options.learner.fitted_tokenizer(texts, keywords))
         return self._made
 
     def _splits(self, sizes: np.ndarray) -> np.ndarray:
         """Phrases come from the training split before words are counted, so it then goes by blanks."""
-        if not self.options.learns_phrases:
+        if not self.options.learner.learns_phrases:
             return self.assign_splits(sizes)
         if self._filled is None:
             self._filled = sample_texts(self.text_chunks(), 0).filled
@@ -208,7 +181,7 @@ class RawTextDataModule(CorpusDataModule):
             "format": FORMAT_VERSION,
             "tokenizer": _fingerprint(tokenizer),
             "words": asdict(words) if isinstance(words, WordFilter) else words,
-            "splits": [self.split_settings(), self.options.learns_phrases],
+            "splits": [self.split_settings(), self.options.learner.learns_phrases],
         }
         folder = cache / content_key(self.text_chunks(), settings)
         prepare_corpus(folder, self.text_chunks(), tokenizer, self._splits, words, self.num_proc)

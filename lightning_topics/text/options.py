@@ -1,151 +1,106 @@
-"""How texts become words: one set of options for the DataModules, the text tensors and `explore`."""
+"""How texts become words: the one declaration for the DataModules, the text tensors and `explore`.
 
-import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+It imports no library, so that a command's help can read it at once.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
-import scipy.sparse as sp
+if TYPE_CHECKING:
+    from lightning_topics.text.learning import WordLearner
 
-from lightning_topics.errors import InputError
-from lightning_topics.tables.lengths import batched, bounded_text
-from lightning_topics.tables.token_lists import tokens_in
-from lightning_topics.text.phrases import learn_phrases
-from lightning_topics.text.regexes import UNSPACED_RUN
-from lightning_topics.text.sample import sample_texts
-from lightning_topics.text.tokenizer import RULES, Tokenize, Tokenizer, as_tokenizer
-from lightning_topics.text.vocabulary import WordFilter, tally, word_index
-
-PHRASE_SAMPLE_CHARACTERS = 15_000_000
-_LIST_SUFFIXES = (".txt", ".csv", ".tsv")
-_LONGEST_LISTED_PHRASE = 6
+RULES = 2  # the version of the built-in tokenizer's rules
 
 Words = Sequence[str | int | Path] | str | Path
+Init = TypeVar("Init", bound=Callable[..., None])
+
+
+def option(default: Any, value: str | None, description: str) -> Any:
+    """A field with its flag's placeholder: N or X for a number, "" for a switch, and None for no flag."""
+    kind = {"N": int, "X": float, "": bool}.get(value, str) if value is not None else None
+    metadata = {"kind": kind, "value": value, "many": isinstance(default, tuple), "help": description}
+    return field(default=default, metadata=metadata)
 
 
 @dataclass(frozen=True)
 class TextOptions:
-    """The fields are described in `RawTextDataModule`. Lists of words are read from their files at once."""
-
-    language: str | Sequence[str] | None = "en"
-    stop_words: Words = ()
-    lemmatize: bool = False
-    tokenizer: Tokenize | None = None
-    keep_words: Words = ()
-    phrases: bool | Sequence[str | bool | Path] | str | Path = False
-    numbers: bool = False
-    emoji: bool = False
-    rules: int = RULES
-    min_df: int | None = None
-    max_df: float | None = None
-    max_words: int | None = 5_000
-    min_count: int = 1
-
-    def __post_init__(self) -> None:
-        phrases = [self.phrases] if isinstance(self.phrases, bool) else self.phrases
-        learn = isinstance(phrases, Sequence) and any(entry is True for entry in phrases)
-        settings: dict[str, Any] = {
-            "stop_words": _entries(self.stop_words, "stop_words"),
-            "keep_words": _entries(self.keep_words, "keep_words"),
-            "phrases": _entries(phrases, "phrases"),
-        }
-        if self.tokenizer is not None:
-            base = as_tokenizer(self.tokenizer)._extended(**settings)
-        else:
-            names = ("language", "lemmatize", "numbers", "emoji", "rules")
-            base = Tokenizer(**settings, **{name: getattr(self, name) for name in names})
-        vars(self).update(_base=base, _learn=learn)
-        self.word_filter(base)
+    language: str | Sequence[str] | None = option(
+        ("en",), "CODE", "of the stop words and lemmas, such as de; give several, or none"
+    )
+    stop_words: Words = option((), "WORD", "more words or phrases to drop, or files of them")
+    keep_words: Words = option((), "WORD", "words or phrases that no filter may drop, or files of them")
+    phrases: bool | Sequence[str | bool | Path] | str | Path = option(
+        False, "", "learn phrases, such as 'new york'; a list or a file gives your own"
+    )
+    numbers: bool = option(False, "", "count numbers as words")
+    emoji: bool = option(False, "", "count emoji as words")
+    lemmatize: bool = option(False, "", "replace each word by its lemma; needs the lemmas extra")
+    max_words: int | None = option(5_000, "N", "the size of the vocabulary")
+    min_df: int | None = option(None, "N", "the fewest texts that must hold a word; by default from 1 to 5")
+    max_df: float | None = option(
+        None, "X", "the largest part of the texts that may hold a word; by default usually 0.5"
+    )
+    min_count: int = option(1, "N", "the fewest times that a word must occur in all")
+    tokenizer: Callable[[str], list[str]] | None = option(
+        None, None, "any function from a text to its words; the lists of words still apply"
+    )
+    rules: int = option(RULES, None, "the version of the built-in tokenizer's rules")
 
     @classmethod
     def among(cls, values: Mapping[str, Any]) -> Self:
-        """From those of `values` that are text options, such as a constructor's `locals()`."""
+        """From those of `values` that are text options."""
         return cls(**{field.name: values[field.name] for field in fields(cls) if field.name in values})
 
     def arguments(self) -> dict[str, Any]:
         """For a `TextDataModule`."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    @property
-    def learns_phrases(self) -> bool:
-        return vars(self)["_learn"]
+    @cached_property
+    def learner(self) -> "WordLearner":
+        from lightning_topics.text.learning import WordLearner
 
-    def base_tokenizer(self, keywords: Sequence[str] = ()) -> Tokenizer:
-        """The tokenizer before it has learned any phrase. It keeps a codebook's `keywords` too."""
-        base: Tokenizer = vars(self)["_base"]
-        if not keywords:
-            return base
-        # A keyword stands for all the forms of its lemma, where `keep_words` keeps one form apart.
-        lemmas = [base(word) if base.lemmatize and word.isalpha() else [] for word in keywords]
-        return base._extended(
-            keep_words=[found[0] if found else word for word, found in zip(keywords, lemmas, strict=True)]
-        )
+        return WordLearner(self)
 
-    def fitted_tokenizer(self, texts: Iterable[str], keywords: Sequence[str] = ()) -> Tokenizer:
-        """With the phrases of `texts`, a sample that fits in memory, if they were asked for."""
-        base = self.base_tokenizer(keywords)
-        if not self.learns_phrases:
-            return base
+    def base_tokenizer(self) -> Any:
+        return self.learner.base_tokenizer()
 
-        def is_content(term: str) -> bool:
-            # A phrase would take a kept word's uses from it. Overlapping pairs cannot be joined.
-            word, cause = base._judged(term)
-            overlaps = not base.segmenter and UNSPACED_RUN.match(term)
-            return not (cause or word in base._wanted or overlaps or re.search(r"[- ]", term))
-
-        documents = (base._book.merged(base._terms(text)) for text in texts if tokens_in(text) is None)
-        found, free = learn_phrases(documents, is_content, base.languages)
-        return base._extended(phrases=found, free_words=free)
-
-    def word_filter(self, tokenizer: Tokenizer) -> WordFilter:
-        return WordFilter(
-            self.min_df, self.max_df, self.max_words, self.min_count, tuple(sorted(tokenizer._wanted))
-        )
-
-    def count(self, texts: Sequence[str]) -> tuple[Tokenizer, list[str], sp.csr_matrix]:
-        """Fit to texts in memory: the tokenizer, the vocabulary, and the (texts, words) counts."""
-        sample = sample_texts(batched(texts), PHRASE_SAMPLE_CHARACTERS).texts if self.learns_phrases else []
-        tokenizer = self.fitted_tokenizer(sample)
-        tallies = [tally(batch, tokenizer) for batch in batched(texts)]
-        words = self.word_filter(tokenizer).choose(tallies)
-        index = word_index(words)
-        return tokenizer, words, sp.vstack([part.over(index) for part in tallies], format="csr")
+    def count(self, texts: Sequence[str]) -> Any:
+        return self.learner.count(texts)
 
 
-def _entries(given: Any, name: str) -> list[str]:
-    """The words and phrases of a list whose entries may be files."""
-    if isinstance(given, str | os.PathLike):
-        if not (_names_file(given) or Path(given).is_file()):
-            advice = f" For a language, set language={given!r}." * (name == "stop_words")
-            raise InputError(f"{name} must be a list of words, or a file of them.{advice}")
-        given = [Path(given)]
-    entries: list[str] = []
-    for entry in () if given is None else given:
-        if _names_file(entry):
-            entries += _file_entries(Path(entry).expanduser(), name)
-        elif not isinstance(entry, bool):
-            entries += re.split(r",(?!\d{3}\b)", str(entry))
-    return list(dict.fromkeys(filter(None, map(str.strip, entries))))
+def takes_text_options(**defaults: Any) -> Callable[[Init], Init]:
+    """Give a constructor each text option as a keyword, which the command line then offers as a flag.
 
+    Its body finds them, checked, in `self.options`. `defaults` replace those of `TextOptions`.
+    """
 
-def _names_file(entry: object) -> bool:
-    if not isinstance(entry, str):
-        return isinstance(entry, os.PathLike)
-    in_folder = bool(re.search(r"[/\\]", entry)) and os.path.isfile(entry)  # noqa: PTH113 (never raises)
-    return in_folder or entry.lower().endswith(_LIST_SUFFIXES)
+    def decorate(init: Init) -> Init:
+        declared = {field.name: field for field in fields(TextOptions)}
 
+        @wraps(init)
+        def with_options(self: Any, *args: Any, **kwargs: Any) -> None:
+            given = {name: kwargs.pop(name) for name in declared if name in kwargs}
+            self.options = TextOptions(**defaults | given)
+            _ = self.options.learner
+            init(self, *args, **kwargs)
 
-def _file_entries(path: Path, name: str) -> list[str]:
-    if not path.is_file():
-        raise FileNotFoundError(f"There is no file {path} for {name}. Check the path and the working folder.")
-    try:
-        lines = bounded_text(path, "utf-8-sig").splitlines()
-    except UnicodeError:
-        raise InputError(f"{path}, for {name}, is not UTF-8 text. Save it as UTF-8.") from None
-    cells = [cell for line in lines if not line.startswith("# ") for cell in re.split(r"[,;\t]", line)]
-    entries: list[str] = []
-    for words in (cell.strip().strip('"').split() for cell in cells):
-        entries += words if len(words) > _LONGEST_LISTED_PHRASE else [" ".join(words)]
-    return entries
+        added = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=defaults.get(name, one.default),
+                annotation=one.type,
+            )
+            for name, one in declared.items()
+        ]
+        parameters = sorted([*inspect.signature(init).parameters.values(), *added], key=lambda one: one.kind)
+        vars(with_options)["__signature__"] = inspect.Signature(parameters)
+        lines = (f"    {name}: {one.metadata['help']}." for name, one in declared.items())
+        with_options.__doc__ = "How texts become words.\n\nArgs:\n" + "\n".join(lines)
+        return cast(Init, with_options)
+
+    return decorate

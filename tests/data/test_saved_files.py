@@ -75,7 +75,7 @@ def test_values_as_people_type_them(name, suffix, expected, tmp_path):
 
 
 def test_a_workbook_with_a_cover_sheet_and_a_title(expected, tmp_path):
-    with pd.ExcelWriter(tmp_path / "posts.xlsx") as book:
+    with pd.ExcelWriter(tmp_path / "posts.xlsx", engine="openpyxl") as book:
         pd.DataFrame({"About": ["Exported in May"], "By": ["the desk"]}).to_excel(book, sheet_name="Cover")
         CLEAN.to_excel(book, sheet_name="Posts", index=False, startrow=2)
         book.sheets["Posts"]["A1"] = "Posts of 2016"
