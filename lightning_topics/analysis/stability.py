@@ -1,6 +1,7 @@
-"""Whether a topic comes back when the model is fitted again to other documents."""
+"""Whether a topic comes back, with its words and its texts, when the model is fitted again."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,22 @@ from scipy.optimize import linear_sum_assignment
 SAMPLE_FRACTION = 0.8
 # At about this similarity, two topics have half of their twenty leading words in common.
 RETURNS_AT = 0.75
-COLUMNS = ["topic", "refit", "similarity", "returned", "words"]
+# Past this overlap no two topics can have the same match, and a match is from half to twice as large.
+SAME_TEXTS = 0.5
+STEADY = 0.8  # the fraction of the refits in which a steady topic returns
+COLUMNS = ["topic", "refit", "similarity", "returned", "words", "overlap", "size"]
+
+_JUDGED = 20_000
+
+
+class Fit(NamedTuple):
+    word_scores: np.ndarray  # (topics, words) relevance
+    main: np.ndarray  # (rows,) the largest topic, or −1, of the same rows in every fit: see `judged`
+
+
+def judged(rows: int) -> np.ndarray:
+    """Positions of the rows that every fit tags, whether or not it was trained on them."""
+    return np.sort(np.random.default_rng(0).permutation(rows)[:_JUDGED])
 
 
 def resampled(documents: np.ndarray, seed: int) -> np.ndarray:
@@ -22,30 +38,53 @@ def resampled(documents: np.ndarray, seed: int) -> np.ndarray:
 
 
 def match_topics(scores: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pair two fits' (topics, words) relevance scores one to one: each topic's partner, and their cosine.
-
-    Only positive scores count, which are those of the words that a topic makes more likely. Their
-    roots are compared: otherwise the first word or two would settle the matter alone.
-    """
-    first, second = np.sqrt(np.maximum(scores, 0)), np.sqrt(np.maximum(others, 0))
-    norms = np.outer(np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1))
-    cosines = first @ second.T / np.maximum(norms, 1e-30)
+    """Pair two fits' (topics, words) relevance scores one to one: each topic's partner, and their cosine."""
+    cosines = _cosines(scores, others)
     topics, partners = linear_sum_assignment(cosines, maximize=True)
     return partners, cosines[topics, partners]
 
 
-def stability_table(
-    scores: np.ndarray, refits: Sequence[np.ndarray], vocabulary: Sequence[str]
-) -> pd.DataFrame:
-    """For each refit and topic: its partner's `similarity` and `words`, and whether it `returned`."""
-    rows = [
-        (topic, number, float(cosine), bool(cosine >= RETURNS_AT), leading_words(refit[partner], vocabulary))
-        for number, refit in enumerate(refits, start=1)
-        for topic, (partner, cosine) in enumerate(zip(*match_topics(scores, refit), strict=True))
-    ]
+def stability_table(fit: Fit, refits: Sequence[Fit], vocabulary: Sequence[str]) -> pd.DataFrame:
+    """For each refit and topic, the refit's nearest topic by words and texts together.
+
+    `similarity` is the cosine of their words, and `words` are the nearest topic's. `overlap` is the part of
+    the texts in either that are in both, and `size` the nearest topic's number of texts over this one's.
+    A topic `returned` where both the words and the texts are much the same.
+    """
+    fit, *refits = (one if isinstance(one, Fit) else Fit(one, np.arange(0)) for one in (fit, *refits))
+    rows, count = [], len(fit.word_scores)
+    for number, refit in enumerate(refits, start=1):
+        cosines = _cosines(fit.word_scores, refit.word_scores)
+        both = np.zeros((count + 1, count + 1))  # the last row and column are for texts with no topic
+        np.add.at(both, (fit.main, refit.main), 1)
+        own, theirs, both = both.sum(1)[:-1], both.sum(0)[:-1], both[:-1, :-1]
+        overlaps = both / np.maximum(own[:, None] + theirs - both, 1)
+        same = (cosines >= RETURNS_AT) & ((overlaps > SAME_TEXTS) | (len(fit.main) == 0))
+        for topic, nearest in enumerate((cosines + overlaps + 2 * same).argmax(1)):
+            pair, size = (topic, nearest), theirs[nearest] / own[topic] if own[topic] else np.nan
+            words = leading_words(refit.word_scores[nearest], vocabulary)
+            rows.append((topic, number, cosines[pair], same[pair], words, overlaps[pair], size))
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def size_range(stability: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
+    """The `fewest` and `most` texts that each topic had in the run or a refit, from its `texts` in the run.
+
+    They are missing for a topic that is not in the table, or whose sizes were not recorded.
+    """
+    sizes = stability["size"].astype(float).groupby(stability["topic"])
+    ratios = pd.DataFrame({"fewest": sizes.min().clip(upper=1), "most": sizes.max().clip(lower=1)})
+    return ratios.reindex(texts.index).mul(texts, axis=0).round().astype("Int64")
 
 
 def leading_words(scores: np.ndarray, vocabulary: Sequence[str], n: int = 10) -> list[str]:
     """One topic's best words."""
     return [vocabulary[word] for word in np.argsort(-scores, kind="stable")[:n]]
+
+
+def _cosines(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Only positive scores count, which are those of the words that a topic makes more likely. Their
+    roots are compared: otherwise the first word or two would settle the matter alone."""
+    first, second = np.sqrt(np.maximum(scores, 0)), np.sqrt(np.maximum(others, 0))
+    norms = np.outer(np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1))
+    return first @ second.T / np.maximum(norms, 1e-30)
