@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.errors import InputError
-from lightning_topics.figures.labels import plotted, topic_labels
-from lightning_topics.hierarchy.data.results import HierarchyTables
+from lightning_topics.figures.labels import Hierarchy, plotted, topic_labels
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -22,13 +21,13 @@ _GAP_PIXELS = 130  # room for slanted labels
 _LABEL_WORDS = 2
 
 
-def hierarchy_figures(tables: HierarchyTables) -> dict[str, "Figure"]:
+def hierarchy_figures(tables: Hierarchy) -> dict[str, "Figure"]:
     """Every figure of a fit, by name: "factors_0", "factors_1", …, and "parents" if it has two levels."""
     figures = {f"factors_{level}": factor_heatmaps(tables, level) for level in range(len(tables.ranks))}
     return figures | ({"parents": parent_heatmaps(tables)} if len(tables.ranks) > 1 else {})
 
 
-def factor_heatmaps(tables: HierarchyTables, level: int, words: int = 5) -> "Figure":
+def factor_heatmaps(tables: Hierarchy, level: int, words: int = 5) -> "Figure":
     """A heat map for each mode's factor. A long mode shows only `words` leading labels for each topic."""
     level = range(len(tables.ranks))[level]
     panels = {}
@@ -42,7 +41,7 @@ def factor_heatmaps(tables: HierarchyTables, level: int, words: int = 5) -> "Fig
     return _heatmaps([panels], title, "loading", "topic")
 
 
-def parent_heatmaps(tables: HierarchyTables) -> "Figure":
+def parent_heatmaps(tables: Hierarchy) -> "Figure":
     """How each topic (row) divides among the next level's (columns), in every mode."""
     labels = [topic_labels(tables, level, _LABEL_WORDS) for level in range(len(tables.ranks))]
     rows = [

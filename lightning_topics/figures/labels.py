@@ -2,15 +2,33 @@
 
 import html
 import unicodedata
+from typing import Protocol
 
-from lightning_topics.hierarchy.data.results import HierarchyTables
+import pandas as pd
+
+
+class Hierarchy(Protocol):
+    """What the figures read of a model's `tables()`."""
+
+    ranks: list[int]
+    modes: list[str]
+    topic_mode: str
+    errors: list[float]
+
+    def factor(self, level: int, mode: str) -> pd.DataFrame: ...
+
+    def profile(self, level: int, mode: str) -> pd.DataFrame: ...
+
+    def parents(self, level: int, mode: str) -> pd.DataFrame: ...
+
+    def topics(self, level: int, n: int = 10) -> pd.DataFrame: ...
 
 
 def topic_name(level: int, topic: object) -> str:
     return f"{level}.{topic}"
 
 
-def topic_labels(tables: HierarchyTables, level: int, words: int) -> list[str]:
+def topic_labels(tables: Hierarchy, level: int, words: int) -> list[str]:
     """Each topic's leading words. Where the topic mode has no labels, they are its leading indices."""
     leading = tables.topics(level, words)[f"top_{tables.topic_mode}"]
     return [", ".join(printable(word, 24) for word in topic) or "(unused)" for topic in leading]

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.errors import InputError
-from lightning_topics.figures.labels import printable, topic_labels
-from lightning_topics.hierarchy.data.results import HierarchyTables
+from lightning_topics.figures.labels import Hierarchy, printable, topic_labels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,7 +27,7 @@ class _Branch(NamedTuple):
     children: list["_Branch"]
 
 
-def tree_figure(tables: HierarchyTables, words: int = 6) -> "Figure":
+def tree_figure(tables: Hierarchy, words: int = 6) -> "Figure":
     """Each topic under its main parent, with its leading words and its share of the level."""
     orphans: list[_Branch] = []
     below: dict[int, list[_Branch]] = {}
@@ -59,7 +58,7 @@ def family_figure(topics: pd.DataFrame, families: pd.DataFrame) -> "Figure":
     )
 
 
-def profile_figure(tables: HierarchyTables, levels: Sequence[int] | None = None, words: int = 5) -> "Figure":
+def profile_figure(tables: Hierarchy, levels: Sequence[int] | None = None, words: int = 5) -> "Figure":
     """A row for each topic of those levels: its words, and how it divides among each other mode's labels."""
     levels = range(len(tables.ranks)) if levels is None else levels
     modes = [mode for mode in tables.modes if mode != tables.topic_mode]

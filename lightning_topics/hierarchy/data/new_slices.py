@@ -84,7 +84,7 @@ def _text_coding(fitted: Fitted) -> TextCoding:
     if fitted.text is None:
         raise InputError(
             "This model holds no vocabulary and idf, so it cannot read texts: it was fitted to a plain "
-            "tensor, or saved by release 0.1. Give it a tensor, or fit it again on a TextTensorDataModule."
+            "tensor, or its checkpoint lacks them. Give it a tensor, or fit it again to texts."
         )
     return fitted.text
 

@@ -1,7 +1,6 @@
 """A table of texts as a group × time × word tensor."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -16,9 +15,8 @@ from lightning_topics.tables.categories import as_categories
 from lightning_topics.tables.columns import find_column
 from lightning_topics.tables.readers import read_table, texts_of
 from lightning_topics.tables.time_bins import bin_dates, read_times
-from lightning_topics.text.options import TextOptions, Words
+from lightning_topics.text.options import TextOptions, takes_text_options
 from lightning_topics.text.preprocessing import Preprocessing
-from lightning_topics.text.tokenizer import RULES
 
 Weighting = Literal["tfidf", "counts"]
 MODES = ("group", "time", "word")
@@ -29,6 +27,7 @@ class TextTensorDataModule(WholeTensorDataModule):
     """Who used which words when: a sparse tensor with the modes "group", "time" and "word".
 
     Rows with a blank group form the group "(missing)". Rows with a blank date are set aside, and reported.
+    It also takes each field of `TextOptions`.
 
     Args:
         source: a CSV, TSV, Parquet, JSON Lines or Excel file, a DataFrame or a Dataset.
@@ -41,29 +40,18 @@ class TextTensorDataModule(WholeTensorDataModule):
             day numbers such as 42454.
         weighting: "tfidf" treats each (group, bin) as a document of unit norm, so that a busy one does not
             outweigh the rest; "counts" keeps the counts.
-        language: an ISO 639-1 code, or several, for the stop words; None for none.
-        stop_words: more words or phrases to drop, or files of them.
-        tokenizer: from a text to its words, in place of the built-in one. The lists of words still apply.
-        min_df: keep words found in at least this many texts. None means from 1 to 5, by the table's size.
-        max_words: keep this many, those found in the most texts. None keeps all.
         encoding: of a text file.
         separator: of a CSV file; found from its first rows when None.
-        lemmatize: replace each word by its lemma. Needs the `lemmas` extra.
-        keep_words: words or phrases that no filter drops, or files of them.
-        phrases: True learns frequent phrases from the texts. A list, or a file, gives your own.
-        numbers: keep numbers as words.
-        emoji: keep emoji as words.
-        rules: the version of the built-in tokenizer's rules. 1 gives the words of release 0.1.
-        max_df: keep words found in at most this fraction of the texts. None means as `TextDataModule` does.
-        min_count: keep words that occur at least this often in all.
         skip_rows: rows under the header that are not data.
 
     Attributes:
         set_aside: once `tensor` is built, how many rows were left out, by reason.
     """
 
+    options: TextOptions
     _campaign = False
 
+    @takes_text_options(max_words=20_000)
     def __init__(
         self,
         source: Any,
@@ -73,22 +61,9 @@ class TextTensorDataModule(WholeTensorDataModule):
         bin_size: str | None = None,
         date_format: str | None = None,
         weighting: Weighting = "tfidf",
-        language: str | Sequence[str] | None = "en",
-        stop_words: Words = (),
-        tokenizer: Callable[[str], list[str]] | None = None,
-        min_df: int | None = None,
-        max_words: int | None = 20_000,
+        *,
         encoding: str = "utf-8",
         separator: str | None = None,
-        lemmatize: bool = False,
-        *,
-        keep_words: Words = (),
-        phrases: bool | Sequence[str | bool | Path] | str | Path = False,
-        numbers: bool = False,
-        emoji: bool = False,
-        rules: int = RULES,
-        max_df: float | None = None,
-        min_count: int = 1,
         skip_rows: int = 0,
     ) -> None:
         super().__init__()
@@ -102,19 +77,16 @@ class TextTensorDataModule(WholeTensorDataModule):
         )
         self.bin_size, self.date_format, self.weighting = bin_size, date_format, weighting
         self.skip_rows = skip_rows
-        self.options = TextOptions.among(locals())
-        self.tokenizer = self.options.base_tokenizer()
         self.set_aside: dict[str, int] = {}
-        self._grid: tuple[str, str | int] | None = None  # the bins' size, and where the first begins
 
     def build(self) -> LabelledTensor:
         rows = self.read()
         rows = self.without(rows, rows["date"].isna(), "no date")
         bins = bin_dates(rows["date"], self.bin_size)
         first = bins.starts[0]
-        self._grid = bins.size, first.isoformat() if isinstance(first, pd.Timestamp) else int(first)
+        grid = bins.size, first.isoformat() if isinstance(first, pd.Timestamp) else int(first)
         groups = pd.Categorical(rows["group"].replace("", NO_GROUP))
-        return self.count(rows["text"], groups, pd.Categorical.from_codes(bins.codes, bins.labels))
+        return self.count(rows["text"], groups, pd.Categorical.from_codes(bins.codes, bins.labels), grid)
 
     def read(self) -> pd.DataFrame:
         """The source, with the columns `text`, `group` and `date`."""
@@ -147,17 +119,20 @@ class TextTensorDataModule(WholeTensorDataModule):
             rank_zero_info(f"Set aside {count:,} of {len(rows):,} rows, which have {reason}.")
         return rows[~unusable]
 
-    def count(self, texts: pd.Series, groups: pd.Categorical, times: pd.Categorical) -> LabelledTensor:
-        """The tensor of these texts, with a vocabulary chosen from them."""
-        self.tokenizer, words, counts = self.options.count(list(texts))
+    def count(
+        self, texts: pd.Series, groups: pd.Categorical, times: pd.Categorical, grid: tuple[str, str | int]
+    ) -> LabelledTensor:
+        """The tensor of these texts, with a vocabulary chosen from them.
+
+        `grid` holds the size of the bins, and where the first begins.
+        """
+        tokenizer, words, counts = self.options.learner.count(list(texts))
         cells = Cells(counts, groups, times)
         idf = cells.idf() if self.weighting == "tfidf" else None
         tensor = LabelledTensor(cells.tensor(idf), MODES, (groups.categories, times.categories, words))
-        if self._grid:
-            text, group, time = self.columns
-            known = int(np.count_nonzero(counts.getnnz(1)))
-            preprocessing = Preprocessing(words, self.tokenizer, text, known, [])
-            tensor.text_coding = TextCoding(
-                preprocessing, idf, group, time, self.date_format, *self._grid, self._campaign
-            )
+        text, group, time = self.columns
+        preprocessing = Preprocessing(words, tokenizer, text, int(np.count_nonzero(counts.getnnz(1))), [])
+        tensor.text_coding = TextCoding(
+            preprocessing, idf, group, time, self.date_format, *grid, self._campaign
+        )
         return tensor

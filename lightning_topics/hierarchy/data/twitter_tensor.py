@@ -77,8 +77,8 @@ class TwitterTensorDataModule(TextTensorDataModule):
             rank_zero_info(f"There are no tweets by {', '.join(absent)}.")
         codes = BIN_EDGES.searchsorted(rows["date"], side="right") - 1
         times = pd.Categorical.from_codes(codes, BIN_EDGES[:-1].strftime("%Y-%m-%d"))
-        self._grid = "30 days", BIN_EDGES[0].isoformat()
-        return self.count(rows["text"], pd.Categorical(rows["group"], present), times)
+        grid = "30 days", BIN_EDGES[0].isoformat()
+        return self.count(rows["text"], pd.Categorical(rows["group"], present), times, grid)
 
 
 def tidy_tweets(rows: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from lightning.pytorch import Callback, LightningModule
 from lightning.pytorch.utilities import rank_zero_info
 from torch import Tensor, nn
 
-from lightning_topics.callbacks.function_words import FunctionWordCheck
+from lightning_topics.callbacks.function_words import warn_of_function_words
 from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.callbacks.convergence import Convergence
@@ -51,9 +51,8 @@ class HierarchyModel(LightningModule):
         self.starts = starts
         # Lightning counts steps, saves checkpoints and runs DDP only for a model with something to optimise.
         self.idle = nn.Parameter(torch.zeros(()))
-        self._fit: dict[
-            str, Any
-        ] = {}  # the data's shape, norm, names, labels and text coding, and the errors
+        # The data's shape, norm, names, labels and text coding, and the errors.
+        self._fit: dict[str, Any] = {}
         self._tokenizer: Tokenize | None = None  # no checkpoint can hold a user's own
         self._measured_at = 0
         self._placed: tuple[LabelledTensor, DataTensor] | None = None
@@ -162,7 +161,7 @@ class HierarchyModel(LightningModule):
         return super().to(*args, **kwargs)
 
     def configure_callbacks(self) -> list[Callback]:
-        return missing_callbacks([Convergence, HierarchyFigures, FunctionWordCheck], self.trainer.callbacks)  # type: ignore[attr-defined]
+        return missing_callbacks([Convergence, HierarchyFigures], self.trainer.callbacks)  # type: ignore[attr-defined]
 
     def configure_model(self) -> None:
         if self._trainer is not None and self.trainer.state.fn == "fit" and not self._fit:
@@ -192,6 +191,10 @@ class HierarchyModel(LightningModule):
         if self.device != self.trainer.strategy.root_device:
             for optimizer in self.trainer.optimizers:
                 optimizer.load_state_dict(optimizer.state_dict())
+
+    def on_fit_end(self) -> None:
+        if "text" in self._fit and self.trainer.is_global_zero:
+            warn_of_function_words(list(self.tables().top(0, "word")["label"]), self._tokenizer)
 
     def training_step(self, batch: LabelledTensor, batch_idx: int) -> Tensor:
         self.trainer.should_stop = True
@@ -232,7 +235,6 @@ class HierarchyModel(LightningModule):
             self._measure(self._placed[1])  # within an epoch, the stored errors lag behind the weights
             checkpoint["state_dict"]["_extra_state"] = self.get_extra_state()
         stamp(self, checkpoint)
-        checkpoint["modes"] = {key: self._fit.get(key) for key in ("shape", "names", "labels")}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         migrate(checkpoint)

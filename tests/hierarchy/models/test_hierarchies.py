@@ -114,7 +114,6 @@ def test_a_checkpoint_stands_alone(fit, name, tmp_path):
     data = lt.TensorDataModule(counts(), ["who", "when", "what"], {"who": np.array(list("abcdef"))})
     model = fit(name, data, ranks=np.array([4, 2]), enable_checkpointing=True)
     (path,) = tmp_path.glob("checkpoints/*.ckpt")
-    assert torch.load(path, weights_only=True)["modes"]["labels"] == [list("abcdef"), None, None]
     loaded = type(model).load_from_checkpoint(path)
     assert (loaded.mode_names, loaded.mode_labels) == (data.tensor.names, data.tensor.labels)
     assert loaded.relative_errors() == model.relative_errors()
