@@ -1,5 +1,6 @@
 """Names for families of topics."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -41,7 +42,7 @@ def family_words(
     uses = np.array([np.average(topic_word[family == own], 0, sizes[family == own]) for own in numbers])
     # The part of a word's use that would be this family's, were all families of one size.
     exclusive = uses / np.maximum(uses.sum(0), 1e-300)
-    owner = np.where(_function_words(topic_word, vocabulary), -1, exclusive.argmax(0))
+    owner = np.where(function_words(topic_word, vocabulary), -1, exclusive.argmax(0))
     result = {}
     for place, number in enumerate(numbers):
         members = family == number
@@ -52,7 +53,7 @@ def family_words(
     return result
 
 
-def _function_words(topic_word: np.ndarray, vocabulary: Sequence[str]) -> np.ndarray:
+def function_words(topic_word: np.ndarray, vocabulary: Sequence[str]) -> np.ndarray:
     """(words,): True for the stop words of each language whose stop words lead a topic. They name nothing."""
     leading = np.argsort(-topic_word, axis=1)[:, :10]
     languages = {foreign_language([vocabulary[word] for word in topic], None) for topic in leading}
@@ -70,14 +71,15 @@ def _covering(evidence: np.ndarray, claims: np.ndarray, vocabulary: Sequence[str
     while len(words) < n and (scores := claims @ evidence * free).max() > 0:
         best = scores.argmax()
         words.append(vocabulary[candidates[best]])
-        free &= [not _repeats(vocabulary[candidate], words[-1]) for candidate in candidates]
+        free &= [not repeats(vocabulary[candidate], words[-1]) for candidate in candidates]
         claims = claims * (1 - (1 - _NAMED) * described[:, best])
     return words
 
 
-def _repeats(first: str, second: str) -> bool:
+def repeats(first: str, second: str) -> bool:
     """Whether two entries have a word in common, or two forms of one, as in "tax" and "income taxes"."""
-    return any(_same_stem(one, other) for one in first.split() for other in second.split())
+    ones, others = (re.split("[ /-]", entry) for entry in (first, second))
+    return any(_same_stem(one, other) for one in ones for other in others)
 
 
 def _same_stem(first: str, second: str) -> bool:

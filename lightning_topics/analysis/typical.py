@@ -6,10 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from lightning_topics.text.sentences import sentence_ends
+
 _SHOWN = 8
 _CANDIDATES = 300
 _READ_CHARACTERS = 1_000
 _NEAR_COPY = 0.5
+_QUOTES = 3
+_QUOTE_CHARACTERS = 200
+_QUOTE_WORDS = 8  # with fewer, a sentence seldom stands alone
+_LINK = re.compile(r"(?:https?://|pic\.twitter\.com/)\S*")
 
 
 def typical_passages(passages: pd.DataFrame, shares: np.ndarray, words: Sequence[str]) -> list[int]:
@@ -18,10 +24,7 @@ def typical_passages(passages: pd.DataFrame, shares: np.ndarray, words: Sequence
     A passage ranks by its share, less if it is shorter than most, and more for each of the leading words that
     it holds. Near-copies of an earlier choice, and more passages of its row, come only after all others.
     """
-    known = passages["known_words"].to_numpy() + 1
-    scores = shares * np.sqrt(np.minimum(known / np.median(known), 1))
-    places = np.argsort(-scores, kind="stable")[:_CANDIDATES]
-    places = places[shares[places] >= shares[places].max() / 2]
+    places, scores = _candidates(passages, shares)
     held = {place: _word_set(passages["text"].iat[place]) for place in places.tolist()}
     leading = [_word_set(word) for word in words]
 
@@ -40,6 +43,63 @@ def typical_passages(passages: pd.DataFrame, shares: np.ndarray, words: Sequence
             return chosen
     texts = passages["text"].iloc[chosen + spare].str.casefold().str.strip().str[:80]
     return np.array(chosen + spare)[~texts.duplicated().to_numpy()][:_SHOWN].tolist()
+
+
+def quotes(
+    passages: pd.DataFrame, shares: np.ndarray, words: Sequence[str], authors: np.ndarray
+) -> list[tuple[int, str]]:
+    """Up to three short sentences that show one topic, each with its position in `passages`.
+
+    `authors` has a label for each passage. No author is quoted twice, unless the topic has only one; then two
+    of their rows are. A sentence ranks by the leading words in it, and loses if it has to be cut.
+    """
+    places, _ = _candidates(passages, shares, authors)
+    leading = [(_word_set(word), 1 / np.sqrt(rank)) for rank, word in enumerate(words, start=1)]
+    ranked = []
+    for place in places.tolist():
+        for sentence in _sentences(passages["text"].iat[place]):
+            quote = _shortened(sentence)
+            held = _word_set(quote)
+            merit = (0.1 + sum(weight for word, weight in leading if word <= held)) * shares[place]
+            merit *= min(len(held) / _QUOTE_WORDS, 1) * (1 if quote == sentence else 0.3)
+            ranked.append((-merit * (1 if quote[0] != quote[0].lower() else 0.7), place, quote, held))
+    ranked.sort(key=lambda one: one[:2])
+    chosen: dict[int, tuple[str, frozenset[str]]] = {}
+    for sources, most in (authors, _QUOTES), (passages["row"].to_numpy(), 2):
+        for _, place, quote, held in ranked:
+            if len(chosen) >= most:
+                break
+            copy = any(len(held & other) > _NEAR_COPY * len(held | other) for _, other in chosen.values())
+            if not copy and all(sources[place] != sources[other] for other in chosen):
+                chosen[place] = quote, held
+    return [(place, quote) for place, (quote, _) in chosen.items()]
+
+
+def _candidates(
+    passages: pd.DataFrame, shares: np.ndarray, authors: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Positions of the best passages, with a few at most of one author; and every passage's score."""
+    known = passages["known_words"].to_numpy() + 1
+    scores = shares * np.sqrt(np.minimum(known / np.median(known), 1))
+    places = np.flatnonzero(shares >= shares.max() / 2)
+    places = places[np.argsort(-scores[places], kind="stable")]
+    if authors is None:
+        return places[:_CANDIDATES], scores
+    turns = pd.Series(places).groupby(authors[places], dropna=False, sort=False).cumcount().to_numpy()
+    return places[turns < _CANDIDATES // 10][: _CANDIDATES // 3], scores
+
+
+def _sentences(text: str) -> list[str]:
+    """Without links. A text that is short enough stays whole."""
+    text = " ".join(_LINK.sub(" ", text[: 2 * _READ_CHARACTERS]).split()).removesuffix(" …")
+    ends = [len(text)] if len(text) <= _QUOTE_CHARACTERS else sentence_ends(text)
+    return [text[start:end].strip() for start, end in zip([0, *ends], ends, strict=False) if end > start]
+
+
+def _shortened(sentence: str) -> str:
+    if len(sentence) <= _QUOTE_CHARACTERS:
+        return sentence
+    return sentence[:_QUOTE_CHARACTERS].rsplit(" ", 1)[0].rstrip(",;:") + "…"
 
 
 def _word_set(text: str) -> frozenset[str]:

@@ -1,26 +1,32 @@
 """The small file in which a user names, merges and hides topics."""
 
 import json
+import re
 import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import yaml
 
-from lightning_topics.analysis.edits import Edits
+from lightning_topics.analysis.edits import Edits, Suggestion
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.run import Run
 from lightning_topics.analysis.stability import RETURNS_AT, match_topics
 from lightning_topics.errors import InputError
 from lightning_topics.exploration import folder
 from lightning_topics.exploration.typed_yaml import read_yaml
+from lightning_topics.storage.files import written_whole
 from lightning_topics.tables.columns import listing
 
-_SHAPES = {"names": dict, "merge": list, "hide": list, "families": dict}
+_SHAPES = {"names": dict, "merge": list, "hide": list, "families": dict, "model_written": dict}
+_WRITTEN_NOTE = "# A language model wrote these. A name that you give above wins over its own.\n"
+_WRITTEN_BLOCK = re.compile(rf"(?m)^(?:{re.escape(_WRITTEN_NOTE)})?model_written:.*\n(?:[ \t].*\n)*")
 _TEMPLATE = """\
 # Name, merge or hide topics here, then run `lightning-topics report` on this folder.
 
@@ -67,6 +73,47 @@ def read_edits(path: Path, num_topics: int, num_families: int) -> Edits:
         raise InputError(f"In {path}, {error}") from None
 
 
+def write_edits(path: Path, edits: Edits) -> None:
+    """A file that `read_edits` gives back as these edits."""
+    own = {"names": edits.names, "merge": edits.merge, "hide": edits.hide, "families": edits.families}
+    lines = [
+        f"{key}:\n" + "".join(f"  {number}: {_quoted(name)}\n" for number, name in sorted(value.items()))
+        if isinstance(value, dict)
+        else f"{key}: {[np.asarray(one).tolist() for one in value]}\n"
+        for key, value in own.items()
+    ]
+    _write(path, _TEMPLATE.partition("\n")[0] + "\n" + "".join(lines) + _written_block(edits))
+
+
+def write_suggestions(path: Path, edits: Edits, num_topics: int, num_families: int) -> None:
+    """Replace the file's model-written part with that of `edits`. A person's lines and comments stay."""
+    text = path.read_text("utf-8-sig").rstrip() + "\n" if path.exists() else ""
+    _write(path, _WRITTEN_BLOCK.sub("", text).rstrip() + "\n\n" + _written_block(edits))
+    with suppress(InputError):
+        if read_edits(path, num_topics, num_families) == edits:
+            return
+    write_edits(path, edits)  # the file was in a form that cannot be added to, such as JSON
+
+
+def _written_block(edits: Edits) -> str:
+    lines = []
+    for key, suggestions in ("names", edits.suggested), ("families", edits.suggested_families):
+        lines += [f"  {key}:\n"] * bool(suggestions)
+        for number, one in sorted(suggestions.items()):
+            parts = ", ".join(f"{part}: {_quoted(text)}" for part, text in asdict(one).items())
+            lines.append(f"    {number}: {{{parts}}}\n")
+    return "".join([_WRITTEN_NOTE, "model_written:\n", *lines]) if lines else ""
+
+
+def _quoted(text: str) -> str:
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=10**9).strip()
+
+
+def _write(path: Path, text: str) -> None:
+    with written_whole(path) as draft:
+        draft.write_text(text, "utf-8")
+
+
 def carry_edits(found: Exploration, earlier: Exploration | None, target: Path, draft: Path) -> str | None:
     """Write the new run's edits.yaml. Keep an earlier run's edits beside it, and return a notice of that."""
     path, offered, notice = target / folder.EDITS, {}, None
@@ -106,7 +153,7 @@ def _returned_names(run: Run, earlier: Run, edits: Edits) -> dict[int, str]:
     )
     old = np.pad(old, ((0, max(len(new) - len(old), 0)), (0, 0)))  # so that every new topic has a partner
     members = edits.members(earlier.num_topics)
-    names = {own: name for topic, name in edits.names.items() for own in members[topic]}
+    names = {own: name for topic, name in edits.names.items() for own in members.get(topic, [])} | edits.names
     return {
         topic: names[partner]
         for topic, (partner, cosine) in enumerate(zip(*match_topics(new, old), strict=True))
@@ -119,7 +166,7 @@ def _checked(content: Any, num_topics: int, num_families: int) -> Edits:
         raise InputError(
             "the only entries can be `names`, `merge`, `hide` and `families`, with each name indented."
         )
-    names, merge, hide, families = (content.get(key) or shape() for key, shape in _SHAPES.items())
+    names, merge, hide, families, written = (content.get(key) or shape() for key, shape in _SHAPES.items())
     if not isinstance(merge, list) or not isinstance(hide, list):
         raise InputError("`merge` and `hide` must be lists, such as [[0, 1]] and [3].")
     if not any(isinstance(topics, list) for topics in merge):
@@ -131,14 +178,14 @@ def _checked(content: Any, num_topics: int, num_families: int) -> Edits:
         [[_number(topic, "topic", num_topics) for topic in topics] for topics in merge],
         [_number(topic, "topic", num_topics) for topic in hide],
         _names(families, "families", "family", num_families),
+        _suggestions(written, "names", "topic", num_topics),
+        _suggestions(written, "families", "family", num_families),
     )
     if twice := [topic for topic, times in Counter(sum(edits.merge, [])).items() if times > 1]:  # noqa: RUF017
         raise InputError(f"topic {twice[0]} is merged twice. Put it in one list.")
     remaining = edits.members(num_topics).keys()
-    if gone := sorted({*edits.names, *edits.hide} - remaining):
-        raise InputError(
-            f"topic {gone[0]} is merged into another. Name or hide the first number of its list."
-        )
+    if gone := sorted(edits.hide - remaining):
+        raise InputError(f"topic {gone[0]} is merged into another. Hide the first number of its list.")
     if remaining <= set(edits.hide):
         raise InputError("every topic is hidden. Leave one in.")
     return edits
@@ -154,6 +201,17 @@ def _names(given: Any, entry: str, kind: str, count: int) -> dict[int, str]:
         raise InputError(f"{kind} {twice[0]} is named twice. Keep one name.")
     names = (" ".join(name.split()) for name in given.values())
     return {number: name for number, name in zip(numbers, names, strict=True) if name}
+
+
+def _suggestions(written: Any, entry: str, kind: str, count: int) -> dict[int, Suggestion]:
+    try:
+        given = {key: Suggestion(**one) for key, one in (written.get(entry) or {}).items()}
+        tidy = {key: [" ".join(text.split()) for text in asdict(one).values()] for key, one in given.items()}
+    except (AttributeError, TypeError):
+        raise InputError(
+            "`model_written` is not as `name` wrote it. Remove it, and put your own names under `names`."
+        ) from None
+    return {_number(key, kind, count): Suggestion(*parts) for key, parts in tidy.items() if parts[0]}
 
 
 def _number(text: object, kind: str, count: int) -> int:

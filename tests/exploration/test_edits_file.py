@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from lightning_topics.analysis.edits import Edits
-from lightning_topics.exploration.edits_file import edits_template, read_edits
+from lightning_topics.analysis.edits import Edits, Suggestion
+from lightning_topics.exploration.edits_file import edits_template, read_edits, write_edits, write_suggestions
 
 
 @pytest.fixture
@@ -65,10 +67,33 @@ def test_a_file_from_windows_with_one_flat_merge(read):
         ("names:\n  0: a: b", "line 2"),
         ("merge: [[0, 1], [1, 2]]", "merged twice"),
         ("merge: [[0]]", "two topics or more"),
-        ("merge: [[0, 1]]\nnames: {1: a}", "merged into another"),
+        ("merge: [[0, 1]]\nhide: [1]", "merged into another"),
+        ("model_written: {names: {0: a}}", "not as `name` wrote it"),
         ("hide: [0, 1, 2, 3]", "every topic"),
     ],
 )
 def test_a_mistake_is_named(read, text, cause):
     with pytest.raises(ValueError, match=rf"edits\.yaml.*{cause}"):
         read(text)
+
+
+NAMES = st.text(min_size=1).map(lambda name: " ".join(name.split())).filter(bool)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(NAMES)
+def test_any_name_is_read_as_it_was_written(tmp_path_factory, name):
+    path, suggested = tmp_path_factory.getbasetemp() / "any.yaml", {1: Suggestion(name, name, name)}
+    edits = Edits({1: name}, [[0, 1]], [3], {0: name}, suggested, suggested)
+    write_edits(path, edits)
+    assert read_edits(path, 4, 2) == edits
+
+
+@pytest.mark.parametrize("text", ["names:\n  0: Mine  # keep this", '{"names": {"0": "Mine"}}'])
+def test_suggestions_are_added_beside_what_a_person_typed(tmp_path, read, text):
+    edits = read(text)
+    for name in ("First", "Second"):
+        edits.suggested = {1: Suggestion(name)}
+        write_suggestions(tmp_path / "edits.yaml", edits, 4, 2)
+        assert read_edits(tmp_path / "edits.yaml", 4, 2) == edits
+    assert ("keep this" in (tmp_path / "edits.yaml").read_text()) == ("keep this" in text)

@@ -1,0 +1,86 @@
+"""The words and phrases that could name a topic, as its own texts spell them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import regex
+
+Words = tuple[str, ...]
+
+_LONGEST = 4
+_LINK_LETTERS = 3  # in any language, the words that join a phrase are short: "of the", "and", "de la"
+_FEWEST_TEXTS = 3
+_PHRASE_BONUS = 2.0
+_LINK_COST = 0.6
+_FRAGMENT = 0.7  # a term is a piece of a longer one that holds this much of its use
+
+_ADDRESS = regex.compile(r"(?:https?://|www\.|pic\.twitter|@)\S*")
+_WORD = r"\w+(?:['’.&/-]\w+)*[+#]*"
+_RUN = regex.compile(rf"{_WORD}(?: {_WORD})*")
+
+
+class Term(NamedTuple):
+    spelling: str
+    score: float
+
+
+def scored_terms(texts: Iterable[str], relevance: Mapping[str, float]) -> dict[str, Term]:
+    """By lower-case term. `relevance` has a topic's words and phrases, and `texts` are some of the topic's.
+
+    A phrase earns the relevance of each of its words in the proportion that it accounts for that word's use,
+    so "health care" passes "health", and "cut taxes" does not pass "taxes". Only a phrase that begins and
+    ends with words of the topic is counted, so nothing that the model left out can enter a name.
+    """
+    relevance = {entry.lower(): score for entry, score in relevance.items()}
+    known = {word for entry in relevance for word in entry.split()}
+    held, spellings = Counter[Words](), defaultdict[Words, Counter[str]](Counter)
+    for text in texts:
+        found = dict(_terms_in(text, known))
+        held.update(found.keys())
+        for words, spelling in found.items():
+            spellings[words][spelling] += 1
+
+    scores = {tuple(entry.split()): score for entry, score in relevance.items()}
+    within = Counter[Words]()  # the most texts in which a term is part of one longer term
+    for words, count in held.items():
+        content = [word for word in words if word in relevance]
+        pieces = regex.split("[ /-]", " ".join(words))
+        if len(words) == 1 or count < _FEWEST_TEXTS or len(set(pieces)) < len(pieces):
+            continue
+        if words not in scores and not (words[0] in content and words[-1] in content):
+            continue
+        earned = scores.get(words, 0) + sum(relevance[word] * count / held[word,] for word in content)
+        links = sum(word not in known for word in words)
+        scores[words] = earned * _LINK_COST**links
+        for part in () if links else (words[1:], words[:-1]):
+            within[part] = max(within[part], count)
+
+    terms = {}
+    for words, score in scores.items():
+        fragment = within[words] >= _FRAGMENT * held[words] > 0
+        score *= (_PHRASE_BONUS if len(words) > 1 else 1) * (0.2 if fragment else 1)
+        terms[" ".join(words)] = Term(_usual(spellings[words]) or " ".join(words), score)
+    return terms
+
+
+def _terms_in(text: str, known: set[str]) -> Iterator[tuple[Words, str]]:
+    """Each run of up to four words that no punctuation parts, and its spelling."""
+    for run in _RUN.findall(_ADDRESS.sub(".", text)):
+        spelled, words = run.split(" "), run.lower().split(" ")
+        for start, first in enumerate(words):
+            if first not in known:
+                continue
+            for end, last in enumerate(words[start : start + _LONGEST], start + 1):
+                if last in known:
+                    yield tuple(words[start:end]), " ".join(spelled[start:end])
+                elif len(last) > _LINK_LETTERS or not last.isalpha():
+                    break
+
+
+def _usual(spellings: Counter[str]) -> str:
+    """Lower case, unless that is rare: an ordinary word often begins a sentence or stands in a title."""
+    for spelling, count in spellings.items():
+        if spelling.islower() and count >= 0.15 * spellings.total():
+            return spelling
+    return max(spellings, key=spellings.__getitem__, default="")
