@@ -17,19 +17,33 @@ _PLAIN_LINE = re.compile(r"(?m)^( *(?:-|[^\s#'\"\[{-][^:\n]*:)[ \t]+)([^\s'\"\[{
 _COMMENT = re.compile(r"(?:^|\s)#+(?:\s.*)?$")
 # A line with deeper ones under it has its value there.
 _NEXT_INDENT = re.compile(r"(?:\n *(?:#.*)?)*\n( *)[^\s#]")
+# `Health:` with bare lines indented under it, which YAML would run together as one.
+_BARE_LINES = re.compile(
+    r"(?m)^([^\s#-][^:\n]*:)[ \t]*(?:>-?|([^\s'\"\[{|>][^\n]*))?\n(?: *(?:# .*)?\n)*"
+    r"(?=( +)(?!- |[\[{'\"]|# |[^\n]*:(?:\s|$))\S)"
+)
+_NAME_AND_COLON = re.compile(r"(?m)^([^\s#'\"\[{-][^:：\n]*)(?:：|:(?=\S)(?![^\n]*:(?:\s|$)))")
 
 
-def read_yaml(path: Path) -> Any:
-    """The file's content with every value as text, so that No and 2020 stay names."""
+def read_yaml(path: Path, keep_lines: bool = False) -> Any:
+    """The file's content with every value as text, so that No and 2020 stay names.
+
+    With `keep_lines`, a value that is typed on several lines keeps their breaks, and a name's colon may lack
+    its space, or be the Chinese one.
+    """
     try:
-        return yaml.load(_PLAIN_LINE.sub(_quoted, path.read_text("utf-8-sig")), _TextLoader)
+        data = path.read_bytes()
+        text = data.decode(json.detect_encoding(data)).replace("\r\n", "\n")  # UTF-8, or Notepad's UTF-16
+        if keep_lines:
+            text = _BARE_LINES.sub(r"\1 |\n\3\2\n", _NAME_AND_COLON.sub(r"\1: ", text.expandtabs(4)))
+        return yaml.load(_PLAIN_LINE.sub(_quoted, text), _TextLoader)
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise InputError(
             f"{path} cannot be read{f' at line {mark.line + 1}' if mark else ''}. Indent with spaces, the "
-            "same number on each line of a list, and put quotes around text that holds a colon or a #."
+            "same number on each line of a list, and put quotes around text that holds a colon, # or *."
         ) from None
     except ValueError as error:
         raise InputError(f"In {path}, {error}") from None

@@ -1,19 +1,21 @@
 """A user's own categories: each a name, with keywords or a description."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import name_key
-from lightning_topics.text.embeddings import Encode, as_vectors
-from lightning_topics.text.preprocessing import Preprocessing
+from lightning_topics.text.keywords import LONGEST_KEYWORD, is_description, split_keywords, star_pattern
+
+if TYPE_CHECKING:  # a codebook is checked before torch is imported
+    from lightning_topics.text.embeddings import Encode
+    from lightning_topics.text.preprocessing import Preprocessing
 
 Codebook = dict[str, list[str]]
-
-_LONGEST_KEYWORD = 4  # words. Anything longer describes the entry, and only an encoder reads it.
 
 
 def as_codebook(entries: Any, num_topics: int | None = None) -> Codebook:
@@ -24,7 +26,6 @@ def as_codebook(entries: Any, num_topics: int | None = None) -> Codebook:
         )
     codebook: Codebook = {}
     names: set[str] = set()
-    homes: dict[str, str] = {}
     for key, items in entries.items():
         if key is None or not (name := str(key).strip()):
             raise InputError("An entry of the codebook has no name. Give it one.")
@@ -32,14 +33,6 @@ def as_codebook(entries: Any, num_topics: int | None = None) -> Codebook:
             raise InputError(f"The codebook names {name!r} twice. Join the two entries, or rename one.")
         names.add(name_key(name))
         codebook[name] = _items(name, items)
-        for keyword in keywords_of(codebook[name]):
-            if (
-                home := homes.setdefault(" ".join(keyword.casefold().replace("-", " ").split()), name)
-            ) != name:
-                raise InputError(
-                    f"The keyword {keyword!r} is in two entries of the codebook, {home!r} and {name!r}. "
-                    "Keep it in one."
-                )
     if num_topics is not None and len(codebook) > num_topics:
         raise InputError(
             f"The codebook has {len(codebook)} entries, but there are only {num_topics} topics. Ask for at "
@@ -48,60 +41,104 @@ def as_codebook(entries: Any, num_topics: int | None = None) -> Codebook:
     return codebook
 
 
+def check_keywords(codebook: Codebook) -> None:
+    """Refuse what cannot be fitted. It is apart from `as_codebook`, which stored models pass through too."""
+    homes: dict[str, str] = {}
+    for name, items in codebook.items():
+        for keyword in keywords_of(items):
+            if not any(map(str.isalnum, keyword)) and "*" in keyword:
+                raise InputError(f"The keyword {keyword!r} of {name!r} would match any word. Give a stem.")
+            if (home := homes.setdefault(keyword.casefold().replace("-", " "), name)) != name:
+                raise InputError(
+                    f"The keyword {keyword!r} is in two entries of the codebook, {home!r} and {name!r}. "
+                    "Keep it in one."
+                )
+
+
 def keywords_of(items: Iterable[str]) -> list[str]:
     """An entry's words and phrases, without its descriptions."""
-    return [item for item in items if len(item.split()) <= _LONGEST_KEYWORD]
+    return [item for item in items if not is_description(item)]
 
 
-def keyword_columns(codebook: Codebook, schema: Preprocessing) -> pd.DataFrame:
-    """A row a keyword: `topic`, `name`, `keyword`, and its `column` in the vocabulary or else −1."""
-    index = {word: column for column, word in enumerate(schema.vocabulary)}
-
-    def column(keyword: str) -> int:
-        terms = [keyword] if keyword in index else schema.tokenizer(keyword)
-        return index.get(terms[0], -1) if len(terms) == 1 else -1
-
-    rows = [
-        (topic, name, keyword, column(keyword))
-        for topic, (name, items) in enumerate(codebook.items())
-        for keyword in keywords_of(items)
-    ]
-    return pd.DataFrame(rows, columns=["topic", "name", "keyword", "column"]).astype(
-        {"topic": int, "column": int}
-    )
+def is_keyword(word: str, keywords: Iterable[str]) -> bool:
+    """Whether a word is one of the keywords, or is matched by one with a star."""
+    return any(star_pattern(keyword).fullmatch(word) for keyword in keywords)
 
 
-def keyword_matrix(codebook: Codebook, schema: Preprocessing) -> np.ndarray:
+def keyword_columns(codebook: Codebook, schema: "Preprocessing") -> pd.DataFrame:
+    table = _matches(codebook, schema)
+    return table.assign(column=[columns[0] if columns else -1 for columns in table.pop("columns")])
+
+
+def keyword_documents(codebook: Codebook, schema: "Preprocessing", counts: sp.csr_matrix) -> pd.DataFrame:
+    """A row a keyword: `topic`, `name`, `keyword`, and how many `documents` of `counts` hold it."""
+    table, by_word = _matches(codebook, schema), counts.tocsc()
+    found = [len(np.unique(by_word[:, columns].indices)) for columns in table.pop("columns")]
+    return table.assign(documents=np.array(found, int))
+
+
+def keyword_matrix(codebook: Codebook, schema: "Preprocessing") -> np.ndarray:
     """(words, entries): 1 where the word is a keyword of the entry."""
+    check_keywords(codebook)
     matrix = np.zeros((len(schema.vocabulary), len(codebook)), np.float32)
-    known = keyword_columns(codebook, schema).query("column >= 0")
-    matrix[known["column"], known["topic"]] = 1
+    for _, topic, _, _, columns in (table := _matches(codebook, schema)).itertuples():
+        matrix[columns, topic] = 1
+    for keyword in () if matrix.any() else table["keyword"]:
+        parts = list(map(star_pattern, keyword.split()))
+        if sum(any(map(part.fullmatch, schema.vocabulary)) for part in parts) > 1:
+            raise InputError(
+                f"No text holds any keyword of the codebook. {keyword!r} was read as one phrase: put commas "
+                "between its words, if each is a keyword."
+            )
     return matrix
 
 
-def entry_vectors(codebook: Codebook, encoder: Encode | None) -> np.ndarray | None:
+def entry_vectors(codebook: Codebook, encoder: "Encode | None") -> np.ndarray | None:
     """(entries, width), from each entry's name and items. Without an encoder, each needs a keyword."""
     if encoder is not None and codebook:
+        from lightning_topics.text.embeddings import as_vectors
+
         texts = [f"{name}: {', '.join(items)}" if items else name for name, items in codebook.items()]
+        texts = [text.replace("*", "") for text in texts]
         return as_vectors(encoder(texts), len(texts))
     if bare := [name for name, items in codebook.items() if not keywords_of(items)]:
         raise InputError(
-            f"The codebook's entry {bare[0]!r} has no keyword. Give it some, of up to {_LONGEST_KEYWORD} "
+            f"The codebook's entry {bare[0]!r} has no keyword. Give it some, of up to {LONGEST_KEYWORD} "
             "words each. A name or a sentence alone needs `embeddings` to name an encoder."
         )
     return None
 
 
+def _matches(codebook: Codebook, schema: "Preprocessing") -> pd.DataFrame:
+    """A row a keyword: `topic`, `name`, `keyword`, and the `columns` of the vocabulary that it matches."""
+    index, tokenizer = {word: column for column, word in enumerate(schema.vocabulary)}, schema.tokenizer
+
+    def columns(keyword: str) -> set[int]:
+        forms: Iterable[str] = [keyword]
+        if "*" in keyword and keyword not in index:
+            forms = filter(star_pattern(keyword).fullmatch, [*index, *tokenizer.keep_words])
+        words = ([form] if form in index else tokenizer(form) for form in forms)
+        return {index[found[0]] for found in words if len(found) == 1 and found[0] in index}
+
+    rows = [
+        (topic, name, keyword, columns(keyword))
+        for topic, (name, items) in enumerate(codebook.items())
+        for keyword in keywords_of(items)
+    ]
+    # Where entries overlap, a word goes to the one that spells it out, or else to the longest stem.
+    owners: dict[int, int] = {}
+    for topic, _, _, found in sorted(rows, key=lambda row: ("*" not in row[2], len(row[2]))):
+        owners |= dict.fromkeys(found, topic)
+    kept = [(*row[:3], sorted(column for column in row[3] if owners[column] == row[0])) for row in rows]
+    return pd.DataFrame(kept, columns=["topic", "name", "keyword", "columns"]).astype({"topic": int})
+
+
 def _items(name: str, items: Any) -> list[str]:
-    if isinstance(items, str):
-        parts = items.replace(";", ",").split(",")
-        items = parts if keywords_of(parts) == parts else [items]
-    elif not isinstance(items, Iterable):
+    if isinstance(items, str) or not isinstance(items, Iterable):
         items = [items]
     nested = isinstance(items, Mapping)
     items = sorted(items, key=str) if isinstance(items, set | frozenset) else list(items)
-    if nested or any(isinstance(item, Mapping | list) for item in items):
+    if nested or any(pd.api.types.is_list_like(item) for item in items):
         raise InputError(f"The codebook's entry {name!r} must be a plain list of keywords, or a sentence.")
-    return list(
-        dict.fromkeys(text for item in items if item is not None and (text := " ".join(str(item).split())))
-    )
+    cells = (str(item) for item in items if not pd.isna(item))
+    return list(dict.fromkeys(keyword for cell in cells for keyword in split_keywords(cell)))

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from lightning_topics.errors import InputError
 from lightning_topics.tables.lengths import batched, bounded_text
 from lightning_topics.tables.token_lists import tokens_in
+from lightning_topics.text.keywords import starred_forms
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.phrases import learn_phrases
 from lightning_topics.text.regexes import UNSPACED_RUN
@@ -44,7 +45,7 @@ class WordLearner:
 
     def base_tokenizer(self, keywords: Sequence[str] = ()) -> Tokenizer:
         """The tokenizer before it has learned any phrase. It keeps a codebook's `keywords` too."""
-        base = self._base
+        base, keywords = self._base, [keyword for keyword in keywords if "*" not in keyword]
         if not keywords:
             return base
         # A keyword stands for all the forms of its lemma, where `keep_words` keeps one form apart.
@@ -54,8 +55,9 @@ class WordLearner:
         )
 
     def fitted_tokenizer(self, texts: Iterable[str], keywords: Sequence[str] = ()) -> Tokenizer:
-        """With the phrases of `texts`, a sample that fits in memory, if they were asked for."""
-        base = self.base_tokenizer(keywords)
+        """With all that it learns from `texts`, a sample of whole training texts that fits in memory."""
+        texts = list(texts)
+        base = self.base_tokenizer([*keywords, *starred_forms(keywords, texts, self._base)])
         if not self.learns_phrases:
             return base
 

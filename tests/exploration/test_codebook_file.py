@@ -19,11 +19,56 @@ BOOK = {"Money, owed": ["top up", "#refund", "401k"], "No": ["café"]}
         ("book.csv", '"Money, owed",top up; #refund; 401k\nNo,café\n'),
         ("book.csv", 'Keywords,Remarks,Name,\ntop up;#refund;401k,new,"Money,\u00a0owed",\ncafé,,No,\n'),
         ("book.tsv", "code\tkeyword\nMoney, owed\ttop up\n\t#refund\nNo\tcafé\nMoney, owed\t401k\n"),
+        ("book.yaml", "Money, owed:\n  - top up, #refund\n  - 401k\nNo:\n- café"),
+        ("book.yaml", "Money, owed:\n  # so far\n  top up\n  #refund\n\n  401k  # pensions\nNo:\n\tcafé"),
+        ("book.yaml", "Money, owed: top up\n  #refund, 401k\nNo: >\n  café"),
+        ("book.yaml", "Money, owed:\n  -top up\n  -#refund\n  -401k\nNo:café"),
+        ("book.txt", "Money, owed：top up，#refund、401k\nNo：café。"),
+        ("book.yaml", "- Money, owed: [top up, '#refund', 401k]\n- No: café"),
+        ("book.yaml", "Money, owed:\n  note: new\n  keywords: top up, #refund, 401k\nNo:\n  words: [café]"),
+        (
+            "book.json",
+            '[{"name": "Money, owed", "terms": ["top up", "#refund", "401k"]},'
+            '{"name": "No", "terms": "café"}]',
+        ),
+        ("book.csv", 'name,keywords,,\n"Money, owed",top up,#refund,401k\nNo,café,,\n'),
+        ("book.csv", 'name,keywords\n"Money, owed",top up,#refund,401k\nNo,café\n'),
+        (
+            "book.csv",
+            "Our codes\n\nCode;Keyword 1;Keyword 2;Notes\nMoney, owed;top up;#refund|401k;x\nNo;café",
+        ),
+        ("book.csv", 'Theme,Code,Keywords\nAll,"Money, owed","“top up” OR #refund OR 401k"\n,No,café\n'),
+        ("book.csv", 'Theme,Code,Keywords\nAll,,\n,"Money, owed","• top up\n• #refund\n• 401k"\n,No,café\n'),
+        ("book.csv", "Theme;Code;Word\nA;Money, owed;top up\nA;;#refund\nA;;401k\nA;No;café"),
+        (
+            "book.csv",
+            "Code;Label;Definition;Keywords\n1;Money, owed;Debts;top up / #refund / 401k\n2;No;;café",
+        ),
+        ("book.txt", "Kategorie\tStichwörter\nMoney, owed\ttop up, #refund, 401k\nNo\tcafé"),
     ],
 )
-def test_each_form_gives_the_same_codebook(tmp_path, name, text):
-    (tmp_path / name).write_text(text, "utf-8", newline="")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_each_form_gives_the_same_codebook(tmp_path, name, text, encoding):
+    (tmp_path / name).write_text(
+        text.lstrip("\ufeff") if encoding == "utf-16" else text, encoding, newline=""
+    )
     assert list(read_codebook(tmp_path / name).items()) == list(BOOK.items())
+
+
+def test_a_table_in_memory_or_a_workbook_gives_the_same_codebook(tmp_path):
+    table = pd.DataFrame({"Name": list(BOOK), "Keywords": list(BOOK.values())})
+    assert read_codebook(table) == BOOK
+    wide = pd.DataFrame([[name, *words, "", ""][:4] for name, words in BOOK.items()])
+    wide.columns = ["Code", "Words", "", ""]
+    wide.to_excel(tmp_path / "book.xlsx", index=False, startrow=2, startcol=1)
+    assert read_codebook(tmp_path / "book.xlsx") == BOOK
+
+
+@pytest.mark.parametrize("name", ["book.csv", "book.yaml"])
+def test_a_windows_code_page_is_refused_with_the_cure(tmp_path, name):
+    (tmp_path / name).write_text("name,keywords\nNo,café\n", "cp1252")
+    with pytest.raises(ValueError, match=r"Save it as .*UTF-8"):
+        read_codebook(tmp_path / name)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +84,10 @@ def test_each_form_gives_the_same_codebook(tmp_path, name, text):
         ("book.yaml", "", "no entries"),
         ("book.csv", "Farm,barn\nSea,ship", "first row is 'Farm', 'barn'"),
         ("book.csv", "name,first,second\nFarm,barn,soil", "two columns"),
+        ("book.csv", "Farm,Sea\nbarn,ship\nsoil,boat", "Give each entry a row"),
+        ("book.csv", "name,keywords,excluded words\nFarm,barn,owl", "cannot exclude"),
+        ("book.csv", "name,keywords,notes\nFarm,barn,soil,crop", "longer than its header"),
+        ("book.yaml", "Farm: barn, *", "would match any word"),
     ],
 )
 def test_a_mistake_is_named_before_training(tmp_path, no_training, name, text, cause):
