@@ -17,7 +17,6 @@ from lightning_topics.analysis.stability import leading_words
 from lightning_topics.analysis.trends import shares_by_group, shares_over_time
 from lightning_topics.analysis.typical import typical_passages
 from lightning_topics.errors import InputError
-from lightning_topics.text.passages import document_proportions
 from lightning_topics.text.stop_words import foreign_language
 
 _WORDS = 15
@@ -34,22 +33,22 @@ class Exploration:
     def __init__(self, run: Run, edits: Edits | None = None) -> None:
         self.run, self.edits = run, edits or Edits()
         asked = run.asked["bin_size"], run.asked["within_periods"]
-        self.plan = plan_analysis(run.documents, run.covariates, run.columns, run.num_topics, *asked)
+        self.plan = plan_analysis(run.documents, run.rows.covariates, run.columns, run.num_topics, *asked)
         self.members = self.edits.members(run.num_topics)
         self._heirs = {own: topic for topic, members in self.members.items() for own in members}
-        self._owners = run.passages["document"].to_numpy()
+        self._owners = run.tags.passages["document"].to_numpy()
 
     @cached_property
     def top_words(self) -> dict[int, list[str]]:
         """An entry that the texts do not discuss has none."""
         scores = zip(self.members, self._word_scores, strict=True)
-        words = {topic: leading_words(own, self.run.vocabulary) for topic, own in scores}
+        words = {topic: leading_words(own, self.run.words.vocabulary) for topic, own in scores}
         return words | {topic: [] for topic in self._absent}
 
     @cached_property
     def named(self) -> dict[int, str]:
         """The names that a person gave, in the codebook or in the edits."""
-        given = dict(enumerate(self.run.entries)) | self.edits.names
+        given = dict(enumerate(self.run.codebook.names)) | self.edits.names
         return {topic: given[topic] for topic in self.members if topic in given}
 
     @cached_property
@@ -63,13 +62,12 @@ class Exploration:
     @cached_property
     def notes(self) -> list[str]:
         """What was left out, and what to be careful with."""
-        return self.run.notes + self.plan.notes + self.cautions
+        return self.run.origin.notes + self.plan.notes + self.cautions
 
-    @cached_property
+    @property
     def model_shares(self) -> np.ndarray:
         """(every row of the input, the model's topics), which no edit changes."""
-        known_words = self.run.passages["known_words"].to_numpy()
-        return document_proportions(self._owners, known_words, self.run.proportions)
+        return self.run.tags.shares
 
     @cached_property
     def shares(self) -> pd.DataFrame:
@@ -83,11 +81,9 @@ class Exploration:
         return self._main["main_topic"]
 
     @cached_property
-    def documents(self) -> pd.DataFrame:
+    def rows(self) -> pd.DataFrame:
         """Every row of the input: `text`, `known_words`, why it was `set_aside`, and its main topic."""
-        table, texts = self.run.documents, self.run.passages["text"]
-        whole = texts.groupby(self._owners).agg("".join) if self.run.passage_words else texts
-        table = table.assign(text=whole.to_numpy(), set_aside=set_aside(table))
+        table = self.run.documents.assign(set_aside=set_aside(self.run.documents))
         table = table.drop(columns=["duplicate", "placeholder", "placed"]).set_axis(self._main.index)
         return table.join(self._main)
 
@@ -98,16 +94,14 @@ class Exploration:
 
     @cached_property
     def passages(self) -> pd.DataFrame:
-        """`row`, `passage`, `text`, `known_words` and `placed` of those that count. A whole text is one."""
-        table = self.run.passages
-        table = table.assign(row=self._owners + 1, passage=table.groupby("document").cumcount() + 1)
-        columns = ["row", "passage", "text", "known_words", "placed"]
-        return table.loc[self._counted, columns].reset_index(drop=True)
+        """Those that count, as `Run.passages` gives them. A whole text is one."""
+        columns = ["row", "passage", "start", "end", "text", "known_words", "placed"]
+        return self.run.passages().loc[self._counted, columns].reset_index(drop=True)
 
     @cached_property
     def passage_shares(self) -> np.ndarray:
         """(passages, topics), in the order of `passages` and `topics`."""
-        return self.naming.merged(self.run.proportions[self._counted])
+        return self.naming.merged(self.run.tags.passage_shares[self._counted])
 
     @cached_property
     def topics(self) -> pd.DataFrame:
@@ -115,7 +109,7 @@ class Exploration:
         fraction in which it is the largest, placed or not, and `stability` the fraction of the refits in
         which it returns. A merged topic has its weakest member's stability, and its first member's family."""
         run, topics, members = self.run, list(self.members), self.members.values()
-        returns = run.stability.groupby("topic")["returned"].mean().reindex(range(run.num_topics))
+        returns = run.refits.stability.groupby("topic")["returned"].mean().reindex(range(run.num_topics))
         largest = np.bincount(self.shares.to_numpy().argmax(1), minlength=len(topics))
         counts = self.main_topic[self.plan.used].value_counts().reindex(topics, fill_value=0)
         return pd.DataFrame(
@@ -126,11 +120,11 @@ class Exploration:
                 "share": self.shares.mean().to_numpy(),
                 "leads": largest / len(self.shares),
                 "stability": [returns.to_numpy(float)[own].min() for own in members],
-                "npmi": [run.npmi[own[0]] if len(own) == 1 else np.nan for own in members],
+                "npmi": [run.topics.npmi[own[0]] if len(own) == 1 else np.nan for own in members],
                 "merged": [" ".join(map(str, own[1:])) for own in members],
                 "hidden": [topic in self.edits.hide for topic in topics],
                 "documents": counts.to_numpy(np.int64),
-                "family": pd.Series(run.families, dtype="Int64").reindex(topics).array,
+                "family": pd.Series(run.topics.families, dtype="Int64").reindex(topics).array,
                 "language": [self._foreign.get(topic, "") for topic in topics],
             }
         )
@@ -139,10 +133,10 @@ class Exploration:
     def family_words(self) -> dict[int, list[str]]:
         """The words that a family's topics share and others lack."""
         run = self.run
-        if not run.families:
+        if not run.topics.families:
             return {}
-        family = [run.families[self._heirs[topic]] for topic in range(run.num_topics)]
-        return family_words(run.topic_word, self._sizes, family, run.vocabulary)
+        family = [run.topics.families[self._heirs[topic]] for topic in range(run.num_topics)]
+        return family_words(run.topics.topic_word, self._sizes, family, run.words.vocabulary)
 
     @cached_property
     def families(self) -> pd.DataFrame:
@@ -166,7 +160,7 @@ class Exploration:
     def words(self) -> pd.DataFrame:
         """Each topic's leading words and their `relevance`: p · log(p / the word's overall probability)."""
         rows = [
-            (topic, self.run.vocabulary[word], float(scores[word]))
+            (topic, self.run.words.vocabulary[word], float(scores[word]))
             for topic, scores in zip(self.members, self._word_scores, strict=True)
             if topic not in self._absent
             for word in np.argsort(-scores, kind="stable")[:_WORDS]
@@ -202,7 +196,7 @@ class Exploration:
     @cached_property
     def themes(self) -> pd.DataFrame:
         """Each sub-theme's `weight` on each `label` of each `mode`: group, period and topic."""
-        table = self.run.themes
+        table = self.run.themes.weights
         heirs = {str(own): str(topic) for own, topic in self._heirs.items()}
         table = table.assign(label=table["label"].mask(table["mode"] == "topic", table["label"].map(heirs)))
         keys = ["theme", "subtheme", "mode", "label"]
@@ -213,39 +207,55 @@ class Exploration:
     @cached_property
     def stability(self) -> pd.DataFrame:
         """A row for each refit and each of the model's topics, merged or not."""
-        return self._with_names(self.run.stability.assign(words=self.run.stability["words"].map(_joined)))
+        return self._with_names(
+            self.run.refits.stability.assign(words=self.run.refits.stability["words"].map(_joined))
+        )
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
         """A row for each topic of each compared count. Only this run's own topics have a `name`."""
-        table = self._with_names(self.run.comparison.assign(words=self.run.comparison["words"].map(_joined)))
+        table = self._with_names(
+            self.run.refits.comparison.assign(words=self.run.refits.comparison["words"].map(_joined))
+        )
         return table.assign(name=table["name"].where(table["num_topics"] == self.run.num_topics))
 
     @cached_property
     def counts(self) -> pd.DataFrame:
         """A row for each compared number of topics. `diversity` is the fraction of distinct top words."""
-        fits = self.run.comparison.groupby("num_topics")
+        fits = self.run.refits.comparison.groupby("num_topics")
         table = fits[["npmi", "stability"]].mean()
         table["diversity"] = [own.explode().nunique() / len(own.explode()) for _, own in fits["words"]]
-        return self.run.held_out.join(table, on="num_topics") if len(self.run.held_out) else self.run.held_out
+        return (
+            self.run.refits.held_out.join(table, on="num_topics")
+            if len(self.run.refits.held_out)
+            else self.run.refits.held_out
+        )
 
     @cached_property
     def added_words(self) -> dict[int, list[str]]:
         """For each entry of the codebook, its topic's leading words that were not among its keywords."""
         run, added = self.run, {}
-        for topic in range(len(run.entries)):
-            given = set(run.keywords["keyword"][run.keywords["topic"] == topic].dropna().str.casefold())
-            words = leading_words(run.word_scores[topic], run.vocabulary, 10 + len(given))
-            added[topic] = [] if topic in run.absent else [word for word in words if word not in given][:10]
+        for topic in range(len(run.codebook.names)):
+            given = set(
+                run.codebook.keywords["keyword"][run.codebook.keywords["topic"] == topic]
+                .dropna()
+                .str.casefold()
+            )
+            words = leading_words(run.topics.word_scores[topic], run.words.vocabulary, 10 + len(given))
+            added[topic] = (
+                [] if topic in run.codebook.absent else [word for word in words if word not in given][:10]
+            )
         return added
 
     @cached_property
     def codebook(self) -> pd.DataFrame:
         """For each `keyword`, the `documents` that hold it; and its entry's `added` words, or `absent`."""
-        entries = pd.DataFrame({"topic": range(len(self.run.entries))})
-        table = self._with_names(entries).merge(self.run.keywords.astype({"topic": int}), "left", "topic")
+        entries = pd.DataFrame({"topic": range(len(self.run.codebook.names))})
+        table = self._with_names(entries).merge(
+            self.run.codebook.keywords.astype({"topic": int}), "left", "topic"
+        )
         return table.astype({"documents": "Int64"}).assign(
-            absent=table["topic"].isin(self.run.absent),
+            absent=table["topic"].isin(self.run.codebook.absent),
             added=table["topic"].map(lambda topic: _joined(self.added_words[topic])),
         )
 
@@ -266,7 +276,7 @@ class Exploration:
     @property
     def dropped(self) -> pd.DataFrame:
         """The commonest words that each `filter` dropped, and how many `documents` hold each."""
-        return self.run.dropped
+        return self.run.words.dropped
 
     @cached_property
     def cautions(self) -> list[str]:
@@ -304,7 +314,7 @@ class Exploration:
         if row not in self.shares.index:
             raise InputError(f"Row {row} was set aside, or is not from 1 to {len(self.plan.used):,}.")
         similarity = (np.sqrt(self.shares) @ np.sqrt(self.shares.loc[row])).drop(row).nlargest(n)
-        return similarity.reset_index(name="similarity").join(self.documents["text"], on="row")
+        return similarity.reset_index(name="similarity").join(self.rows["text"], on="row")
 
     def _with_names(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(name=table["topic"].map(self._heirs).map(self.names))
@@ -316,12 +326,12 @@ class Exploration:
 
     @cached_property
     def _counted(self) -> np.ndarray:
-        passages = self.run.passages
+        passages = self.run.tags.passages
         return self.plan.used[self._owners] & ((passages["known_words"] > 0) | passages["placed"]).to_numpy()
 
     @cached_property
     def _absent(self) -> list[int]:
-        return [topic for topic in self.run.absent if self.members.get(topic) == [topic]]
+        return [topic for topic in self.run.codebook.absent if self.members.get(topic) == [topic]]
 
     @cached_property
     def _foreign(self) -> dict[int, str]:
@@ -339,13 +349,13 @@ class Exploration:
     def _word_scores(self) -> np.ndarray:
         """A merged topic's are its members', weighted by their shares."""
         members, sizes = self.members.values(), self._sizes
-        return np.array([np.average(self.run.word_scores[own], 0, sizes[own]) for own in members])
+        return np.array([np.average(self.run.topics.word_scores[own], 0, sizes[own]) for own in members])
 
     @cached_property
     def _agreement(self) -> Agreement | None:
         if not self.run.columns.check:
             return None
-        coded = self.documents.loc[self.shares.index].dropna(subset="code")
+        coded = self.rows.loc[self.shares.index].dropna(subset="code")
         return compare_with_codes(
             coded["code"], coded["main_topic"], self.shares.loc[coded.index], self.named
         )

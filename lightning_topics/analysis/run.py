@@ -1,4 +1,8 @@
-"""All that fitting produced. A report is rebuilt from this alone."""
+"""All that a run holds, in a few parts. Its tables and its report are rebuilt from this alone.
+
+run.zip stores each field under the names of its part and of itself. A field that a stored run lacks takes its
+default, so a new field needs one; any other change needs a migration in `storage/run_formats.py`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,6 +10,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
+
+
+def _empty(*columns: str) -> Callable[[], pd.DataFrame]:
+    return lambda: pd.DataFrame(columns=list(columns))
+
+
+@dataclass
+class Origin:
+    """How the run came about."""
+
+    asked: dict[str, Any]  # the user's settings, as they were given
+    source: str  # the input's file name, without its folder
+    versions: dict[str, str]
+    notes: list[str]  # they reach the page, so they hold no path and no value of the cluster column
 
 
 @dataclass
@@ -21,44 +40,123 @@ class Columns:
     references: dict[str, str] = field(default_factory=dict)  # covariate → the level it is compared with
 
 
-def _empty(*columns: str) -> Callable[[], pd.DataFrame]:
-    return lambda: pd.DataFrame(columns=list(columns))
+@dataclass
+class Rows:
+    """Each table has a row for each of the input's, in its order.
+
+    Attributes:
+        documents: `text`, `duplicate`, `placeholder`, `known_words` and `placed` (it fits a topic); and
+            `group`, `date`, `cluster` and `code` where asked.
+        covariates: floats for numbers, and labels for categories.
+        table: the user's own, with its index and types. Formats 1 and 2 did not keep it.
+    """
+
+    documents: pd.DataFrame
+    covariates: pd.DataFrame
+    table: pd.DataFrame | None = None
+
+
+@dataclass
+class Tags:
+    """What the model made of each text."""
+
+    shares: np.ndarray  # (documents, topics)
+    # `document` (a position among the documents), `start` and `end` in its text, `known_words` and `placed`.
+    # Every document has at least one, and they are in order.
+    passages: pd.DataFrame
+    passage_shares: np.ndarray  # (passages, topics)
+    passage_words: int = 0  # their length, where texts were cut by length
+    mentions: np.ndarray | None = None  # (documents, topics) whether a text raises a topic
+    counts: sp.csr_matrix | None = None  # (documents, words)
+    vectors: np.ndarray | None = None  # (documents, width) of the trained encoder
+    embeddings: np.ndarray | None = None  # (documents, width) of a pretrained encoder, or the user's own
+
+
+@dataclass
+class Words:
+    vocabulary: list[str]
+    filters: dict[str, Any] = field(default_factory=dict)  # with automatic values filled in
+    dropped: pd.DataFrame = field(default_factory=_empty("filter", "word", "documents"))
+
+
+@dataclass
+class Topics:
+    word_scores: np.ndarray  # (topics, words) relevance
+    npmi: np.ndarray  # (topics,)
+    topic_word: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # (topics, words) probabilities
+    families: list[int] = field(default_factory=list)  # each topic's; a format-1 run has none
+    # Automatic names, made once so that they never change. Without them, a name is three leading words.
+    labels: list[str] = field(default_factory=list)
+    family_labels: list[str] = field(default_factory=list)
+    measured: bool = True  # False for format 1, whose shares are the encoder's nearly even proportions
+    none_rule: str = ""  # how it was decided that a document fits no topic
+
+
+@dataclass
+class Refits:
+    """What further fits showed. A `words` column holds lists."""
+
+    stability: pd.DataFrame = field(
+        default_factory=_empty("topic", "refit", "similarity", "returned", "words")
+    )
+    comparison: pd.DataFrame = field(
+        default_factory=_empty("num_topics", "topic", "npmi", "stability", "words")
+    )
+    held_out: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each compared count
+
+
+@dataclass
+class Themes:
+    """The Neural NCPD of group × period × topic."""
+
+    weights: pd.DataFrame = field(default_factory=_empty("theme", "subtheme", "mode", "label", "weight"))
+    error: float | None = None
+
+
+@dataclass
+class Entries:
+    """The codebook."""
+
+    names: list[str] = field(default_factory=list)  # of topics 0, 1, …
+    keywords: pd.DataFrame = field(default_factory=_empty("topic", "keyword", "documents"))
+    absent: list[int] = field(default_factory=list)  # entries that the texts do not discuss
 
 
 @dataclass
 class Run:
-    """`asked` holds the user's settings as they were given. Every other field was derived from the input."""
-
-    asked: dict[str, Any]
-    source: str  # the input's file name, without its folder
-    versions: dict[str, str]
-    notes: list[str]
+    origin: Origin
     columns: Columns
-    passage_words: int  # 0 where texts are whole
-    # A row for each of the input's: `duplicate`, `placeholder`, `known_words`, `placed` (it fits a topic),
-    # and `group`, `date`, `cluster` and `code` where asked.
-    documents: pd.DataFrame
-    covariates: pd.DataFrame  # a row for each document: floats for numbers, and labels for categories
-    passages: pd.DataFrame  # `document` (a position in `documents`), `text`, `known_words` and `placed`
-    vocabulary: list[str]
-    proportions: np.ndarray  # (passages, topics) shares
-    word_scores: np.ndarray  # (topics, words) relevance
-    npmi: np.ndarray  # (topics,)
-    stability: pd.DataFrame  # `topic`, `refit`, `similarity`, `returned`, and `words` as lists
-    comparison: pd.DataFrame  # `num_topics`, `topic`, `npmi`, `stability`, and `words` as lists
-    themes: pd.DataFrame
-    theme_error: float | None
-    measured: bool = True  # False for format 1, whose shares are the encoder's nearly even proportions
-    none_rule: str = ""  # how it was decided that a document fits no topic
-    held_out: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each compared count
-    topic_word: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # (topics, words) probabilities
-    families: list[int] = field(default_factory=list)  # each topic's; a format-1 run has none
-    entries: list[str] = field(default_factory=list)  # the codebook's names, for topics 0, 1, …
-    keywords: pd.DataFrame = field(default_factory=_empty("topic", "keyword", "documents"))
-    absent: list[int] = field(default_factory=list)  # entries that the texts do not discuss
-    filters: dict[str, Any] = field(default_factory=dict)  # the word filters, with automatic values filled in
-    dropped: pd.DataFrame = field(default_factory=_empty("filter", "word", "documents"))
+    rows: Rows
+    tags: Tags
+    words: Words
+    topics: Topics
+    refits: Refits = field(default_factory=Refits)
+    themes: Themes = field(default_factory=Themes)
+    codebook: Entries = field(default_factory=Entries)
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        return self.origin.asked
+
+    @property
+    def documents(self) -> pd.DataFrame:
+        return self.rows.documents
 
     @property
     def num_topics(self) -> int:
-        return len(self.word_scores)
+        return len(self.topics.word_scores)
+
+    @property
+    def split(self) -> bool:
+        """Whether the texts were cut into passages."""
+        return bool(self.tags.passage_words) or len(self.tags.passages) > len(self.documents)
+
+    def passages(self) -> pd.DataFrame:
+        """Every passage with its `text`, its `row` from 1, and its number within that row as `passage`."""
+        table, texts = self.tags.passages, self.documents["text"].tolist()
+        places = zip(*(table[name].tolist() for name in ("document", "start", "end")), strict=True)
+        return table.assign(
+            row=table["document"] + 1,
+            passage=table.groupby("document").cumcount() + 1,
+            text=pd.Series([texts[own][start:end] for own, start, end in places], table.index, object),
+        )

@@ -91,9 +91,9 @@ def _show_topics(found: "Exploration") -> None:
     """A codebook's entries in their order, then the largest topics first."""
     topics = found.topics.query("not hidden").sort_values("share", ascending=False, kind="stable")
     topics = topics.sort_values(
-        "topic", key=lambda topic: topic.clip(upper=len(found.run.entries)), kind="stable"
+        "topic", key=lambda topic: topic.clip(upper=len(found.run.codebook.names)), kind="stable"
     )
-    tested = len(found.run.stability) > 0
+    tested = len(found.run.refits.stability) > 0
     rows = [
         [
             str(row.topic),

@@ -17,7 +17,7 @@ def config_text(run: Run, source: Path | None) -> str:
     for name in ("text_column", "language"):
         config[name] = config[name][0] if len(config[name]) == 1 else config[name] or None
     derived = f"# A null is chosen from the input. Here num_topics was {run.num_topics}, "
-    derived += f"and passage_words {run.passage_words}.\n"
+    derived += f"and passage_words {run.tags.passage_words}.\n"
     return derived + yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
 
 

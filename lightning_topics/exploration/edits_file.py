@@ -122,7 +122,7 @@ def carry_edits(found: Exploration, earlier: Exploration | None, target: Path, d
         shutil.copyfile(path, draft / kept)
         notice = f"The earlier run's edits are kept as {kept}. They are not applied, as the topics are new."
         with suppress(ValueError):  # a file with a mistake is kept all the same
-            edits = read_edits(path, earlier.run.num_topics, len(set(earlier.run.families)))
+            edits = read_edits(path, earlier.run.num_topics, len(set(earlier.run.topics.families)))
             offered = _returned_names(found.run, earlier.run, edits)
     if offered:
         names = ", ".join(f"{topic}: {name}" for topic, name in offered.items())
@@ -146,9 +146,11 @@ def _was_edited(path: Path, earlier: Exploration) -> bool:
 
 def _returned_names(run: Run, earlier: Run, edits: Edits) -> dict[int, str]:
     """The earlier names of the topics that return, by the test of stability, over both runs' words."""
-    words = pd.Index(run.vocabulary).union(earlier.vocabulary)
+    words = pd.Index(run.words.vocabulary).union(earlier.words.vocabulary)
     new, old = (
-        pd.DataFrame(one.word_scores, columns=one.vocabulary).reindex(columns=words, fill_value=0).to_numpy()
+        pd.DataFrame(one.topics.word_scores, columns=one.words.vocabulary)
+        .reindex(columns=words, fill_value=0)
+        .to_numpy()
         for one in (run, earlier)
     )
     old = np.pad(old, ((0, max(len(new) - len(old), 0)), (0, 0)))  # so that every new topic has a partner

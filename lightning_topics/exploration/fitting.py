@@ -16,7 +16,7 @@ from lightning.pytorch import Callback, Trainer
 
 from lightning_topics import __version__
 from lightning_topics.analysis.plan import Plan, plan_analysis
-from lightning_topics.analysis.run import Run
+from lightning_topics.analysis.run import Entries, Origin, Refits, Rows, Run, Tags, Themes, Topics, Words
 from lightning_topics.analysis.trends import shares_over_time
 from lightning_topics.callbacks.function_words import FunctionWordWarning
 from lightning_topics.data.text import TextDataModule
@@ -104,35 +104,31 @@ def fit_run(
     cautions = [f"Warning: {advice}"] if advice else []
     for note in said + cautions:
         say(f"  {note}")
+    pieces = passages.pop("text").map(readable)
+    ends = pieces.map(len).groupby(owners).cumsum()
+    documents["text"] = (pieces.groupby(owners).agg("".join) if given.passage_words else pieces).to_numpy()
+    asked = settings.as_dict() | ({"codebook": codebook} if isinstance(settings.codebook, Mapping) else {})
+    versions = {"lightning-topics": __version__, "Python": platform.python_version()}
+    versions |= {name: version(name) for name in _LIBRARIES}
     run = Run(
-        asked=settings.as_dict() | ({"codebook": codebook} if isinstance(settings.codebook, Mapping) else {}),
-        source=given.source,
-        versions={"lightning-topics": __version__, "Python": platform.python_version()}
-        | {name: version(name) for name in _LIBRARIES},
-        notes=cautions + notes + said,
-        columns=given.columns,
-        passage_words=given.passage_words,
-        documents=documents,
-        covariates=given.covariates,
-        passages=passages.assign(text=passages["text"].map(readable)),
-        vocabulary=data.vocabulary,
-        proportions=shares,
-        word_scores=scores,
-        npmi=refit.coherence(fitted.top_word_indices(10).cpu().numpy()),
-        stability=refit.stability(outcomes, num_topics, settings.refits),
-        comparison=comparison,
-        themes=tree,
-        theme_error=error,
-        none_rule=NONE_RULE if isinstance(fitted.shares, MixtureShares) else "",
-        held_out=held_out,
-        topic_word=topic_word,
-        families=families.tolist(),
-        filters=data.word_filters(),
-        dropped=data.dropped_words(),
+        Origin(asked, given.source, versions, cautions + notes + said),
+        given.columns,
+        Rows(documents, given.covariates, given.table),
+        Tags(whole, passages.assign(start=ends - pieces.map(len), end=ends), shares, given.passage_words),
+        Words(data.vocabulary, data.word_filters(), data.dropped_words()),
+        Topics(
+            scores,
+            refit.coherence(fitted.top_word_indices(10).cpu().numpy()),
+            topic_word,
+            families.tolist(),
+            none_rule=NONE_RULE if isinstance(fitted.shares, MixtureShares) else "",
+        ),
+        Refits(refit.stability(outcomes, num_topics, settings.refits), comparison, held_out),
+        Themes(tree, error),
     )
     if codebook:
-        run.entries, run.absent = list(codebook), list(fitted.absent_entries())
-        run.keywords = fitted.codebook_table(data.rows())[["topic", "keyword", "documents"]]
+        keywords = fitted.codebook_table(data.rows())[["topic", "keyword", "documents"]]
+        run.codebook = Entries(list(codebook), keywords, list(fitted.absent_entries()))
     return run, trainer
 
 

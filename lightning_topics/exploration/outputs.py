@@ -41,7 +41,7 @@ def expected_files(settings: Settings, split: bool) -> list[str]:
 
 def own_files(exploration: Exploration) -> list[str]:
     """The files that this run writes, whatever its edits. Any other file in its folder is the user's."""
-    return _files(_own_tables(exploration), bool(exploration.run.passage_words))
+    return _files(_own_tables(exploration), exploration.run.split)
 
 
 def write_report(exploration: Exploration, draft: Path) -> None:
@@ -51,10 +51,11 @@ def write_report(exploration: Exploration, draft: Path) -> None:
         write_csv(getattr(exploration, name), draft / f"{name}.csv")
     (draft / folder.PAGE).write_text(render_page(exploration), "utf-8")
     run = exploration.run
-    if run.passage_words:
-        owners = run.passages["document"]
-        places = run.passages.assign(row=owners + 1, passage=owners.groupby(owners).cumcount() + 1)
-        table = tagged(places[["row", "passage", "text"]], run.passages, run.proportions, exploration.naming)
+    if run.split:
+        places = run.passages()
+        table = tagged(
+            places[["row", "passage", "text"]], run.tags.passages, run.tags.passage_shares, exploration.naming
+        )
         write_csv(table, draft / folder.PASSAGES)
 
 
@@ -121,15 +122,15 @@ def _retagged(path: Path, exploration: Exploration) -> Iterator[pd.DataFrame]:
 def _own_tables(exploration: Exploration) -> list[str]:
     run, plan = exploration.run, exploration.plan
     return _tables(
-        families=run.families,
-        dropped=len(run.dropped),
+        families=run.topics.families,
+        dropped=len(run.words.dropped),
         groups=plan.groups is not None,
         trends=plan.bins is not None,
-        themes=len(run.themes),
-        stability=len(run.stability),
-        comparison=len(run.comparison),
-        counts=len(run.held_out),
-        codebook=run.entries,
+        themes=len(run.themes.weights),
+        stability=len(run.refits.stability),
+        comparison=len(run.refits.comparison),
+        counts=len(run.refits.held_out),
+        codebook=run.codebook.names,
         check=run.columns.check,
         confusions=run.columns.check,
     )

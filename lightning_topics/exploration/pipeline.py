@@ -87,7 +87,7 @@ def open_exploration(target: Path) -> Exploration:
     """The run in a folder, with its edits."""
     _require_run(target)
     run = load_run(target / folder.RUN)
-    return Exploration(run, read_edits(target / folder.EDITS, run.num_topics, len(set(run.families))))
+    return Exploration(run, read_edits(target / folder.EDITS, run.num_topics, len(set(run.topics.families))))
 
 
 def _require_run(target: Path) -> None:

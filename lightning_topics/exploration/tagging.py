@@ -114,7 +114,7 @@ class _Tagger:
     def __init__(self, found: Exploration, model: "TopicModule") -> None:
         assert model.schema is not None
         self.found, self.model, self.schema = found, model, model.schema
-        documents = found.documents
+        documents = found.rows
         self.placeholders = set(
             duplicate_keys(list(documents["text"][documents["set_aside"] == "placeholder"]))
         )
@@ -148,7 +148,7 @@ class _Tagger:
         found = self.found
         table = found.topics[["topic", "name", "hidden"]].astype({"topic": "Int64"})
         table = table.reindex(range(len(table) + 1)).fillna({"name": "(none)", "hidden": False})
-        wordless = int((found.documents["set_aside"] == "no known word").sum())
+        wordless = int((found.rows["set_aside"] == "no known word").sum())
         new = [
             *(self.topics[topic] for topic in found.members),
             self.topics[-1] + self.aside["no known word"],
@@ -234,12 +234,14 @@ def _load_model(home: Path, found: Exploration, kind: Any, tokenizer: Any) -> "T
 
     path = home / folder.MODEL
     model = (kind or stored_class(path)).load_from_checkpoint(path, tokenizer=tokenizer)
-    scores, stored = model.word_scores("relevance").numpy(), found.run.word_scores
+    scores, stored = model.word_scores("relevance").numpy(), found.run.topics.word_scores
     if (
-        model.vocabulary != found.run.vocabulary
+        model.vocabulary != found.run.words.vocabulary
         or scores.shape != stored.shape
         or not np.allclose(scores, stored, atol=1e-4)
     ):
         raise InputError(f"{path} is not the model of the run beside it. Restore it, or run `explore` again.")
-    model.schema = replace(model.schema, passage_words=found.run.passage_words)  # which format 1 did not hold
+    model.schema = replace(
+        model.schema, passage_words=found.run.tags.passage_words
+    )  # which format 1 did not hold
     return model

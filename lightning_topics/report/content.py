@@ -28,9 +28,9 @@ def page_content(exploration: Exploration, facets: list[Facet]) -> View:
     shown = [topic["topic"] for topic in topics]
     return {
         # Names the browser's copy of unsaved edits, which lapses once `report` has applied any.
-        "id": hashlib.sha256(run.word_scores.tobytes() + repr(edits).encode()).hexdigest()[:16],
-        "source": run.source,
-        "unit": "passage" if run.passage_words else "document",
+        "id": hashlib.sha256(run.topics.word_scores.tobytes() + repr(edits).encode()).hexdigest()[:16],
+        "source": run.origin.source,
+        "unit": "passage" if run.tags.passage_words else "document",
         "columns": {"group": run.columns.group, "cluster": run.columns.cluster},
         "refits": run.asked["refits"],
         "longest": LONGEST_SAMPLED_TEXT,
@@ -64,7 +64,7 @@ def _topics(exploration: Exploration, groups: list[str]) -> list[View]:
     ):
         topic, members = row["topic"], exploration.members[row["topic"]]
         words = exploration.words[exploration.words["topic"] == topic]
-        refits = run.stability[run.stability["topic"] == topic]
+        refits = run.refits.stability[run.refits.stability["topic"] == topic]
         view = {name: row[name] for name in ("topic", "name", "documents", "passages", "language")} | {
             "own_name": _own_name(exploration, topic, exploration.top_words[topic]),
             "words": exploration.top_words[topic],
@@ -72,7 +72,7 @@ def _topics(exploration: Exploration, groups: list[str]) -> list[View]:
             "share": rounded(row["share"]),
             "family": None if pd.isna(row["family"]) else row["family"],
             "members": members,
-            "absent": all(member in run.absent for member in members),
+            "absent": all(member in run.codebook.absent for member in members),
             "returns": None if np.isnan(row["stability"]) else round(row["stability"] * run.asked["refits"]),
             "refits": [
                 {"words": list(one.words), "returned": bool(one.returned)} for one in refits.itertuples()
@@ -108,7 +108,7 @@ def _lone_periods(exploration: Exploration, groups: list[str]) -> list[pd.DataFr
 
 def _own_name(exploration: Exploration, topic: int, words: list[str]) -> str:
     """What a topic is called where no edit names it."""
-    entries = exploration.run.entries
+    entries = exploration.run.codebook.names
     return entries[topic] if topic < len(entries) else ", ".join(words[:3])
 
 
@@ -120,8 +120,8 @@ def _model_topics(exploration: Exploration) -> list[View]:
     for topic, share in enumerate(exploration.model_shares[exploration.plan.used].mean(0)):
         words = (
             []
-            if topic in hidden or topic in run.absent
-            else leading_words(run.word_scores[topic], run.vocabulary)
+            if topic in hidden or topic in run.codebook.absent
+            else leading_words(run.topics.word_scores[topic], run.words.vocabulary)
         )
         name = "(hidden)" if topic in hidden else _own_name(exploration, topic, words)
         views.append({"topic": topic, "own_name": name, "words": words, "share": rounded(share)})

@@ -28,7 +28,7 @@ def facets_of(exploration: Exploration) -> list[Facet]:
         if term.level is not None and term.covariate != run.columns.group:
             levels.setdefault(term.covariate, [term.reference]).append(term.level)
     for number, (name, own) in enumerate(levels.items(), start=1):
-        facets.append(_labelled(f"column{number}", name, run.covariates[name], pd.Series(own)))
+        facets.append(_labelled(f"column{number}", name, run.rows.covariates[name], pd.Series(own)))
     return facets
 
 

@@ -68,13 +68,8 @@ def _passages(exploration: Exploration) -> tuple[pd.DataFrame, np.ndarray]:
 
     A byte holds the root of a share, which is what similarity multiplies.
     """
-    table = exploration.run.passages.reset_index(drop=True)
-    within = table.groupby("document")
-    table = table.assign(
-        row=table["document"] + 1,
-        passage=within.cumcount() + 1,
-        passages=within["document"].transform("size"),
-    )
+    table = exploration.run.passages().reset_index(drop=True)
+    table["passages"] = table.groupby("document")["document"].transform("size")
     counted = exploration.passages
     places = np.searchsorted(table["row"], counted["row"]) + counted["passage"].to_numpy() - 1
     shares, numbers = exploration.passage_shares, exploration.topics["topic"].to_numpy()
@@ -82,7 +77,7 @@ def _passages(exploration: Exploration) -> tuple[pd.DataFrame, np.ndarray]:
     roots[places] = np.round(255 * np.sqrt(shares.clip(0, 1)))
     main = np.full(len(table), _SET_ASIDE)
     main[places] = np.where(counted["placed"], numbers[shares.argmax(1)], _NO_TOPIC)
-    reasons = exploration.documents["set_aside"].replace("", "no known word").to_numpy()[table["document"]]
+    reasons = exploration.rows["set_aside"].replace("", "no known word").to_numpy()[table["document"]]
     return table.assign(
         main=main, counted=main != _SET_ASIDE, aside=np.where(main == _SET_ASIDE, reasons, "")
     ), roots

@@ -30,7 +30,7 @@ def render_page(exploration: Exploration) -> str:
     template = environment.get_template("report.html")
     run, facets = exploration.run, facets_of(exploration)
     content = page_content(exploration, facets)
-    by_relevance = np.argsort(-run.word_scores.max(0), kind="stable")
+    by_relevance = np.argsort(-run.topics.word_scores.max(0), kind="stable")
     context: dict[str, Any] = {
         "exploration": exploration,
         "run": run,
@@ -39,15 +39,15 @@ def render_page(exploration: Exploration) -> str:
         "content": content,
         "unit": content["unit"],
         "shown": {topic["topic"]: topic for topic in content["topics"]},
-        "phrases": [run.vocabulary[word] for word in by_relevance if " " in run.vocabulary[word]],
+        "phrases": [run.words.vocabulary[word] for word in by_relevance if " " in run.words.vocabulary[word]],
         "placeholder_rule": PLACEHOLDER_RULE,
         "coverage": None,
         "style": (files(__package__) / "templates" / "report.css").read_text("utf-8"),
         "import_map": _import_map(),
         "data": pack(content),
     }
-    if content["themes"] and run.theme_error is not None:
-        context["coverage"] = theme_coverage(exploration.themes, run.theme_error, exploration.trends)
+    if content["themes"] and run.themes.error is not None:
+        context["coverage"] = theme_coverage(exploration.themes, run.themes.error, exploration.trends)
     taken = len(template.render(context, library=Library("", 0, 1, True)).encode())
     budget = max(MAX_PAGE_BYTES - taken, _FEWEST_LIBRARY_BYTES)
     return template.render(context, library=pack_library(exploration, facets, budget))

@@ -18,6 +18,7 @@ from lightning_topics.exploration.archive import load_run, save_run
 from lightning_topics.exploration.reading import read_input
 from lightning_topics.exploration.settings import Settings
 from tests.analysis.posts import SUBJECTS, posts
+from tests.analysis.runs import changed
 from tests.corpora import planted_texts
 
 TOPICS = [f"topic_{number}" for number in range(4)]
@@ -171,8 +172,8 @@ def test_overwriting_with_passages_keeps_users_files_and_drops_stale_ones(folder
 def test_a_newer_damaged_or_absent_run_is_named(folder):
     saved = (folder / "run.zip").read_bytes()
     with zipfile.ZipFile(folder / "run.zip", "w") as archive:
-        archive.writestr("run.json", json.dumps({"format_version": 3}))
-    with pytest.raises(ValueError, match="format 3"):
+        archive.writestr("run.json", json.dumps({"format_version": 99}))
+    with pytest.raises(ValueError, match="format 99"):
         rebuild_report(folder)
     (folder / "run.zip").write_bytes(saved[: len(saved) // 2])
     with pytest.raises(ValueError, match="damaged"):
@@ -219,12 +220,12 @@ def test_every_choice_of_columns_survives_the_file(explored, tmp_path, group, ti
     run = explored[1].run
     roles = {"group": group, "time": time, "cluster": cluster}
     unasked = [role for role, asked in roles.items() if not asked]
-    run = replace(
+    run = changed(
         run,
         columns=replace(run.columns, **dict.fromkeys(unasked)),
         documents=run.documents.drop(columns=[role.replace("time", "date") for role in unasked]),
-        covariates=run.covariates[["party"] * group + ["age"] * covariates],
-        themes=run.themes[: len(run.themes) * (group and time)],
+        covariates=run.rows.covariates[["party"] * group + ["age"] * covariates],
+        weights=run.themes.weights[: len(run.themes.weights) * (group and time)],
     )
     save_run(run, tmp_path / "run.zip")
     found = rebuild_report(tmp_path)
@@ -235,8 +236,13 @@ def test_every_choice_of_columns_survives_the_file(explored, tmp_path, group, ti
 def test_a_format_1_run_is_migrated_whole(tmp_path):
     stored = Path(__file__).parents[1] / "fixtures/format-1/exploration/run.zip"
     run = load_run(stored)
-    assert (run.columns.group, run.columns.time, run.asked["refits"], run.families) == ("desk", "year", 1, [])
-    assert [len(words) for words in run.stability.words] == [10] * 4
+    assert (run.columns.group, run.columns.time, run.asked["refits"], run.topics.families) == (
+        "desk",
+        "year",
+        1,
+        [],
+    )
+    assert [len(words) for words in run.refits.stability.words] == [10] * 4
     with zipfile.ZipFile(stored) as old, zipfile.ZipFile(tmp_path / "run.zip", "w") as plain:
         # What the first release stored with no optional column.
         parts = json.loads(old.read("run.json"))
@@ -244,18 +250,18 @@ def test_a_format_1_run_is_migrated_whole(tmp_path):
         changed = {
             "run.json": json.dumps(parts),
             "covariates.parquet": pd.DataFrame(index=range(9)).to_parquet(index=False),
-            "themes.parquet": run.themes[:0].to_parquet(index=False),
+            "themes.parquet": run.themes.weights[:0].to_parquet(index=False),
         }
         for name in old.namelist():
             plain.writestr(name, changed.get(name) or old.read(name))
-    documents = pd.DataFrame(run.proportions).add_prefix("topic_")
+    documents = pd.DataFrame(run.tags.passage_shares).add_prefix("topic_")
     documents.insert(0, "known_words", [0] + [12] * (len(documents) - 1))
     documents.insert(0, "main_topic", "mine")
     documents.to_csv(tmp_path / "documents.csv", index=False)
     (tmp_path / "families.csv").write_text("mine")
-    assert rebuild_report(tmp_path).topics.share.tolist() == pytest.approx(run.proportions.mean(0))
+    assert rebuild_report(tmp_path).topics.share.tolist() == pytest.approx(run.tags.passage_shares.mean(0))
     after = pd.read_csv(tmp_path / "documents.csv")
-    np.testing.assert_array_equal(after.main_topic, [np.nan, *run.proportions.argmax(1)[1:]])
+    np.testing.assert_array_equal(after.main_topic, [np.nan, *run.tags.passage_shares.argmax(1)[1:]])
     assert set(after.input_main_topic) == {(tmp_path / "families.csv").read_text()}
 
 
@@ -345,10 +351,15 @@ def test_topics_that_rest_on_little_or_on_another_language_get_a_warning(explore
             strict=True,
         )
     )
-    shares = run.proportions.copy()
+    shares = run.tags.passage_shares.copy()
     shares[np.flatnonzero(shares.argmax(1) == 2)[5:]] = [1, 0, 0, 0]
     found = Exploration(
-        replace(run, proportions=shares, vocabulary=[spanish.get(w, w) for w in run.vocabulary])
+        changed(
+            run,
+            shares=shares,
+            passage_shares=shares,
+            vocabulary=[spanish.get(w, w) for w in run.words.vocabulary],
+        )
     )
     assert found.topics.language.tolist() == ["", "es", "", ""]
     assert "--language en,es" in found.cautions[0]

@@ -56,8 +56,8 @@ def test_texts_are_joined_split_and_set_aside_as_in_the_run(tmp_path):
     found = explore(
         table, ["title", "body"], passage_words=25, num_topics=4, refits=0, out=tmp_path, progress=False
     )
-    assert found.documents.known_words.tolist() == [101] * 40 + [0] * 30
-    assert set(found.documents.set_aside[40:]) == {"placeholder"}
+    assert found.rows.known_words.tolist() == [101] * 40 + [0] * 30
+    assert set(found.rows.set_aside[40:]) == {"placeholder"}
     tagging = apply(tmp_path, table[:41], progress=False)
     np.testing.assert_allclose(tagging.table.filter(like="topic_")[:40], found.shares, atol=1e-5)
     assert tagging.notes == ["Left out of the counts as placeholders: 1 of the rows."]
@@ -112,7 +112,7 @@ def test_embeddings_are_made_once_and_place_texts_with_no_known_word(tmp_path):
         [*table.text, "meer"], embeddings=lambda texts: seen.extend(texts) or stand_in(texts), **arguments
     )
     assert seen.count(table.text[0]) == 1
-    assert found.documents.iloc[-1][["known_words", "set_aside", "main_name"]].tolist() == [0, "", "Sea"]
+    assert found.rows.iloc[-1][["known_words", "set_aside", "main_name"]].tolist() == [0, "", "Sea"]
     assert apply(tmp_path, ["meer"], embeddings=stand_in, progress=False).table.main_name[0] == "Sea"
     with pytest.raises(ValueError, match="Pass them again"):
         apply(tmp_path, ["meer"])

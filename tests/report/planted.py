@@ -1,13 +1,12 @@
 """Runs whose shares are laid down by hand, so that a test of the page needs no training."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.run import Columns, Run
+from lightning_topics.analysis.run import Columns, Origin, Refits, Rows, Run, Tags, Themes, Topics, Words
 from lightning_topics.exploration.settings import Settings
-from lightning_topics.text.passages import split_passages
+from lightning_topics.text.passages import document_proportions, split_passages
+from tests.analysis.runs import changed
 
 WORDS = [
     ["farm", "wheat", "harvest", "new york"],
@@ -58,38 +57,37 @@ def run_of(table, passage_words=0, covariates=("author", "age", "urgent", "answe
     words = np.kron(np.eye(4), [0.4, 0.3, 0.2, 0.1])
     documents = table[["author", "date"]].rename(columns={"author": "group"})
     document_words = np.bincount(passages.document, known).astype(int)
+    lengths = passages.pop("text").map(len)
+    ends = lengths.groupby(passages.document).cumsum()
+    shares = 0.9 * np.eye(4)[topics] + 0.1 * noise
+    documents = documents.assign(duplicate=False, placeholder=False, text=table.text)
+    returned = [True] * 3 + [False]
+    periods = table.date.dt.strftime("%Y-%m").sort_values().unique()
+    asked = Settings(refits=1, bin_size="month", time_column="date").as_dict()
     run = Run(
-        asked=Settings(refits=1, bin_size="month", time_column="date").as_dict(),
-        source="posts.csv",
-        versions={"lightning-topics": "1"},
-        notes=[],
-        columns=Columns(["text"], group="author", time="date"),
-        passage_words=passage_words,
-        documents=documents.assign(
-            duplicate=False, placeholder=False, known_words=document_words, placed=document_words > 0
+        Origin(asked, "posts.csv", {"lightning-topics": "1"}, []),
+        Columns(["text"], group="author", time="date"),
+        Rows(
+            documents.assign(known_words=document_words, placed=document_words > 0),
+            table[list(covariates)],
+            table,
         ),
-        covariates=table[list(covariates)],
-        passages=passages.assign(known_words=known, placed=known > 0),
-        vocabulary=[word for own in WORDS for word in own],
-        proportions=0.9 * np.eye(4)[topics] + 0.1 * noise,
-        word_scores=words,
-        npmi=np.full(4, 0.3),
-        stability=pd.DataFrame(
-            {
-                "topic": range(4),
-                "refit": 1,
-                "similarity": 0.8,
-                "returned": [True] * 3 + [False],
-                "words": WORDS,
-            }
+        Tags(
+            document_proportions(passages.document.to_numpy(), known, shares),
+            passages.assign(start=ends - lengths, end=ends, known_words=known, placed=known > 0),
+            shares,
+            passage_words,
         ),
-        comparison=pd.DataFrame(columns=["num_topics", "topic", "npmi", "stability", "words"]),
-        themes=_themes(sorted(table.author.unique()), table.date.dt.strftime("%Y-%m").sort_values().unique()),
-        theme_error=0.5,
-        topic_word=words,
-        families=[1, 1, 0, 0],
+        Words([word for own in WORDS for word in own]),
+        Topics(words, np.full(4, 0.3), words, [1, 1, 0, 0]),
+        Refits(
+            pd.DataFrame(
+                {"topic": range(4), "refit": 1, "similarity": 0.8, "returned": returned, "words": WORDS}
+            )
+        ),
+        Themes(_themes(sorted(table.author.unique()), periods), 0.5),
     )
-    return replace(run, **changes)
+    return changed(run, **changes)
 
 
 def _themes(groups, periods):

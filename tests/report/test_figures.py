@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from lightning_topics.analysis.edits import Edits
 from lightning_topics.analysis.exploration import Exploration
+from tests.analysis.runs import changed
 from tests.report.conftest import download, follow, labels, saved_table
 from tests.report.planted import DESKS, RISING, STEADY, posts, run_of
 
@@ -25,7 +26,7 @@ def test_any_two_groups_get_the_interval_that_a_change_of_reference_gives(visit,
     for level, reference in ("Cy", "Bob"), ("Bob", "Cy"), ("Ann", DESKS[3]):
         page.select_option("[name=a]", level)
         page.select_option("[name=b]", reference)
-        again = Exploration(replace(run, columns=replace(run.columns, references={"author": reference})))
+        again = Exploration(changed(run, columns=replace(run.columns, references={"author": reference})))
         expected = again.effects[again.effects.level == level]
         saved = saved_table(page, "term-effects").sort_values("topic")
         assert set(saved.comparison) == {f"author: {level} against {reference}"}
@@ -48,7 +49,7 @@ def test_a_missing_interval_has_its_reason_in_the_view_and_in_the_overview(visit
     table = posts()
     run = run_of(table, covariates=["author"])
     writers = table.author + (table.index % 4).astype(str).where(table.author != "Cy", "")
-    run = replace(
+    run = changed(
         run, columns=replace(run.columns, cluster="writer"), documents=run.documents.assign(cluster=writers)
     )
     page = visit(written(Exploration(run)), "#effects?a=Bob&b=Cy")
@@ -160,12 +161,12 @@ def test_markup_and_formulas_stay_text(visit, written):
     run = run_of(
         table.assign(text=table.text + " " + MARKUP).rename(columns={"age": MARKUP}), 0, ["author", MARKUP]
     )
-    run = replace(
+    run = changed(
         run,
         source=MARKUP,
-        vocabulary=[f"<u>{word}</u>" for word in run.vocabulary],
-        entries=[MARKUP],
-        themes=run.themes[:0],
+        vocabulary=[f"<u>{word}</u>" for word in run.words.vocabulary],
+        names=[MARKUP],
+        weights=run.themes.weights[:0],
     )
     path = written(Exploration(run, Edits(names={1: MARKUP}, families={0: "@<i>a</i>"})))
     assert "<script>alert" not in path.read_text("utf-8")

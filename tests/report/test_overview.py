@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from lightning_topics.analysis.edits import Edits
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.run import Columns
+from tests.analysis.runs import changed
 from tests.report.conftest import download, follow, labels
 from tests.report.planted import posts
 
@@ -52,12 +53,12 @@ def test_the_codebook_the_check_the_dropped_words_and_none(visit, written, plant
     codes = table.topic.map({0: "Farming", 1: "Shipping", 2: "Farming"})
     placed = run.documents.placed & (table.index >= 3)
     keywords = [(0, "wheat", 70), (0, "combine harvester", 0), (1, "football", 0)]
-    run = replace(
+    run = changed(
         run,
         columns=replace(run.columns, check="code"),
         documents=run.documents.assign(code=codes, placed=placed),
-        passages=run.passages.assign(placed=placed),
-        entries=["Farming", "Football"],
+        passages=run.tags.passages.assign(placed=placed),
+        names=["Farming", "Football"],
         keywords=pd.DataFrame(keywords, columns=["topic", "keyword", "documents"]),
         absent=[1],
         dropped=pd.DataFrame([("max_df", "stolen", 2)], columns=["filter", "word", "documents"]),
@@ -97,17 +98,18 @@ def test_patterns_are_named_by_who_and_when_and_say_what_they_miss(visit, report
 @pytest.mark.parametrize("roles", [{}, {"group": "author"}, {"time": "date"}])
 def test_views_without_data_are_left_out_and_old_shares_keep_their_warning(visit, written, planted, roles):
     run = planted.run
-    bare = replace(
+    bare = changed(
         run,
         asked=run.asked | {"refits": 0},
         columns=Columns(["text"], **roles),
         documents=run.documents.drop(
             columns=["group"] * ("group" not in roles) + ["date"] * ("time" not in roles)
         ),
-        covariates=run.covariates[[]],
+        covariates=run.rows.covariates[[]],
         families=[],
         measured=False,
-        **{name: getattr(run, name)[:0] for name in ("themes", "stability")},
+        weights=run.themes.weights[:0],
+        stability=run.refits.stability[:0],
     )
     page = visit(written(Exploration(bare, Edits(merge=[[1, 2]], hide=[0]))))
     views = ["Compare"] * ("group" in roles) + ["Trends"] * ("time" in roles)

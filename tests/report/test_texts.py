@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report import page as page_module
+from tests.analysis.runs import changed
 from tests.report.conftest import download, follow, labels
 from tests.report.planted import DESKS, posts, run_of
 
@@ -91,7 +92,7 @@ def speeches():
 
 def test_a_phrase_is_found_across_passages_and_opens_into_its_document(visit, written, speeches):
     run = run_of(speeches, passage_words=12)
-    assert not run.passages.text.str.contains(r"Mr\.\s+Jefferson").any()
+    assert not run.passages().text.str.contains(r"Mr\.\s+Jefferson").any()
     page = visit(written(Exploration(run)), '#texts?q="Mr. Jefferson"')
     expect(page.locator("#search-summary")).to_contain_text("3 passages from 1 document")
     page.get_by_text("Read all").last.click()
@@ -113,8 +114,8 @@ def test_a_page_that_cannot_hold_every_text_says_so_where_they_are_read(visit, w
 def test_numbered_periods_are_named_and_sorted_as_numbers(visit, written):
     run, waves = run_of(TABLE), TABLE.date.dt.month.astype(float)
     columns, documents = replace(run.columns, time="wave"), run.documents.assign(date=waves)
-    run = replace(run, asked=run.asked | {"bin_size": None}, columns=columns, documents=documents)
-    page = visit(written(Exploration(replace(run, themes=run.themes[:0]))), "#texts?sort=newest")
+    run = changed(run, asked=run.asked | {"bin_size": None}, columns=columns, documents=documents)
+    page = visit(written(Exploration(changed(run, weights=run.themes.weights[:0]))), "#texts?sort=newest")
     assert waves[listed(page).row - 1].tolist() == sorted(waves, reverse=True)
     follow(page, "#texts?period=5&q=TaxFail")
     expect(page.locator("#results .origin")).to_contain_text(["Ann · wave 5", "Ann · wave 5"])

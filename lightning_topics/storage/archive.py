@@ -1,0 +1,72 @@
+"""Named values in one zip file, as JSON, Parquet and NumPy files. None of them holds pickled code."""
+
+import json
+from collections.abc import Mapping
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import scipy.sparse as sp
+
+_INDEX = "run.json"
+
+
+def write_archive(values: Mapping[str, Any], path: Path) -> None:
+    plain = {}
+    with ZipFile(path, "w") as archive:
+        for name, value in values.items():
+            if isinstance(value, pd.DataFrame):
+                archive.writestr(f"{name}.parquet", _storable(value).to_parquet(compression="zstd"))
+            elif isinstance(value, np.ndarray):
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                    np.save(file, value, allow_pickle=False)
+            elif sp.issparse(value):
+                sp.save_npz(buffer := BytesIO(), value, compressed=False)
+                archive.writestr(f"{name}.npz", buffer.getbuffer())
+            else:
+                plain[name] = value
+        archive.writestr(_INDEX, json.dumps(plain))
+
+
+def read_archive(path: Path) -> dict[str, Any]:
+    readers: dict[str, Any] = {"parquet": pd.read_parquet, "npy": np.load, "npz": sp.load_npz}
+    with ZipFile(path) as archive:
+        values = json.loads(archive.read(_INDEX))
+        for member in archive.namelist():
+            name, _, suffix = member.rpartition(".")
+            if suffix in readers:
+                values[name] = readers[suffix](BytesIO(archive.read(member)))
+    return values
+
+
+def _storable(table: pd.DataFrame) -> pd.DataFrame:
+    """A column that has no one type, as with numbers among words, is kept as the text that a CSV shows."""
+    table = table.rename(columns=str)
+    for name in table.columns:
+        if not _fits_parquet(table[name]):
+            table[name] = table[name].astype(object).map(_text, na_action="ignore")
+    if (
+        table.index.dtype == object
+        and table.index.nlevels == 1
+        and not _fits_parquet(table.index.to_series())
+    ):
+        table.index = table.index.map(_text)
+    return table
+
+
+def _fits_parquet(column: pd.Series) -> bool:
+    if column.dtype.kind in "biufM" and not isinstance(column.dtype, pd.SparseDtype):
+        return True
+    try:
+        column.to_frame("cells").to_parquet(index=False, compression=None)
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        return False
+    return True
+
+
+def _text(cell: object) -> str:
+    return str(cell).encode(errors="replace").decode()  # JSON can hold half of a surrogate pair

@@ -1,0 +1,93 @@
+"""The versions of run.zip, and the migration from each to the next.
+
+Since format 3, a value's name is that of its part of the run, a slash, and that of its field.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from lightning_topics.errors import InputError
+
+FORMAT_VERSION = 3
+
+Values = dict[str, Any]
+
+_PARTS_OF_2 = {
+    "origin": "asked source versions notes",
+    "rows": "documents covariates",
+    "tags": "shares passages passage_shares passage_words",
+    "words": "vocabulary filters dropped",
+    "topics": "word_scores npmi topic_word families measured none_rule",
+    "refits": "stability comparison held_out",
+    "themes": "weights error",
+    "codebook": "names keywords absent",
+}
+_RENAMED_AFTER_2 = {
+    "proportions": "passage_shares",
+    "themes": "weights",
+    "theme_error": "error",
+    "entries": "names",
+}
+
+
+def migrated(values: Values, name: object) -> Values:
+    """The values of an archive of any format, as today's format has them."""
+    if (version := values.pop("format_version")) > FORMAT_VERSION:
+        raise InputError(
+            f"{name} has format {version}, and this version reads up to {FORMAT_VERSION}. "
+            "Upgrade lightning-topics."
+        )
+    for step in _STEPS[version - 1 :]:
+        values = step(values)
+    return values
+
+
+def _from_1(values: Values) -> Values:
+    """Format 1 wrote derived values over the settings, had no phrases, and placed any text with a word."""
+    settings = values.pop("settings")
+    columns = {role: settings[f"{role}_column"] for role in ("group", "time", "cluster")}
+    references = dict(pair.split("=", 1) for pair in settings["reference"])
+    texts, languages = [settings["text_column"]], (settings["language"] or "").replace(",", " ").split()
+    documents, passages = values["documents"], values["passages"]
+    for table in values["stability"], values["comparison"]:
+        table["words"] = table["words"].map(str.split)
+    return values | {
+        "asked": settings
+        | {"text_column": texts, "language": [code for code in languages if code != "none"]}
+        | {"phrases": False, "keep_placeholders": True},
+        "columns": columns | {"text": texts, "references": references},
+        "measured": False,
+        "passage_words": settings["passage_words"],
+        "documents": documents.assign(placeholder=False, placed=documents["known_words"] > 0),
+        "passages": passages.assign(placed=passages["known_words"] > 0),
+    }
+
+
+def _from_2(values: Values) -> Values:
+    """Format 2 had no parts. It held the passages' texts and shares, from which the documents' followed."""
+    values = {_RENAMED_AFTER_2.get(name, name): value for name, value in values.items()}
+    passages = values["passages"]
+    owners, known = passages["document"].to_numpy(), passages["known_words"].to_numpy()
+    texts = passages.pop("text")
+    lengths = texts.map(len)
+    ends = lengths.groupby(owners).cumsum()
+    whole = texts.groupby(owners).agg("".join) if values["passage_words"] else texts
+    weights = known + (np.bincount(owners, known)[owners] == 0)
+    weights = weights / np.bincount(owners, weights)[owners]
+    values |= {
+        "documents": values["documents"].assign(text=whole.to_numpy()),
+        "passages": passages.assign(start=ends - lengths, end=ends),
+        "shares": sp.csr_matrix((weights, (owners, np.arange(len(owners))))) @ values["passage_shares"],
+    }
+    return {f"columns/{role}": column for role, column in values["columns"].items()} | {
+        f"{part}/{name}": values[name]
+        for part, names in _PARTS_OF_2.items()
+        for name in names.split()
+        if name in values
+    }
+
+
+_STEPS: tuple[Callable[[Values], Values], ...] = (_from_1, _from_2)
