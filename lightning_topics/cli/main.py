@@ -7,21 +7,25 @@ import logging
 import sys
 import warnings
 from argparse import ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from importlib import import_module
 
 from lightning_topics import __version__
 from lightning_topics.errors import InputError
 
+# Each one's line in the help; and its module in cli/, which has `NAME_command`, or None for LightningCLI's.
 _SUBCOMMANDS = {
-    "explore": "from a table of texts to a report on its topics",
-    "report": "rebuild that report after naming, merging or hiding topics",
-    "apply": "tag the rows of a new file with a run's topics",
-    "fit": "train a model, from a recipe or from flags",
-    "validate": "score a checkpoint on the validation documents",
-    "test": "score a checkpoint on the test documents",
-    "predict": "write each document's shares of the topics",
-    "compare": "fit and score several models over seeds, from one YAML",
+    "explore": ("from a table of texts to a report on its topics", "explore"),
+    "report": ("rebuild that report after naming, merging or hiding topics", "explore"),
+    "apply": ("tag the rows of a new file with a run's topics", "apply"),
+    "fit": ("train a model, from a recipe or from flags", None),
+    "validate": ("score a checkpoint on the validation documents", None),
+    "test": ("score a checkpoint on the test documents", None),
+    "predict": ("write each document's shares of the topics", None),
+    "compare": ("fit and score several models over seeds, from one YAML", "compare"),
 }
+_WITH_OWN_TRAINER = ("compare", "ranks")
 
 
 def main(args: Sequence[str] | None = None) -> None:
@@ -77,26 +81,25 @@ def _parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subcommands = parser.add_subparsers(title="subcommands", metavar="SUBCOMMAND", required=True)
-    for name, description in _SUBCOMMANDS.items():
+    for name, (description, _) in _SUBCOMMANDS.items():
         subcommands.add_parser(name, help=description)
     return parser
 
 
 def _dispatch(args: list[str]) -> None:
     """Imports only the chosen subcommand, so that help and a mistake do not wait for torch."""
-    if args[0] in ("explore", "report"):
-        from lightning_topics.cli.explore import explore_command, report_command
+    _, module = _SUBCOMMANDS.get(args[0], ("", None))
+    with _quiet_trainer(args[0]) if module is None or args[0] in _WITH_OWN_TRAINER else nullcontext():
+        if module is None:
+            from lightning_topics.cli.trainer import TopicsCLI
 
-        (explore_command if args[0] == "explore" else report_command)(args[1:])
-    elif args[0] == "apply":
-        from lightning_topics.cli.apply import apply_command
-
-        apply_command(args[1:])
-    else:
-        _train(args)
+            TopicsCLI(args)
+        else:
+            getattr(import_module(f"lightning_topics.cli.{module}"), f"{args[0]}_command")(args[1:])
 
 
-def _train(args: list[str]) -> None:
+@contextmanager
+def _quiet_trainer(subcommand: str) -> Iterator[None]:
     from lightning.pytorch.utilities.warnings import PossibleUserWarning
 
     from lightning_topics.training import usual_interrupts
@@ -104,16 +107,9 @@ def _train(args: list[str]) -> None:
     with warnings.catch_warnings(), usual_interrupts():
         warnings.simplefilter("ignore", PossibleUserWarning)
         warnings.filterwarnings("ignore", "LightningCLI's args parameter|.*LeafSpec")
-        if args[0] != "fit":  # it concerns only which checkpoints a resumed run keeps
+        if subcommand != "fit":  # it concerns only which checkpoints a resumed run keeps
             warnings.filterwarnings("ignore", "The dirpath has changed")
-        if args[0] == "compare":
-            from lightning_topics.cli.compare import compare_command
-
-            compare_command(args[1:])
-        else:
-            from lightning_topics.cli.trainer import TopicsCLI
-
-            TopicsCLI(args)
+        yield
 
 
 def _is_news(record: logging.LogRecord) -> bool:
