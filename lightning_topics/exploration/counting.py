@@ -1,6 +1,7 @@
 """The input's words, counted, and the number of topics that they can bear."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,32 @@ from lightning_topics.exploration.settings import MAX_TOPICS, Settings
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.text.codebook import Codebook, keywords_of
 from lightning_topics.text.options import TextOptions
+from lightning_topics.text.passages import automatic_passage_words, split_passages
 from lightning_topics.text.vocabulary import Tokenize, count_words
 
 _SHORT_TEXT_WORDS = 12
 
 
+@dataclass
+class Split(Input):
+    passages: pd.DataFrame  # `document` and `text`
+    passage_words: int
+
+    @property
+    def fitted(self) -> np.ndarray:
+        """(passages,) which are trained on."""
+        return self.learned[self.passages["document"]]
+
+
+def in_passages(given: Input, settings: Settings) -> Split:
+    words = settings.passage_words
+    if words is None and not isinstance(given.embeddings, np.ndarray):
+        words = automatic_passage_words(given.texts)
+    return Split(**vars(given), passages=split_passages(given.texts, words or 0), passage_words=words or 0)
+
+
 def count_texts(
-    given: Input, settings: Settings, codebook: Codebook | None, tokenizer: Tokenize | None
+    given: Split, settings: Settings, codebook: Codebook | None, tokenizer: Tokenize | None
 ) -> TextDataModule:
     options = TextOptions.among(vars(settings) | {"tokenizer": tokenizer})
     embeddings = given.embeddings
@@ -64,7 +84,7 @@ def automatic_topics(texts: int, words: int) -> int:
     return max(min(round(count), words // 10), 2)
 
 
-def with_known_words(given: Input, data: TextDataModule) -> tuple[pd.DataFrame, pd.DataFrame]:
+def with_known_words(given: Split, data: TextDataModule) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The documents and passages. Until the fit, all count as `placed` that may be."""
     texts, known = given.passages["text"], np.zeros(len(given.passages), np.int64)
     known[given.fitted] = np.ravel(data.counts().sum(1))
@@ -77,7 +97,7 @@ def with_known_words(given: Input, data: TextDataModule) -> tuple[pd.DataFrame, 
     return given.documents.join(sums), passages
 
 
-def suggestions(given: Input, passages: pd.DataFrame) -> list[str]:
+def suggestions(given: Split, passages: pd.DataFrame) -> list[str]:
     middle = passages["known_words"][passages["known_words"] > 0].median()
     if given.embeddings is not None or middle >= _SHORT_TEXT_WORDS:
         return []

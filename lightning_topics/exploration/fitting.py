@@ -1,30 +1,26 @@
-"""From the input to a `Run`: fit the topics, measure every row, test the fit, and group the topics."""
+"""Fit the topics, tag every row, and test the fit."""
 
-import platform
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
-from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import torch
 from lightning.pytorch import Callback, Trainer
 
-from lightning_topics import __version__
-from lightning_topics.analysis.plan import Plan, plan_analysis
-from lightning_topics.analysis.run import Entries, Origin, Refits, Rows, Run, Tags, Themes, Topics, Words
-from lightning_topics.analysis.trends import shares_over_time
+from lightning_topics.analysis.run import Entries, Refits, Tags, Topics, Words
 from lightning_topics.callbacks.function_words import FunctionWordWarning
 from lightning_topics.data.text import TextDataModule
 from lightning_topics.errors import InputError
-from lightning_topics.exploration import themes
 from lightning_topics.exploration.counting import (
+    Split,
     choose_num_topics,
     count_texts,
+    in_passages,
     suggestions,
     with_known_words,
 )
@@ -33,7 +29,6 @@ from lightning_topics.exploration.progress import Countdown, Say
 from lightning_topics.exploration.reading import Input
 from lightning_topics.exploration.refits import Outcome, Refitter
 from lightning_topics.exploration.settings import Settings
-from lightning_topics.hierarchy.families import topic_families
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.shares import NONE_RULE, MixtureShares
 from lightning_topics.tables.token_lists import readable
@@ -44,7 +39,6 @@ from lightning_topics.text.stop_words import function_word_advice
 from lightning_topics.text.vocabulary import Tokenize
 from lightning_topics.training import default_model, fit_quietly
 
-_LIBRARIES = ("torch", "lightning", "statsmodels", "numpy", "pandas", "scipy")
 # From this size batches are full. Below it a step is too small to repay a GPU's overhead.
 _GPU_TEXTS = 50_000
 _GPU_TEXTS_TO_EMBED = 2_000
@@ -52,10 +46,32 @@ _GPU_TEXTS_TO_EMBED = 2_000
 _PARALLEL_COUNTS = 20_000
 
 
-def fit_run(
-    given: Input, settings: Settings, say: Say, model: Any = None, tokenizer: Tokenize | None = None
-) -> tuple[Run, Trainer]:
-    """The run, and the Trainer that holds its topic model. The last two arguments are those of `explore`."""
+class Fit(NamedTuple):
+    """The parts of a run that come from the model. `topics` still lacks its families and labels."""
+
+    model: Any
+    documents: pd.DataFrame  # the input's, with `text`, `known_words` and `placed`
+    tags: Tags
+    words: Words
+    topics: Topics
+    refits: Refits
+    codebook: Entries
+    notes: list[str]
+
+
+def fit_topics(
+    whole: Input,
+    settings: Settings,
+    say: Say,
+    check: Callable[[pd.DataFrame, int], list[str]],
+    model: Any = None,
+    tokenizer: Tokenize | None = None,
+) -> Fit:
+    """Learn from the texts of `whole.learned`, and tag them all. `model` and `tokenizer` are `explore`'s.
+
+    `check` gets the documents and the number of topics before any training. It raises, or returns notes.
+    """
+    given = in_passages(whole, settings)
     codebook = None if given.codebook is None else as_codebook(given.codebook)
     build = partial(build_model, model, codebook)
     data = count_texts(given, settings, codebook, tokenizer)
@@ -64,11 +80,10 @@ def fit_run(
     if fitted.codebook and not codebook:
         raise InputError("Give the codebook to `explore` itself, and not to its `model`.")
     documents, passages = with_known_words(given, data)
-    plan = _plan(documents, given, settings, num_topics)
-    notes = given.notes + data.word_notes()
+    checked, notes = check(documents, num_topics), data.word_notes()
     split = f", split into {len(passages):,} passages" if given.passage_words else ""
     say(f"Read {len(documents):,} rows{split}. The vocabulary has {len(data.vocabulary):,} words.")
-    for note in notes + plan.notes + suggestions(given, passages):
+    for note in checked + notes + suggestions(given, passages):
         say(f"  {note}")
 
     accelerator = settings.accelerator or automatic_accelerator(len(passages), given.embeddings)
@@ -76,8 +91,8 @@ def fit_run(
         say(f"Embedding the texts with {given.embeddings}")
         _embed_on(accelerator, data)
     owners = passages["document"].to_numpy()
-    entries = entry_vectors(codebook or {}, data.encoder)
-    refit = Refitter.of(data, owners[given.fitted], entries, build, settings, accelerator)
+    named = entry_vectors(codebook or {}, data.encoder)
+    refit = Refitter.of(data, owners[given.fitted], named, build, settings, accelerator)
     say(f"Fitting {num_topics} topics")
     fits = refit.fits(num_topics)
     workers = spare_workers(len(fits)) if accelerator == "cpu" and refit.counts.nnz >= _PARALLEL_COUNTS else 0
@@ -95,41 +110,33 @@ def fit_run(
     outcomes = dict(zip(fits, results, strict=True)) | {(num_topics, 0): Outcome(scores, np.zeros(0))}
     comparison, held_out = refit.comparison(outcomes, num_topics)
 
-    plan = _plan(documents, given, settings, num_topics)  # a text with only a vector may have fitted no topic
-    whole = document_proportions(owners, passages["known_words"].to_numpy(), shares)
-    tree, error, said = _themes(whole, plan, settings.seed, say)
-    topic_word = fitted.topic_word().cpu().numpy()
-    families = topic_families(topic_word, whole[plan.used].mean(0), seed=settings.seed).argmax(1)
     advice = function_word_advice([word for own in fitted.top_words(10) for word in own], settings.language)
     cautions = [f"Warning: {advice}"] if advice else []
-    for note in said + cautions:
+    for note in cautions:
         say(f"  {note}")
     pieces = passages.pop("text").map(readable)
     ends = pieces.map(len).groupby(owners).cumsum()
     documents["text"] = (pieces.groupby(owners).agg("".join) if given.passage_words else pieces).to_numpy()
-    asked = settings.as_dict() | ({"codebook": codebook} if isinstance(settings.codebook, Mapping) else {})
-    versions = {"lightning-topics": __version__, "Python": platform.python_version()}
-    versions |= {name: version(name) for name in _LIBRARIES}
-    run = Run(
-        Origin(asked, given.source, versions, cautions + notes + said),
-        given.columns,
-        Rows(documents, given.covariates, given.table),
-        Tags(whole, passages.assign(start=ends - pieces.map(len), end=ends), shares, given.passage_words),
+    means = document_proportions(owners, passages["known_words"].to_numpy(), shares)
+    entries = Entries()
+    if codebook:
+        keywords = fitted.codebook_table(data.rows())[["topic", "keyword", "documents"]]
+        entries = Entries(list(codebook), keywords, list(fitted.absent_entries()))
+    return Fit(
+        trainer,
+        documents,
+        Tags(means, passages.assign(start=ends - pieces.map(len), end=ends), shares, given.passage_words),
         Words(data.vocabulary, data.word_filters(), data.dropped_words()),
         Topics(
             scores,
             refit.coherence(fitted.top_word_indices(10).cpu().numpy()),
-            topic_word,
-            families.tolist(),
+            fitted.topic_word().cpu().numpy(),
             none_rule=NONE_RULE if isinstance(fitted.shares, MixtureShares) else "",
         ),
         Refits(refit.stability(outcomes, num_topics, settings.refits), comparison, held_out),
-        Themes(tree, error),
+        entries,
+        cautions + notes,
     )
-    if codebook:
-        keywords = fitted.codebook_table(data.rows())[["topic", "keyword", "documents"]]
-        run.codebook = Entries(list(codebook), keywords, list(fitted.absent_entries()))
-    return run, trainer
 
 
 def build_model(model: Any, codebook: Codebook | None, num_topics: int, seed: int) -> TopicModule:
@@ -163,14 +170,6 @@ class _Steps(Callback):
         self.countdown.reached(trainer.global_step, self.steps, "steps")
 
 
-def _plan(documents: pd.DataFrame, given: Input, settings: Settings, num_topics: int) -> Plan:
-    asked = settings.bin_size, settings.within_periods
-    plan = plan_analysis(documents, given.covariates, given.columns, num_topics, *asked)
-    if given.columns.check and documents["code"][plan.used].isna().all():
-        raise InputError(f"No row with a text has a code in {given.columns.check!r}. Name another column.")
-    return plan
-
-
 def _embed_on(accelerator: str, data: TextDataModule) -> None:
     """Fill the cache of vectors on the GPU. Before it has a Trainer, `data` would use the CPU."""
     device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
@@ -181,7 +180,7 @@ def _embed_on(accelerator: str, data: TextDataModule) -> None:
         )
 
 
-def _measure(model: TopicModule, data: TextDataModule, given: Input) -> tuple[np.ndarray, np.ndarray]:
+def _measure(model: TopicModule, data: TextDataModule, given: Split) -> tuple[np.ndarray, np.ndarray]:
     """Every passage's shares, and whether it is placed. Those that were set aside keep their rows."""
     fitted, embeddings = given.fitted, given.embeddings
     shares, placed = np.zeros((len(fitted), model.num_topics), np.float32), np.zeros(len(fitted), bool)
@@ -191,19 +190,3 @@ def _measure(model: TopicModule, data: TextDataModule, given: Input) -> tuple[np
         texts = given.passages["text"][~fitted].tolist()
         shares[~fitted], placed[~fitted] = model.measure(texts, embeddings)
     return shares, placed & ~given.documents["placeholder"].to_numpy()[given.passages["document"]]
-
-
-def _themes(
-    shares: np.ndarray, plan: Plan, seed: int, say: Say
-) -> tuple[pd.DataFrame, float | None, list[str]]:
-    nothing = pd.DataFrame(columns=themes.COLUMNS)
-    if plan.groups is None or plan.bins is None:
-        return nothing, None, []
-    tensor, labels = themes.emphasis_tensor(
-        shares_over_time(pd.DataFrame(shares[plan.used]), plan.bins, plan.groups)
-    )
-    if tensor.any(2).sum() < 2:
-        note = "Themes are left out: too few documents have both a group and a date, or they are all alike."
-        return nothing, None, [note]
-    say("Finding themes")
-    return *themes.fit_themes(tensor, labels, seed), []

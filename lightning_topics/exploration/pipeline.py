@@ -49,9 +49,9 @@ def explore(
         _spare_inputs(target, [*own, *outputs.expected_files(asked, split=False)], path, asked.codebook)
 
         given = read_input(source, asked, embeddings)
-        folder.refuse_others(target, outputs.expected_files(asked, bool(given.passage_words)), own)
+        folder.refuse_others(target, outputs.expected_files(asked, asked.passage_words != 0), own)
 
-        from lightning_topics.exploration.fitting import fit_run  # torch, which a wrong input need not await
+        from lightning_topics.exploration.assembly import fit_run  # a wrong input need not await torch
 
         run, trainer = fit_run(given, asked, say, model, tokenizer)
         found = Exploration(run)

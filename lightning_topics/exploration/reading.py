@@ -18,7 +18,6 @@ from lightning_topics.tables.covariates import read_covariate
 from lightning_topics.tables.numbers import check_decimal
 from lightning_topics.tables.readers import is_path, read_table, texts_of
 from lightning_topics.tables.time_bins import read_times
-from lightning_topics.text.passages import automatic_passage_words, split_passages
 from lightning_topics.text.repeats import duplicate_keys, placeholders
 
 FEWEST_TEXTS = 5
@@ -34,17 +33,15 @@ class Input:
     columns: Columns
     documents: pd.DataFrame
     covariates: pd.DataFrame
-    passages: pd.DataFrame
-    passage_words: int
+    texts: list[str]
     codebook: dict[str, Any] | None
-    embeddings: Any  # an encoder's name, a function, (passages, width) vectors, or None
+    embeddings: Any  # an encoder's name, a function, (rows, width) vectors, or None
     notes: list[str]
 
     @property
-    def fitted(self) -> np.ndarray:
-        """(passages,) which are trained on: those of rows that are not set aside."""
-        aside = self.documents["duplicate"] | self.documents["placeholder"]
-        return ~aside.to_numpy()[self.passages["document"]]
+    def learned(self) -> np.ndarray:
+        """(rows,) which the topics are learned from."""
+        return ~(self.documents["duplicate"] | self.documents["placeholder"]).to_numpy()
 
 
 def read_input(source: Any, settings: Settings, embeddings: Any = None) -> Input:
@@ -80,19 +77,13 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None) -> Input
     covariates = _covariates(table, documents, columns, settings, notes)
 
     embeddings = own_vectors(table, settings.embeddings or embeddings)
-    words = settings.passage_words
     if isinstance(embeddings, np.ndarray):
         columns.vectors = settings.embeddings if is_column(table, settings.embeddings) else None
-        if words:
+        if settings.passage_words:
             raise InputError("Your vectors are of whole rows, so passage_words cannot split the texts.")
-    elif words is None:
-        words = automatic_passage_words(texts)
     name = Path(source).expanduser().resolve().name if is_path(source) else ""
-    passages = split_passages(texts, words or 0)
     notes = list(dict.fromkeys(notes))
-    return Input(
-        table, name, columns, documents, covariates, passages, words or 0, codebook, embeddings, notes
-    )
+    return Input(table, name, columns, documents, covariates, texts, codebook, embeddings, notes)
 
 
 def clean_texts(table: pd.DataFrame, columns: list[str]) -> list[str]:

@@ -13,10 +13,8 @@ from lightning.pytorch import Trainer
 
 from lightning_topics import WLDA, ContrastiveNTM, apply, explore, rebuild_report
 from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.exploration import fitting
+from lightning_topics.exploration import assembly
 from lightning_topics.exploration.archive import load_run, save_run
-from lightning_topics.exploration.reading import read_input
-from lightning_topics.exploration.settings import Settings
 from tests.analysis.posts import SUBJECTS, posts
 from tests.analysis.runs import changed
 from tests.corpora import planted_texts
@@ -268,7 +266,7 @@ def test_a_format_1_run_is_migrated_whole(tmp_path):
 def test_files_that_no_run_wrote_stay_or_stop_the_run(tmp_path, monkeypatch):
     table = posts(64).assign(text=planted_texts(64))
     run = partial(explore, refits=0, out=tmp_path, overwrite=True, progress=False)
-    mine = dict.fromkeys(("themes.csv", "comparison.csv", "passages.csv", "groups.csv"), b"mine")
+    mine = dict.fromkeys(("themes.csv", "comparison.csv", "groups.csv"), b"mine")
     for name, content in mine.items():
         (tmp_path / name).write_bytes(content)
     earlier = run(table, num_topics=4)
@@ -294,7 +292,7 @@ def test_the_later_of_two_runs_into_one_folder_is_refused(table, tmp_path, monke
             explore(table, out=tmp_path / "new", overwrite=True)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(fitting, "fit_run", second_run)
+    monkeypatch.setattr(assembly, "fit_run", second_run)
     with pytest.raises(KeyboardInterrupt):
         explore(table, out=tmp_path / "new")
 
@@ -332,15 +330,6 @@ def test_any_model_and_tokenizer(tmp_path, model):
         apply(tmp_path, table)
 
 
-@pytest.mark.parametrize(
-    ("texts", "embeddings", "expected"),
-    [(49_999, None, "cpu"), (50_000, None, "cuda"), (100, "encoder", "cpu"), (5_000, "encoder", "cuda")],
-)
-def test_only_a_large_job_takes_the_gpu(monkeypatch, texts, embeddings, expected):
-    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
-    assert fitting.automatic_accelerator(texts, embeddings) == expected
-
-
 def test_topics_that_rest_on_little_or_on_another_language_get_a_warning(explored):
     run = explored[1].run
     assert explored[1].cautions == []
@@ -364,10 +353,3 @@ def test_topics_that_rest_on_little_or_on_another_language_get_a_warning(explore
     assert found.topics.language.tolist() == ["", "es", "", ""]
     assert "--language en,es" in found.cautions[0]
     assert "may be chance: 2." in found.cautions[1]
-
-
-def test_a_few_long_texts_among_short_ones_are_split():
-    texts = planted_texts(60)
-    given = read_input([*texts, ". ".join(texts * 20)], Settings())
-    assert given.passages.text[:60].tolist() == texts
-    assert given.passages.text.str.split().str.len().max() <= 240

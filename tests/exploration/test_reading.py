@@ -17,7 +17,7 @@ COLUMNS = {"group_column": "party", "time_column": "year"}
 
 def plan_of(source, **settings):
     given = read_input(source, Settings(**COLUMNS | settings))
-    known = given.passages.text.str.split().map(lambda words: len(WORDS.intersection(words)))
+    known = pd.Series(given.texts).str.split().map(lambda words: len(WORDS.intersection(words)))
     documents = given.documents.assign(known_words=known, placed=known > 0)
     return plan_analysis(documents, given.covariates, given.columns, 4, settings.get("bin_size"))
 
