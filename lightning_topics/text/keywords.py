@@ -30,8 +30,8 @@ def split_keywords(cell: str) -> list[str]:
     """The keywords of a cell, without bullets and quotation marks. A sentence stays whole, commas and all."""
     parts = [" ".join(_MARKS.sub("", part.strip()).split()) for part in _BETWEEN.split(cell)]
     parts = [part.replace("＊", "*") for part in parts if part]
-    wordy = sum(map(_length, parts)) > 3 * len(parts) or cell.rstrip().endswith((".", "。"))
-    if wordy and any(map(is_description, parts)):
+    mean, stopped = sum(map(_length, parts)) / max(len(parts), 1), cell.rstrip().endswith((".", "。"))
+    if (mean > 2 and stopped and is_description(cell)) or (mean > 3 and any(map(is_description, parts))):
         return [" ".join(cell.split())]
     return parts
 
