@@ -1,1 +1,1 @@
-"""Files in and out: readers, dates, numbers, categories and whole writes. Nothing here imports Lightning."""
+"""Files in and out: readers, dates, numbers and categories. Nothing here imports Lightning."""

@@ -8,6 +8,7 @@ import pandas as pd
 
 from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
+from lightning_topics.tables.missing import NO_CODE
 
 _NEEDLESS_END = re.compile(r"(?<=\d)\.0$|(?<=[^.])\.$| 00:00:00$")
 
@@ -26,6 +27,16 @@ def as_categories(column: pd.Series) -> tuple[pd.Series, list[str]]:
             f"{listing(varied[:5])}."
         )
     return labels.map(usual).astype(object), notes
+
+
+def as_codes(column: pd.Series) -> tuple[pd.Series, list[str]]:
+    """`as_categories` for people's codes, where NA and its like mark a row that nobody coded."""
+    cells = tidy_cells(column)
+    blanks = [cell for cell in cells.dropna().unique() if NO_CODE.fullmatch(cell)]
+    labels, notes = as_categories(cells.mask(cells.isin(blanks), None))
+    if blanks:
+        notes.append(f"In {column.name!r}, these are read as blanks, and not as codes: {listing(blanks)}.")
+    return labels, notes
 
 
 def label_key(label: str) -> str:

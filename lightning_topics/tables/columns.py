@@ -57,3 +57,14 @@ def listing(values: Iterable[object]) -> str:
         for text in texts[:_LISTED]
     ]
     return ", ".join(shown) + (f" and {len(texts) - _LISTED} more" if len(texts) > _LISTED else "")
+
+
+def names_found(cells: Iterable[object], wanted: Sequence[str]) -> int:
+    keys = set(map(name_key, cells))
+    return sum(name_key(name) in keys for name in wanted)
+
+
+def free_name(name: str, taken: Iterable[object]) -> str:
+    """For a column that we add to a user's own."""
+    taken = list(taken)
+    return free_name(f"source_{name}", taken) if names_found(taken, [name]) else name

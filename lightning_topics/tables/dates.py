@@ -10,16 +10,19 @@ import pandas as pd
 from dateutil import parser
 
 from lightning_topics.errors import InputError
-from lightning_topics.tables.numbers import NO_VALUE
+from lightning_topics.tables.missing import NO_VALUE
 
 _YEAR = re.compile(r"(\d{4})(?:\.0+)?")
 _QUARTER = re.compile(r"(\d{4})[ -]?q([1-4])|q([1-4])[ /-]?(\d{4})", re.IGNORECASE)
 _UNIX = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{13})(?:\.0+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?![\d./-])")
-_ZONE_HOURS = {
-    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
-    **{"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9},
-}
+# What follows a time of day: Z, +01:00, GMT+1, AEST, [Europe/Paris], (Central European Time), or several.
+_ZONE = re.compile(
+    r"(\d:\d\d(?:[.,]\d+)?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?+)"
+    r"(?:\s*(?:\[?[A-Z][a-z]+/[\w/+-]+\]?|(?:[A-Z][a-z]+ )+Time|[A-Z]{1,5}+(?![a-z])"
+    r"|[+−-]\d\d?(?::?\d\d)?|\(.*\)))+"
+)
+_ZONE_CODES = re.compile(r"(%[MSfpTXR])(?:\s*\(?(?:%:?[zZ]|[A-Z]+|[+-]\d[\d:]*)\)?)+")
 _LONGEST = 80
 _DAY_NUMBER = re.compile(r"\d{1,5}(?:[.,]\d+)?")
 
@@ -29,7 +32,7 @@ class AmbiguousDatesError(InputError):
 
 
 def parse_dates(values: Iterable[Any], date_format: str | None = None) -> pd.Series:
-    """One `datetime64[us]` a value, and NaT for a blank. A time with a zone is converted to UTC.
+    """One `datetime64[us]` a value, and NaT for a blank. A time keeps its own clock, and its zone is dropped.
 
     Without `date_format` (as for `strptime`) it reads ISO 8601, bare years, quarters, month names, Unix
     times, and day/month/year in whichever order the column as a whole proves. `date_format="excel"`
@@ -37,10 +40,11 @@ def parse_dates(values: Iterable[Any], date_format: str | None = None) -> pd.Ser
     """
     column = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
     if pd.api.types.is_datetime64_any_dtype(column):
-        return _naive(pd.to_datetime(column, utc=True))
+        return _naive(column)
     codes, distinct = pd.factorize(column)
     texts = pd.Series([_text(value) for value in distinct], dtype=object)
     present = texts[np.array([bool(text) and not NO_VALUE.fullmatch(text) for text in texts], bool)]
+    present = present.map(_without_zone).astype(object)
     if date_format is None:
         parsed = _guessed(present)
     else:
@@ -64,6 +68,10 @@ def _text(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
+def _without_zone(text: str) -> str:
+    return _ZONE.sub(r"\1", text) if len(text) <= _LONGEST else text
+
+
 def _naive(dates: pd.Series) -> pd.Series:
     return dates.dt.tz_localize(None).astype("datetime64[us]")
 
@@ -77,7 +85,12 @@ def _formatted(texts: pd.Series, date_format: str) -> pd.Series:
         raise InputError(
             f"date_format={date_format!r} must use strptime's codes, as in '%d/%m/%Y', or be 'excel'."
         )
-    return _naive(pd.to_datetime(texts, format=date_format, utc=True, errors="coerce"))
+    try:
+        return _naive(
+            pd.to_datetime(texts, format=_ZONE_CODES.sub(r"\1", date_format), utc=True, errors="coerce")
+        )
+    except (ValueError, re.error) as error:
+        raise InputError(f"date_format={date_format!r} is not a format of strptime: {error}") from None
 
 
 def _guessed(texts: pd.Series) -> pd.Series:
@@ -130,29 +143,20 @@ def _one(text: str, day_first: bool) -> datetime | None:
             return None
         else:
             moment = _spelled_out(text, day_first and bool(_DAY_AND_MONTH.search(text)))
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        return moment.replace(tzinfo=None)
     except (ValueError, OverflowError):
         return None
 
 
 def _spelled_out(text: str, day_first: bool) -> datetime:
-    # dateutil reads GMT+2 in the POSIX sense, two hours behind. People and JavaScript mean ahead.
-    text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\s*\([\w ]+\)$", "", text)
-    # It also takes a missing year from the default, and two digits to mean the year nearest to today.
-    moment = parser.parse(text, _Calendar(day_first), default=datetime(4, 1, 1), tzinfos=_offset)
+    text = re.sub(r"\b([ap])\.\s?m\b\.?", r"\1m", text)
+    # dateutil takes a missing year from the default, and two digits to mean the year nearest to today.
+    moment = parser.parse(text, _Calendar(day_first), default=datetime(4, 1, 1), ignoretz=True)
     if moment.year == 4:
-        raise InputError("no year")
+        raise ValueError("no year")
     return moment
 
 
 class _Calendar(parser.parserinfo):
     def convertyear(self, year: int, century_specified: bool = False) -> int:
         return year if century_specified or year > 99 else year + (2000 if year < 69 else 1900)
-
-
-def _offset(name: str | None, seconds: int | None) -> int | None:
-    if seconds is not None or name is None:
-        return seconds
-    if name not in _ZONE_HOURS:
-        raise InputError("unknown time zone")
-    return 3600 * _ZONE_HOURS[name]

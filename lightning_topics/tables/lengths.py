@@ -4,8 +4,10 @@ from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
+import pandas as pd
+
 from lightning_topics.errors import InputError
-from lightning_topics.tables.compressed import open_text
+from lightning_topics.tables.opening import open_text
 
 MAX_CHARACTERS = 50_000_000
 CHUNK_ROWS = 5_000
@@ -57,3 +59,18 @@ def batched(items: Iterable[T]) -> Iterator[list[T]]:
             batch, total = [], 0
     if batch:
         yield batch
+
+
+def in_chunks(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    return (table.iloc[start : start + CHUNK_ROWS] for start in range(0, len(table), CHUNK_ROWS))
+
+
+def row_chunks(rows: Iterable[list[Any]], names: list[str]) -> Iterator[pd.DataFrame]:
+    return (pd.DataFrame(batch, columns=names, dtype=object) for batch in batched(rows))
+
+
+def without_first(rows: int, chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    for chunk in chunks:
+        if rows < len(chunk):
+            yield chunk.iloc[rows:]
+        rows = max(rows - len(chunk), 0)

@@ -9,9 +9,8 @@ import pandas as pd
 from lightning_topics.errors import InputError
 from lightning_topics.tables.categories import tidy_cells
 from lightning_topics.tables.columns import listing
+from lightning_topics.tables.missing import NO_VALUE
 
-# What programs write for a missing number or date, a spreadsheet's errors among them.
-NO_VALUE = re.compile(r"n/?a|nan|nat|null|none|[+-]?inf(?:inity)?|[-–—.]|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
 _ORNAMENTS = re.compile(r"[\s'’%$€£¥]")
 _SPELLINGS = {
     ".": re.compile(r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?"),

@@ -9,7 +9,7 @@ import pandas as pd
 from lightning_topics.errors import InputError
 from lightning_topics.tables.categories import tidy_cells
 from lightning_topics.tables.dates import parse_dates
-from lightning_topics.tables.numbers import NO_VALUE
+from lightning_topics.tables.missing import NO_VALUE
 
 MAX_BINS = 10_000
 MAX_YEARS = 1_000

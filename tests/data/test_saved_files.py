@@ -34,7 +34,7 @@ TYPED = {
     "thousands and currency": changed("income", "${:,.2f}".format),
     "day first": changed("date", "{:%d.%m.%Y}".format),
     "month names": changed("date", "{:%B %d, %Y}".format),
-    "time zone": changed("date", "{}T02:00:00+02:00".format),
+    "time zone": changed("date", "{}T00:00:00+02:00".format),
     "case and a full stop": changed("author", " {}.".format, [3]).replace(" Zoë.", " ZOË."),
     "NFD": changed("author", lambda name: unicodedata.normalize("NFD", name), [0, 3]),
     "column names": CLEAN.rename(columns=lambda name: f" {name.title()} "),

@@ -23,13 +23,17 @@ from lightning_topics.tables.dates import parse_dates
         *(
             (value, "2016-03-25 14:30")
             for value in (
-                *("2016-03-25T14:30:00Z", "2016-03-25 16:30:00+02:00", "2016-03-25 14:30 UTC"),
+                *("2016-03-25T14:30:00Z", "2016-03-25 14:30:00+02:00", "2016-03-25 14:30 UTC"),
                 *("3/25/2016 2:30 PM", "25.03.2016 14:30", "Fri Mar 25 14:30:00 +0000 2016"),
                 *(
-                    "Fri, 25 Mar 2016 09:30:00 EST",
-                    "Fri Mar 25 2016 15:30:00 GMT+0100 (Central European Time)",
+                    "Fri, 25 Mar 2016 14:30:00 EST",
+                    "Fri Mar 25 2016 14:30:00 GMT+0100 (Central European Time)",
                 ),
-                *(1458916200, "1458916200000", pd.Timestamp("2016-03-25 23:30", tz="Asia/Tokyo")),
+                *("2016/03/25 2:30:00 PM GMT+1", "2016/03/25 2:30:00 p. m. GMT-5", "2016/03/25 2:30 pm AEDT"),
+                *("2016/03/25 2:30:00 PM GMT+5:30", "25.03.2016 14:30 MEZ", "2016-03-25 14:30:00-03"),
+                *("2016-03-25T14:30:00.000+01:00[Europe/Paris]", "2016-03-25 14:30 America/New_York"),
+                *("Mar 25, 2016 2:30 PM (UTC+01:00)", "Mar 25, 2016 2:30 PM Pacific Daylight Time"),
+                *(1458916200, "1458916200000", pd.Timestamp("2016-03-25 14:30", tz="Asia/Tokyo")),
             )
         ),
         *((value, "1790-01-01") for value in ("1790", 1790, 1790.0, "1790.0")),
@@ -60,9 +64,15 @@ def test_blanks_keep_their_rows():
     assert parse_dates([None, None]).isna().all()
 
 
-def test_a_typed_column_goes_to_utc():
+def test_a_typed_column_keeps_its_clock():
     column = pd.Series(pd.date_range("2016-01-01", periods=1, tz="Europe/Paris"))
-    assert parse_dates(column)[0] == pd.Timestamp("2015-12-31 23:00")
+    assert parse_dates(column)[0] == pd.Timestamp("2016-01-01")
+
+
+@pytest.mark.parametrize("zone", ["", " %z", " GMT%z"])
+def test_a_stated_format_keeps_the_clock_too(zone):
+    dates = parse_dates(["01/01/2020 00:30 GMT+0100", "01/07/2020 00:30 GMT+0200"], "%d/%m/%Y %H:%M" + zone)
+    assert dates.tolist() == [pd.Timestamp("2020-01-01 00:30"), pd.Timestamp("2020-07-01 00:30")]
 
 
 def test_date_format_settles_day_and_month():
@@ -77,7 +87,7 @@ def test_date_format_settles_day_and_month():
 
 @pytest.mark.parametrize(
     "value", ["soon", "now", "March", "March 5", "12:30", "7", "42454", "2016.5", "2016-13-45", "2016-25-03",
-              "31/02/2016", "1 May 2016 10:00 XYZ", "word " * 1000],
+              "31/02/2016", "1 May 2016 10:00 or so", "word " * 1000],
     ids=lambda value: value[:20],
 )  # fmt: skip
 def test_what_is_no_date_is_refused_with_its_row(value):

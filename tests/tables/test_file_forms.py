@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from lightning_topics.tables import records
 from lightning_topics.tables.dates import parse_dates
+from lightning_topics.tables.formats import json_records as records
 from lightning_topics.tables.readers import read_table, texts_of
 from lightning_topics.tables.time_bins import bin_dates, read_times
 
@@ -68,9 +68,9 @@ def test_stata_and_a_zip_from_a_mac(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv.gz", gzip.compress(CSV.encode())[:-12], "cannot be unpacked"),
-        ("a.csv.zst", CSV, "cannot be unpacked"),
-        ("a.zip", CSV, "cannot be unpacked"),
+        ("a.csv.gz", gzip.compress(CSV.encode())[:-12], "cannot be read as an archive"),
+        ("a.csv.zst", CSV, "cannot be read as an archive"),
+        ("a.zip", CSV, "cannot be read as an archive"),
         ("a.gz", gzip.compress(b"x"), "must end in"),
         ("a.dta", CSV, "Stata"),
         ("a.json", json.dumps(ROWS)[:-5], "not valid JSON"),
@@ -132,10 +132,10 @@ def test_a_folder_of_tables_is_one_table(tmp_path):
 
 
 def test_files_that_a_folder_skips_are_counted(tmp_path):
-    for name in ("a.txt", "b.txt", "c.docx", "d.docx", "e.html", "about.csv"):
+    for name in ("a.txt", "b.txt", "c.png", "d.png", "e.doc", "about.csv"):
         written(tmp_path / name, name)
     rows, (notice,) = read(tmp_path, ["text"])
-    assert rows == [["a.txt"], ["b.txt"]] and "2 .docx, 1 .csv, 1 .html" in notice
+    assert rows == [["a.txt"], ["b.txt"]] and "2 .png, 1 .csv, 1 .doc" in notice
 
 
 def test_several_text_columns_are_joined():

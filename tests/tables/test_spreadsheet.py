@@ -10,7 +10,7 @@ from lightning_topics.tables.spreadsheet import with_proportions, write_csv
 def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
     cells = ["=1+1", "+call", "-dash", "@user", " =x", "-3.5", "+4", "plain", "a\rb"]
     write_csv(pd.DataFrame({"=name": cells, "number": -1.5}), tmp_path / "a.csv")
-    with (tmp_path / "a.csv").open(newline="") as file:
+    with (tmp_path / "a.csv").open(newline="", encoding="utf-8-sig") as file:
         first, second = zip(*csv.reader(file), strict=True)
     assert first == ("'=name", "'=1+1", "'+call", "'-dash", "'@user", "' =x", "-3.5", "+4", "plain", "a\rb")
     assert set(second[1:]) == {"-1.5"}

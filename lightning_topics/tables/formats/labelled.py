@@ -1,0 +1,68 @@
+"""SPSS and Stata files, whose numbers may have labels."""
+
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lightning_topics.tables.columns import listing
+from lightning_topics.tables.lengths import in_chunks
+from lightning_topics.tables.missing import MISSING_CODE
+from lightning_topics.tables.opening import format_suffix, open_bytes, read_as
+from lightning_topics.tables.options import Request
+
+_NO_ANSWER = re.compile(
+    r"refus|(n.t|not) (know|answer|asked|applicable|stated|available)|no (answer|response)|inapplicable"
+    r"|missing|unknown|prefer not|^(dk|n/?a|iap)$",
+    re.IGNORECASE,
+)
+
+
+def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
+    """The library blanks what the file declares as missing: SPSS's user values, and Stata's .a to .z."""
+    import pyreadstat
+
+    stata = format_suffix(path) == ".dta"
+    with read_as(path, "a Stata file" if stata else "an SPSS file"), open_bytes(path) as file:
+        reader: Any = pyreadstat.read_dta if stata else pyreadstat.read_sav
+        table, about = reader(io.BytesIO(file.read()))
+    for name in table:
+        values = _as_stored(table[name], about.readstat_variable_types[name])
+        if labels := about.variable_value_labels.get(name):
+            values = _labelled(values, labels, request)
+        table[name] = values
+    return in_chunks(table)
+
+
+def _as_stored(values: pd.Series, kind: str) -> pd.Series:
+    """The library gives doubles for whole numbers, and for Stata's short floats."""
+    if pd.api.types.infer_dtype(values) not in ("integer", "floating"):
+        return values
+    known = values.dropna().astype(float)
+    if ((known % 1 == 0) & (known.abs() < 2**63)).all():
+        return values.astype("Int64")
+    return values.astype("float32").astype(str).astype(float) if kind == "float" else values
+
+
+def _labelled(values: pd.Series, labels: dict[Any, str], request: Request) -> pd.Series:
+    """Labels where most values have one. Otherwise numbers, such as ages, in which 999 "Refused" is blank."""
+    present = sorted(values.dropna().unique())
+    bare = [value for value in present if value not in labels]
+
+    def is_no_answer(value: Any) -> bool:
+        apart = bare and not isinstance(value, str) and not bare[0] - 1 <= value <= bare[-1] + 1
+        return bool(_NO_ANSWER.search(labels[value]) or (apart and MISSING_CODE.fullmatch(f"{value:.15g}")))
+
+    blanks = [value for value in present if value in labels and is_no_answer(value)]
+    if len(bare) < len(present) - len(blanks) - len(bare) or not bare:
+        shown = {value: labels.get(value, str(value)) for value in present}
+        return (
+            values.astype(object).map(shown).astype(pd.CategoricalDtype(list(dict.fromkeys(shown.values()))))
+        )
+    if blanks:
+        said = listing(f"{value} ({labels[value]})" for value in blanks)
+        request.notify(f"In {values.name!r}, these labelled codes are read as blanks: {said}.")
+    return values.mask(values.isin(blanks))

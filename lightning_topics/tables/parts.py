@@ -1,0 +1,56 @@
+"""A file with several tables in it: a workbook's sheets, or the arrays of a JSON file."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from lightning_topics.errors import InputError
+from lightning_topics.tables.columns import free_name, listing, name_key, names_found
+from lightning_topics.tables.options import Request
+
+
+class Part(NamedTuple):
+    columns: list[str]
+    size: int  # characters of text
+    chunks: Callable[[], Iterator[pd.DataFrame]]
+    hidden: bool = False
+
+
+def read_parts(parts: dict[str, Part], kind: str, path: Path, request: Request) -> Iterator[pd.DataFrame]:
+    """The rows of the likeliest part, and of all with its columns. A column named `kind` tells them apart."""
+    if request.sheet is not None:
+        asked = [name for name in parts if name_key(name) == name_key(request.sheet)]
+        if not asked:
+            raise InputError(f"{path} has no {kind} {request.sheet!r} with data, only {listing(parts)}.")
+        parts = {asked[0]: parts[asked[0]]}
+    if not parts:
+        return
+
+    def merit(part: Part) -> tuple[bool, int, int]:
+        return (
+            not part.hidden,
+            names_found(part.columns, request.text or ["text"]),
+            names_found(part.columns, request.columns),
+        )
+
+    main = max(parts.values(), key=lambda part: (merit(part), part.size))
+    spelling = {name_key(column): column for column in main.columns}
+    read = [
+        name
+        for name, part in parts.items()
+        if part.hidden == main.hidden and set(map(name_key, part.columns)) == spelling.keys()
+    ]
+    label = free_name(kind, main.columns)
+    if len(read) > 1:
+        request.notify(f"Read the {kind}s {listing(read)} as one table, with a column {label!r}.")
+    if others := [name for name in parts if name not in read]:
+        why = "hidden, or other columns" if any(parts[name].hidden for name in others) else "other columns"
+        request.notify(f"Not read in {path.name} ({why}): {listing(others)}. `sheet` picks one {kind}.")
+    for name in read:
+        for chunk in parts[name].chunks():
+            if parts[name] is not main:
+                chunk = chunk.rename(columns=lambda column: spelling[name_key(column)])
+            labelled = len(read) > 1 or names_found([label], request.columns)
+            yield chunk.assign(**{label: name}) if labelled else chunk
