@@ -22,7 +22,7 @@ _ZONE = re.compile(
     r"(?:\s*(?:\[?[A-Z][a-z]+/[\w/+-]+\]?|(?:[A-Z][a-z]+ )+Time|[A-Z]{1,5}+(?![a-z])"
     r"|[+−-]\d\d?(?::?\d\d)?|\(.*\)))+"
 )
-_ZONE_CODES = re.compile(r"(%[MSfpTXR])(?:\s*\(?(?:%:?[zZ]|[A-Z]+|[+-]\d[\d:]*)\)?)+")
+_ZONE_CODES = re.compile(r"(:%[MS]|%[fpTXR])(?:\s*\(?(?:%:?[zZ]|[A-Z]+|[+-]\d[\d:]*)\)?)+")
 _LONGEST = 80
 _DAY_NUMBER = re.compile(r"\d{1,5}(?:[.,]\d+)?")
 

@@ -32,7 +32,7 @@ def header_and_body(
         return request.wanted, iter(())
     table = [[cell.strip() for cell in head[place][1]] for place in places]
     start = header_position(table, request.wanted)
-    if start and _needs_row_above(table[start]) and _extra_rows(table[start - 1 :]):
+    if start and _needs_row_above(table[start], request.wanted) and _extra_rows(table[start - 1 :]):
         start -= 1
     extra = _extra_rows(table[start:])
     names = _names(table[start], table[start + 1] if extra else [], request.wanted)
@@ -82,8 +82,10 @@ def _filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _needs_row_above(cells: list[str]) -> bool:
-    return len(set(cells) - {""} - _SURVEYMONKEY_FILLERS) < len(cells)
+def _needs_row_above(cells: list[str], wanted: Sequence[str]) -> bool:
+    return len(set(cells) - {""} - _SURVEYMONKEY_FILLERS) < len(cells) or names_found(cells, wanted) < len(
+        wanted
+    )
 
 
 def _spans(cells: list[str]) -> bool:

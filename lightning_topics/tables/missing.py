@@ -41,13 +41,15 @@ def refuse_missing_codes(numbers: pd.Series, missing: Missing) -> None:
 
     low = next((place for place, value in enumerate(values) if value > 0 or not is_code(value)), 0)
     high = next((place for place in range(len(values), low, -1) if not is_code(values[place - 1])), low)
-    if high - low < 2:
+    if high - low < 2:  # too few other values to judge by
         return
-    least, most = values[low], values[high - 1]
-    # A negative code among values that are never negative needs no distance, unless it may be a scale's end.
-    found = [v for v in values[:low] if least - v >= most - least or (least >= 0 and least - v > 2)]
-    found += [v for v in values[high:] if v - most >= most - least]
-    if found := [f"{value:.15g}" for value in found if abs(value) > 9 or high - low > 2]:
+    least, most, gaps = values[low], values[high - 1], np.diff(values, prepend=np.nan)
+    # A gap as wide as all the other values sets codes apart. Less will do below values that are not negative.
+    wide = np.where(values >= 0, 2, 4) if least >= 0 else np.full(len(values), most - least)
+    start = max((n for n in range(1, low + 1) if gaps[n] > wide[n]), default=0)
+    end = next((n for n in range(high, len(values)) if gaps[n] >= values[n - 1] - least), len(values))
+    if found := [f"{value:.15g}" for value in (*values[:start], *values[end:])]:
+        least, most = values[start], values[end - 1]
         flags = " ".join(f"--missing {code}" for code in found)
         raise InputError(
             f"Column {numbers.name!r} holds {' and '.join(found)}, far outside its other values "

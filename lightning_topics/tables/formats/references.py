@@ -8,7 +8,7 @@ import pandas as pd
 import rispy
 
 from lightning_topics.errors import InputError
-from lightning_topics.tables.columns import names_found
+from lightning_topics.tables.columns import name_key
 from lightning_topics.tables.lengths import bounded_lines
 from lightning_topics.tables.options import Request
 from lightning_topics.tables.records import Record, record_chunks
@@ -78,9 +78,7 @@ def _record(kind: type[rispy.RisParser], lines: list[str], request: Request) -> 
     }
     record = {}
     for word, own in _WORDS.items():
-        tag = next(filter(fields.__contains__, own), own[0])
-        record[word] = fields.get(tag, "")
-        if not names_found([tag], request.wanted):
-            fields.pop(tag, None)
+        record[word] = fields.pop(next(filter(fields.__contains__, own), ""), "")
+        record |= {tag: record[word] for tag in own if tag.lower() in map(name_key, request.wanted)}
     year = re.search(r"\b\d{4}\b", " ".join(fields.get(tag, "") for tag in _DATES))
     return record | {"year": year[0] if year else ""} | fields

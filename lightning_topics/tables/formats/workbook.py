@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import pandas as pd
 
@@ -19,6 +20,7 @@ from lightning_topics.tables.parts import Part, read_parts
 Cells = list[list[Any]]
 
 _CODE_FORMAT = re.compile(r"[0\\ -]*00[0\\ -]*")  # as 00000 for postal codes
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _EXACT = 2**53  # past which a float has lost digits
 
 
@@ -43,7 +45,10 @@ def sheets(path: Path) -> Iterator[tuple[str, Cells, bool]]:
             cells = sheet.to_python(skip_empty_area=False)
             if path.suffix.lower() in (".xlsx", ".xlsm"):
                 _restore_codes(cells, path, about.name)
-            _fill_merged(cells, sheet.merged_cell_ranges or [])
+            ods = path.suffix.lower() == ".ods"
+            _fill_merged(
+                cells, list(_ods_merges(path, about.name)) if ods else sheet.merged_cell_ranges or []
+            )
             first = sheet.start[1]
             rows = [[cell if type(cell) is str else _text(cell) for cell in row[first:]] for row in cells]
             yield about.name, rows, about.visible != SheetVisibleEnum.Visible
@@ -77,6 +82,23 @@ def _fill_merged(rows: Cells, ranges: list[Any]) -> None:
         for place in range(top + 1, min(bottom + 1, len(rows))):
             if used[place] and left < len(rows[place]):
                 rows[place][left] = rows[top][left]
+
+
+def _ods_merges(path: Path, sheet: str) -> Iterator[Any]:
+    """calamine gives those of Excel's formats only."""
+    with zipfile.ZipFile(path) as archive:
+        content = archive.read("content.xml")
+    tables = ElementTree.fromstring(content).iter(f"{_ODS}table") if b"rows-spanned" in content else ()
+    top = 0
+    for row in (
+        row for table in tables if table.get(f"{_ODS}name") == sheet for row in table.iter(f"{_ODS}table-row")
+    ):
+        left = 0
+        for cell in row:
+            if rows := cell.get(f"{_ODS}number-rows-spanned"):
+                yield (top, left), (top + int(rows) - 1, left)
+            left += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+        top += int(row.get(f"{_ODS}number-rows-repeated", 1))
 
 
 def _restore_codes(cells: Cells, path: Path, sheet: str) -> None:

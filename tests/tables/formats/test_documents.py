@@ -1,0 +1,70 @@
+import sys
+
+import pytest
+
+from lightning_topics.errors import InputError
+from tests.tables.sources import read, written
+
+
+def pdf(path, text, password=None):
+    pypdf = pytest.importorskip("pypdf")
+    from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+    def entry(key, value):
+        return DictionaryObject({NameObject(key): value})
+
+    writer = pypdf.PdfWriter()
+    page = writer.add_blank_page(200, 200)
+    page[NameObject("/Resources")] = entry(
+        "/Font", entry("/F1", entry("/BaseFont", NameObject("/Helvetica")))
+    )
+    content = ContentStream(None, writer)
+    content.set_data(f"BT /F1 12 Tf ({text}) Tj ET".encode())
+    page.replace_contents(content)
+    if password:
+        writer.encrypt(password)
+    writer.write(path)
+
+
+def test_a_text_a_file_and_those_without_are_named(tmp_path):
+    word = pytest.importorskip("docx").Document()
+    word.add_paragraph("Late ").add_run("buses").bold = True
+    word.add_table(1, 1).cell(0, 0).text = "In a table"
+    page = "<head><title>x</title></head><nav>Menu</nav>"
+    page += "<h1>Caf&eacute; é</h1><p>is <b>sh</b>ut\n now</p><script>x</script>"
+    written(tmp_path / "a/deep/page.html", page)
+    written(tmp_path / "a/old.htm", '<meta charset="windows-1252"><p>café<br>thé', "cp1252")
+    word.save(tmp_path / "a/talk.docx")
+    written(tmp_path / "note.txt", "Plain")
+    pdf(tmp_path / "paper.pdf", "Printed words")
+    pdf(tmp_path / "x-locked.pdf", "Secret", "password")
+    pdf(tmp_path / "x-scan.pdf", "")
+    written(tmp_path / "x-torn.docx", (tmp_path / "a/talk.docx").read_bytes()[:900])
+    table, texts, said = read(tmp_path)
+    assert texts[:5] == [
+        "Café é\n\nis shut now",
+        "café\n\nthé",
+        "Late buses\n\nIn a table",
+        "Plain",
+        "Printed words",
+    ]
+    assert table["folder"].tolist() == ["a/deep", "a", "a", "", "", "", "", ""]
+    assert "3 of the 8 files" in said and texts[5:] == [""] * 3
+    assert all(
+        name in said for name in ("x-locked.pdf (encrypted", "x-scan.pdf (scanned", "x-torn.docx (damaged")
+    )
+
+
+def test_without_the_extra_the_install_command_is_given(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "docx", None)
+    for name in ("a.txt", "b.docx"):
+        written(tmp_path / name, "x")
+    with pytest.raises(InputError, match=r"\.docx files.*pip install .lightning-topics\[documents\]"):
+        read(tmp_path)
+
+
+def test_another_encoding_is_refused_with_its_cure(tmp_path):
+    written(tmp_path / "a.txt", "café", "cp1252")
+    with pytest.raises(InputError, match=r"a\.txt is not utf-8.*`encoding`"):
+        read(tmp_path)
+    assert read(tmp_path, encoding="cp1252")[1] == ["café"]
