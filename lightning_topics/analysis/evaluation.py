@@ -9,10 +9,10 @@ import pandas as pd
 import scipy.sparse as sp
 import torch
 from scipy.spatial.distance import jensenshannon
-from scipy.stats import ttest_ind_from_stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score, normalized_mutual_info_score
 
+from lightning_topics.analysis.seed_tests import seed_difference
 from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
 from lightning_topics.models.topic_module import TopicModule
@@ -94,30 +94,23 @@ def align_topics(first: Any, second: Any, threshold: float = math.inf) -> pd.Dat
     return pd.DataFrame(links, columns=["first", "second", "divergence"])
 
 
-def seed_p_value(first: Sequence[float], second: Sequence[float]) -> float:
-    """Welch's two-sided t-test on two models' scores, one a seed. NaN with fewer than two seeds each."""
-    if min(len(first), len(second)) < 2:
-        return math.nan
-    moments = [(np.mean(scores), np.std(scores, ddof=1), len(scores)) for scores in (first, second)]
-    return float(ttest_ind_from_stats(*moments[0], *moments[1], equal_var=False).pvalue)
+def seed_p_value(first: Sequence[float], second: Sequence[float], paired: bool = False) -> float:
+    """Welch's two-sided t-test on two models' scores, one a seed. NaN with fewer than two seeds each.
+
+    Where both ran on the same seeds, in the same order, `paired` is the sharper test.
+    """
+    return seed_difference(first, second, paired).p_value
 
 
-@torch.no_grad()
-def perplexity(model: TopicModule, texts_or_counts: Any, samples: int = 5) -> float:
-    """exp(−ELBO / words): an upper bound on held-out perplexity, for the variational models."""
-    if (negative_elbo := getattr(model, "negative_elbo", None)) is None:
-        raise InputError(
-            f"{type(model).__name__} defines no likelihood of a document, so it has no perplexity."
-        )
-    generator, total, words = torch.Generator().manual_seed(0), 0.0, 0.0
-    for documents in model.batches(texts_or_counts):
-        for _ in range(samples):
-            normal = torch.randn(documents.size, model.num_topics, generator=generator).to(model.device)
-            total += float(negative_elbo(documents, normal)[documents.offsets.diff() > 0].sum())
-            words += float(documents.counts.sum())
-    if not words:
-        raise InputError("The documents hold no word of the model's vocabulary.")
-    return math.exp(total / words)
+def perplexity(model: TopicModule, texts_or_counts: Any, embeddings: Any = None) -> float:
+    """By document completion: half of a document's distinct words give its shares, and the rest are scored.
+
+    Scoring the words that the shares came from would reward a model for copying them.
+    """
+    batches = model.batches(texts_or_counts, embeddings)
+    if not (words := sum(int((documents.offsets.diff() // 2).sum()) for documents in batches)):
+        raise InputError("No document holds two words of the model's vocabulary, so none can be completed.")
+    return math.exp(-float(model.completion(texts_or_counts, embeddings).double().sum()) / words)
 
 
 def reference_npmi(

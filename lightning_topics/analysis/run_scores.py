@@ -1,18 +1,17 @@
-"""Scores of single runs, and their summary over seeds."""
+"""Scores of single runs, and the links between their topics."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import normalized_mutual_info_score
 
-from lightning_topics.analysis.evaluation import align_topics, forest_f1, perplexity, seed_p_value
+from lightning_topics.analysis.evaluation import align_topics, document_scores, perplexity
+from lightning_topics.analysis.seed_tests import SETTING
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
 from lightning_topics.models.topic_module import TopicModule
 
-SCORES = ("npmi", "npmi_strict", "diversity", "f1", "nmi", "perplexity", "seconds")
-SETTING = ["corpus", "topics"]
+SCORING = 2  # raised when a score's definition changes, so that no finished run is reused with the old one
 
 
 def score_run(model: TopicModule, data: CorpusDataModule, split: str, labels: str | None) -> dict[str, Any]:
@@ -29,33 +28,14 @@ def score_run(model: TopicModule, data: CorpusDataModule, split: str, labels: st
         for name in ("train", split):
             classes = pd.Series(data.column(labels, name), dtype="string").fillna("").to_numpy(str)
             known += [model.transform(data.rows(name)).numpy()[classes != ""], classes[classes != ""]]
-        scores["f1"] = forest_f1(*known)
-        scores["nmi"] = float(normalized_mutual_info_score(known[3], known[2].argmax(1)))
-    if hasattr(model, "negative_elbo"):
+        scores |= document_scores(*known)
+    if held_out.matrix().getnnz(axis=1).max() > 1:
         scores["perplexity"] = perplexity(model, held_out)
     return {
         **scores,
         "topic_npmi": by_topic.tolist(),
         "words": [" ".join(words) for words in model.top_words(10)],
     }
-
-
-def summarise(runs: pd.DataFrame, baseline: str) -> pd.DataFrame:
-    """One row for each corpus, number of topics and model: means, deviations, p against `baseline`."""
-    rows = []
-    for (corpus, topics), setting in runs.groupby(SETTING, sort=False):
-        reference = setting[setting["model"] == baseline]
-        for model, own in setting.groupby("model", sort=False):
-            row = {"corpus": corpus, "topics": topics, "model": model, "seeds": len(own)}
-            for score in (name for name in SCORES if name in runs):
-                row |= {score: own[score].mean(), f"{score}_sd": own[score].std()}
-                if score in ("npmi", "f1"):
-                    tested = model != baseline
-                    row[f"{score}_p"] = (
-                        seed_p_value(list(own[score]), list(reference[score])) if tested else np.nan
-                    )
-            rows.append(row)
-    return pd.DataFrame(rows)
 
 
 def alignments(runs: pd.DataFrame, baseline: str) -> pd.DataFrame:

@@ -11,15 +11,17 @@ import numpy as np
 import pandas as pd
 from lightning.pytorch.loggers import WandbLogger
 
-from lightning_topics.analysis.run_scores import SCORES, alignments, score_run, summarise
+from lightning_topics.analysis.run_scores import alignments, score_run
+from lightning_topics.analysis.seed_tests import SCORES, SETTING, Study, differences, summarise
+from lightning_topics.cli.compare_control import untrained
 from lightning_topics.cli.compare_plan import Plan, Run
 from lightning_topics.errors import InputError
-from lightning_topics.report.comparison_page import figures, markdown
+from lightning_topics.report.comparison_page import failed_runs, figures, markdown
 from lightning_topics.storage.files import written_whole
 from lightning_topics.tables.spreadsheet import write_csv
 from lightning_topics.training import fit_quietly
 
-_NAMES = ["corpus", "topics", "model", "seed"]
+_NAMES = [*SETTING, "model", "seed"]
 
 
 def compare_command(args: list[str]) -> None:
@@ -43,11 +45,9 @@ def compare_command(args: list[str]) -> None:
         else:
             finished.append(names | result | {"folder": run.key, "topic_word": folder / "topic_word.npy"})
             print(f"NPMI {result['npmi']:.3f}" + " (finished earlier)" * earlier)
-    print(
-        "\n"
-        + _write(flags.out / flags.recipe.stem, pd.DataFrame(finished), pd.DataFrame(failed), plan.baseline)
-    )
-    print(f"Tables and figures: {flags.out / flags.recipe.stem}")
+    out = flags.out / flags.recipe.stem
+    print("\n" + _write(out, pd.DataFrame(finished), pd.DataFrame(failed), plan.study))
+    print(f"Tables and figures: {out}")
     if failed:
         raise InputError(
             f"{len(failed)} of {len(plan.runs)} runs failed. The same command tries only those again."
@@ -83,6 +83,7 @@ def _title(run: Run) -> str:
 def _train(plan: Plan, run: Run, folder: Path, project: str | None) -> None:
     """Fit and score one run. Its folder appears only when it is whole."""
     model, flags = plan.instantiate(run.config, run.seed)
+    flags = flags if run.trained else untrained(flags)
     logger = (
         WandbLogger(_title(run), project=project, group=f"{run.corpus}, {run.model}") if project else None
     )
@@ -109,14 +110,18 @@ def _train(plan: Plan, run: Run, folder: Path, project: str | None) -> None:
             logger.experiment.finish(exit_code)
 
 
-def _write(folder: Path, runs: pd.DataFrame, failures: pd.DataFrame, baseline: str) -> str:
-    summary = summarise(runs, baseline) if len(runs) else runs
-    pages = {"results.md": markdown(summary, baseline, failures)}
+def _write(folder: Path, runs: pd.DataFrame, failures: pd.DataFrame, study: Study) -> str:
+    pages = {"results.md": failed_runs(failures)}
     if len(runs):
-        links = alignments(runs, baseline)
-        pages["figures.html"] = figures(summary, links, baseline)
+        runs = runs.iloc[np.argsort(runs.groupby(SETTING, sort=False).ngroup().to_numpy(), kind="stable")]
+        found = differences(runs, study)
+        summary = summarise(runs, found, study)
+        links = alignments(runs[runs["model"] != study.control], study.baseline)
+        pages["results.md"] = markdown(summary, found, study) + pages["results.md"]
+        pages["figures.html"] = figures(summary, links, study.baseline)
         tables = {
             "results": summary,
+            "differences": found,
             "runs": runs[[*_NAMES, *(name for name in SCORES if name in runs), "folder"]],
             "topics": runs[[*_NAMES, "topic_npmi", "words"]].explode(["topic_npmi", "words"]),
             "alignment": links,

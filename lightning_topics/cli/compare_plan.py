@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ from jsonargparse import Namespace
 from lightning.pytorch import Trainer
 
 from lightning_topics import __version__
+from lightning_topics.analysis.run_scores import SCORING
+from lightning_topics.analysis.seed_tests import Study
 from lightning_topics.cli.own_code import code_digests
 from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.data.corpus_module import CorpusDataModule
@@ -22,7 +24,7 @@ from lightning_topics.models.guards import refuse_half_precision
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.tables.columns import listing
 
-_KEYS = ("corpora", "models", "seeds", "topics", "baseline", "split", "trainer")
+_KEYS = ("corpora", "models", "seeds", "topics", "baseline", "split", "test", "trainer")
 _ENTRY_KEYS = ("config", "model", "data", "trainer", "labels")
 
 
@@ -36,10 +38,11 @@ class Run:
     data: CorpusDataModule  # shared by the runs that read the same documents in the same way
     labels: str | None
     key: str  # changes with any setting, count, label or code of the user's, so a finished run is known by it
+    trained: bool = True
 
 
 class Plan:
-    """Every run of a recipe. A mistake anywhere in it raises here, before any training.
+    """Every run of a recipe, and those of an untrained control. A mistake raises here, before any training.
 
     Args:
         path: the YAML file.
@@ -59,13 +62,18 @@ class Plan:
     ) -> None:
         recipe = _checked(_read(path), _KEYS, str(path)) | changes
         corpora, models = (_entries(recipe, kind, path) for kind in ("corpora", "models"))
-        self.baseline = str(recipe.get("baseline", next(iter(models))))
+        baseline, test = str(recipe.get("baseline", next(iter(models)))), recipe.get("test", "paired")
         self.split = recipe.get("split", "test")
-        _checked(dict.fromkeys([self.baseline]), list(models), "baseline")
+        _checked(dict.fromkeys([baseline]), list(models), "baseline")
+        _checked(dict.fromkeys([str(test)]), ("paired", "welch"), "test")
         _checked(dict.fromkeys([self.split]), ("val", "test"), "split")
         _checked(dict.fromkeys(only), [*corpora, *models], "--only")
         corpora, models = ({n: e for n, e in kind.items() if n in only} or kind for kind in (corpora, models))
         seeds, sizes = _numbers(recipe, "seeds", [0, 1, 2]), _numbers(recipe, "topics", [None])
+        base = baseline if baseline in models else next(iter(models))
+        self.study = Study(baseline, f"{base}, untrained", test == "paired")
+        if self.study.control in models:
+            raise InputError(f"{self.study.control!r} is the name of the control. Give that model another.")
 
         self.parser = RecipeParser()
         self.parser.add_lightning_class_args(Trainer, "trainer")
@@ -86,6 +94,12 @@ class Plan:
                 self.runs += self._runs(corpus, model, layers, corpora[corpus].get("labels"), seeds)
             except ValueError as error:
                 raise InputError(f"Model {model!r} on corpus {corpus!r}: {error}") from None
+        control = self.study.control
+        self.runs += [
+            replace(run, model=control, key=f"{run.key}-untrained", trained=False)
+            for run in self.runs
+            if run.model == base
+        ]
 
     def instantiate(self, config: Namespace, seed: int) -> tuple[TopicModule, dict[str, Any]]:
         """A new model, and the Trainer's flags with new callbacks."""
@@ -116,7 +130,8 @@ class Plan:
         if "precision" in flags:
             refuse_half_precision(Trainer(accelerator="cpu", precision=flags["precision"], logger=False))
         identity = json.dumps(
-            [settings, content, classes, self.split, code_digests(settings), __version__], sort_keys=True
+            [settings, content, classes, self.split, code_digests(settings), __version__, SCORING],
+            sort_keys=True,
         )
         key = hashlib.sha256(identity.encode()).hexdigest()[:12]
         return [

@@ -1,40 +1,52 @@
-"""A comparison's table as Markdown, and its figures as one page."""
+"""A comparison's tables and verdicts as Markdown, and its figures as one page."""
 
 import html
 import re
 
-import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.run_scores import SETTING, npmi_lead
+from lightning_topics.analysis.run_scores import npmi_lead
+from lightning_topics.analysis.seed_tests import SETTING, Study
 from lightning_topics.figures.labels import plotted, printable
 
 _HEADINGS = {
     "npmi": "NPMI",
-    "npmi_p": "p",
     "npmi_strict": "strict NPMI",
     "diversity": "diversity",
     "f1": "F1",
-    "f1_p": "p (F1)",
     "nmi": "NMI",
     "perplexity": "perplexity",
     "seconds": "seconds",
 }
+_DIGITS = {"perplexity": 0, "seconds": 0, "diversity": 2}
 
 
-def markdown(summary: pd.DataFrame, baseline: str, failures: pd.DataFrame) -> str:
-    lines = []
-    if len(summary):
-        scores = [name for name in _HEADINGS if name in summary and summary[name].notna().any()]
-        header = [*SETTING, "model", "seeds"]
-        lines += [_row([*header, *map(_HEADINGS.get, scores)]), "|---" * (len(header) + len(scores)) + "|"]
-        for _, row in summary.iterrows():
-            lines.append(_row([*row[header], *(_score(row, name) for name in scores)]))
-        lines += ["", f"Mean ± standard deviation over seeds. p is Welch's test against {_text(baseline)}."]
-    if len(failures):
-        lines += ["", "These runs failed:", "", _row(list(failures)), "|---" * failures.shape[1] + "|"]
-        lines += [_row(row) for row in failures.to_numpy().tolist()]
-    return "\n".join(lines) + "\n"
+def markdown(summary: pd.DataFrame, found: pd.DataFrame, study: Study) -> str:
+    """The scores, their differences from the baseline's, and how each model fares against the control."""
+    scores = [name for name in _HEADINGS if name in summary and summary[name].notna().any()]
+    means = summary[[*SETTING, "model", "seeds"]].assign(
+        **{_HEADINGS[name]: [_mean(row, name) for _, row in summary.iterrows()] for name in scores}
+    )
+    parts = [_table(means), "Mean ± standard deviation over seeds."]
+    if len(against := found[(found["against"] == study.baseline) & (found["verdict"] != "")]):
+        test = "a t-test that pairs the runs by seed" if study.paired else "Welch's t-test"
+        parts += [
+            f"Against {_text(study.baseline)}:",
+            _table(_differences(against)),
+            f"The 95% interval and p are from {test}. The verdict follows the corrected p, which allows for "
+            f"all {len(against)} comparisons by Holm's method. More seeds may settle an unclear one.",
+        ]
+    if len(against := found[found["against"] == study.control]):
+        models = against.groupby([*SETTING, "model"], sort=False)
+        verdicts = [
+            f"- {_text(f'{c}, {k} topics: {model}')} {_verdict(own)}" for (c, k, model), own in models
+        ]
+        parts += [f"Against the control, {_text(study.control)}:", "\n".join(verdicts)]
+    return "\n\n".join(parts) + "\n"
+
+
+def failed_runs(failures: pd.DataFrame) -> str:
+    return f"\nThese runs failed:\n\n{_table(failures)}\n" if len(failures) else ""
 
 
 def figures(summary: pd.DataFrame, links: pd.DataFrame, baseline: str) -> str:
@@ -78,14 +90,47 @@ def figures(summary: pd.DataFrame, links: pd.DataFrame, baseline: str) -> str:
     return page.to_html(config={"displaylogo": False, "toImageButtonOptions": {"format": "svg"}})
 
 
-def _score(row: pd.Series, name: str) -> str:
-    if np.isnan(row[name]):
-        return ""
-    if name.endswith("_p"):
-        return f"{row[name]:.2g}"
-    digits = {"perplexity": 0, "seconds": 0, "diversity": 2}.get(name, 3)
-    deviation = row[f"{name}_sd"]
-    return f"{row[name]:.{digits}f}" + ("" if np.isnan(deviation) else f" ± {deviation:.{digits}f}")
+def _mean(row: pd.Series, name: str) -> str:
+    figures = row[[name, f"{name}_sd"]].dropna()
+    return " ± ".join(f"{figure:.{_DIGITS.get(name, 3)}f}" for figure in figures)
+
+
+def _differences(found: pd.DataFrame) -> pd.DataFrame:
+    def signed(column: str) -> list[str]:
+        pairs = zip(found[column], found["score"], strict=True)
+        return [f"{value:+z.{_DIGITS.get(score, 3) + 1}f}" for value, score in pairs]
+
+    columns = {
+        "score": found["score"].map(_HEADINGS),
+        "difference": signed("difference"),
+        "interval": [f"{low} to {high}" for low, high in zip(signed("low"), signed("high"), strict=True)],
+        "p": found["p_value"].map("{:.2g}".format),
+        "corrected p": found["p_adjusted"].map("{:.2g}".format),
+        "verdict": found["verdict"],
+    }
+    return found[[*SETTING, "model"]].assign(**columns)
+
+
+def _verdict(found: pd.DataFrame) -> str:
+    """From a model's differences from the control. NPMI leads, so a tiny gain elsewhere hides nothing."""
+    judged = found[found["verdict"] != ""]
+    if not len(judged):
+        return "cannot be judged from one seed."
+    verdicts = judged.set_index("score")["verdict"]
+    if verdicts.get("npmi") == "better":
+        opening = "beats it."
+    else:
+        scope = "NPMI" if (verdicts == "better").any() else "any score"
+        opening = f"**does not beat the untrained control** on {scope}."
+    lists = _differences(judged).assign(text=lambda table: table["score"] + " " + table["difference"])
+    return opening + "".join(
+        f" {verdict.capitalize()}: {', '.join(own)}." for verdict, own in lists.groupby("verdict")["text"]
+    )
+
+
+def _table(table: pd.DataFrame) -> str:
+    rows = map(_row, table.to_numpy().tolist())
+    return "\n".join([_row(list(table)), "|---" * table.shape[1] + "|", *rows])
 
 
 def _row(cells: list[object]) -> str:

@@ -3,6 +3,7 @@
 seeds: [0, 1, 2, 3, 4]
 topics: [50, 200]
 baseline: random sampling
+test: welch  # the paper names no test, and gives each model's own deviation, so the runs are left unpaired
 corpora:
   20ng: {config: 20ng.yaml, labels: label}
   imdb: {config: imdb.yaml, labels: label}

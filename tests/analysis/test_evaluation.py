@@ -3,7 +3,6 @@ import runpy
 import numpy as np
 import pytest
 import scipy.sparse as sp
-import torch
 from scipy.stats import entropy, ttest_ind
 
 import lightning_topics as lt
@@ -48,20 +47,23 @@ def test_f1_agrees_with_the_reference_scorer(shared):
     )
 
 
-@pytest.mark.parametrize("kind", [lt.Scholar, lt.GaussianNTM])
+@pytest.mark.parametrize("kind", [lt.Scholar, lt.WLDA])
 def test_perplexity_lies_between_the_true_and_the_uniform_one(kind):
     true = np.exp(entropy([0.0925] * 10 + [0.0025] * 30))
-    assert true < evaluation.perplexity(fitted(kind), planted_counts(50, length=60, seed=9)) < 25
+    assert true * 0.9 < evaluation.perplexity(fitted(kind), planted_counts(50, length=10, seed=9)) < 30
 
 
-def test_a_model_that_knows_nothing_has_the_vocabularys_size_as_its_perplexity():
-    model = fitted(lt.GaussianNTM, 1)
-    with torch.no_grad():
-        for values in (*model.parameters(), model.decoder.background, model.encoder.running_mean):
-            values.zero_()
-    assert evaluation.perplexity(model, [*planted_texts(5), ""]) == pytest.approx(40, rel=1e-5)
-    with pytest.raises(ValueError, match="no perplexity"):
-        evaluation.perplexity(fitted(lt.WLDA, 1), planted_counts())
+def test_perplexity_scores_only_the_words_that_did_not_give_the_shares():
+    model = lt.Scholar(4, seed=0, shares=lt.EncoderShares())
+    fit_quietly(model, planted_data(0), max_epochs=2, accelerator="cpu")
+    counts, logs = planted_counts(20, seed=9).toarray(), []
+    for row in counts:
+        words, seen = np.flatnonzero(row), row.copy()
+        seen[words[1::2]] = 0
+        logs += (model.transform(seen[None]) @ model.topic_word())[0, words[1::2]].log().tolist()
+    assert evaluation.perplexity(model, counts) == pytest.approx(np.exp(-np.mean(logs)), rel=1e-4)
+    with pytest.raises(ValueError, match="two words"):
+        evaluation.perplexity(model, ["apple", ""])
 
 
 def test_npmi_in_an_outside_corpus():

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import torch
 import yaml
-from scipy.stats import ttest_ind
+from scipy.stats import ttest_ind, ttest_rel
 
 from lightning_topics import BAT, WLDA, Scholar
 from lightning_topics.cli.compare import compare_command
@@ -37,12 +38,13 @@ def compare(*flags, **changes):
 def test_the_table_summarises_the_runs_and_a_second_call_repeats_none(monkeypatch):
     compare()
     runs, results = pd.read_csv("out/mine/runs.csv"), pd.read_csv("out/mine/results.csv")
-    scholar, wlda = runs["npmi"].to_numpy().reshape(2, 2)
-    assert results["npmi"].tolist() == pytest.approx([scholar.mean(), wlda.mean()])
+    scholar, wlda, control = runs["npmi"].to_numpy().reshape(3, 2)
+    assert results["npmi"].tolist() == pytest.approx([scholar.mean(), wlda.mean(), control.mean()])
     assert results["npmi_sd"][1] == pytest.approx(wlda.std(ddof=1))
-    assert results["npmi_p"][1] == pytest.approx(ttest_ind(wlda, scholar, equal_var=False).pvalue)
+    assert results["npmi_p"][1] == pytest.approx(ttest_rel(wlda, scholar).pvalue)
     assert results["f1"].min() > 0.7
-    assert results["perplexity"].isna().tolist() == [False, True]
+    assert results["perplexity"].between(1, 40).all()
+    assert len(pd.read_csv("out/mine/differences.csv")) == 3 * 7
     assert len(pd.read_csv("out/mine/alignment.csv")) == 2 * 9
     table = Path("out/mine/results.md").read_text()
     assert f"| posts | 9 | &lt;b&gt;Scholar | 2 | {scholar.mean():.3f} ±" in table
@@ -53,12 +55,29 @@ def test_the_table_summarises_the_runs_and_a_second_call_repeats_none(monkeypatc
     monkeypatch.delattr(WLDA, "training_step")
     compare()
     assert Path("out/mine/results.md").read_text() == table
+    compare(test="welch")
+    welch = ttest_ind(wlda, scholar, equal_var=False).pvalue
+    assert pd.read_csv("out/mine/results.csv")["npmi_p"][1] == pytest.approx(welch)
+
+
+@pytest.mark.parametrize("kind", ["ContrastiveNTM", {"class_path": "BATM", "init_args": {"critic_steps": 1}}])
+def test_the_control_keeps_the_weights_of_its_start(kind):
+    compare("--seeds", "0", "--max_epochs", "2", models={"base": {"model": kind}})
+    plan = Plan(Path("mine.yaml"), {"seeds": [0]}, limits={"max_epochs": 2})
+    start = plan.instantiate(plan.runs[0].config, 0)[0]
+    start.prepare(plan.runs[0].data, 0)
+    kept = []
+    for run in plan.runs:
+        fitted = dict(type(start).load_from_checkpoint(f"out/runs/{run.key}/model.ckpt").named_parameters())
+        own = {name: value for name, value in start.named_parameters() if "critic" not in name}
+        kept.append(all(torch.equal(value, fitted[name]) for name, value in own.items()))
+    assert kept == [False, True]
 
 
 def test_each_model_gets_its_own_defaults():
     Path("mine.yaml").write_text(yaml.safe_dump(RECIPE, sort_keys=False))
     plan = Plan(Path("mine.yaml"), {})
-    assert plan.instantiate(plan.runs[-1].config, 1)[0].hparams == WLDA(9, seed=1).hparams
+    assert plan.instantiate(plan.runs[2].config, 1)[0].hparams == WLDA(9, seed=1).hparams
 
 
 def test_changed_texts_or_settings_are_run_again():
@@ -67,25 +86,25 @@ def test_changed_texts_or_settings_are_run_again():
     compare(*one, "--max_steps", "2")
     pd.DataFrame({"text": planted_texts(seed=1), "theme": list("abcd") * 40}).to_csv("posts.csv")
     compare(*one)
-    assert len(list(Path("out/runs").iterdir())) == 3
+    assert len(list(Path("out/runs").iterdir())) == 3 * 2
 
 
 def test_a_failed_run_is_reported_and_tried_again_alone(monkeypatch, capsys):
     with monkeypatch.context() as patch:
         patch.setattr(WLDA, "training_step", lambda *_: 1 / 0)
-        with pytest.raises(ValueError, match="2 of 4 runs failed"):
+        with pytest.raises(ValueError, match="2 of 6 runs failed"):
             compare()
     assert "| posts | 9 | W-LDA | 1 | ZeroDivisionError" in Path("out/mine/results.md").read_text()
-    assert len(pd.read_csv("out/mine/runs.csv")) == 2
+    assert len(pd.read_csv("out/mine/runs.csv")) == 4
     compare()
-    assert capsys.readouterr().out.count("finished earlier") == 2
+    assert capsys.readouterr().out.count("finished earlier") == 4
     assert "failed" not in Path("out/mine/results.md").read_text()
 
 
 def test_each_run_is_logged_to_wandb_when_asked(offline):
     compare("--wandb", "study", "--seeds", "0")
     logs = [path.read_bytes() for path in Path().glob("wandb/offline-run-*/*.wandb")]
-    assert [b"result/f1" in log for log in logs] == [True, True]
+    assert [b"result/f1" in log for log in logs] == [True] * 3
 
 
 @pytest.mark.parametrize(
@@ -101,6 +120,7 @@ def test_each_run_is_logged_to_wandb_when_asked(offline):
         ({"model": "WLDA", "data": {"label_column": "theme"}}, {}, "uses no labels"),
         ({"trainer": {"precision": "bf16-true"}}, {}, "bf16-mixed"),
         ({}, {"baseline": "LDA"}, "'LDA'. The valid ones"),
+        ({}, {"test": "sign"}, "'paired', 'welch'"),
         ({}, {"seeds": 3}, "list of whole numbers"),
         ({}, {"corpora": {"posts": {"data": DATA, "labels": "class"}}}, "no column 'class'"),
     ],
@@ -131,8 +151,8 @@ def published(tmp_path_factory):
 
 def test_the_published_recipes_hold_the_published_settings(published):
     plan = Plan(PAPER / "table2.yaml", {}, ["SCHOLAR"], data_root=published)
-    assert [run.seed for run in plan.runs] == [0, 1, 2, 3, 4] * 2
-    for run, rate in zip(plan.runs[::5], (0.002, 0.001), strict=True):
+    assert [run.seed for run in plan.runs] == [0, 1, 2, 3, 4] * 4
+    for run, rate in zip(plan.runs[:10:5], (0.002, 0.001), strict=True):
         model, flags = plan.instantiate(run.config, 0)
         settings = model.hparams
         assert (type(model), settings["learning_rate"], settings["hidden_size"]) == (Scholar, rate, 300)
@@ -151,7 +171,7 @@ def test_each_published_recipe_runs(name, published, tiny_teacher, monkeypatch):
         f"--seeds 0 --topics 4 --max_steps 2 --only {corpus} --data_root {published} --out {published}/out"
     )
     main(["compare", str(PAPER / f"{name}.yaml"), *flags.split()])
-    models = yaml.safe_load((PAPER / f"{name}.yaml").read_text())["models"]
+    recipe = yaml.safe_load((PAPER / f"{name}.yaml").read_text())
     runs = pd.read_csv(published / "out" / name / "runs.csv")
-    assert runs["model"].tolist() == list(models)
+    assert runs["model"].tolist() == [*recipe["models"], f"{recipe['baseline']}, untrained"]
     assert runs["folder"].is_unique

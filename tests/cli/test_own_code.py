@@ -68,7 +68,8 @@ def test_compare_runs_again_after_the_code_or_the_labels_change(capsys):
 
     def reused():
         main(["compare", "study.yaml", "--out", "out"])
-        return ["earlier" in line for line in capsys.readouterr().out.splitlines() if line.startswith("[")]
+        lines = [line for line in capsys.readouterr().out.splitlines() if line.startswith("[")]
+        return ["earlier" in line for line in lines if "untrained" not in line]
 
     assert reused() == [False, False]
     assert reused() == [True, True]
