@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.means import as_weights
 from lightning_topics.analysis.pooling import in_order, pooled
 from lightning_topics.analysis.regression import pivotal_clusters
 from lightning_topics.errors import InputError
@@ -36,6 +37,7 @@ class Contrast(NamedTuple):
     term: Term
     weights: np.ndarray  # (columns,) over the design's coefficients
     no_interval: str  # why it can have none, or ""
+    estimable: bool = True
 
 
 @dataclass
@@ -43,10 +45,14 @@ class Design:
     rows: np.ndarray  # (documents,) which are in the regression
     matrix: np.ndarray  # (rows, columns): a constant, any periods, and last the terms, all standardised
     clusters: np.ndarray | None  # (rows,) codes from 0
+    weights: np.ndarray  # (rows,) all above 0
     terms: list[Term] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     within_periods: bool = False
-    cluster_names: pd.Index = field(default_factory=lambda: pd.Index([]))  # by code, named as their column
+    cluster_name: str = ""  # of the column. Its values may be people's addresses, so no note holds one
+    guarded: bool = False  # see `effects.guarded_test`
+    # Within periods: those in which each level of each covariate has a document.
+    periods: dict[tuple[str, str | None], set[Any]] = field(default_factory=dict)
 
     @property
     def term_columns(self) -> range:
@@ -67,17 +73,30 @@ class Design:
                 if first.covariate == second.covariate
             ]
         weights = np.array([weights for _, weights in found])
+        scaled = self.matrix * np.sqrt(self.weights)[:, None]
         pivotal = {
-            clustered: pivotal_clusters(self.matrix, self.units(clustered), weights)
+            clustered: pivotal_clusters(scaled, self.units(clustered), weights)
             for clustered in {term.clustered for term in self.terms}
         }
         return [
-            Contrast(term, weights, self._no_interval(term, pivotal[term.clustered][place]))
+            Contrast(term, weights, self._no_interval(term, pivotal[term.clustered][place]), self._meet(term))
             for place, (term, weights) in enumerate(found)
         ]
 
+    def _meet(self, term: Term) -> bool:
+        """Whether a level and its reference share a period.
+
+        The regression would also link two that never meet, through a chain of other levels. That takes each
+        difference along the chain to hold in all periods, which no document shows.
+        """
+        if (term.covariate, term.level) not in self.periods:
+            return True
+        return bool(self.periods[term.covariate, term.level] & self.periods[term.covariate, term.reference])
+
     def _no_interval(self, term: Term, pivotal: np.ndarray) -> str:
-        unit = str(self.cluster_names.name) if term.clustered else "document"
+        unit = self.cluster_name if term.clustered else "document"
+        if not self._meet(term):
+            return f"{term.level} and {term.reference} share no period"
         if term.alone:
             verb = "has" if len(term.alone) == 1 else "each have"
             return f"{' and '.join(term.alone)} {verb} only one {unit}"
@@ -85,11 +104,8 @@ class Design:
             return ""
         held = ["period"] * self.within_periods
         held += dict.fromkeys(other.covariate for other in self.terms if other.covariate != term.covariate)
-        who = f"a single {unit}"
-        if term.clustered:
-            who += f" ({' or '.join(map(str, self.cluster_names[pivotal][:3]))})"
         fixed = f"among documents of the same {' and '.join(held)}, " if held else ""
-        return f"{fixed}the comparison hangs entirely on {who}"
+        return f"{fixed}the comparison hangs entirely on a single {unit}"
 
 
 def _against(term: Term, other: Term) -> Term:
@@ -103,14 +119,17 @@ def plan_effects(
     clusters: pd.Series | None = None,
     references: Mapping[str, str] | None = None,
     periods: pd.Series | None = None,
+    weights: Any = None,
+    guarded: bool = False,
 ) -> Design:
     """The design for float columns (numbers) and other columns (labels), with notes on what is left out.
 
-    With `periods`, each gets its own intercept. A document that lacks a covariate, its cluster or its period
-    is left out. So is a covariate that does not vary, that has a level for nearly every document, or that
-    follows from those before it.
+    With `periods`, each gets its own intercept. A document that lacks a covariate, its cluster or its period,
+    or whose weight is 0, is left out. So is a covariate that does not vary, that has a level for nearly every
+    document, or that follows from those before it.
     """
     references, notes = references or {}, list[str]()
+    weights = as_weights(weights, len(covariates))
     if clusters is not None and clusters.nunique() < 2:
         notes.append(f"Effects are not clustered: {clusters.name!r} has fewer than two values.")
         clusters = None
@@ -128,20 +147,25 @@ def plan_effects(
 
     while columns:  # leaving a covariate out can bring back the rows that lacked it
         needed = [column for column in (*columns.values(), clusters, periods) if column is not None]
-        rows = np.all([column.notna() for column in needed], axis=0)
-        design = _bare_design(rows, clusters, periods)
+        whole = np.all([column.notna() for column in needed], axis=0)
+        design = _bare_design(whole & (weights > 0), clusters, periods, weights)
         if failure := _add_terms(design, columns, clusters, references):
             del columns[failure[0]]
             notes.append(f"{failure[0]!r} is left out of the effects: {failure[1]}.")
             continue
-        if not rows.all():
+        if not whole.all():
             names = listing(dict.fromkeys(column.name for column in needed if column.isna().any()))
             notes.append(
-                f"Left out of the effects for a missing value in {names}: {(~rows).sum():,} of the documents."
+                f"Left out of the effects for a missing value in {names}: "
+                f"{(~whole).sum():,} of the documents."
             )
-        design.notes = notes + _cautions(design)
+        if periods is not None and design.within_periods:
+            for name in {term.covariate for term in design.terms if term.level is not None}:
+                levels = periods[design.rows].groupby(columns[name].to_numpy()[design.rows])
+                design.periods |= {(name, level): set(own) for level, own in levels.unique().items()}
+        design.guarded, design.notes = guarded, notes + _cautions(design)
         return design
-    return Design(np.zeros(len(covariates), bool), np.ones((0, 1)), None, notes=notes)
+    return Design(np.zeros(len(covariates), bool), np.ones((0, 1)), None, np.ones(0), notes=notes)
 
 
 def _usable(column: pd.Series, name: str, reference: str | None) -> tuple[pd.Series | None, list[str]]:
@@ -152,11 +176,12 @@ def _usable(column: pd.Series, name: str, reference: str | None) -> tuple[pd.Ser
     return column, []
 
 
-def _bare_design(rows: np.ndarray, clusters: pd.Series | None, periods: pd.Series | None) -> Design:
-    design = Design(rows, np.ones((rows.sum(), 1)), None)
+def _bare_design(
+    rows: np.ndarray, clusters: pd.Series | None, periods: pd.Series | None, weights: np.ndarray
+) -> Design:
+    design = Design(rows, np.ones((rows.sum(), 1)), None, weights[rows])
     if clusters is not None:
-        design.clusters, names = pd.factorize(clusters[rows])
-        design.cluster_names = names.rename(clusters.name)
+        design.clusters, design.cluster_name = pd.factorize(clusters[rows])[0], str(clusters.name)
     if periods is not None and periods[rows].nunique() > 1:
         intercepts = pd.get_dummies(periods[rows], drop_first=True).to_numpy(float)
         design.matrix, design.within_periods = _extended(design.matrix, intercepts), True
@@ -230,12 +255,12 @@ def _indicators(
 
 
 def _cautions(design: Design) -> list[str]:
-    cluster_name = design.cluster_names.name
+    cluster_name = design.cluster_name
     notes = [
-        f"No interval for {term.covariate!r}"
+        f"No {'interval' if estimable else 'estimate'} for {term.covariate!r}"
         + (f", {term.level} against {term.reference}" if term.level is not None else "")
         + f": {reason}."
-        for term, _, reason in design.contrasts()
+        for term, _, reason, estimable in design.contrasts()
         if reason
     ]
     if len(notes) > _LISTED:

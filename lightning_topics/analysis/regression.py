@@ -1,7 +1,7 @@
 """Least squares with standard errors that hold for few and unequal clusters.
 
-statsmodels fits the coefficients. Its own clustered errors are too small where a few authors write most of
-the documents, so the errors are Bell and McCaffrey's (CR2), with their degrees of freedom.
+The usual clustered errors are too small where a few authors write most of the documents, so these are Bell
+and McCaffrey's (CR2), with their degrees of freedom.
 """
 
 from typing import NamedTuple
@@ -16,10 +16,15 @@ class Regression(NamedTuple):
     estimates: np.ndarray  # (contrasts, outcomes)
     errors: np.ndarray  # (contrasts, outcomes); NaN for a contrast that has a pivotal cluster
     freedom: np.ndarray  # (contrasts,) degrees of freedom of the t distribution
+    pooled: np.ndarray  # (contrasts, outcomes) errors if the rows were independent and varied alike
 
 
 def clustered_regression(
-    design: np.ndarray, outcomes: np.ndarray, clusters: np.ndarray, contrasts: np.ndarray | None = None
+    design: np.ndarray,
+    outcomes: np.ndarray,
+    clusters: np.ndarray,
+    contrasts: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
 ) -> Regression:
     """Regress (rows, outcomes) on a (rows, terms) design of full rank; `clusters` are codes from 0.
 
@@ -27,36 +32,42 @@ def clustered_regression(
     With X = QR, H = QQᵀ and residuals e, a contrast's variance is Σ_g (a_gᵀ e_g)², where
     a_g = (I − H_gg)^(−1/2) X_g (XᵀX)⁻¹ c. With C_gh = a_gᵀ (I − H)_gh a_h, its freedom is tr(C)² / tr(C²).
     With one row a cluster, this is HC2.
+
+    Sampling `weights`, all above 0, scale each row by their root. A row that stands for many varies no less
+    than another, so heavy rows lower the freedom.
     """
-    from statsmodels.regression.linear_model import OLS
-
     contrasts = np.eye(design.shape[1]) if contrasts is None else contrasts
-    coefficients = OLS(outcomes, design, hasconst=True).fit(method="qr").params.reshape(design.shape[1], -1)
-    residuals = outcomes - design @ coefficients
-    basis, triangle = np.linalg.qr(design)
+    weights = np.ones(len(design)) if weights is None else weights / weights.mean()
+    roots = np.sqrt(weights)[:, None]
+    basis, triangle = np.linalg.qr(design * roots)
     inverse = np.linalg.inv(triangle)
+    coefficients = inverse @ ((basis * roots).T @ outcomes)
+    residuals = (outcomes - design @ coefficients) * roots
     inflated, owners, exact = _inflated(basis, clusters)
-    weights = inverse @ inflated.T
+    influences = inverse @ inflated.T
 
+    directions, noise = contrasts @ inverse, np.square(residuals).sum(0) / np.subtract(*design.shape)
+    spreads = (directions @ (basis.T * weights @ basis) * directions).sum(1)
     members = sp.csr_matrix((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
     estimates = contrasts @ coefficients
     errors, freedom = np.full(estimates.shape, np.nan), np.full(len(estimates), np.nan)
     for place, contrast in enumerate(contrasts):
-        if len(_pivotal(contrast @ inverse, owners, exact)):
+        if len(_pivotal(directions[place], owners, exact)):
             continue
-        weight = contrast[contrast != 0] @ weights[contrast != 0]
+        weight = contrast[contrast != 0] @ influences[contrast != 0]
         by_cluster = sp.csr_matrix((weight[members.indices], members.indices, members.indptr), members.shape)
         errors[place] = np.linalg.norm(by_cluster @ residuals, axis=0)
-        own = by_cluster @ weight
+        own = by_cluster @ (weight * weights)
         # A pair of levels hardly weighs the other levels' clusters, and there can be a thousand pairs. Those
         # that together hold under a thousandth of `own` go without their part of H, which is smaller still.
         weighty = own > (1e-3 * own.mean() if len(own) > _MANY_CLUSTERS else -1)
-        shared = by_cluster[weighty] @ basis  # C = diag(own) − shared sharedᵀ
+        heaviness = own[weighty] / np.maximum((by_cluster @ weight)[weighty], 1e-300)
+        shared = np.sqrt(heaviness)[:, None] * (by_cluster[weighty] @ basis)  # C = diag(own) − shared sharedᵀ
         overlap = np.square(shared).sum(1)
         freedom[place] = (own.sum() - overlap.sum()) ** 2 / (
             own @ own - 2 * own[weighty] @ overlap + np.square(shared.T @ shared).sum()
         )
-    return Regression(estimates, errors, freedom)
+    return Regression(estimates, errors, freedom, np.sqrt(np.outer(spreads, noise)))
 
 
 def pivotal_clusters(design: np.ndarray, clusters: np.ndarray, contrasts: np.ndarray) -> list[np.ndarray]:

@@ -1,10 +1,17 @@
-"""Mean shares by calendar bin and by group, with 95% bands."""
+"""Mean shares overall, by group and by calendar bin, with 95% intervals.
+
+Each table has a row for each topic and cell: its `documents`, their `effective` number under the weights,
+the `share`, `low`, `high`, and whether the interval is `clustered`. With (rows, topics) `mentions`, it also
+has the part of the documents that raise the topic: `mentions`, `mentions_low` and `mentions_high`.
+A `guarded` interval is `score_interval`, and any other `t_interval`.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
-from scipy.special import stdtrit
 
+from lightning_topics.analysis.means import as_weights, cell_means, dispersion, score_interval, t_interval
 from lightning_topics.analysis.pooling import in_order
 from lightning_topics.tables.time_bins import TimeBins
 
@@ -15,33 +22,65 @@ _ALWAYS_ENOUGH = 20
 _SELDOM_ENOUGH = 3
 
 
-def shares_over_time(
-    shares: pd.DataFrame, bins: TimeBins, groups: pd.Series | None = None, clusters: pd.Series | None = None
+class Cells(NamedTuple):
+    codes: np.ndarray  # (rows,) each one's row of `labels`, or −1
+    labels: pd.DataFrame
+    fewest: int  # clusters that a usual cell needs for the intervals to be clustered
+
+
+def one_cell(rows: int) -> Cells:
+    return Cells(np.zeros(rows, int), pd.DataFrame(index=[0]), _CLUSTERS_A_GROUP)
+
+
+def group_cells(groups: pd.Series) -> Cells:
+    levels = in_order(groups)
+    return Cells(pd.Index(levels).get_indexer(groups), pd.DataFrame({"group": levels}), _CLUSTERS_A_GROUP)
+
+
+def period_cells(bins: TimeBins) -> Cells:
+    labels = pd.DataFrame({"period": bins.labels, "start": bins.starts, "group": None})
+    return Cells(bins.codes, labels, _CLUSTERS_A_PERIOD)
+
+
+def shares_overall(
+    shares: pd.DataFrame,
+    clusters: pd.Series | None = None,
+    weights: Any = None,
+    mentions: Any = None,
+    guarded: bool = False,
 ) -> pd.DataFrame:
-    """`_mean_shares` for each `period`, empty ones included: overall (`group` is missing), then by group."""
-    periods = pd.DataFrame({"period": bins.labels, "start": bins.starts})
-    tables = [_mean_shares(shares, bins.codes, periods.assign(group=None), clusters, _CLUSTERS_A_PERIOD)]
-    if groups is not None:
-        levels = in_order(groups)
-        codes = pd.Index(levels).get_indexer(groups)
-        cells = np.where((codes < 0) | (bins.codes < 0), -1, codes * len(periods) + bins.codes)
-        labels = pd.DataFrame({"group": levels}).merge(periods, how="cross")
-        tables.append(_mean_shares(shares, cells, labels, clusters, _CLUSTERS_A_PERIOD))
-    return pd.concat(tables, ignore_index=True)
+    return _mean_shares(shares, one_cell(len(shares)), clusters, weights, mentions, guarded)
 
 
 def shares_by_group(
-    shares: pd.DataFrame, groups: pd.Series, clusters: pd.Series | None = None
+    shares: pd.DataFrame,
+    groups: pd.Series,
+    clusters: pd.Series | None = None,
+    weights: Any = None,
+    mentions: Any = None,
+    guarded: bool = False,
 ) -> pd.DataFrame:
-    """`_mean_shares` for each `group`."""
-    levels = in_order(groups)
-    return _mean_shares(
-        shares,
-        pd.Index(levels).get_indexer(groups),
-        pd.DataFrame({"group": levels}),
-        clusters,
-        _CLUSTERS_A_GROUP,
-    )
+    return _mean_shares(shares, group_cells(groups), clusters, weights, mentions, guarded)
+
+
+def shares_over_time(
+    shares: pd.DataFrame,
+    bins: TimeBins,
+    groups: pd.Series | None = None,
+    clusters: pd.Series | None = None,
+    weights: Any = None,
+    mentions: Any = None,
+    guarded: bool = False,
+) -> pd.DataFrame:
+    """For each `period`, empty ones included: overall (`group` is missing), then by group."""
+    layouts = [periods := period_cells(bins)]
+    if groups is not None:
+        codes, labels, _ = group_cells(groups)
+        codes = np.where((codes < 0) | (bins.codes < 0), -1, codes * len(bins.labels) + bins.codes)
+        labels = labels.merge(periods.labels.drop(columns="group"), how="cross")
+        layouts.append(Cells(codes, labels, periods.fewest))
+    tables = [_mean_shares(shares, cells, clusters, weights, mentions, guarded) for cells in layouts]
+    return pd.concat(tables, ignore_index=True)
 
 
 def fewest_documents(sizes: np.ndarray, overall: np.ndarray) -> int:
@@ -55,44 +94,21 @@ def fewest_documents(sizes: np.ndarray, overall: np.ndarray) -> int:
 
 
 def _mean_shares(
-    shares: pd.DataFrame, cells: np.ndarray, labels: pd.DataFrame, clusters: pd.Series | None, fewest: int
+    shares: pd.DataFrame, cells: Cells, clusters: pd.Series | None, weights: Any, mentions: Any, guarded: bool
 ) -> pd.DataFrame:
-    """For each topic and each row of `labels`: `documents`, the mean `share`, `low`, `high` and `clustered`.
-
-    `cells` gives each document's row of `labels`, or −1. With G clusters in a cell of n documents, the band
-    is ± t(G − 1) · √(Σ_g (Σ residuals of g)² / (1 − n_g / n)) / n. It is clustered where most documents'
-    cell has `fewest` clusters or more. Otherwise each document is its own, which is the usual t interval.
-    """
-    inside = cells >= 0
-    values, cells = shares.to_numpy(np.float64)[inside], cells[inside].astype(np.int64)
-    sizes = np.bincount(cells, minlength=len(labels))
-    units = _units(cells, None if clusters is None else pd.factorize(clusters)[0][inside], fewest)
-    clustered = units is not None
-    units = np.arange(len(cells)) if units is None else units
-    homes = cells[np.unique(units, return_index=True)[1]]
-    with np.errstate(invalid="ignore", divide="ignore"):
-        means = _sums(values, cells, len(labels)) / sizes[:, None]
-        squares = _sums(values - means[cells], units, len(homes)) ** 2
-        variances = _sums(squares / (1 - np.bincount(units) / sizes[homes])[:, None], homes, len(labels))
-        quantiles = stdtrit(np.bincount(homes, minlength=len(labels)) - 1, 0.975)
-        reach = (quantiles / sizes)[:, None] * np.sqrt(variances)
-    table = pd.DataFrame({"topic": shares.columns}).merge(labels.assign(documents=sizes), how="cross")
-    return table.assign(
-        share=means.T.ravel(),
-        low=np.maximum(means - reach, 0).T.ravel(),
-        high=np.minimum(means + reach, 1).T.ravel(),
-        clustered=clustered,
-    )
-
-
-def _units(cells: np.ndarray, clusters: np.ndarray | None, fewest: int) -> np.ndarray | None:
-    """A code for each pair of a cell and a cluster, or None where cells have too few clusters."""
-    if clusters is None or not len(cells):
-        return None
-    width = clusters.max() + 2  # documents without a cluster, at −1, form one more
-    pairs, units = np.unique(cells * width + clusters + 1, return_inverse=True)
-    return units if np.median(np.bincount(pairs // width)[cells]) >= fewest else None
-
-
-def _sums(values: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:
-    return sp.csr_matrix((np.ones(len(codes)), (codes, np.arange(len(codes)))), (size, len(codes))) @ values
+    weights, columns = as_weights(weights, len(shares)), {}
+    for name, prefix, given in ("share", "", shares), ("mentions", "mentions_", mentions):
+        if given is None:
+            continue
+        values = np.asarray(given, np.float64)
+        found = cell_means(values, cells.codes, len(cells.labels), weights, clusters, cells.fewest)
+        if guarded or name == "mentions":
+            step = dispersion(values, weights) / np.maximum(found.effective, 1)[:, None]
+            low, high = score_interval(found.means, found.variances, found.freedom, step)
+        else:
+            low, high = t_interval(found)
+        columns |= {name: found.means, f"{prefix}low": low, f"{prefix}high": high}
+    labels = cells.labels.assign(documents=found.documents)
+    table = pd.DataFrame({"topic": shares.columns}).merge(labels, how="cross")
+    table = table.assign(**{name: values.T.ravel() for name, values in columns.items()})
+    return table.assign(clustered=found.clustered, effective=np.tile(found.effective, shares.shape[1]))

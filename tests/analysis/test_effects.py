@@ -1,12 +1,20 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.multitest import multipletests
 
 from lightning_topics.analysis.design import plan_effects
-from lightning_topics.analysis.effects import estimate_contrasts, estimate_effects
+from lightning_topics.analysis.effects import (
+    column_letters,
+    estimate_contrasts,
+    estimate_effects,
+    guarded_test,
+    significance_letters,
+)
 from tests.analysis.posts import posts
 
 TABLE = posts()
@@ -141,7 +149,7 @@ def test_a_pair_of_levels_gets_what_a_change_of_reference_gives(seed):
         np.testing.assert_allclose(effect.p_adjusted, expected.p_adjusted)
 
 
-def test_only_the_pairs_that_hang_on_one_author_lack_an_interval_and_they_name_the_author():
+def test_only_the_pairs_that_hang_on_one_author_lack_an_interval_and_those_that_never_meet_an_estimate():
     early = TABLE.year < 2018
     party = TABLE.party.mask(early, np.where(TABLE.index % 2, "Tory", "Whig"))
     party[early & (TABLE.author == "author 0")] = "Democratic"  # the only link between the two eras
@@ -149,7 +157,46 @@ def test_only_the_pairs_that_hang_on_one_author_lack_an_interval_and_they_name_t
     effects = estimate_contrasts(SHARES, design, all_pairs=True)
     reason = "among documents of the same period, the comparison hangs entirely on a single author"
     for effect in effects:
-        across = len({effect.term.level, effect.term.reference} & {"Tory", "Whig"}) == 1
-        assert effect.no_interval == (f"{reason} (author 0)" if across else "")
-        assert np.isnan(effect.reach).all() == across
-    assert any(f"Whig against Democratic: {reason}" in note for note in design.notes)
+        pair = {effect.term.level, effect.term.reference}
+        across, apart = len(pair & {"Tory", "Whig"}) == 1, "Republican" in pair and "Democratic" not in pair
+        never = f"{effect.term.level} and {effect.term.reference} share no period"
+        assert effect.no_interval == (never if apart else reason if across else "")
+        assert (np.isnan(effect.reach).all(), np.isnan(effect.estimate).all()) == (across, apart)
+    assert any(f"Whig against Democratic: {reason}." in note for note in design.notes)
+
+
+def test_levels_that_meet_only_through_a_third_are_not_compared():
+    party = TABLE.party.mask((TABLE.year < 2018) & (TABLE.party == "Republican"), "Whig")
+    effects, notes = effects_of(
+        TABLE.assign(party=party), ["party"], "author", references={"party": "Whig"}, periods=TABLE.year
+    )
+    assert effects.groupby("level").estimate.count().to_dict() == {"Democratic": 4, "Republican": 0}
+    assert "No estimate for 'party', Republican against Whig: Republican and Whig share no period." in notes
+
+
+def test_letters_mark_the_levels_that_each_is_clearly_above():
+    groups = pd.Series(np.resize(["x", "y", "z"], len(TABLE)), name="kind")
+    shares = SHARES + np.outer(groups.map({"x": 0, "y": 0.4, "z": 0.8}), [1, -1, 0, 0])
+    shares[2] += 0.5 * (groups == "y")
+    effects = estimate_contrasts(shares, plan_effects(groups.to_frame()), all_pairs=True)
+    letters = significance_letters(effects, ["z", "y", "x"], shares.columns)
+    assert letters.to_numpy().tolist() == [["B C", "C", ""], ["", "A", "A B"], ["", "A C", ""], [""] * 3]
+    assert column_letters(28)[24:] == ["Y", "Z", "AA", "AB"]
+
+
+def test_a_small_group_that_misses_a_topic_by_chance_is_not_clearly_lower():
+    groups = pd.DataFrame({"kind": np.repeat(["large", "small"], [1000, 20])})
+    shares = pd.DataFrame({0: np.repeat([1.0, 0.0], [50, 970]), 1: np.repeat([1.0, 0.0], [600, 420])})
+    effects = estimate_effects(shares, plan_effects(groups, references={"kind": "large"}, guarded=True))
+    assert effects.p_value[0] == pytest.approx(
+        stats.fisher_exact([[50, 950], [0, 20]], "greater").pvalue, abs=0.1
+    )
+    assert effects.p_adjusted[1] < 0.001
+    assert effects.high[0] > 0 > effects.high[1]
+
+
+@given(st.floats(-1, 1), st.floats(0.001, 1), st.floats(0, 1), st.floats(1, 99))
+def test_a_guarded_interval_leaves_out_zero_exactly_when_its_test_does(estimate, error, pooled, freedom):
+    reach, p_value = guarded_test(estimate, error, pooled, freedom)
+    assert (reach < abs(estimate)) == (p_value < 0.05)
+    assert error * 0.999 < reach / stats.t.ppf(0.975, freedom) < max(error, pooled) * 1.001
