@@ -14,6 +14,7 @@ from .errors import InputError as InputError
 from .estimator import TopicModel as TopicModel
 from .exploration.pipeline import explore as explore
 from .exploration.pipeline import rebuild_report as rebuild_report
+from .exploration.results import open_run as open_run
 from .exploration.tagging import apply as apply
 from .hierarchy.callbacks.tree import HierarchyTree as HierarchyTree
 from .hierarchy.data.synthetic_tensor import SyntheticTensorDataModule as SyntheticTensorDataModule

@@ -10,13 +10,16 @@ from lightning_topics.analysis.agreement import Agreement, compare_with_codes
 from lightning_topics.analysis.edits import Edits
 from lightning_topics.analysis.effects import estimate_effects
 from lightning_topics.analysis.family_names import family_words
-from lightning_topics.analysis.naming import Naming
+from lightning_topics.analysis.naming import Naming, given_names, names_of_families, topic_names
 from lightning_topics.analysis.plan import plan_analysis, set_aside
 from lightning_topics.analysis.run import Run
-from lightning_topics.analysis.stability import leading_words
+from lightning_topics.analysis.stability import COLUMNS as STABILITY
+from lightning_topics.analysis.stability import leading_words, size_range
+from lightning_topics.analysis.tagged import document_columns
 from lightning_topics.analysis.trends import shares_by_group, shares_over_time
-from lightning_topics.analysis.typical import typical_passages
+from lightning_topics.analysis.typical import quotes, typical_passages
 from lightning_topics.errors import InputError
+from lightning_topics.tables.spreadsheet import with_columns
 from lightning_topics.text.stop_words import foreign_language
 
 _WORDS = 15
@@ -48,12 +51,23 @@ class Exploration:
     @cached_property
     def named(self) -> dict[int, str]:
         """The names that a person gave, in the codebook or in the edits."""
-        given = dict(enumerate(self.run.codebook.names)) | self.edits.names
-        return {topic: given[topic] for topic in self.members if topic in given}
+        return given_names(self.edits, self.run.codebook.names, self.run.num_topics)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The automatic names of the model's topics."""
+        topics, vocabulary = self.run.topics, self.run.words.vocabulary
+        return topics.labels or [", ".join(leading_words(own, vocabulary, 3)) for own in topics.word_scores]
 
     @cached_property
     def names(self) -> dict[int, str]:
-        return {topic: ", ".join(words[:3]) for topic, words in self.top_words.items()} | self.named
+        names = topic_names(self.edits, self.run.codebook.names, self.labels, self.top_words)
+        if self.run.topics.labels:
+            return names
+        chosen = self.named.keys() | self.edits.suggested
+        return names | {
+            one: ", ".join(words[:3]) for one, words in self.top_words.items() if one not in chosen
+        }
 
     @cached_property
     def naming(self) -> Naming:
@@ -87,6 +101,27 @@ class Exploration:
         table = table.drop(columns=["duplicate", "placeholder", "placed"]).set_axis(self._main.index)
         return table.join(self._main)
 
+    @cached_property
+    def documents(self) -> pd.DataFrame:
+        """The user's table, with its index, and then `added_columns`."""
+        run, table = self.run, self.run.rows.table
+        if table is None:
+            roles = {"text": run.columns.text[0], "group": run.columns.group, "date": run.columns.time}
+            kept = {role: name for role, name in roles.items() if name}
+            table = run.documents[list(kept)].rename(columns=kept)
+        return with_columns(table, self.added_columns)
+
+    @cached_property
+    def added_columns(self) -> pd.DataFrame:
+        """What documents.csv adds to each row of the input."""
+        run, dropping = self.run, self.run.asked["drop_duplicates"]
+        return document_columns(run.documents, run.tags.shares, run.tags.mentions, self.naming, dropping)
+
+    @property
+    def settings_shown(self) -> dict[str, object]:
+        """The settings that are on or have a value."""
+        return {name: value for name, value in self.run.asked.items() if value or name == "seed"}
+
     @property
     def unplaced(self) -> int:
         """How many of the documents that count fit no topic."""
@@ -112,12 +147,16 @@ class Exploration:
         returns = run.refits.stability.groupby("topic")["returned"].mean().reindex(range(run.num_topics))
         largest = np.bincount(self.shares.to_numpy().argmax(1), minlength=len(topics))
         counts = self.main_topic[self.plan.used].value_counts().reindex(topics, fill_value=0)
+        sizes = size_range(run.refits.stability.reindex(columns=STABILITY), counts)
+        sizes = sizes.where(pd.Series([len(own) == 1 for own in members], topics), axis=0)
         return pd.DataFrame(
             {
                 "topic": topics,
                 "name": list(self.names.values()),
                 "words": [_joined(words) for words in self.top_words.values()],
                 "share": self.shares.mean().to_numpy(),
+                "low": np.nan,
+                "high": np.nan,
                 "leads": largest / len(self.shares),
                 "stability": [returns.to_numpy(float)[own].min() for own in members],
                 "npmi": [run.topics.npmi[own[0]] if len(own) == 1 else np.nan for own in members],
@@ -126,6 +165,7 @@ class Exploration:
                 "documents": counts.to_numpy(np.int64),
                 "family": pd.Series(run.topics.families, dtype="Int64").reindex(topics).array,
                 "language": [self._foreign.get(topic, "") for topic in topics],
+                **{name: sizes[name].array for name in ("fewest", "most")},
             }
         )
 
@@ -136,17 +176,22 @@ class Exploration:
         if not run.topics.families:
             return {}
         family = [run.topics.families[self._heirs[topic]] for topic in range(run.num_topics)]
-        return family_words(run.topics.topic_word, self._sizes, family, run.words.vocabulary)
+        shown = [self._heirs[topic] not in self.edits.hide for topic in range(run.num_topics)]
+        return family_words(run.topics.topic_word, self._sizes * shown, family, run.words.vocabulary)
 
     @cached_property
     def families(self) -> pd.DataFrame:
         """Each family's `name`, `words` and `topics`, with the sums of their `share` and `documents`."""
+        topics, words = self.run.topics, self.family_words
+        labels = topics.family_labels or [
+            ", ".join(words.get(family, [])[:3]) or f"family {family}"
+            for family in sorted(set(topics.families))
+        ]
+        names = names_of_families(self.edits, topics.families, labels, words) if words else {}
         rows = [
             (
                 family,
-                self.edits.families.get(
-                    family, ", ".join(self.family_words[family][:3]) or f"family {family}"
-                ),
+                names[family],
                 _joined(self.family_words[family]),
                 " ".join(map(str, own["topic"])),
                 own["share"].sum(),
@@ -175,6 +220,17 @@ class Exploration:
             best = typical_passages(self.passages, shares, words) if words else []
             tables.append(self.passages.iloc[best].assign(topic=topic, share=shares[best]))
         return self._with_names(pd.concat(tables)[["topic", "row", "passage", "share", "text"]])
+
+    @cached_property
+    def quotes(self) -> pd.DataFrame:
+        """Two or three short sentences for each topic, by different authors."""
+        rows, passages = self.rows, self.passages
+        who = rows.get("cluster", rows.get("group", rows.index.to_series()))
+        authors, found = pd.factorize(who)[0][passages["row"] - 1], []
+        for (topic, words), shares in zip(self.top_words.items(), self.passage_shares.T, strict=True):
+            for place, quote in quotes(passages, shares, words, authors) if words else []:
+                found.append((topic, passages["row"].iat[place], passages["passage"].iat[place], quote))
+        return self._with_names(pd.DataFrame(found, columns=["topic", "row", "passage", "quote"]))
 
     @cached_property
     def effects(self) -> pd.DataFrame:

@@ -72,6 +72,10 @@ def plan_analysis(
         notes.append("Themes are left out: they need at least two groups and two periods.")
     if columns.cluster:
         clusters = documents["cluster"].rename(columns.cluster)
+        if columns.found_cluster:
+            clusters = clusters.fillna(
+                "\n" + documents.index.to_series().astype(str)
+            )  # no label has a line break
     if bins is not None:
         periods = pd.Series(bins.codes, documents.index, name=columns.time).where(bins.codes >= 0)
     design = plan_effects(covariates[used], clusters, columns.references, periods if within_periods else None)

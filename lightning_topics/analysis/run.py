@@ -21,7 +21,7 @@ def _empty(*columns: str) -> Callable[[], pd.DataFrame]:
 class Origin:
     """How the run came about."""
 
-    asked: dict[str, Any]  # the user's settings, as they were given
+    asked: dict[str, Any]  # the user's settings, as they were given, but for the folders of files
     source: str  # the input's file name, without its folder
     versions: dict[str, str]
     notes: list[str]  # they reach the page, so they hold no path and no value of the cluster column
@@ -37,6 +37,7 @@ class Columns:
     cluster: str | None = None
     check: str | None = None
     vectors: str | None = None
+    found_cluster: bool = False  # the user named none, so a row without an author counts as one of its own
     references: dict[str, str] = field(default_factory=dict)  # covariate → the level it is compared with
 
 
@@ -77,6 +78,7 @@ class Words:
     vocabulary: list[str]
     filters: dict[str, Any] = field(default_factory=dict)  # with automatic values filled in
     dropped: pd.DataFrame = field(default_factory=_empty("filter", "word", "documents"))
+    boilerplate: pd.DataFrame = field(default_factory=_empty("sentence", "documents"))
 
 
 @dataclass

@@ -15,6 +15,7 @@ def apply_command(args: list[str]) -> None:
     parser.add_argument("run", metavar="RUN", help="a folder that `explore` wrote")
     parser.add_argument("source", metavar="FILE", help="the new rows, in any form that `explore` reads")
     parser.add_argument("--out", metavar="CSV", required=True, help="the file to write")
+    parser.add_argument("--overwrite", action="store_true", help="replace that file, unless it is an input")
     other = parser.add_argument_group("where the file differs from the run's input")
     other.add_argument("--text_column", metavar="COLUMN", action="append", help="repeat it to join several")
     other.add_argument("--encoding", metavar="NAME")

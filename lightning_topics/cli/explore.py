@@ -1,18 +1,23 @@
 """`explore` and `report`. Their flags are parsed before anything slow is imported."""
 
 from argparse import SUPPRESS, ArgumentParser
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lightning_topics.cli.terminal import print_table, shown
-from lightning_topics.exploration.settings import Settings
+from lightning_topics.exploration.settings import flags
 
 if TYPE_CHECKING:
     from lightning_topics.analysis.exploration import Exploration
 
 # The setting that opens each section of the help.
-_SECTIONS = {"text_column": "columns", "num_topics": "topics", "language": "words", "encoding": "the file"}
+_SECTIONS = {
+    "text_column": "columns",
+    "num_topics": "topics",
+    "passage_words": "texts",
+    "encoding": "the file",
+    "language": "words",
+}
 _CONFUSIONS = 5
 
 
@@ -41,7 +46,9 @@ def report_command(args: list[str]) -> None:
 
     from lightning_topics.exploration.pipeline import rebuild_report
 
-    _show(rebuild_report(folder), folder)
+    found = rebuild_report(folder)
+    print("\n".join(found.edits.summary()))
+    _show(found, folder)
 
 
 def _explore_parser() -> ArgumentParser:
@@ -58,7 +65,7 @@ def _explore_parser() -> ArgumentParser:
     parser.add_argument("--out", metavar="DIR", required=True, help="the folder to write")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier run in that folder")
     parser.add_argument("--config", metavar="FILE", type=Path, help="a run's config.yaml; flags override it")
-    for option in fields(Settings):
+    for option in flags():
         if option.name in _SECTIONS:
             section = parser.add_argument_group(_SECTIONS[option.name])
         kind, default, description = option.metadata["kind"], option.default, option.metadata["help"]

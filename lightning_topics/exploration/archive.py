@@ -7,7 +7,7 @@ from zipfile import BadZipFile
 
 from lightning_topics.analysis.run import Run
 from lightning_topics.errors import InputError
-from lightning_topics.exploration.settings import Settings
+from lightning_topics.exploration.settings import Settings, without_paths
 from lightning_topics.storage.archive import read_archive, write_archive
 from lightning_topics.storage.run_formats import FORMAT_VERSION, migrated
 
@@ -32,7 +32,7 @@ def load_run(path: Path) -> Run:
         raise InputError(
             f"{path} is damaged, or was not written by `explore`. Run `explore` again, into another folder."
         ) from None
-    run.origin.asked = Settings().as_dict() | run.asked
+    run.origin.asked = without_paths(Settings().as_dict() | run.asked)
     # Parquet keeps no rows of a table without columns, and gives lists back as arrays.
     run.rows.covariates = run.rows.covariates.reindex(run.documents.index)
     for table in run.refits.stability, run.refits.comparison:

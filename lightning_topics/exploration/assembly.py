@@ -1,7 +1,6 @@
 """From the input to a `Run`: check the comparisons, fit the topics, then group and name them."""
 
 import platform
-from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
@@ -9,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics import __version__
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.labels import Labels, label_run
 from lightning_topics.analysis.plan import Plan, plan_analysis
 from lightning_topics.analysis.run import Origin, Rows, Run, Themes
 from lightning_topics.analysis.trends import shares_over_time
@@ -16,8 +17,8 @@ from lightning_topics.errors import InputError
 from lightning_topics.exploration import themes
 from lightning_topics.exploration.fitting import fit_topics
 from lightning_topics.exploration.progress import Say
-from lightning_topics.exploration.reading import Input
-from lightning_topics.exploration.settings import Settings
+from lightning_topics.exploration.reading import Input, asked_of
+from lightning_topics.exploration.settings import Settings, without_paths
 from lightning_topics.hierarchy.families import topic_families
 from lightning_topics.text.vocabulary import Tokenize
 
@@ -41,15 +42,28 @@ def fit_run(
     )
     for note in said:
         say(f"  {note}")
-    asked = settings.as_dict() | (
-        {"codebook": given.codebook} if isinstance(settings.codebook, Mapping) else {}
-    )
     versions = {"lightning-topics": __version__, "Python": platform.python_version()}
     versions |= {name: version(name) for name in _LIBRARIES}
-    origin = Origin(asked, given.source, versions, given.notes + fit.notes + said)
+    origin = Origin(
+        without_paths(asked_of(given, settings)), given.source, versions, given.notes + fit.notes + said
+    )
     rows = Rows(fit.documents, given.covariates, given.table)
     run = Run(origin, given.columns, rows, fit.tags, fit.words, fit.topics, fit.refits, tree, fit.codebook)
+    name_topics(run)
     return run, fit.model
+
+
+def name_topics(run: Run) -> None:
+    """Give an automatic name to each topic and family that has none yet."""
+    found, topics = Exploration(run), run.topics
+    topics.labels, topics.family_labels = label_run(
+        found.passages["text"].tolist(),
+        found.passage_shares,
+        topics.word_scores,
+        topics.families,
+        run.words.vocabulary,
+        Labels(topics.labels, topics.family_labels),
+    )
 
 
 def fit_themes(shares: np.ndarray, plan: Plan, seed: int, say: Say) -> tuple[Themes, list[str]]:

@@ -1,6 +1,5 @@
 """config.yaml, which repeats a run: what was asked, and nothing that was derived."""
 
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,11 @@ from lightning_topics.exploration.settings import Settings
 from lightning_topics.tables.columns import listing, name_key
 
 
-def config_text(run: Run, source: Path | None) -> str:
-    config = ({"source": str(source)} if source else {}) | run.asked
+def config_text(run: Run, asked: dict[str, Any], source: Path | None) -> str:
+    config = ({"source": str(source)} if source else {}) | asked
     for name in ("text_column", "language"):
         config[name] = config[name][0] if len(config[name]) == 1 else config[name] or None
-    derived = f"# A null is chosen from the input. Here num_topics was {run.num_topics}, "
-    derived += f"and passage_words {run.tags.passage_words}.\n"
+    derived = f"# A null is chosen from the input. Here num_topics was {run.num_topics}.\n"
     return derived + yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
 
 
@@ -29,7 +27,7 @@ def read_config(path: Path, flags: dict[str, Any]) -> dict[str, Any]:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(config, dict):
         raise InputError(f"{path} must hold lines such as `text_column: text`.")
-    if unknown := config.keys() - {"source", *(option.name for option in fields(Settings))}:
+    if unknown := config.keys() - {"source", *Settings().as_dict()}:
         raise InputError(f"{path} holds {listing(unknown)}, which `explore` has no flag for.")
     before = _comparisons(config)
     group = name_key(before.group_column)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count, takewhile
 from pathlib import Path
@@ -65,6 +65,23 @@ def staged(target: Path, own: Collection[str], stale: Collection[str] = ()) -> I
         names = sorted((path.name for path in draft.iterdir()), key=lambda name: (name != RUN, name))
         refuse_others(target, names, own)
         _swap(draft, target, spare, [*names, *(name for name in stale if name not in names)])
+
+
+def with_run(target: Path) -> Path:
+    if not (target / RUN).is_file():
+        raise FileNotFoundError(f"There is no {RUN} in {target}. Name a folder that `explore` wrote.")
+    return target
+
+
+def spare_inputs(target: Path, names: Collection[str], inputs: Iterable[Path | None]) -> None:
+    """Raise if writing `names` into `target` would replace an input, or mix results with inputs."""
+    for path in filter(None, inputs):
+        if same_file(path, target):
+            raise FileExistsError(
+                f"{target} is the input folder. Choose another `out`, such as {target}/run."
+            )
+        if any(same_file(path, target / name) for name in names):
+            raise FileExistsError(f"The results would replace the input, {path}. Choose another `out`.")
 
 
 def same_file(first: Path, second: Path) -> bool:

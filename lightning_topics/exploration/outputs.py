@@ -1,27 +1,24 @@
 """What a run writes into its folder."""
 
-import csv
-import warnings
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable
 from pathlib import Path
-
-import numpy as np
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.naming import Naming
+from lightning_topics.analysis.tagged import share_columns
 from lightning_topics.errors import InputError
 from lightning_topics.exploration import folder
+from lightning_topics.exploration.documents_file import retag_documents
 from lightning_topics.exploration.settings import Settings
-from lightning_topics.tables.lengths import CHUNK_ROWS
-from lightning_topics.tables.spreadsheet import with_columns, with_proportions, write_csv
+from lightning_topics.tables.spreadsheet import with_columns, write_csv
+
+if TYPE_CHECKING:
+    from lightning_topics.exploration.results import Results
 
 _ALWAYS = (folder.RUN, folder.MODEL, folder.CONFIG, folder.EDITS, folder.PAGE, folder.DOCUMENTS)
-_MAIN = ["main_topic", "main_name"]
 
 
-def expected_files(settings: Settings, split: bool) -> list[str]:
+def expected_files(settings: Settings) -> list[str]:
     """Every file that a run with these settings may write, so that one in the way stops it early."""
     tables = _tables(
         families=True,
@@ -36,7 +33,7 @@ def expected_files(settings: Settings, split: bool) -> list[str]:
         check=settings.check_column,
         confusions=settings.check_column,
     )
-    return _files(tables, split)
+    return _files(tables, settings.passage_words != 0)
 
 
 def own_files(exploration: Exploration) -> list[str]:
@@ -44,79 +41,46 @@ def own_files(exploration: Exploration) -> list[str]:
     return _files(_own_tables(exploration), exploration.run.split)
 
 
-def write_report(exploration: Exploration, draft: Path) -> None:
+def write_report(found: Exploration, target: Path, draft: Path, keep_documents: bool) -> list[str]:
+    """Write all that follows from the run and its edits into `draft`, and return any notices.
+
+    With `keep_documents`, the documents.csv in `target` is this run's, and the user may have worked on it.
+    """
     from lightning_topics.report.page import render_page
 
-    for name in _own_tables(exploration):
-        write_csv(getattr(exploration, name), draft / f"{name}.csv")
-    (draft / folder.PAGE).write_text(render_page(exploration), "utf-8")
-    run = exploration.run
+    notices, run, documents = [], found.run, target / folder.DOCUMENTS
+    for name in _own_tables(found):
+        write_csv(getattr(found, name), draft / f"{name}.csv")
+    (draft / folder.PAGE).write_text(render_page(found), "utf-8")
     if run.split:
         places = run.passages()
-        table = tagged(
-            places[["row", "passage", "text"]], run.tags.passages, run.tags.passage_shares, exploration.naming
+        added = share_columns(places, run.tags.passage_shares, found.naming)
+        write_csv(
+            with_columns(places[["row", "passage", "start", "end", "text"]], added), draft / folder.PASSAGES
         )
-        write_csv(table, draft / folder.PASSAGES)
-
-
-def write_documents(table: pd.DataFrame, exploration: Exploration, draft: Path) -> None:
-    run = exploration.run
-    duplicates = run.documents["duplicate"] if run.asked["drop_duplicates"] else None
-    table = tagged(table, run.documents, exploration.model_shares, exploration.naming, duplicates)
-    write_csv(table, draft / folder.DOCUMENTS)
-
-
-def tagged(
-    table: pd.DataFrame,
-    rows: pd.DataFrame,
-    shares: np.ndarray,
-    naming: Naming,
-    duplicates: pd.Series | None = None,
-) -> pd.DataFrame:
-    """The table, then the columns of documents.csv. `rows` has each one's `known_words` and `placed`."""
-    added = naming.main_topics(shares, rows["placed"].to_numpy())
-    if duplicates is not None:
-        added.insert(0, "dropped_as_duplicate", duplicates.to_numpy())
-    table = with_proportions(table, rows["known_words"].to_numpy(), shares.astype(np.float32))
-    return with_columns(table, added)
-
-
-def retag_documents(exploration: Exploration, target: Path, draft: Path) -> None:
-    """Write documents.csv again with new main topics, where it is present.
-
-    Each row's topic comes from its own cells, so the user may have sorted the file, or added columns.
-    """
-    path = target / folder.DOCUMENTS
-    if not path.is_file():
-        return
-    try:
-        write_csv(_retagged(path, exploration), draft / folder.DOCUMENTS)
-    except (ValueError, csv.Error):
-        warnings.warn(
-            f"{path} was saved in another form, or has lost its topic columns, so its main_topic and "
-            "main_name are not updated. `apply` on the input writes them afresh.",
-            stacklevel=3,
+    if not (keep_documents and documents.is_file()):
+        write_csv(found.documents, draft / folder.DOCUMENTS)
+    elif not retag_documents(found, documents, draft / folder.DOCUMENTS):
+        notices.append(
+            f"{documents} was saved in another form, or has lost our columns, so its tags are not updated. "
+            "Move it away and run `report` to get it afresh."
         )
+    return notices
 
 
-def _retagged(path: Path, exploration: Exploration) -> Iterator[pd.DataFrame]:
-    csv.field_size_limit(2**31 - 1)
-    topics = [f"topic_{topic}" for topic in range(exploration.run.num_topics)]
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = filter(None, csv.reader(file))
-        header = next(rows, [])
-        # Format 1 added no main topic, so such a column ahead of the shares is the user's own.
-        ours = set(_MAIN) <= set(header[header.index("known_words") :])
-        if not set(topics) <= set(header):
-            raise InputError("A topic's column is missing.")
-        cells = list(islice(rows, CHUNK_ROWS))
-        while True:
-            table = pd.DataFrame(cells, columns=header, dtype=object)
-            placed = table["main_topic"] != "" if ours else table["known_words"] != "0"
-            main = exploration.naming.main_topics(table[topics].to_numpy(np.float32), placed.to_numpy())
-            yield table.assign(**main) if ours else with_columns(table, main)
-            if not (cells := list(islice(rows, CHUNK_ROWS))):
-                return
+def checked_file(target: Path, overwrite: bool, inputs: Iterable[Path], found: "Results") -> Path:
+    """`target`, if a command may write there. An input or a file of the run is never replaced."""
+    if not target.exists():
+        return target
+    if not target.is_file():
+        raise InputError(f"{target} is a folder or a device. `out` must name a file.")
+    if any(folder.same_file(target, path) for path in inputs):
+        raise FileExistsError(f"{target} is the input, or a part of it. Choose another `out`.")
+    if found.saved and any(folder.same_file(target, found.saved.folder / name) for name in own_files(found)):
+        raise FileExistsError(f"{target} is one of the run's own files. Choose another `out`.")
+    if not overwrite:
+        raise FileExistsError(f"{target} exists. Choose another `out`, or add --overwrite.")
+    return target
 
 
 def _own_tables(exploration: Exploration) -> list[str]:

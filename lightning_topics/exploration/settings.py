@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
-from numbers import Integral
+from dataclasses import Field, dataclass, fields
+from numbers import Integral, Real
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from lightning_topics.errors import InputError
+from lightning_topics.text.options import TextOptions, option
 
 MAX_TOPICS = 200
 MAX_REFITS = 100
@@ -14,80 +16,72 @@ SHORTEST_PASSAGE = 10
 ACCELERATORS = ("cpu", "gpu", "cuda", "mps", "auto")
 
 
-def _option(default: Any, value: str, description: str) -> Any:
-    """`value` is the flag's placeholder in the help: N for a whole number, and "" for a switch."""
-    kind = {"N": int, "": bool}.get(value, str)
-    metadata = {"kind": kind, "value": value, "many": isinstance(default, tuple), "help": description}
-    return field(default=default, metadata=metadata)
+_PATHS = ("codebook", "embeddings", "stop_words", "keep_words", "phrases")
 
 
-@dataclass
-class Settings:
+@dataclass(frozen=True, kw_only=True)
+class Settings(TextOptions):
     """Nothing that is derived from the input is ever written back here."""
 
-    text_column: Sequence[str] = _option(("text",), "COLUMN", "holds the text; repeat it to join several")
-    group_column: str | None = _option(None, "COLUMN", "who speaks: a party, an outlet, an author")
-    time_column: str | None = _option(None, "COLUMN", "when: dates, years or numbered waves")
-    covariates: Sequence[str] = _option((), "COLUMN", "whose effects to estimate; by default the group's")
-    cluster_column: str | None = _option(None, "COLUMN", "rows with one value, an author say, are related")
-    reference: Sequence[str] = _option((), "COLUMN=LEVEL", "the level that a covariate is compared with")
-    within_periods: bool = _option(False, "", "estimate effects among documents of the same period")
-    bin_size: str | None = _option(None, "SIZE", "day, week, month, quarter, year, decade, or '5 years'")
-    check_column: str | None = _option(None, "COLUMN", "people's codes for some rows, to check the topics by")
+    text_column: Sequence[str] = option(("text",), "COLUMN", "holds the text; repeat it to join several")
+    group_column: str | None = option(None, "COLUMN", "who speaks: a party, an outlet, an author")
+    time_column: str | None = option(None, "COLUMN", "when: dates, years or numbered waves")
+    covariates: Sequence[str] = option((), "COLUMN", "whose effects to estimate; by default the group's")
+    cluster_column: str | None = option(
+        None, "COLUMN", "whose rows are related; by default a column of authors; or none"
+    )
+    reference: Sequence[str] = option((), "COLUMN=LEVEL", "the level that a covariate is compared with")
+    within_periods: bool = option(False, "", "estimate effects among documents of the same period")
+    bin_size: str | None = option(None, "SIZE", "day, week, month, quarter, year, decade, or '5 years'")
+    check_column: str | None = option(None, "COLUMN", "people's codes for some rows, to check the topics by")
 
-    num_topics: int | None = _option(None, "N", "by default it grows with the number of texts")
-    compare_topics: Sequence[int] = _option((), "N", "other numbers of topics to fit, compare and recommend")
-    codebook: str | Mapping[str, Sequence[str]] | None = _option(
+    num_topics: int | None = option(None, "N", "by default it grows with the number of texts")
+    compare_topics: Sequence[int] = option((), "N", "other numbers of topics to fit, compare and recommend")
+    codebook: str | Mapping[str, Sequence[str]] | None = option(
         None, "FILE", "your own topics: names and keywords, in YAML or two columns"
     )
-    embeddings: str | None = _option(None, "NAME", "a sentence encoder's name or folder, or a vector column")
-    refits: int = _option(5, "N", "refits that test each topic's stability; 0 skips them")
-    accelerator: str | None = _option(
-        None, "DEVICE", "cpu, gpu or auto; by default a GPU for large jobs only"
-    )
-    seed: int = _option(0, "N", "the same seed gives the same report")
+    embeddings: str | None = option(None, "NAME", "a sentence encoder's name or folder, or a vector column")
+    refits: int = option(5, "N", "refits that test each topic's stability; 0 skips them")
+    accelerator: str | None = option(None, "DEVICE", "cpu, gpu or auto; by default a GPU for large jobs only")
+    seed: int = option(0, "N", "the same seed gives the same report")
 
-    language: Sequence[str] = _option(("en",), "CODE", "of the stop words, such as de, or none; repeatable")
-    stop_words: Sequence[str] = _option((), "WORD", "more words to ignore, or a file of them")
-    keep_words: Sequence[str] = _option((), "WORD", "words or 'quoted phrases' that no filter may drop")
-    phrases: bool | Sequence[str] = _option(True, "", "learn phrases, such as 'new york' (the default)")
-    numbers: bool = _option(False, "", "count numbers as words")
-    emoji: bool = _option(False, "", "count emoji as words")
-    lemmatize: bool = _option(False, "", "replace each word by its lemma; needs the lemmas extra")
-    max_words: int = _option(5_000, "N", "the size of the vocabulary")
-    min_df: int | None = _option(None, "N", "the fewest texts that must hold a word; by default from 2 to 5")
-    passage_words: int | None = _option(
+    phrases: bool | Sequence[str] = option(True, "", "learn phrases, such as 'new york' (the default)")
+    passage_words: int | None = option(
         None, "N", "split texts into passages of about this many words; 0 never splits; long texts by default"
     )
-    drop_duplicates: bool = _option(False, "", "count a repeated text only once")
-    keep_placeholders: bool = _option(False, "", "count a text such as [deleted] that many rows hold")
+    drop_duplicates: bool = option(False, "", "count a repeated text only once")
+    keep_placeholders: bool = option(False, "", "count a text such as [deleted] that many rows hold")
 
-    encoding: str = _option("utf-8", "NAME", "of the file")
-    separator: str | None = _option(None, "MARK", "of a CSV file; by default found from its first rows")
-    skip_rows: int = _option(0, "N", "rows under the header that hold no data, as survey exports have")
-    date_format: str | None = _option(None, "FORMAT", "as for strptime, where it is ambiguous; or excel")
-    decimal: str | None = _option(None, "MARK", "the decimal mark, where 1,234 could be read two ways")
+    encoding: str = option("utf-8", "NAME", "of the file")
+    separator: str | None = option(None, "MARK", "of a CSV file; by default found from its first rows")
+    skip_rows: int = option(0, "N", "rows under the header that hold no data, as survey exports have")
+    date_format: str | None = option(None, "FORMAT", "as for strptime, where it is ambiguous; or excel")
+    decimal: str | None = option(None, "MARK", "the decimal mark, where 1,234 could be read two ways")
 
     def __post_init__(self) -> None:
-        for option in fields(self):
-            name, value, kind = option.name, getattr(self, option.name), option.metadata["kind"]
+        values = vars(self)
+        for flag in flags():
+            name, value, kind = flag.name, values[flag.name], flag.metadata["kind"]
             if name == "codebook" and isinstance(value, Mapping):
                 continue
-            if name == "phrases" and isinstance(value, list | tuple):
-                self.phrases = _as_list(str, name, value)
-            elif option.metadata["many"]:
-                setattr(self, name, _as_list(kind, name, value))
-            elif value is not None or option.default is not None:
-                setattr(self, name, _as(kind, name, value))
-        codes = [code for codes in self.language for code in codes.lower().replace(",", " ").split()]
-        self.language = [code for code in codes if code not in ("none", "null")]
+            if flag.metadata["many"] or (name == "phrases" and not isinstance(value, bool)):
+                values[name] = _as_list(kind if flag.metadata["many"] else str, name, value)
+            elif value is not None or flag.default is not None:
+                values[name] = _as(kind, name, value)
+        codes = [code for codes in values["language"] for code in codes.lower().replace(",", " ").split()]
+        values["language"] = [code for code in codes if code not in ("none", "null")]
         # Spaces part the words of an entry, unless it names a file. A phrase has to be in a file.
-        parts = ([entry] if os.path.isfile(entry) else entry.split() for entry in self.stop_words)  # noqa: PTH113
-        self.stop_words = [word for words in parts for word in words]
+        parts = ([one] if os.path.isfile(one) else one.split() for one in values["stop_words"])  # noqa: PTH113
+        values["stop_words"] = [word for words in parts for word in words]
         self._check_ranges()
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {flag.name: getattr(self, flag.name) for flag in flags()}
+
+    def files(self) -> list[Path]:
+        """Those that the settings name, such as the codebook."""
+        named = (one for name in _PATHS for one in _entries(getattr(self, name)) if isinstance(one, str))
+        return [path for path in map(Path, map(os.path.expanduser, named)) if os.path.isfile(path)]  # noqa: PTH113
 
     def _check_ranges(self) -> None:
         for name, counts in ("num_topics", [self.num_topics]), ("compare_topics", self.compare_topics):
@@ -110,6 +104,35 @@ class Settings:
                 raise InputError(f"{name} needs a time_column.")
 
 
+def flags() -> list[Field[Any]]:
+    """The fields that are flags: those declared here, and then the text options."""
+    inherited = {one.name for one in fields(TextOptions)}
+    found = [one for one in fields(Settings) if one.metadata["kind"]]
+    return sorted(found, key=lambda one: one.name in inherited)
+
+
+def without_paths(asked: dict[str, Any]) -> dict[str, Any]:
+    """With each file's name in place of its path, since a run's settings are shown on its page."""
+
+    def name(entry: Any) -> Any:
+        if not isinstance(entry, str):
+            return entry
+        path = PureWindowsPath(entry)  # it parts a path at either kind of slash
+        local = (
+            path.anchor or entry.startswith(("~", "..")) or path.suffix.lower() in (".txt", ".csv", ".npy")
+        )
+        return (path.name or entry) if local else entry
+
+    return asked | {
+        key: list(map(name, value)) if isinstance(value := asked[key], list) else name(value)
+        for key in _PATHS
+    }
+
+
+def _entries(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
 def _as_list(kind: type, name: str, value: Any) -> list[Any]:
     several = isinstance(value, Iterable) and not isinstance(value, str)
     values = [] if value is None else value if several else [value]
@@ -118,8 +141,8 @@ def _as_list(kind: type, name: str, value: Any) -> list[Any]:
 
 def _as(kind: type, name: str, value: Any) -> Any:
     """The value as a builtin, which YAML and JSON can hold."""
-    accepted = {str: str | Integral | os.PathLike, int: Integral, bool: bool}[kind]
+    accepted = {str: str | Integral | os.PathLike, int: Integral, float: Real, bool: bool}[kind]
     if not isinstance(value, accepted):
-        expected = {str: "text", int: "a whole number", bool: "true or false"}[kind]
+        expected = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}[kind]
         raise InputError(f"{name}={value!r} must be {expected}.")
     return kind(value)

@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,14 +12,16 @@ import pandas as pd
 
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.plan import set_aside
+from lightning_topics.analysis.tagged import document_columns
 from lightning_topics.errors import InputError
-from lightning_topics.exploration import folder, outputs
-from lightning_topics.exploration.pipeline import open_exploration
+from lightning_topics.exploration import outputs
 from lightning_topics.exploration.progress import Countdown, sayer
 from lightning_topics.exploration.reading import clean_texts, is_column, own_vectors
+from lightning_topics.exploration.results import Results, as_results
+from lightning_topics.exploration.settings import Settings
 from lightning_topics.tables.columns import find_column, listing, refuse_repeats
 from lightning_topics.tables.readers import is_path, read_chunks
-from lightning_topics.tables.spreadsheet import write_csv
+from lightning_topics.tables.spreadsheet import with_columns, write_csv
 from lightning_topics.text.passages import document_proportions
 from lightning_topics.text.repeats import duplicate_keys
 
@@ -42,10 +43,11 @@ class Tagging(NamedTuple):
 
 
 def apply(
-    run: str | os.PathLike[str],
+    run: Results | str | os.PathLike[str],
     source: Any,
     *,
     out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     text_column: str | list[str] | None = None,
     encoding: str | None = None,
     separator: str | None = None,
@@ -58,20 +60,21 @@ def apply(
     """Give each row of `source` the columns that the run's documents.csv adds, with the run's edits.
 
     Args:
-        run: a folder that `explore` wrote.
+        run: what `explore` returned, or the folder that it wrote.
         source: anything that `explore` reads.
         out: the CSV file to write, a few thousand rows at a time. With None the rows are returned.
+        overwrite: replace an existing file. An input is never replaced.
         text_column: where it differs from the run's, as may `encoding`, `separator` and `skip_rows`.
         progress: print the time left, and the notes.
         model: your own model's class, if the run used one. Likewise `tokenizer` and `embeddings`.
     """
-    home, say = Path(run).expanduser(), sayer(progress)
-    found = open_exploration(home)
-    target = None if out is None else _checked_output(Path(out).expanduser(), source, home, found)
+    found, say = as_results(run), sayer(progress)
+    target = None if out is None else _checked_output(out, overwrite, source, found)
     source = list(source) if isinstance(source, Iterator) else source
     names = [text_column] if isinstance(text_column, str) else text_column or found.run.columns.text
     given: dict[str, Any] = {"encoding": encoding, "separator": separator, "skip_rows": skip_rows}
-    form = {name: found.run.asked[name] if value is None else value for name, value in given.items()}
+    inherited = found.run.asked if is_path(source) else Settings().as_dict()
+    form = {name: inherited[name] if value is None else value for name, value in given.items()}
     chunks = partial(read_chunks, source, columns=names, **form)
 
     notes: list[str] = []
@@ -82,12 +85,12 @@ def apply(
         embeddings = str(find_column(header, found.run.columns.vectors))
     elif not is_column(pd.DataFrame(columns=header), embeddings):
         embeddings = own_vectors(pd.DataFrame(index=range(total)), embeddings)
-    tagger = _Tagger(found, _load_model(home, found, model, tokenizer))
+    tagger = _Tagger(found, found.model.load(found.run, model=model, tokenizer=tokenizer))
 
     def tables() -> Iterator[pd.DataFrame]:
         countdown, start = Countdown(say), 0
         for chunk in chunks():
-            table = chunk.reindex(columns=header).rename(columns=str)
+            table = chunk.reindex(columns=header)
             rows = slice(start, start := start + len(table))
             vectors = (
                 embeddings[rows] if isinstance(embeddings, np.ndarray) else own_vectors(table, embeddings)
@@ -98,7 +101,8 @@ def apply(
     table = None
     if target is None:
         table = pd.concat(tables())
-        table = table if isinstance(source, pd.DataFrame) else table.reset_index(drop=True)
+        kept = isinstance(source, pd.DataFrame | pd.Series)
+        table.index = source.index[len(source) - len(table) :] if kept else pd.RangeIndex(len(table))
     else:
         write_csv(tables(), target.resolve())  # a link stays a link
     notes += tagger.notes()
@@ -122,7 +126,7 @@ class _Tagger:
         self.topics, self.aside, self.words = Counter[Any](), Counter[str](), np.zeros(2)
 
     def tag(self, table: pd.DataFrame, columns: list[str], embeddings: Any) -> pd.DataFrame:
-        texts = clean_texts(table, columns)
+        texts = clean_texts(table.rename(columns=str), columns)
         passages = self.schema.passages(texts)
         owners, pieces = passages["document"].to_numpy(), passages["text"].tolist()
         counts = self.model.count(pieces)
@@ -134,8 +138,11 @@ class _Tagger:
         )
         rows["placed"] &= ~rows["placeholder"]
         whole = document_proportions(owners, known, shares.numpy())
-        duplicates = rows["duplicate"] if self.found.run.asked["drop_duplicates"] else None
-        result = outputs.tagged(table, rows, whole, self.found.naming, duplicates)
+        rows.index += self.aside.total()
+        added = document_columns(
+            rows, whole, None, self.found.naming, self.found.run.asked["drop_duplicates"]
+        )
+        result = with_columns(table, added)
 
         reasons = set_aside(rows).to_numpy()
         self.aside.update(reasons)
@@ -199,18 +206,15 @@ class _Tagger:
         return np.array([sum(word in vocabulary for word in words), len(words)]) / len(sample)
 
 
-def _checked_output(target: Path, source: Any, home: Path, found: Exploration) -> Path:
-    if target.exists() and not target.is_file():
-        raise InputError(f"{target} is a folder or a device. `out` must name a file, such as tagged.csv.")
-    if is_path(source) and folder.same_file(target, Path(source).expanduser()):
-        raise FileExistsError(f"{target} is the input. Choose another `out`.")
-    if any(folder.same_file(target, home / name) for name in outputs.own_files(found)):
-        raise FileExistsError(f"{target} is one of the run's own files. Choose another `out`.")
-    if target.suffix.lower() not in (".csv", ".txt", ""):
+def _checked_output(out: str | os.PathLike[str], overwrite: bool, source: Any, found: Results) -> Path:
+    target = Path(out).expanduser()
+    if target.suffix.lower() not in (".csv", ".txt", "") and not target.is_dir():
         raise InputError(
             f"The tagged rows are written as CSV, so name the file {target.with_suffix('.csv')}."
         )
-    return target
+    path = Path(source).expanduser() if is_path(source) else None
+    inputs = [] if path is None else list(path.rglob("*")) if path.is_dir() else [path]
+    return outputs.checked_file(target, overwrite, inputs, found)
 
 
 def _survey(chunks: Iterator[pd.DataFrame], names: list[str], inherited: bool) -> tuple[list[Any], int]:
@@ -227,21 +231,3 @@ def _survey(chunks: Iterator[pd.DataFrame], names: list[str], inherited: bool) -
             ) from None
         raise
     return list(header), total
-
-
-def _load_model(home: Path, found: Exploration, kind: Any, tokenizer: Any) -> "TopicModule":
-    from lightning_topics.models.checkpoint import stored_class
-
-    path = home / folder.MODEL
-    model = (kind or stored_class(path)).load_from_checkpoint(path, tokenizer=tokenizer)
-    scores, stored = model.word_scores("relevance").numpy(), found.run.topics.word_scores
-    if (
-        model.vocabulary != found.run.words.vocabulary
-        or scores.shape != stored.shape
-        or not np.allclose(scores, stored, atol=1e-4)
-    ):
-        raise InputError(f"{path} is not the model of the run beside it. Restore it, or run `explore` again.")
-    model.schema = replace(
-        model.schema, passage_words=found.run.tags.passage_words
-    )  # which format 1 did not hold
-    return model

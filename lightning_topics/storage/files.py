@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from filelock import FileLock
 
@@ -62,12 +62,14 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
             with FileLock(work.with_name("lock"), timeout=0):
                 pass
             shutil.rmtree(work.parent)
-    with (
-        TemporaryDirectory(dir=parent, prefix=prefix, ignore_cleanup_errors=True) as scratch,
-        FileLock(Path(scratch, "lock")),
-    ):
-        (work := Path(scratch, "work")).mkdir()
-        yield work
+    # Not tempfile's: on Windows, what is moved out of its folders stays private to their maker.
+    (scratch := parent / f"{prefix}{uuid4().hex[:8]}").mkdir()
+    try:
+        with FileLock(scratch / "lock"):
+            (work := scratch / "work").mkdir()
+            yield work
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def default_cache() -> Path:

@@ -77,7 +77,9 @@ def _from_2(values: Values) -> Values:
     whole = texts.groupby(owners).agg("".join) if values["passage_words"] else texts
     weights = known + (np.bincount(owners, known)[owners] == 0)
     weights = weights / np.bincount(owners, weights)[owners]
+    naming_authors = f"In {values['columns']['cluster']!r}, spellings"
     values |= {
+        "notes": [note for note in values["notes"] if not note.startswith(naming_authors)],
         "documents": values["documents"].assign(text=whole.to_numpy()),
         "passages": passages.assign(start=ends - lengths, end=ends),
         "shares": sp.csr_matrix((weights, (owners, np.arange(len(owners))))) @ values["passage_shares"],

@@ -36,7 +36,9 @@ def contents(folder):
 
 def test_documents_keep_their_rows_and_match_the_checkpoint(explored, table):
     documents = pd.read_csv(explored[0] / "documents.csv", keep_default_na=False)
-    assert documents.columns.tolist() == [*table, "known_words", *TOPICS, "dropped_as_duplicate", *MAIN]
+    ours = [*table, "known_words", *TOPICS, "dropped_as_duplicate", *MAIN]
+    assert documents.columns.tolist()[: len(ours)] == ours
+    assert documents.row.tolist() == list(range(1, len(table) + 1))
     assert documents.text.tolist() == [*table.text[:-1], "'" + table.text.iloc[-1]]
     assert documents.age.tolist() == table.age.tolist()
     assert documents.known_words.tolist()[-4:-1] == [25, 0, 25]
@@ -185,7 +187,7 @@ def test_names_and_merges_reach_every_table(folder):
     (folder / "edits.yaml").write_text("names: {2: Land}\nmerge: [[2, 0]]\nfamilies:\n  0: Tax, and spend")
     rebuild_report(folder)
     after = pd.read_csv(folder / "documents.csv")
-    pd.testing.assert_frame_equal(after.drop(columns=MAIN), before.drop(columns=MAIN))
+    pd.testing.assert_frame_equal(after.loc[:, :"topic_3"], before.loc[:, :"topic_3"])
     pd.testing.assert_series_equal(after.main_topic, before.main_topic.replace(0, 2))
     assert set(after.main_name[after.main_topic == 2]) == {"Land"}
     assert after.main_name.isna().tolist() == (after.known_words == 0).tolist()
@@ -199,13 +201,13 @@ def test_names_and_merges_reach_every_table(folder):
 
 
 def test_a_sorted_documents_file_is_retagged_and_a_foreign_one_left(folder):
-    documents = pd.read_csv(folder / "documents.csv").sort_values("age").assign(mine="kept")
+    documents = pd.read_csv(folder / "documents.csv").sort_values("age").assign(category="mine")
     documents.to_csv(folder / "documents.csv", index=False, encoding="utf-8-sig")
     (folder / "edits.yaml").write_text("merge: [[3, 1]]")
     rebuild_report(folder)
     after = pd.read_csv(folder / "documents.csv")
     np.testing.assert_array_equal(after.main_topic, documents.main_topic.replace(1, 3))
-    assert set(after.mine) == {"kept"}
+    assert set(after.category) == {"mine"}
     documents.to_csv(folder / "documents.csv", index=False, sep=";", decimal=",")
     saved = (folder / "documents.csv").read_bytes()
     with pytest.warns(UserWarning, match="not updated"):
@@ -253,13 +255,13 @@ def test_a_format_1_run_is_migrated_whole(tmp_path):
         for name in old.namelist():
             plain.writestr(name, changed.get(name) or old.read(name))
     documents = pd.DataFrame(run.tags.passage_shares).add_prefix("topic_")
-    documents.insert(0, "known_words", [0] + [12] * (len(documents) - 1))
+    documents.insert(0, "known_words", 12)
     documents.insert(0, "main_topic", "mine")
     documents.to_csv(tmp_path / "documents.csv", index=False)
     (tmp_path / "families.csv").write_text("mine")
     assert rebuild_report(tmp_path).topics.share.tolist() == pytest.approx(run.tags.passage_shares.mean(0))
     after = pd.read_csv(tmp_path / "documents.csv")
-    np.testing.assert_array_equal(after.main_topic, [np.nan, *run.tags.passage_shares.argmax(1)[1:]])
+    np.testing.assert_array_equal(after.main_topic, run.tags.shares.argmax(1))
     assert set(after.input_main_topic) == {(tmp_path / "families.csv").read_text()}
 
 

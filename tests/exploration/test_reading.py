@@ -49,9 +49,39 @@ def test_numbers_are_categories_as_the_group_or_with_a_reference():
 
 def test_numbers_that_are_read_as_categories_get_a_note():
     given = read_input(
-        TABLE.assign(rooms=["1", "2", "3", "4+"] * 48), Settings(covariates=["rooms", "party"])
+        TABLE.assign(rooms=["1", "2", "3", "4+"] * 48),
+        Settings(covariates=["rooms", "party"], cluster_column="none"),
     )
     assert given.notes == ["'rooms' is read as categories, as not all of its values are plain numbers."]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "found"),
+    [
+        ("author", TABLE.author, True),
+        ("User.ScreenName", TABLE.author, True),
+        ("respondent_id", TABLE.index // 3, True),  # across the groups
+        ("who", TABLE.author.str.replace(" ", "") + "@example.org", True),
+        ("author", TABLE.party, False),
+        ("respondent_id", TABLE.index, False),
+        ("author_age", TABLE.index % 24, False),
+        ("in_reply_to_user_id", TABLE.author, False),
+        ("date", "2020-01-" + (TABLE.index % 24 + 1).astype(str), False),
+        ("id", TABLE.index, False),
+    ],
+)
+def test_a_column_of_authors_clusters_by_default(name, values, found):
+    table = TABLE.drop(columns="author").assign(**{name: values})
+    given = read_input(table, Settings(group_column="party"))
+    assert given.columns.cluster == (name if found else None)
+    assert any(f"clustered by {name!r}" in note for note in given.notes) == found
+    assert read_input(table, Settings(group_column="party", cluster_column="None")).columns.cluster is None
+
+
+def test_rows_without_an_author_stay_in_the_effects_each_on_its_own():
+    authors = TABLE.author.mask(TABLE.index < 10, "").mask(TABLE.index > 186, "Anonymous")
+    design = plan_of(TABLE.assign(author=authors)).design
+    assert (design.rows.all(), design.clusters.max() + 1) == (True, 24 + 15)
 
 
 def test_the_time_column_as_a_covariate_is_in_years():

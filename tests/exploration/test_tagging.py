@@ -26,7 +26,7 @@ def test_a_runs_own_input_gets_its_documents_file_in_any_chunks(folder, table, m
 def test_new_rows_get_their_subjects_topic_and_keep_their_index(explored):
     tagging = apply(explored[0], NEW.set_axis(range(100, 140)), progress=False)
     assert tagging.table.index.tolist() == list(range(100, 140))
-    first_words = tagging.table.main_name.str.split(",").str[0]
+    first_words = tagging.table.main_name.str.lower().str.split(r"\W").str[0]
     assert all(word in SUBJECTS[subject] for word, subject in zip(first_words, NEW.subject, strict=True))
     assert tagging.notes == []
 
@@ -70,6 +70,8 @@ def test_texts_are_joined_split_and_set_aside_as_in_the_run(tmp_path):
         ("absent.csv", "tagged.csv", "no file or folder"),
         ("new.csv", "new.csv", "is the input"),
         ("new.csv", "run/documents.csv", "run's own files"),
+        ("new.csv", "other.csv", "add --overwrite"),
+        (".", "other.csv", "is the input, or a part"),
         ("new.csv", "run", "must name a file"),
         ("new.csv", "tagged.xlsx", "written as CSV"),
     ],
@@ -79,7 +81,7 @@ def test_bad_input_is_named_and_nothing_is_written(folder, tmp_path, source, out
     NEW.rename(columns={"text": "body"}).to_csv(tmp_path / "other.csv", index=False)
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
     with pytest.raises((ValueError, OSError), match=cause):
-        apply(folder, tmp_path / source, out=tmp_path / out)
+        apply(folder, tmp_path / source, out=tmp_path / out, overwrite="overwrite" not in cause)
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
 

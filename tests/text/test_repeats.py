@@ -1,6 +1,6 @@
 import pytest
 
-from lightning_topics.text.repeats import duplicate_keys, placeholders
+from lightning_topics.text.repeats import duplicate_keys, placeholders, worth_learning
 from tests.corpora import planted_texts
 
 
@@ -13,19 +13,23 @@ def test_duplicates_have_the_same_words_in_the_same_order():
 
 
 @pytest.mark.parametrize(
-    ("text", "rows", "length", "found"),
+    ("text", "rows", "found"),
     [
-        ("[deleted by user]", 5, 8, True),
-        ("No comment.", 5, 8, True),
-        ("N/A", 5, 8, True),
-        ("No comment", 4, 8, False),
-        ("price", 30, 8, False),
-        ("the apple is dear", 30, 8, False),
-        ("Sent from my iPhone", 30, 8, True),
-        ("Transcript pending", 5, 50, True),
+        ("[deleted by user]", 5, True),
+        ("<Media omitted>", 5, True),
+        ("[deleted by user]", 4, False),
+        ("price", 30, False),
+        ("RT @a: Vote early, vote often", 60, False),
+        ("[Breaking] storm ahead [video]", 30, False),
     ],
 )
-def test_placeholders(text, rows, length, found):
-    chosen, note = placeholders([text] * (rows - 1) + [text.upper(), "", *planted_texts(100, length)])
+def test_placeholders(text, rows, found):
+    chosen = placeholders([text] * (rows - 1) + [text.upper(), "", *planted_texts(100, 50)])
     assert chosen.tolist() == [found] * rows + [False] * 101
-    assert (note is not None and text in note) == found
+
+
+def test_a_text_is_learned_once_unless_its_words_would_be_lost():
+    others = planted_texts(100)
+    keys = duplicate_keys([*others, *[others[0]] * 100, *["Too expensive!"] * 100])
+    chosen = worth_learning(keys, {"too"})
+    assert (chosen[:100].all(), chosen[100:200].sum(), chosen[200:].sum()) == (True, 0, 20)
