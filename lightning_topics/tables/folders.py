@@ -77,7 +77,7 @@ def _listed(folder: Path, leave_out: Paths) -> tuple[list[Path], list[Path]]:
     """The files in and below a folder, in a fixed order; and the runs and tagged files among them."""
     home = folder.resolve()
     banned = {Path(path).expanduser().resolve() for path in leave_out}
-    files, ours = [], []
+    files, ours = list[Path](), list[Path]()
     for parent, folders, names in os.walk(folder):
         here = Path(parent)
         if here != folder and "run.zip" in names:

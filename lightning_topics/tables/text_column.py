@@ -78,7 +78,7 @@ def _words_by_column(cells: dict[Any, pd.Series]) -> dict[Any, float]:
 
 
 def _nested(cells: dict[Any, pd.Series]) -> dict[Any, pd.Series]:
-    fields = {}
+    fields: dict[Any, pd.Series] = {}
     for name, column in cells.items():
         inner = pd.json_normalize([value for value in column if isinstance(value, dict)])
         fields |= {f"{name}.{field}": values for field, values in inner.items()}
