@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ _ZONE = re.compile(
     r"|[+−-]\d\d?(?::?\d\d)?|\(.*\)))+"
 )
 _ZONE_CODES = re.compile(r"(:%[MS]|%[fpTXR])(?:\s*\(?(?:%:?[zZ]|[A-Z]+|[+-]\d[\d:]*)\)?)+")
+_CLOCK = re.compile(r",? (\d\d?):(\d\d)(?::(\d\d))?(?:\s?([ap])\.?\s?m\b\.?)?(?= |$)", re.IGNORECASE)
 _LONGEST = 80
 _DAY_NUMBER = re.compile(r"\d{1,5}(?:[.,]\d+)?")
 
@@ -142,14 +144,24 @@ def _one(text: str, day_first: bool) -> datetime | None:
         elif re.fullmatch(r"[-+]?\d{1,7}|[-+]?\d*[.,]\d+", text):
             return None
         else:
-            moment = _spelled_out(text, day_first and bool(_DAY_AND_MONTH.search(text)))
+            moment = _day_and_clock(text, day_first)
         return moment.replace(tzinfo=None)
     except (ValueError, OverflowError):
         return None
 
 
+def _day_and_clock(text: str, day_first: bool) -> datetime:
+    """dateutil is slow, so it reads each day once, apart from the times of day."""
+    if not (clock := _CLOCK.search(text)):
+        return _spelled_out(text, day_first)
+    hour = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
+    day = _spelled_out(text[: clock.start()] + text[clock.end() :], day_first)
+    return day.replace(hour=hour, minute=int(clock[2]), second=int(clock[3] or 0))
+
+
+@lru_cache(maxsize=2**15)
 def _spelled_out(text: str, day_first: bool) -> datetime:
-    text = re.sub(r"\b([ap])\.\s?m\b\.?", r"\1m", text)
+    day_first = day_first and bool(_DAY_AND_MONTH.search(text))
     # dateutil takes a missing year from the default, and two digits to mean the year nearest to today.
     moment = parser.parse(text, _Calendar(day_first), default=datetime(4, 1, 1), ignoretz=True)
     if moment.year == 4:

@@ -31,6 +31,8 @@ def header_and_body(
     if not places:
         return request.wanted, iter(())
     table = [[cell.strip() for cell in head[place][1]] for place in places]
+    above = _preamble(table, places, request.wanted)
+    table, places = table[above:], places[above:]
     start = header_position(table, request.wanted)
     if start and _needs_row_above(table[start], request.wanted) and _extra_rows(table[start - 1 :]):
         start -= 1
@@ -76,6 +78,20 @@ def header_position(head: list[list[str]], wanted: Sequence[str]) -> int:
         full = next((place for place in later[:_MOST_TITLES] if 2 * _filled(head[place]) > median), first)
         return full if promises[full][3] and _filled(head[full]) >= median else first
     return first
+
+
+def _preamble(table: list[list[str]], places: list[int], wanted: Sequence[str]) -> int:
+    """How many rows, such as "Exported, 1 May", an empty row parts from a fuller header."""
+    for count in range(1, min(len(table), _MOST_TITLES)):
+        above, cells = table[:count], table[count]
+        fuller = _filled(cells) > max(map(_filled, above)) and not any(map(FIGURE.fullmatch, cells))
+        if (
+            places[count] > places[count - 1] + 1
+            and fuller
+            and not names_found(chain(*above), [*wanted, "text"])
+        ):
+            return count * (places[count + 1 : count + 2] == [places[count] + 1])
+    return 0
 
 
 def _filled(cells: list[str]) -> int:

@@ -28,20 +28,22 @@ def read_parts(parts: dict[str, Part], kind: str, path: Path, request: Request) 
     if not parts:
         return
 
-    def merit(part: Part) -> tuple[bool, int, int]:
+    alike: dict[tuple[bool, frozenset[str]], list[str]] = {}
+    for name, part in parts.items():
+        alike.setdefault((part.hidden, frozenset(map(name_key, part.columns))), []).append(name)
+
+    def merit(names: list[str]) -> tuple[bool, int, int, int]:
+        first = parts[names[0]]
         return (
-            not part.hidden,
-            names_found(part.columns, request.text or ["text"]),
-            names_found(part.columns, request.columns),
+            not first.hidden,
+            names_found(first.columns, request.text or ["text"]),
+            names_found(first.columns, request.columns),
+            sum(parts[name].size for name in names),
         )
 
-    main = max(parts.values(), key=lambda part: (merit(part), part.size))
+    read = max(alike.values(), key=merit)
+    main = parts[read[0]]
     spelling = {name_key(column): column for column in main.columns}
-    read = [
-        name
-        for name, part in parts.items()
-        if part.hidden == main.hidden and set(map(name_key, part.columns)) == spelling.keys()
-    ]
     label = free_name(kind, main.columns)
     if len(read) > 1:
         request.notify(f"Read the {kind}s {listing(read)} as one table, with a column {label!r}.")

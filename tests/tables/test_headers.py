@@ -24,6 +24,10 @@ def saved(folder, rows, separator=",", encoding="utf-8"):
         ([["Region", "Age", "Why"]], ["Region", "Age", "Why"]),
         ([["", "Age", "Why"]], ["column_1", "Age", "Why"]),
         ([["Wave 3", "", ""], [], ["Region", "Age", "Why"]], ["Region", "Age", "Why"]),
+        (
+            [["Exported", "May", ""], ["By", "the desk", ""], [], ["Region", "Age", "Why"]],
+            ["Region", "Age", "Why"],
+        ),
         ([["Q1", "Q2", "Q3"], QUESTIONS, IDS], ["Q1", "Q2", "Q3"]),
         ([["Q1", "Q1", "Q3"], QUESTIONS, IDS], ["Where?", "How old?", "Q3"]),
         ([["Q1", "Q2", "Q3"], QUESTIONS], ["Q1", "Q2", "Q3"]),

@@ -77,7 +77,7 @@ def _likeliest_separator(path: Path, request: Request) -> str:
 def _fitting(table: list[list[str]]) -> int:
     """How many rows are as wide as the first. Web of Science ends the others with one more tab."""
     width = len(table[0])
-    return sum(len(cells) >= width and cells[width:] in ([], [""]) for cells in table)
+    return sum(len(cells) - width in (0, 1) and not "".join(cells[width:]).strip() for cells in table)
 
 
 def _head(path: Path, encoding: str, separator: str, quoted: bool = True) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """JSON and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -19,6 +20,9 @@ from lightning_topics.tables.parts import Part, read_parts
 from lightning_topics.tables.records import Record, record_chunks
 
 MAX_JSON_CHARACTERS = 500_000_000
+# Facebook and Instagram write each byte of UTF-8 as a character: "Ã©" for "é".
+_GARBLED = re.compile(r"[\xc2-\xf4][\x80-\xbf]")
+_GARBLED_ESCAPES = re.compile(r"\\u00[c-f].\\u00[89ab]", re.IGNORECASE)
 _DEEPEST = 4  # objects around an array
 
 
@@ -28,7 +32,7 @@ def read_lines(path: Path, request: Request) -> Iterator[pd.DataFrame]:
             if not line.strip():
                 continue
             try:
-                record = json.loads(line)
+                record = _parsed(line)
             except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
@@ -52,35 +56,42 @@ def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
             "whole. Save it as JSON Lines (.jsonl)."
         )
     try:
-        content = json.loads(text) if text.strip() else []
+        content = _parsed(text) if text.strip() else []
     except (ValueError, RecursionError) as error:
         if "Extra data" in str(error):
             return read_lines(path, request)
         raise InputError(f"{path} is not valid JSON ({error}). Export it again.") from None
-    if "\\u00" in text:
-        content = _ungarbled(content)
     if isinstance(content, dict):
         content = _table_in(content, request)
     if isinstance(content, list):
         return record_chunks(_records(content, request))
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold an array with an object for each document.")
-    parts = {}
-    for name, items in _arrays(content):
+    arrays, parts = dict(_arrays(content)), {}
+    # Bare values, such as a list of tags, are the texts only where there are no records.
+    for name, items in (
+        {n: items for n, items in arrays.items() if isinstance(items[0], dict)} or arrays
+    ).items():
         records = _records(items, request)
         columns = list(dict.fromkeys(key for record in records for key in record))
         size = sum(len(value) for record in records for value in record.values() if isinstance(value, str))
-        # Bare values, such as a list of tags, are the texts only where there are no records.
-        parts[name] = Part(columns, size, partial(record_chunks, records), not isinstance(items[0], dict))
-    parts = {name: part for name, part in parts.items() if not part.hidden} or parts
+        parts[name] = Part(columns, size, partial(record_chunks, records))
     return read_parts(parts, "array", path, request) if parts else record_chunks([content])
 
 
-def _ungarbled(content: Any) -> Any:
-    """Facebook and Instagram escape each byte of UTF-8 as a character. A sound file fails to decode so."""
-    with suppress(UnicodeError):
-        return json.loads(json.dumps(content, ensure_ascii=False).encode("latin-1").decode())
-    return content
+def _parsed(text: str) -> Any:
+    garbled = _GARBLED_ESCAPES.search(text) or (not text.isascii() and _GARBLED.search(text))
+    return _restored(json.loads(text)) if garbled else json.loads(text)
+
+
+def _restored(value: Any) -> Any:
+    if isinstance(value, str) and _GARBLED.search(value):
+        import ftfy
+
+        return ftfy.fix_encoding(value)
+    if isinstance(value, dict):
+        return {key: _restored(inner) for key, inner in value.items()}
+    return list(map(_restored, value)) if isinstance(value, list) else value
 
 
 def _table_in(content: Record, request: Request) -> Any:

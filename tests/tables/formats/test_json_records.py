@@ -39,8 +39,11 @@ def test_the_other_arrays_are_named_and_can_be_picked(tmp_path):
     assert read(path, "name")[1] == read(path, sheet="people")[1] == [own["name"] for own in PEOPLE]
 
 
-@pytest.mark.parametrize("garbled", [True, False])
-def test_accents_are_restored_and_sound_ones_are_left(tmp_path, garbled):
-    texts = ["c’est déjà l’été 😀", "CAFÉ\xa0!"]
-    stored = [text.encode().decode("latin-1") if garbled else text for text in texts]
-    assert read(written(tmp_path / "a.json", json.dumps(stored)))[1] == texts
+@pytest.mark.parametrize("escaped", [True, False])
+def test_accents_are_restored_and_sound_ones_are_left(tmp_path, escaped):
+    garbled, sound = (
+        ["c’est déjà l’été 😀", "Zoé", "à", "Łódź", "привет", "❤", "好"],
+        ["CAFÉ\xa0!", "été", "Даша"],
+    )
+    stored = [text.encode().decode("latin-1") for text in garbled] + sound
+    assert read(written(tmp_path / "a.json", json.dumps(stored, ensure_ascii=escaped)))[1] == garbled + sound
