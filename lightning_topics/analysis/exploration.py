@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from lightning_topics.analysis.run import Run
 from lightning_topics.analysis.stability import COLUMNS as STABILITY
 from lightning_topics.analysis.stability import leading_words, size_range
 from lightning_topics.analysis.tagged import document_columns
-from lightning_topics.analysis.trends import shares_by_group, shares_over_time
+from lightning_topics.analysis.trends import shares_by_group, shares_over_time, shares_overall
 from lightning_topics.analysis.typical import quotes, typical_passages
 from lightning_topics.errors import InputError
 from lightning_topics.tables.spreadsheet import with_columns
@@ -35,7 +36,7 @@ class Exploration:
 
     def __init__(self, run: Run, edits: Edits | None = None) -> None:
         self.run, self.edits = run, edits or Edits()
-        asked = run.asked["bin_size"], run.asked["within_periods"]
+        asked = run.asked["bin_size"], run.asked["within_periods"], run.origin.guarded
         self.plan = plan_analysis(run.documents, run.rows.covariates, run.columns, run.num_topics, *asked)
         self.members = self.edits.members(run.num_topics)
         self._heirs = {own: topic for topic, members in self.members.items() for own in members}
@@ -88,6 +89,14 @@ class Exploration:
         """rows × topics, for the documents that are not set aside."""
         rows = pd.Index(np.flatnonzero(self.plan.used) + 1, name="row")
         return pd.DataFrame(self.naming.merged(self.model_shares[self.plan.used]), rows, list(self.members))
+
+    @cached_property
+    def mentions(self) -> pd.DataFrame | None:
+        """As `shares`: whether each document raises each topic. Formats 1 and 2 do not tell."""
+        if (raised := self.run.tags.mentions) is None:
+            return None
+        raised = (self.naming.merged(raised) > 0) & self.run.documents["placed"].to_numpy()[:, None]
+        return pd.DataFrame(raised[self.plan.used], self.shares.index, self.shares.columns)
 
     @cached_property
     def main_topic(self) -> pd.Series:
@@ -145,7 +154,8 @@ class Exploration:
         which it returns. A merged topic has its weakest member's stability, and its first member's family."""
         run, topics, members = self.run, list(self.members), self.members.values()
         returns = run.refits.stability.groupby("topic")["returned"].mean().reindex(range(run.num_topics))
-        largest = np.bincount(self.shares.to_numpy().argmax(1), minlength=len(topics))
+        largest = np.bincount(self.shares.to_numpy().argmax(1), self.plan.weights, len(topics))
+        overall = shares_overall(self.shares, **self._sampling)
         counts = self.main_topic[self.plan.used].value_counts().reindex(topics, fill_value=0)
         sizes = size_range(run.refits.stability.reindex(columns=STABILITY), counts)
         sizes = sizes.where(pd.Series([len(own) == 1 for own in members], topics), axis=0)
@@ -154,10 +164,8 @@ class Exploration:
                 "topic": topics,
                 "name": list(self.names.values()),
                 "words": [_joined(words) for words in self.top_words.values()],
-                "share": self.shares.mean().to_numpy(),
-                "low": np.nan,
-                "high": np.nan,
-                "leads": largest / len(self.shares),
+                "share": overall["share"],
+                "leads": largest / largest.sum(),
                 "stability": [returns.to_numpy(float)[own].min() for own in members],
                 "npmi": [run.topics.npmi[own[0]] if len(own) == 1 else np.nan for own in members],
                 "merged": [" ".join(map(str, own[1:])) for own in members],
@@ -166,6 +174,7 @@ class Exploration:
                 "family": pd.Series(run.topics.families, dtype="Int64").reindex(topics).array,
                 "language": [self._foreign.get(topic, "") for topic in topics],
                 **{name: sizes[name].array for name in ("fewest", "most")},
+                **overall.drop(columns=["topic", "share"]).rename(columns={"documents": "base"}),
             }
         )
 
@@ -240,14 +249,14 @@ class Exploration:
     def groups(self) -> pd.DataFrame:
         if self.plan.groups is None:
             return pd.DataFrame()
-        return self._with_names(shares_by_group(self.shares, self.plan.groups, self.plan.clusters))
+        return self._with_names(shares_by_group(self.shares, self.plan.groups, **self._sampling))
 
     @cached_property
     def trends(self) -> pd.DataFrame:
         plan = self.plan
         if plan.bins is None:
             return pd.DataFrame()
-        return self._with_names(shares_over_time(self.shares, plan.bins, plan.groups, plan.clusters))
+        return self._with_names(shares_over_time(self.shares, plan.bins, plan.groups, **self._sampling))
 
     @cached_property
     def themes(self) -> pd.DataFrame:
@@ -374,6 +383,16 @@ class Exploration:
 
     def _with_names(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(name=table["topic"].map(self._heirs).map(self.names))
+
+    @property
+    def _sampling(self) -> dict[str, Any]:
+        plan = self.plan
+        return {
+            "clusters": plan.clusters,
+            "weights": plan.weights,
+            "mentions": self.mentions,
+            "guarded": plan.guarded,
+        }
 
     @cached_property
     def _main(self) -> pd.DataFrame:

@@ -24,6 +24,8 @@ class Plan:
     groups: pd.Series | None
     bins: TimeBins | None
     clusters: pd.Series | None
+    weights: np.ndarray | None
+    guarded: bool
     design: Design
     notes: list[str]
 
@@ -45,6 +47,7 @@ def plan_analysis(
     num_topics: int,
     bin_size: str | None = None,
     within_periods: bool = False,
+    guarded: bool = True,
 ) -> Plan:
     """The first four arguments are those of a `Run`."""
     reasons = set_aside(documents)
@@ -78,10 +81,25 @@ def plan_analysis(
             )  # no label has a line break
     if bins is not None:
         periods = pd.Series(bins.codes, documents.index, name=columns.time).where(bins.codes >= 0)
-    design = plan_effects(covariates[used], clusters, columns.references, periods if within_periods else None)
+    weights = documents["weight"].to_numpy(float) if columns.weight else None
+    if weights is not None:
+        notes.append(_weighting(weights, columns.weight))
+    within = periods if within_periods else None
+    design = plan_effects(covariates[used], clusters, columns.references, within, weights, guarded)
     if periods is not None and design.terms and not within_periods:
         notes += _time_warnings(design, periods)
-    return Plan(used, groups, bins, clusters, design, list(dict.fromkeys(notes + design.notes)))
+    return Plan(
+        used, groups, bins, clusters, weights, guarded, design, list(dict.fromkeys(notes + design.notes))
+    )
+
+
+def _weighting(weights: np.ndarray, name: str | None) -> str:
+    if not weights.any():
+        raise InputError(f"Every row with a text has the weight 0 in {name!r}, so no row would count.")
+    return (
+        f"Figures are weighted by {name!r}. The {np.count_nonzero(weights):,} documents of positive weight "
+        f"are as precise as about {weights.sum() ** 2 / (weights @ weights):,.0f} unweighted ones."
+    )
 
 
 def _time_warnings(design: Design, periods: pd.Series) -> list[str]:

@@ -25,6 +25,7 @@ class Origin:
     source: str  # the input's file name, without its folder
     versions: dict[str, str]
     notes: list[str]  # they reach the page, so they hold no path and no value of the cluster column
+    guarded: bool = True  # whether intervals allow for a small group that happens to lack a topic
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Columns:
     group: str | None = None
     time: str | None = None
     cluster: str | None = None
+    weight: str | None = None
     check: str | None = None
     vectors: str | None = None
     found_cluster: bool = False  # the user named none, so a row without an author counts as one of its own
@@ -47,7 +49,7 @@ class Rows:
 
     Attributes:
         documents: `text`, `duplicate`, `placeholder`, `known_words` and `placed` (it fits a topic); and
-            `group`, `date`, `cluster` and `code` where asked.
+            `group`, `date`, `cluster`, `weight` and `code` where asked.
         covariates: floats for numbers, and labels for categories.
         table: the user's own, with its index and types. Formats 1 and 2 did not keep it.
     """

@@ -1,9 +1,12 @@
 """`apply`."""
 
 from argparse import ArgumentParser
+from dataclasses import fields
 from typing import Any
 
 from lightning_topics.cli.terminal import print_table
+from lightning_topics.exploration.settings import kind_of
+from lightning_topics.tables.options import FileOptions
 
 
 def apply_command(args: list[str]) -> None:
@@ -16,12 +19,7 @@ def apply_command(args: list[str]) -> None:
     parser.add_argument("source", metavar="FILE", help="the new rows, in any form that `explore` reads")
     parser.add_argument("--out", metavar="CSV", required=True, help="the file to write")
     parser.add_argument("--overwrite", action="store_true", help="replace that file, unless it is an input")
-    other = parser.add_argument_group("where the file differs from the run's input")
-    other.add_argument("--text_column", metavar="COLUMN", action="append", help="repeat it to join several")
-    other.add_argument("--encoding", metavar="NAME")
-    other.add_argument("--separator", metavar="MARK")
-    other.add_argument("--skip_rows", metavar="N", type=int, help="rows under the header that hold no data")
-    other.add_argument("--embeddings", metavar="COLUMN", help="the column of vectors, if the run had one")
+    add_file_flags(parser)
     given = vars(parser.parse_args(args))
 
     from lightning_topics.exploration.tagging import apply
@@ -35,6 +33,15 @@ def apply_command(args: list[str]) -> None:
     rows.append(["", "(none)", *_cells(counts.iloc[-1])])
     print_table(["Topic", "<Name", "New rows", "", "The run's", ""], rows)
     print(f"Tagged rows: {given['out']}")
+
+
+def add_file_flags(parser: ArgumentParser) -> None:
+    other = parser.add_argument_group("where the file differs from the run's input")
+    other.add_argument("--text_column", metavar="COLUMN", action="append", help="repeat it to join several")
+    for flag in fields(FileOptions):
+        about = flag.metadata
+        other.add_argument(f"--{flag.name}", metavar=about["value"], type=kind_of(flag), help=about["help"])
+    other.add_argument("--embeddings", metavar="NAME", help="the column of vectors, or the encoder's folder")
 
 
 def _cells(row: Any) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lightning_topics.cli.terminal import print_table, shown
-from lightning_topics.exploration.settings import flags
+from lightning_topics.exploration.settings import flags, kind_of
 
 if TYPE_CHECKING:
     from lightning_topics.analysis.exploration import Exploration
@@ -15,9 +15,10 @@ _SECTIONS = {
     "text_column": "columns",
     "num_topics": "topics",
     "passage_words": "texts",
-    "encoding": "the file",
+    "date_format": "the file",
     "language": "words",
 }
+_ONE_AT_A_TIME = ("text_column", "language")  # FILE may follow these
 _CONFUSIONS = 5
 
 
@@ -60,7 +61,7 @@ def _explore_parser() -> ArgumentParser:
         argument_default=SUPPRESS,
     )
     parser.add_argument(
-        "source", metavar="FILE", nargs="?", help="CSV, Excel, Parquet, JSON, Stata or text; or a folder"
+        "source", metavar="FILE", nargs="?", help="a table, an export or a text file; or a folder of them"
     )
     parser.add_argument("--out", metavar="DIR", required=True, help="the folder to write")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier run in that folder")
@@ -68,13 +69,14 @@ def _explore_parser() -> ArgumentParser:
     for option in flags():
         if option.name in _SECTIONS:
             section = parser.add_argument_group(_SECTIONS[option.name])
-        kind, default, description = option.metadata["kind"], option.default, option.metadata["help"]
+        kind, default, description = kind_of(option), option.default, option.metadata["help"]
         form: dict[str, Any] = {"type": kind, "metavar": option.metadata["value"]}
         if kind is bool:
             form = {"action": "store_true"}
-        elif option.metadata["many"]:
-            # A flag that took one value goes on doing so, since FILE may follow it.
-            form |= {"action": "append"} if default else {"nargs": "+", "action": "extend"}
+        elif isinstance(default, tuple):
+            form |= (
+                {"action": "append"} if option.name in _ONE_AT_A_TIME else {"nargs": "+", "action": "extend"}
+            )
         if default and kind is not bool:
             description += f" (default: {default[0] if isinstance(default, tuple) else default})"
         section.add_argument(f"--{option.name}", help=description, **form)
@@ -115,7 +117,8 @@ def _show_topics(found: "Exploration") -> None:
     if found.unplaced:
         rows.append(["none", "", f"{found.unplaced:,}", *[""] * tested, "These fit no topic."])
     print_table(["Topic", "Share", "Documents", *["Stability"] * tested, "<Top words"], rows)
-    print("Share is a topic's part of all the texts, and Documents counts those in which it is the largest.")
+    weighted = f", weighted by {found.run.columns.weight!r}" * bool(found.run.columns.weight)
+    print(f"Share is a topic's part of all the texts{weighted}. Documents counts those in which it leads.")
     if tested:
         print("Stability is how often it came back when fitted again to a random four fifths of them.")
 

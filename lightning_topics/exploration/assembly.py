@@ -70,7 +70,9 @@ def fit_themes(shares: np.ndarray, plan: Plan, seed: int, say: Say) -> tuple[The
     """From the shares of the documents that count. The notes say why there are none."""
     if plan.groups is None or plan.bins is None:
         return Themes(), []
-    tensor, labels = themes.emphasis_tensor(shares_over_time(pd.DataFrame(shares), plan.bins, plan.groups))
+    tensor, labels = themes.emphasis_tensor(
+        shares_over_time(pd.DataFrame(shares), plan.bins, plan.groups, weights=plan.weights)
+    )
     if (tensor > 0).any(2).sum() < 2:
         note = "Themes are left out: too few documents have both a group and a date, or they are all alike."
         return Themes(), [note]

@@ -61,6 +61,6 @@ def _chunks(path: Path) -> Iterator[pd.DataFrame]:
         rows = filter(None, csv.reader(file))
         header, batches = next(rows, []), iter(lambda: list(islice(rows, CHUNK_ROWS)), [])
         for cells in chain([next(batches, [])], batches):
-            yield pd.DataFrame(
-                [row + [""] * (len(header) - len(row)) for row in cells], columns=header, dtype=object
-            )
+            if any(len(row) != len(header) for row in cells):
+                raise ValueError("A row does not fit the header.")
+            yield pd.DataFrame(cells, columns=header, dtype=object)

@@ -21,7 +21,7 @@ from lightning_topics.tables.readers import is_path
 
 def explore(
     source: Any,
-    text_column: str | Sequence[str] = "text",
+    text_column: str | Sequence[str] | None = None,
     *,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
@@ -45,7 +45,7 @@ def explore(
         settings: the command's other flags, such as `group_column`, `time_column` and `covariates`.
     """
     asked = Settings(
-        text_column=text_column, embeddings=embeddings if is_path(embeddings) else None, **settings
+        text_column=text_column or (), embeddings=embeddings if is_path(embeddings) else None, **settings
     )
     target = None if out is None else Path(out).expanduser()
     path, say = Path(source).expanduser() if is_path(source) else None, sayer(progress)
@@ -54,7 +54,7 @@ def explore(
             earlier = stack.enter_context(claimed_for_run(target, overwrite))
             own = outputs.own_files(earlier) if earlier else []
             folder.spare_inputs(target, [*own, *outputs.expected_files(asked)], [path, *asked.files()])
-        given = read_input(source, asked, embeddings)
+        given = read_input(source, asked, embeddings, [target] if target else [])
         if target:
             folder.refuse_others(target, outputs.expected_files(asked), own)
 

@@ -15,17 +15,20 @@ from lightning_topics.errors import InputError
 from lightning_topics.exploration.authors import author_column, named_authors
 from lightning_topics.exploration.codebook_file import read_codebook
 from lightning_topics.exploration.settings import Settings
-from lightning_topics.tables.categories import as_categories, label_key
+from lightning_topics.tables.categories import as_categories, as_codes, label_key
 from lightning_topics.tables.columns import find_column, listing, name_key, refuse_repeats
 from lightning_topics.tables.covariates import read_covariate
-from lightning_topics.tables.numbers import check_decimal
-from lightning_topics.tables.readers import is_path, read_table, texts_of
+from lightning_topics.tables.folders import Paths
+from lightning_topics.tables.missing import without_missing
+from lightning_topics.tables.numbers import check_decimal, read_numbers
+from lightning_topics.tables.options import FILE_OPTIONS
+from lightning_topics.tables.readers import is_path, read_texts, texts_of
 from lightning_topics.tables.time_bins import read_times
 from lightning_topics.text.repeats import duplicate_keys, placeholders, worth_learning
 from lightning_topics.text.stop_words import stop_words_of
 
 FEWEST_TEXTS = 5
-ROLES = ("group", "time", "cluster", "check")
+ROLES = ("group", "time", "cluster", "weight", "check")
 _STRAY_ADVICE = " or leave it blank. To read the column as categories, name one in `reference`"
 
 
@@ -45,26 +48,26 @@ class Input:
     notes: list[str]
 
 
-def read_input(source: Any, settings: Settings, embeddings: Any = None) -> Input:
-    """Read `source`, which is anything that `TextDataModule` takes."""
+def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_out: Paths = ()) -> Input:
+    """Read `source`, but for the paths inside it that are to `leave_out`."""
     check_decimal(settings.decimal)
     codebook = None if settings.codebook is None else read_codebook(settings.codebook)
     roles = {role: getattr(settings, f"{role}_column") for role in ROLES}
     if name_key(roles["cluster"]) == "none":
         roles["cluster"] = None
     notes: list[str] = []
-    own = read_table(
+    names, own = read_texts(
         source,
-        columns=[*settings.text_column, *filter(None, roles.values()), *settings.covariates],
-        encoding=settings.encoding,
-        separator=settings.separator,
-        skip_rows=settings.skip_rows,
+        settings.text_column,
+        columns=[*filter(None, roles.values()), *settings.covariates],
         notify=notes.append,
+        leave_out=[*leave_out, *settings.files()],
+        **{name: getattr(settings, name) for name in FILE_OPTIONS},
     )
     table = own.rename(columns=str)
     refuse_repeats(table.columns)
     found: dict[str, Any] = {role: name and find_column(table.columns, name) for role, name in roles.items()}
-    columns = Columns([find_column(table.columns, name) for name in settings.text_column], **found)
+    columns = Columns([find_column(table.columns, str(name)) for name in names], **found)
     if columns.check in columns.text:
         raise InputError(
             f"{columns.check!r} holds the codes to check by, so it cannot also be a text_column."
@@ -72,35 +75,77 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None) -> Input
 
     texts = clean_texts(table, columns.text)
     documents, learned = _repeats(texts, settings, notes)
-    for role, name in ("group", columns.group), ("code", columns.check):
-        if name:
-            documents[role], said = as_categories(table[name])
-            notes += said
-    if columns.time:
-        documents["date"] = read_times(table[columns.time], settings.date_format)
+    documents = documents.join(by_role(table, columns, settings, notes))
     covariates = _covariates(table, documents, columns, settings, notes)
-    if settings.cluster_column is None:
-        taken = [*columns.text, *found.values(), *covariates.columns]
-        if author := author_column(table, documents.get("group"), taken):
-            columns.cluster, columns.found_cluster = author, True
-            notes.append(
-                f"Effects and intervals are clustered by {author!r}, since one author's rows are not "
-                "independent. --cluster_column names another column, or none."
-            )
-    if columns.cluster:
-        authors = as_categories(table[columns.cluster])[0]  # its notes would name people
-        documents["cluster"] = named_authors(authors) if columns.found_cluster else authors
+    taken = [*columns.text, *found.values(), *covariates.columns]
+    if settings.cluster_column is None and (author := author_column(table, documents.get("group"), taken)):
+        columns.cluster, columns.found_cluster = author, True
+        documents["cluster"] = _clusters(table[author], columns)
+        notes.append(
+            f"Effects and intervals are clustered by {author!r}, since one author's rows are not "
+            "independent. --cluster_column names another column, or none."
+        )
 
     embeddings = own_vectors(table, settings.embeddings or embeddings)
     if isinstance(embeddings, np.ndarray):
         columns.vectors = settings.embeddings if is_column(table, settings.embeddings) else None
         if settings.passage_words:
             raise InputError("Your vectors are of whole rows, so passage_words cannot split the texts.")
-    name = Path(source).expanduser().resolve().name if is_path(source) else ""
     if isinstance(source, pd.DataFrame | pd.Series):
         own.index = source.index[len(source) - len(own) :]
-    notes = list(dict.fromkeys(notes))
+    name, notes = source_name(source), without_folders(notes, source)
     return Input(own, name, columns, documents, covariates, texts, learned, codebook, embeddings, notes)
+
+
+def source_name(source: Any) -> str:
+    return Path(source).expanduser().resolve().name if is_path(source) else ""
+
+
+def without_folders(notes: list[str], source: Any) -> list[str]:
+    """Each note once, and without the path to the source, since notes are shown on the page."""
+    if is_path(source) and (path := Path(source).expanduser()).parent != Path():
+        notes = [note.replace(str(path), source_name(source)) for note in notes]
+    return list(dict.fromkeys(notes))
+
+
+def by_role(table: pd.DataFrame, columns: Columns, settings: Settings, notes: list[str]) -> pd.DataFrame:
+    """Each row's `group`, `code`, `date`, `cluster` and `weight`, where there is such a column."""
+    found = pd.DataFrame(index=table.index)
+
+    def cells(name: str) -> pd.Series:
+        return without_missing(table[find_column(table.columns, name)], settings.missing)
+
+    for role, name, read in ("group", columns.group, as_categories), ("code", columns.check, as_codes):
+        if name:
+            found[role], said = read(cells(name))
+            notes += said
+    if columns.time:
+        found["date"] = read_times(cells(columns.time), settings.date_format)
+    if columns.cluster:
+        found["cluster"] = _clusters(cells(columns.cluster), columns)
+    if columns.weight:
+        found["weight"] = _weights(cells(columns.weight), settings.decimal)
+    return found
+
+
+def _clusters(column: pd.Series, columns: Columns) -> pd.Series:
+    labels = as_categories(column)[0]  # its notes would name people
+    return named_authors(labels) if columns.found_cluster else labels
+
+
+def _weights(column: pd.Series, decimal: str | None) -> pd.Series:
+    weights = read_numbers(column, decimal)
+    if (wrong := ~(weights >= 0)).any():
+        row, others = int(wrong.argmax()), wrong.sum() - 1
+        held = "no weight" if np.isnan(weights.iloc[row]) else f"the negative weight {weights.iloc[row]:g}"
+        raise InputError(
+            f"Row {row + 1} has {held} in column {column.name!r}"
+            + f", and {others:,} more rows have none or a negative one" * bool(others)
+            + ". Give each row a weight of 0 or more. A row of weight 0 is tagged, and counts in no figure."
+        )
+    if not weights.any():
+        raise InputError(f"Every weight in column {column.name!r} is 0, so no row would count.")
+    return weights
 
 
 def asked_of(given: Input, settings: Settings) -> dict[str, Any]:
@@ -188,7 +233,9 @@ def _covariates(
             covariates[name] = _years(documents["date"])
             continue
         labels = level is not None or name == columns.group
-        covariates[name], said = read_covariate(table[name], settings.decimal, _STRAY_ADVICE, labels)
+        covariates[name], said = read_covariate(
+            table[name], settings.decimal, _STRAY_ADVICE, labels, settings.missing
+        )
         notes += said
         if level is not None:
             levels = in_order(covariates[name])

@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from lightning_topics.errors import InputError
+from lightning_topics.tables.options import FileOptions
 from lightning_topics.text.options import TextOptions, option
 
 MAX_TOPICS = 200
@@ -20,10 +21,12 @@ _PATHS = ("codebook", "embeddings", "stop_words", "keep_words", "phrases")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(TextOptions):
+class Settings(FileOptions, TextOptions):
     """Nothing that is derived from the input is ever written back here."""
 
-    text_column: Sequence[str] = option(("text",), "COLUMN", "holds the text; repeat it to join several")
+    text_column: Sequence[str] = option(
+        (), "COLUMN", "holds the text, where that is not plain; repeat it to join several"
+    )
     group_column: str | None = option(None, "COLUMN", "who speaks: a party, an outlet, an author")
     time_column: str | None = option(None, "COLUMN", "when: dates, years or numbered waves")
     covariates: Sequence[str] = option((), "COLUMN", "whose effects to estimate; by default the group's")
@@ -33,6 +36,7 @@ class Settings(TextOptions):
     reference: Sequence[str] = option((), "COLUMN=LEVEL", "the level that a covariate is compared with")
     within_periods: bool = option(False, "", "estimate effects among documents of the same period")
     bin_size: str | None = option(None, "SIZE", "day, week, month, quarter, year, decade, or '5 years'")
+    weight_column: str | None = option(None, "COLUMN", "survey weights, for every figure but not the topics")
     check_column: str | None = option(None, "COLUMN", "people's codes for some rows, to check the topics by")
 
     num_topics: int | None = option(None, "N", "by default it grows with the number of texts")
@@ -52,20 +56,18 @@ class Settings(TextOptions):
     drop_duplicates: bool = option(False, "", "count a repeated text only once")
     keep_placeholders: bool = option(False, "", "count a text such as [deleted] that many rows hold")
 
-    encoding: str = option("utf-8", "NAME", "of the file")
-    separator: str | None = option(None, "MARK", "of a CSV file; by default found from its first rows")
-    skip_rows: int = option(0, "N", "rows under the header that hold no data, as survey exports have")
     date_format: str | None = option(None, "FORMAT", "as for strptime, where it is ambiguous; or excel")
+    missing: Sequence[str] = option((), "VALUE", "marks a blank, as -99 or age=999 may; or none")
     decimal: str | None = option(None, "MARK", "the decimal mark, where 1,234 could be read two ways")
 
     def __post_init__(self) -> None:
         values = vars(self)
         for flag in flags():
-            name, value, kind = flag.name, values[flag.name], flag.metadata["kind"]
+            name, value, kind = flag.name, values[flag.name], kind_of(flag)
             if name == "codebook" and isinstance(value, Mapping):
                 continue
-            if flag.metadata["many"] or (name == "phrases" and not isinstance(value, bool)):
-                values[name] = _as_list(kind if flag.metadata["many"] else str, name, value)
+            if isinstance(flag.default, tuple) or (name == "phrases" and not isinstance(value, bool)):
+                values[name] = _as_list(str if name == "phrases" else kind, name, value)
             elif value is not None or flag.default is not None:
                 values[name] = _as(kind, name, value)
         codes = [code for codes in values["language"] for code in codes.lower().replace(",", " ").split()]
@@ -87,8 +89,7 @@ class Settings(TextOptions):
         for name, counts in ("num_topics", [self.num_topics]), ("compare_topics", self.compare_topics):
             if wrong := [count for count in counts if count is not None and not 2 <= count <= MAX_TOPICS]:
                 raise InputError(f"{name}={wrong[0]} must be from 2 to {MAX_TOPICS}, the limit of a report.")
-        if not self.text_column:
-            raise InputError("text_column must name a column.")
+        FileOptions.__post_init__(self)
         if not 0 <= self.refits <= MAX_REFITS:
             raise InputError(f"refits={self.refits} must be from 0 to {MAX_REFITS}.")
         if self.passage_words and self.passage_words < SHORTEST_PASSAGE:
@@ -105,10 +106,14 @@ class Settings(TextOptions):
 
 
 def flags() -> list[Field[Any]]:
-    """The fields that are flags: those declared here, and then the text options."""
-    inherited = {one.name for one in fields(TextOptions)}
-    found = [one for one in fields(Settings) if one.metadata["kind"]]
-    return sorted(found, key=lambda one: one.name in inherited)
+    """The fields that are flags: those declared here, then the file's, and then the text options."""
+    inherited = [one.name for one in (*fields(FileOptions), *fields(TextOptions))]
+    found = [one for one in fields(Settings) if one.metadata["value"] is not None]
+    return sorted(found, key=lambda one: inherited.index(one.name) if one.name in inherited else -1)
+
+
+def kind_of(flag: Field[Any]) -> type:
+    return {"N": int, "X": float, "": bool}.get(flag.metadata["value"], str)
 
 
 def without_paths(asked: dict[str, Any]) -> dict[str, Any]:
@@ -141,7 +146,7 @@ def _as_list(kind: type, name: str, value: Any) -> list[Any]:
 
 def _as(kind: type, name: str, value: Any) -> Any:
     """The value as a builtin, which YAML and JSON can hold."""
-    accepted = {str: str | Integral | os.PathLike, int: Integral, float: Real, bool: bool}[kind]
+    accepted = {str: str | Real | os.PathLike, int: Integral, float: Real, bool: bool}[kind]
     if not isinstance(value, accepted):
         expected = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}[kind]
         raise InputError(f"{name}={value!r} must be {expected}.")

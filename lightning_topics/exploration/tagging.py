@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,12 +14,14 @@ from lightning_topics.analysis.plan import set_aside
 from lightning_topics.analysis.tagged import document_columns
 from lightning_topics.errors import InputError
 from lightning_topics.exploration import outputs
-from lightning_topics.exploration.progress import Countdown, sayer
+from lightning_topics.exploration.progress import Countdown, Say, sayer
 from lightning_topics.exploration.reading import clean_texts, is_column, own_vectors
 from lightning_topics.exploration.results import Results, as_results
 from lightning_topics.exploration.settings import Settings
 from lightning_topics.tables.columns import find_column, listing, refuse_repeats
-from lightning_topics.tables.readers import is_path, read_chunks
+from lightning_topics.tables.folders import source_files
+from lightning_topics.tables.options import FILE_OPTIONS
+from lightning_topics.tables.readers import is_path, open_texts
 from lightning_topics.tables.spreadsheet import with_columns, write_csv
 from lightning_topics.text.passages import document_proportions
 from lightning_topics.text.repeats import duplicate_keys
@@ -49,13 +50,11 @@ def apply(
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
     text_column: str | list[str] | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    skip_rows: int | None = None,
     progress: bool = True,
     model: "type[TopicModule] | None" = None,
     tokenizer: Callable[[str], list[str]] | None = None,
     embeddings: Any = None,
+    **options: Any,
 ) -> Tagging:
     """Give each row of `source` the columns that the run's documents.csv adds, with the run's edits.
 
@@ -64,22 +63,24 @@ def apply(
         source: anything that `explore` reads.
         out: the CSV file to write, a few thousand rows at a time. With None the rows are returned.
         overwrite: replace an existing file. An input is never replaced.
-        text_column: where it differs from the run's, as may `encoding`, `separator` and `skip_rows`.
+        text_column: where it differs from the run's.
         progress: print the time left, and the notes.
         model: your own model's class, if the run used one. Likewise `tokenizer` and `embeddings`.
+        options: `encoding`, `separator`, `skip_rows` and `sheet`, where they differ from the run's.
     """
     found, say = as_results(run), sayer(progress)
     target = None if out is None else _checked_output(out, overwrite, source, found)
     source = list(source) if isinstance(source, Iterator) else source
     names = [text_column] if isinstance(text_column, str) else text_column or found.run.columns.text
-    given: dict[str, Any] = {"encoding": encoding, "separator": separator, "skip_rows": skip_rows}
-    inherited = found.run.asked if is_path(source) else Settings().as_dict()
-    form = {name: inherited[name] if value is None else value for name, value in given.items()}
-    chunks = partial(read_chunks, source, columns=names, **form)
+    form = file_form(found, source, options)
+    leave_out = [target] if target else []
+
+    def chunks(notify: Say = lambda note: None) -> Iterator[pd.DataFrame]:
+        return open_texts(source, names, notify=notify, leave_out=leave_out, **form)[1]
 
     notes: list[str] = []
-    header, total = _survey(chunks(notify=notes.append), names, text_column is None)
-    if skip_rows is None and form["skip_rows"]:
+    header, total = _survey(lambda: chunks(notes.append), names, text_column is None)
+    if options.get("skip_rows") is None and form["skip_rows"]:
         notes.append(f"As in the run, {form['skip_rows']} rows under the header were skipped (skip_rows).")
     if embeddings is None and found.run.columns.vectors:
         embeddings = str(find_column(header, found.run.columns.vectors))
@@ -110,6 +111,14 @@ def apply(
     for note in notes:
         say(f"  {note}")
     return Tagging(table, tagger.counts(), notes)
+
+
+def file_form(found: Results, source: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """The `FileOptions` for a new file: those given, or else the run's. A table in memory inherits none."""
+    if unknown := options.keys() - set(FILE_OPTIONS):
+        raise TypeError(f"Unknown arguments: {listing(sorted(unknown))}.")
+    inherited = found.run.asked if is_path(source) else Settings().as_dict()
+    return {name: inherited[name] if options.get(name) is None else options[name] for name in FILE_OPTIONS}
 
 
 class _Tagger:
@@ -212,16 +221,17 @@ def _checked_output(out: str | os.PathLike[str], overwrite: bool, source: Any, f
         raise InputError(
             f"The tagged rows are written as CSV, so name the file {target.with_suffix('.csv')}."
         )
-    path = Path(source).expanduser() if is_path(source) else None
-    inputs = [] if path is None else list(path.rglob("*")) if path.is_dir() else [path]
+    inputs = source_files(Path(source).expanduser()) if is_path(source) else []
     return outputs.checked_file(target, overwrite, inputs, found)
 
 
-def _survey(chunks: Iterator[pd.DataFrame], names: list[str], inherited: bool) -> tuple[list[Any], int]:
+def _survey(
+    chunks: Callable[[], Iterator[pd.DataFrame]], names: list[str], inherited: bool
+) -> tuple[list[Any], int]:
     """Every column, since JSON can bring a new one late, and the number of rows."""
     header, total = dict[Any, None](), 0
     try:
-        for chunk in chunks:
+        for chunk in chunks():
             refuse_repeats(map(str, chunk.columns))
             header, total = header | dict.fromkeys(chunk.columns), total + len(chunk)
     except ValueError as error:

@@ -16,7 +16,7 @@ FORMAT_VERSION = 3
 Values = dict[str, Any]
 
 _PARTS_OF_2 = {
-    "origin": "asked source versions notes",
+    "origin": "asked source versions notes guarded",
     "rows": "documents covariates",
     "tags": "shares passages passage_shares passage_words",
     "words": "vocabulary filters dropped",
@@ -79,6 +79,7 @@ def _from_2(values: Values) -> Values:
     weights = weights / np.bincount(owners, weights)[owners]
     naming_authors = f"In {values['columns']['cluster']!r}, spellings"
     values |= {
+        "guarded": False,
         "notes": [note for note in values["notes"] if not note.startswith(naming_authors)],
         "documents": values["documents"].assign(text=whole.to_numpy()),
         "passages": passages.assign(start=ends - lengths, end=ends),
