@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from lightning_topics.errors import InputError
 from lightning_topics.tables.lengths import batched, bounded_text
 from lightning_topics.tables.token_lists import tokens_in
+from lightning_topics.text.cleaning import learn_noise
 from lightning_topics.text.keywords import starred_forms
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.phrases import learn_phrases
@@ -43,6 +44,11 @@ class WordLearner:
             self._base = Tokenizer(**settings, **{name: getattr(options, name) for name in names})
         self.word_filter(self._base)
 
+    @property
+    def sample_characters(self) -> int:
+        """How much of the training texts `fitted_tokenizer` wants, to learn phrases and noise."""
+        return PHRASE_SAMPLE_CHARACTERS if self.learns_phrases or self._base.rules > 2 else 0
+
     def base_tokenizer(self, keywords: Sequence[str] = ()) -> Tokenizer:
         """The tokenizer before it has learned any phrase. It keeps a codebook's `keywords` too."""
         base, keywords = self._base, [keyword for keyword in keywords if "*" not in keyword]
@@ -58,6 +64,9 @@ class WordLearner:
         """With all that it learns from `texts`, a sample of whole training texts that fits in memory."""
         texts = list(texts)
         base = self.base_tokenizer([*keywords, *starred_forms(keywords, texts, self._base)])
+        if base.rules > 2 and not base.noise:
+            noise = learn_noise(texts, base._stop_list, boilerplate=not self.options.keep_boilerplate)
+            base = base._with(base.settings() | {"noise": noise})
         if not self.learns_phrases:
             return base
 
@@ -77,8 +86,7 @@ class WordLearner:
 
     def count(self, texts: Sequence[str]) -> tuple[Tokenizer, list[str], sp.csr_matrix]:
         """Fit to texts in memory: the tokenizer, the vocabulary, and the (texts, words) counts."""
-        sample = sample_texts(batched(texts), PHRASE_SAMPLE_CHARACTERS).texts if self.learns_phrases else []
-        tokenizer = self.fitted_tokenizer(sample)
+        tokenizer = self.fitted_tokenizer(sample_texts(batched(texts), self.sample_characters).texts)
         tallies = [tally(batch, tokenizer) for batch in batched(texts)]
         words = self.word_filter(tokenizer).choose(tallies)
         index = word_index(words)

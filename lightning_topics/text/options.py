@@ -39,6 +39,7 @@ class TextOptions:
     numbers: bool = option(False, "", "count numbers as words")
     emoji: bool = option(False, "", "count emoji as words")
     lemmatize: bool = option(False, "", "replace each word by its lemma; needs the lemmas extra")
+    keep_boilerplate: bool = option(False, "", "count footers and other sentences that many texts share")
     max_words: int | None = option(5_000, "N", "the size of the vocabulary")
     min_df: int | None = option(None, "N", "the fewest texts that must hold a word; by default from 1 to 5")
     max_df: float | None = option(
@@ -64,12 +65,6 @@ class TextOptions:
         from lightning_topics.text.learning import WordLearner
 
         return WordLearner(self)
-
-    def base_tokenizer(self) -> Any:
-        return self.learner.base_tokenizer()
-
-    def count(self, texts: Sequence[str]) -> Any:
-        return self.learner.count(texts)
 
 
 def takes_text_options(**defaults: Any) -> Callable[[Init], Init]:

@@ -1,4 +1,4 @@
-"""Version 2 of the tokenizer's rules: from a text to all of its terms, before any is dropped."""
+"""Versions 2 and 3 of the tokenizer's rules: from a text to all of its terms, before any is dropped."""
 
 import html
 import re
@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 import regex
 
 from lightning_topics.text.regexes import ADDRESS, DOMAIN_ENDINGS, SPLIT_LINK, TAG, UNSPACED_RUN
-from lightning_topics.text.segmenter import dictionary_words, is_segmented, pairs_for_want_of_words
+from lightning_topics.text.segmenter import character_pairs, dictionary_words, is_segmented
 from lightning_topics.text.stop_words import stop_words_of
 
 BREAK = ""  # stands for punctuation among the terms; no phrase reaches across it
@@ -81,7 +81,7 @@ class Terms:
     """
 
     def __init__(self, segmenter: bool, spared: Collection[str] = ()) -> None:
-        self._segment = dictionary_words if segmenter else pairs_for_want_of_words
+        self._segment = dictionary_words if segmenter else character_pairs
         self._spared = frozenset(map(self.normalise, spared))
         self._segmenting, self._as_spaced = Memo(self._segmented_terms), Memo(_terms)
 

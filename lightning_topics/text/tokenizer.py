@@ -1,23 +1,25 @@
 """From a text to its words, in any script."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.util import find_spec
 from typing import Any, Self
 
+import pandas as pd
 import regex
 
 from lightning_topics.errors import InputError
 from lightning_topics.tables.token_lists import tokens_in
+from lightning_topics.text.cleaning import Cleaner
 from lightning_topics.text.first_rules import FirstRules
+from lightning_topics.text.options import RULES
 from lightning_topics.text.phrases import PhraseBook, phrase_name
 from lightning_topics.text.regexes import UNSPACED_RUN
-from lightning_topics.text.segmenter import has_segmenter, is_japanese_ending
+from lightning_topics.text.segmenter import is_japanese_ending
 from lightning_topics.text.stop_words import as_languages
 from lightning_topics.text.terms import BREAK, EMOJI, Memo, Terms
 
 Tokenize = Callable[[str], list[str]]
-RULES = 2
 
 # The filters that drop a word, by the names that notices give them.
 STOP_LIST, STOP_WORDS, NUMBERS, PICTURES, SHORT = "stop list", "stop_words", "numbers", "emoji", "one letter"
@@ -43,8 +45,8 @@ class Tokenizer:
         free_words: inside one of `phrases`, these are counted on their own as well.
         numbers: keep numbers.
         emoji: keep emoji.
-        segmenter: split Chinese, Japanese and Thai into words, which needs the `segmenter` extra, and not
-            into overlapping pairs of characters. None does so if the extra is installed.
+        segmenter: split Chinese, Japanese and Thai into words, and not into overlapping pairs of characters.
+        noise: the boilerplate and the split words that a fit has learned.
         rules: the version of the rules. A stored model keeps the one that it was fitted with.
     """
 
@@ -60,7 +62,8 @@ class Tokenizer:
         free_words: Sequence[str] = (),
         numbers: bool = False,
         emoji: bool = False,
-        segmenter: bool | None = None,
+        segmenter: bool = True,
+        noise: Mapping[str, Any] | None = None,
         rules: int = RULES,
     ) -> None:
         for name, words in ("stop_words", stop_words), ("keep_words", keep_words), ("phrases", phrases):
@@ -72,16 +75,18 @@ class Tokenizer:
             raise InputError("lemmatize=True needs a language, such as language='en'.")
         if lemmatize and find_spec("simplemma") is None:
             raise InputError("lemmatize=True needs the `lemmas` extra: pip install simplemma")
-        if rules not in (1, RULES):
-            raise InputError(f"rules={rules!r} must be 1 or {RULES}. A later version needs a later release.")
-        if rules == 1 and (numbers or emoji or segmenter):
-            raise InputError(f"numbers, emoji and segmenter need rules={RULES}.")
+        if rules not in (1, 2, 3):
+            raise InputError(f"rules={rules!r} must be 1, 2 or 3. A later version needs a later release.")
+        if rules == 1 and (numbers or emoji):
+            raise InputError("numbers and emoji need rules=2 or later.")
         self.language = self.languages[0] if len(self.languages) == 1 else self.languages or None
         self.stop_words, self.keep_words = list(map(str, stop_words)), list(map(str, keep_words))
         self.phrases, self.free_words = list(map(str, phrases)), list(map(str, free_words))
         self.min_length, self.lemmatize, self.rules = int(min_length), bool(lemmatize), int(rules)
         self.numbers, self.emoji = bool(numbers), bool(emoji)
-        self.segmenter = rules > 1 and (has_segmenter() if segmenter is None else bool(segmenter))
+        self.segmenter = rules > 1 and bool(segmenter)
+        self.noise = dict(noise or {})
+        self._cleaner = Cleaner(**self.noise)
         self._splitter = FirstRules() if rules == 1 else Terms(self.segmenter, self.keep_words)
         self._stop_list = frozenset[str]().union(*map(self._splitter.stop_list, self.languages))
         self._index_entries()
@@ -91,6 +96,14 @@ class Tokenizer:
             return self._as_given(tokens)
         words = filter(None, map(self._words.__getitem__, self._book.merged(self._terms(text))))
         return self._with_free_words(list(words))
+
+    def clean(self, text: str) -> str:
+        """The text as the model sees it: with its debris mended, and without its boilerplate."""
+        return self._cleaner(text) if self.rules > 2 and tokens_in(text) is None else text
+
+    def boilerplate_in(self, texts: Iterable[str]) -> pd.DataFrame:
+        """Each `sentence` that `clean` cuts from the texts, with … where it varies, and its `documents`."""
+        return self._cleaner.boilerplate_in(texts)
 
     def __eq__(self, other: object) -> bool:
         if type(self) is Tokenizer and type(other) is Tokenizer:
@@ -120,7 +133,7 @@ class Tokenizer:
             "emoji": self.emoji,
             "segmenter": self.segmenter,
             "rules": self.rules,
-        }
+        } | ({"noise": self.noise} if self.noise else {})
 
     def _extended(self, **lists: Iterable[str]) -> Self:
         """A copy with more `stop_words`, `keep_words`, `phrases` or `free_words`."""
@@ -133,7 +146,7 @@ class Tokenizer:
 
     def _terms(self, text: str) -> list[str]:
         """Every term in order, before phrases are joined and words dropped."""
-        return self._splitter(text)
+        return self._splitter(self.clean(text))
 
     def _entry_terms(self, entry: str) -> list[str]:
         terms = self._splitter.split(self._splitter.normalise(entry))
@@ -225,7 +238,7 @@ class OwnTokenizer(Tokenizer):
 
     def __init__(self, function: Tokenize | None, **settings: Any) -> None:
         self.function = function
-        settings.update(language=None, segmenter=False, rules=RULES)
+        settings.update(language=None, segmenter=False, rules=max(settings.get("rules", RULES), 2))
         super().__init__(**settings)
 
     def __call__(self, text: str) -> list[str]:
@@ -249,7 +262,7 @@ class OwnTokenizer(Tokenizer):
             raise InputError(
                 "The model was fitted with your own tokenizer. Pass it again as `tokenizer` when loading."
             )
-        words = self.function(text)
+        words = self.function(self.clean(text))
         if isinstance(words, str | bytes) or not isinstance(words, Iterable):
             raise InputError(
                 f"tokenizer must return a list of words, but it returned a {type(words).__name__}. "

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lightning_topics import Tokenizer
-from lightning_topics.text import segmenter, tokenizer
 from lightning_topics.text.stop_words import foreign_language, function_word_advice, stop_words_of
 
 
@@ -88,15 +87,8 @@ def test_a_phrase_is_one_word_in_any_spelling_but_not_across_punctuation():
     ]
 
 
-def test_without_the_segmenter_pairs_are_used_and_remembered(monkeypatch):
-    with monkeypatch.context() as patch, pytest.warns(UserWarning, match="icu4py"):
-        patch.setattr(tokenizer, "has_segmenter", lambda: False)
-        patch.setattr(segmenter, "has_segmenter", lambda: False)
-        pairs = Tokenizer()
-        assert pairs("主题模型很好") == ["主题", "题模", "模型", "型很", "很好"]
-        with pytest.raises(ValueError, match="`segmenter` extra"):
-            Tokenizer(segmenter=True)("主题模型")
-    assert Tokenizer(**pairs.settings())("主题模型") == ["主题", "题模", "模型"]
+def test_a_model_that_was_fitted_on_pairs_of_characters_keeps_them():
+    assert Tokenizer(**Tokenizer(segmenter=False).settings())("主题模型") == ["主题", "题模", "模型"]
 
 
 @pytest.mark.parametrize(
@@ -144,7 +136,7 @@ def test_settings():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"rules": 3}, "later release"),
+        ({"rules": 4}, "later release"),
         ({"rules": 1, "emoji": True}, "rules=2"),
         ({"language": "elvish"}, "de, el, en"),
         ({"stop_words": "english"}, "list of words"),
