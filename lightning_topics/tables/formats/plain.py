@@ -59,6 +59,8 @@ def _record_fields(lines: list[str]) -> list[str]:
     if marks := [line for line in lines if _MARKS.fullmatch(line.strip())]:
         return marks[:1]
     keys = [found[1].strip('" ') for line in lines if (found := _FIELD.match(line))]
+    if max(Counter(keys).values(), default=0) > 0.7 * len(lines):  # as where each line is a whole e-mail
+        return []
     keys = [key for key, following in pairwise([*keys, None]) if key != following]
     times = Counter(keys)
     keys = [key for key in keys if times[key] >= 3]

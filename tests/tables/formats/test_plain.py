@@ -26,7 +26,14 @@ def test_records_in_an_unknown_format_are_never_lines(tmp_path, record):
 
 @pytest.mark.parametrize(
     "starts",
-    [["Q: ", "A: "], ["Ann: ", "Bo: ", "Ann: ", "Cy: "], ["RT @a: ", "", "US "], ["Well, ", "No, "], ["\t"]],
+    [
+        ["Q: ", "A: "],
+        ["Ann: ", "Bo: ", "Ann: ", "Cy: "],
+        ["RT @a: ", "", "US "],
+        ["Well, ", "No, "],
+        ["\t"],
+        ["From: "] * 8 + ["Subject: "],
+    ],
 )
 def test_transcripts_and_posts_stay_lines(tmp_path, starts):
     lines = [starts[place % len(starts)] + text for place, text in enumerate(SENTENCES * 3)]
