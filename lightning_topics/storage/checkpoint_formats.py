@@ -39,7 +39,7 @@ def _from_1(checkpoint: Checkpoint) -> None:
     if fitted := checkpoint.get("fitted"):
         schema = fitted["schema"]
         schema["own_tokenizer"] = schema["tokenizer"] is None
-        schema["tokenizer"] = {} if schema["own_tokenizer"] else schema["tokenizer"] | {"rules": 1}
+        schema["tokenizer"] = {"rules": 2} if schema["own_tokenizer"] else schema["tokenizer"] | {"rules": 1}
         fitted["shares"] = _variant("EncoderShares")
 
 

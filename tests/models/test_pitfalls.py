@@ -173,7 +173,7 @@ def test_a_new_process_with_another_hash_seed_finds_the_same_weights(tmp_path):
     code = (
         "import sys; from tests.models.test_pitfalls import *; torch.save(all_weights(), sys.argv[1]);"
         "[getattr(lt, name) for name in lt.__all__];"
-        "assert not {'wandb', 'datasets', 'plotly', 'transformers'} & set(sys.modules)"
+        "assert not {'wandb', 'datasets', 'plotly', 'sentence_transformers'} & set(sys.modules)"
     )
     environment = os.environ | {"PYTHONHASHSEED": "1234"}
     root = Path(__file__).parents[2]
