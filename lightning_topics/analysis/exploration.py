@@ -107,7 +107,9 @@ class Exploration:
     def rows(self) -> pd.DataFrame:
         """Every row of the input: `text`, `known_words`, why it was `set_aside`, and its main topic."""
         table = self.run.documents.assign(set_aside=set_aside(self.run.documents))
-        table = table.drop(columns=["duplicate", "placeholder", "placed"]).set_axis(self._main.index)
+        table = table.drop(
+            columns=["duplicate", "placeholder", "no_answer", "placed"], errors="ignore"
+        ).set_axis(self._main.index)
         return table.join(self._main)
 
     @cached_property

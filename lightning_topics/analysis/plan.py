@@ -33,6 +33,7 @@ class Plan:
 def set_aside(documents: pd.DataFrame) -> pd.Series:
     """Why each of a `Run`'s documents is left out of the figures, or "" where it counts."""
     reasons = {
+        "no answer": documents.get("no_answer", np.zeros(len(documents), bool)),
         "placeholder": documents["placeholder"],
         "duplicate": documents["duplicate"],
         "no known word": (documents["known_words"] == 0) & ~documents["placed"],

@@ -48,7 +48,8 @@ class Rows:
     """Each table has a row for each of the input's, in its order.
 
     Attributes:
-        documents: `text`, `duplicate`, `placeholder`, `known_words` and `placed` (it fits a topic); and
+        documents: `text`, `duplicate`, `placeholder`, `known_words` and `placed` (it fits a topic);
+            `no_answer`, a kind of placeholder, in a run that looked for those; and
             `group`, `date`, `cluster`, `weight` and `code` where asked.
         covariates: floats for numbers, and labels for categories.
         table: the user's own, with its index and types. Formats 1 and 2 did not keep it.

@@ -24,6 +24,7 @@ from lightning_topics.tables.numbers import check_decimal, read_numbers
 from lightning_topics.tables.options import FILE_OPTIONS
 from lightning_topics.tables.readers import is_path, read_texts, texts_of
 from lightning_topics.tables.time_bins import read_times
+from lightning_topics.text.non_answers import non_answers
 from lightning_topics.text.repeats import duplicate_keys, placeholders, worth_learning
 from lightning_topics.text.stop_words import stop_words_of
 
@@ -188,12 +189,17 @@ def _repeats(texts: list[str], settings: Settings, notes: list[str]) -> tuple[pd
             f"The {len(texts):,} rows hold only {distinct} different text{'s' * (distinct > 1)}, such as "
             f"{listing([texts[(keys != '').idxmax()]])}. A report needs {FEWEST_TEXTS}. Check text_column."
         )
-    stand_ins = np.zeros(len(texts), bool) if settings.keep_placeholders else placeholders(texts)
-    if stand_ins.any():
-        notes.append(
-            f"Set aside as placeholders, such as {_commonest(texts, stand_ins)}: {stand_ins.sum():,} of the "
-            f"{len(texts):,} rows. keep_placeholders keeps them."
-        )
+    stand_ins = silent = np.zeros(len(texts), bool)
+    if not settings.keep_placeholders:
+        stand_ins = placeholders(texts)
+        silent = non_answers(texts) & ~stand_ins
+    for kind, rows in ("placeholders", stand_ins), ("no answer", silent):
+        if rows.any():
+            notes.append(
+                f"Set aside as {kind}, such as {_commonest(texts, rows)}: {rows.sum():,} of the "
+                f"{len(texts):,} rows. Percentages are of the others. keep_placeholders keeps them."
+            )
+    stand_ins = stand_ins | silent
     repeats = keys.duplicated() & (keys != "") & ~stand_ins
     if repeats.any():
         counted = f"{repeats.sum():,} of the {len(texts):,} rows"
@@ -204,6 +210,7 @@ def _repeats(texts: list[str], settings: Settings, notes: list[str]) -> tuple[pd
             "row counts in the figures. drop_duplicates counts each text once."
         )
     documents = pd.DataFrame({"duplicate": repeats & settings.drop_duplicates, "placeholder": stand_ins})
+    documents["no_answer"] = silent
     kept = ~documents.any(axis=1).to_numpy()
     stop_words = {word for code in settings.language or () for word in stop_words_of(code)}
     learned = kept.copy()

@@ -54,7 +54,7 @@ class Settings(FileOptions, TextOptions):
         None, "N", "split texts into passages of about this many words; 0 never splits; long texts by default"
     )
     drop_duplicates: bool = option(False, "", "count a repeated text only once")
-    keep_placeholders: bool = option(False, "", "count a text such as [deleted] that many rows hold")
+    keep_placeholders: bool = option(False, "", "count texts such as [deleted] and 'no comment'")
 
     date_format: str | None = option(None, "FORMAT", "as for strptime, where it is ambiguous; or excel")
     missing: Sequence[str] = option((), "VALUE", "marks a blank, as -99 or age=999 may; or none")

@@ -23,12 +23,14 @@ from lightning_topics.tables.folders import source_files
 from lightning_topics.tables.options import FILE_OPTIONS
 from lightning_topics.tables.readers import is_path, open_texts
 from lightning_topics.tables.spreadsheet import with_columns, write_csv
+from lightning_topics.text.non_answers import non_answers
 from lightning_topics.text.passages import document_proportions
 from lightning_topics.text.repeats import duplicate_keys
 
 if TYPE_CHECKING:
     from lightning_topics.models.topic_module import TopicModule
 
+_SET_ASIDE = {"placeholder": "placeholders", "no answer": "no answer", "duplicate": "duplicates"}
 _SAMPLED_TEXTS = 500  # of each chunk, for the rate of unknown words
 # By how much a fraction of the new rows or words must pass the run's own to get a warning.
 _MORE_UNKNOWN, _MORE_UNPLACED = 0.15, 0.1
@@ -178,8 +180,8 @@ class _Tagger:
 
     def notes(self) -> list[str]:
         notes = [
-            f"Left out of the counts as {kind}s: {self.aside[kind]:,} of the rows."
-            for kind in ("placeholder", "duplicate")
+            f"Left out of the counts as {label}: {self.aside[kind]:,} of the rows."
+            for kind, label in _SET_ASIDE.items()
             if self.aside[kind]
         ]
         own = self._known_and_all(self.found.passages["text"].tolist())
@@ -201,12 +203,15 @@ class _Tagger:
         dropping = self.found.run.asked["drop_duplicates"]
         keys = duplicate_keys(texts) if dropping or self.placeholders else [""] * len(texts)
         placeholder = np.array([key in self.placeholders for key in keys])
-        duplicate = np.zeros(len(texts), bool)
+        duplicate, silent = np.zeros((2, len(texts)), bool)
+        if "no_answer" in self.found.run.documents and not self.found.run.asked["keep_placeholders"]:
+            silent = non_answers(texts) & ~placeholder
+            placeholder |= silent
         for row in np.flatnonzero(~placeholder) if dropping else ():
             # Hashes, so that the texts of a large file are not all kept.
             duplicate[row] = keys[row] != "" and hash(keys[row]) in self.seen
             self.seen.add(hash(keys[row]))
-        return {"placeholder": placeholder, "duplicate": duplicate}
+        return {"placeholder": placeholder, "duplicate": duplicate, "no_answer": silent}
 
     def _known_and_all(self, texts: list[str]) -> np.ndarray:
         """The mean numbers of known words and of words in a sample of the texts."""

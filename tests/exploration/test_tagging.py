@@ -128,3 +128,14 @@ def test_a_column_of_vectors_is_read_from_the_new_file_too(tmp_path):
     assert tagged.main_topic.tolist() == found.main_topic.tolist()
     with pytest.raises(ValueError, match="no column 'vector'"):
         apply(tmp_path, NEW)
+
+
+def test_no_answers_leave_the_base_and_every_copy_of_a_real_text_counts():
+    retweets = [f"RT @fan{number}: Vote early, vote often" for number in range(30)]
+    texts = [*NEW.text, *retweets, "Nothing really", "no comment.", "N/A"]
+    found = explore(texts, num_topics=5, refits=0, progress=False)
+    assert found.documents.set_aside.tolist() == [""] * 70 + ["no answer"] * 3
+    assert found.documents.main_topic[70:].isna().all()
+    assert found.topics.documents.max() == 30
+    assert any("no answer" in note and "3 of the 73" in note for note in found.notes)
+    pd.testing.assert_frame_equal(apply(found, texts, progress=False).table, found.documents, atol=1e-5)
