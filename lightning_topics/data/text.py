@@ -1,6 +1,7 @@
 """A user's own texts."""
 
 from collections.abc import Iterator, Sized
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.raw_text import RawTextDataModule
 from lightning_topics.errors import InputError
-from lightning_topics.tables.readers import is_path, read_chunks, texts_of, unpacked_size
+from lightning_topics.tables.options import FileOptions
+from lightning_topics.tables.readers import is_path, open_texts, texts_of, unpacked_size
 from lightning_topics.tables.records import with_nested_fields
 from lightning_topics.text.corpus import random_splits
 
@@ -22,22 +24,23 @@ class TextDataModule(RawTextDataModule):
     """Texts from a file, a folder or memory.
 
     Args:
-        source: a CSV, TSV, Parquet, JSON, Excel or Stata file; a text file with one document a line; a folder
-            of tables, or with one document a file; a DataFrame; a `datasets` Dataset; or a list of strings or
-            of lists of tokens.
-        text_column: the column that holds the text, or several, whose texts are joined.
+        source: a file or a folder in any format that `explore` reads; a table of pandas, polars, Arrow or
+            `datasets`; or a list of strings or of lists of tokens.
+        text_column: the column that holds the text, or several, whose texts are joined. None takes `text`,
+            or else the column that plainly holds the texts.
         val_fraction: the share of documents held out for validation.
         test_fraction: the share held out for `Trainer.test`.
         split_seed: fixes which documents are held out.
         encoding: of text files.
         separator: of a CSV file; found from its first rows when None.
         skip_rows: rows under the header that are not data. Those of Qualtrics and SurveyMonkey need no count.
+        sheet: the name of the one sheet to read. By default all that share a header are read.
     """
 
     def __init__(
         self,
         source: Any,
-        text_column: str | list[str] = "text",
+        text_column: str | list[str] | None = None,
         *,
         val_fraction: float = 0.1,
         test_fraction: float = 0.0,
@@ -45,6 +48,7 @@ class TextDataModule(RawTextDataModule):
         encoding: str = "utf-8",
         separator: str | None = None,
         skip_rows: int = 0,
+        sheet: str | int | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -55,23 +59,22 @@ class TextDataModule(RawTextDataModule):
             )
         # The source is read more than once, which a generator would not survive.
         self.source: Any = list(source) if isinstance(source, Iterator) else source
-        names = [text_column] if isinstance(text_column, str) else list(text_column)
-        if not names:
-            raise InputError("text_column must name at least one column.")
-        self._text_columns, self.text_column = names, names[0] if len(names) == 1 else names
+        self._asked = self._names = [text_column] if isinstance(text_column, str) else list(text_column or ())
         self.val_fraction, self.test_fraction, self.split_seed = val_fraction, test_fraction, split_seed
-        self.encoding, self.separator, self.skip_rows = encoding, separator, skip_rows
+        self.file_options = FileOptions(encoding, separator, skip_rows, None if sheet is None else str(sheet))
         self._notices: set[str] = set()
 
+    @property
+    def text_column(self) -> str | list[str]:  # type: ignore[override]
+        """As it was given, or as it is chosen from the first rows."""
+        if not self._names:
+            self.table_chunks()
+        return self._names[0] if len(self._names) == 1 else self._names
+
     def table_chunks(self) -> Iterator[pd.DataFrame]:
-        chunks = read_chunks(
-            self.source,
-            encoding=self.encoding,
-            separator=self.separator,
-            columns=self._text_columns,
-            skip_rows=self.skip_rows,
-            notify=self._notify_once,
-        )
+        options = asdict(self.file_options)
+        found, chunks = open_texts(self.source, self._asked, notify=self._notify_once, **options)
+        self._names = self._asked or found
         model = self._model()
         fitted = (
             [column.name for column in model.schema.columns if column.role != "label"]

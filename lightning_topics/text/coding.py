@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.tables.categories import level_codes, tidy_cells
 from lightning_topics.tables.columns import find_column, listing
 from lightning_topics.tables.covariates import read_covariate
+from lightning_topics.tables.missing import Missing, without_missing
 from lightning_topics.tables.numbers import proven_mark, read_numbers
 
 Role = Literal["label", "prior", "topic"]
@@ -32,15 +33,23 @@ class Column:
     centres: list[float]
     scale: float
     decimal: str | None = None  # the mark that the training table proved, for new cells that prove none
+    missing: list[str] = field(default_factory=list)  # the user's codes for a blank
 
     @classmethod
     def fit(
-        cls, table: pd.DataFrame, name: str, role: Role, training: np.ndarray, decimal: str | None = None
+        cls,
+        table: pd.DataFrame,
+        name: str,
+        role: Role,
+        training: np.ndarray,
+        decimal: str | None = None,
+        missing: Missing = (),
     ) -> "Column":
         """A label's levels come from the training rows, and a covariate's from all."""
-        column = table[find_column(table.columns, name)]
+        codes = list(map(str, missing))
+        column = without_missing(table[find_column(table.columns, name)], codes)
         cells = column.iloc[training] if role == "label" else column
-        values, notes = read_covariate(cells, decimal, " or leave it blank", categories=role == "label")
+        values, notes = read_covariate(cells, decimal, " or leave it blank", role == "label", codes)
         for note in notes:
             warnings.warn(note, stacklevel=2)
         known = values if role == "label" else values.iloc[training]
@@ -48,18 +57,19 @@ class Column:
             raise InputError(f"Column {name!r} is empty in every training row. Name another.")
         if pd.api.types.is_float_dtype(values):
             mark = decimal or proven_mark(column)
-            return cls(name, role, None, [float(known.mean())], float(known.std(ddof=0)) or 1.0, mark)
+            return cls(name, role, None, [float(known.mean())], float(known.std(ddof=0)) or 1.0, mark, codes)
         levels = sorted(values.dropna().unique())
         if len(levels) > MAX_LEVELS:
             raise InputError(
                 f"Column {name!r} has {len(levels):,} levels, past the limit of {MAX_LEVELS}. Group them."
             )
         rates = known.value_counts(normalize=True).reindex(levels, fill_value=0)
-        return cls(name, role, levels, [0.0] * len(levels) if role == "label" else rates.tolist(), 1.0)
+        centres = [0.0] * len(levels) if role == "label" else rates.tolist()
+        return cls(name, role, levels, centres, 1.0, missing=codes)
 
     def encode(self, table: pd.DataFrame, decimal: str | None = None) -> np.ndarray:
         """(rows, len(centres)) float32."""
-        column = table[find_column(table.columns, self.name)]
+        column = without_missing(table[find_column(table.columns, self.name)], self.missing)
         if self.levels is None:
             advice = " or leave it blank: the model was fitted on numbers"
             values = read_numbers(column, decimal, advice, self.decimal).to_numpy()[:, None]

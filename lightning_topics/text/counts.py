@@ -13,7 +13,7 @@ import torch
 
 from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
-from lightning_topics.tables.readers import is_path, read_table, texts_of
+from lightning_topics.tables.readers import is_path, is_table, read_table, texts_of
 from lightning_topics.tables.token_lists import is_token_list
 
 
@@ -82,23 +82,28 @@ def as_texts(documents: Any, text_column: str | Sequence[str] = "text") -> list[
     if sp.issparse(documents) or isinstance(documents, torch.Tensor | Path):
         return None
     names = [text_column] if isinstance(text_column, str) else list(text_column)
+    if is_table(documents) and not isinstance(documents, pd.DataFrame):
+        if isinstance(documents, Sized) and not len(documents):
+            return []
+        documents = read_table(documents)
     if isinstance(documents, pd.DataFrame):
         if len(documents) and all(map(pd.api.types.is_numeric_dtype, documents.dtypes)):
             return None
         if documents.shape[1] == len(names) == 1:
             documents = documents.set_axis(names, axis=1)
-    elif not hasattr(documents, "column_names"):
+    else:
         if hasattr(documents, "__array__") and (array := np.asarray(documents)).ndim != 1:
             if array.shape[1:] != (1,):
                 return None
             documents = array[:, 0]
-        values = pd.Series(list(documents), dtype=object)
+        cells = documents.to_pylist() if hasattr(documents, "to_pylist") else list(documents)  # Arrow's
+        values = pd.Series(cells, dtype=object)
         present = values.dropna()
         if len(present) and not any(isinstance(value, str) or is_token_list(value) for value in present):
             return None
         names = names[:1]
         documents = values.to_frame(names[0])
-    if isinstance(documents, Sized) and not len(documents):
+    if not len(documents):
         return []
     return texts_of(read_table(documents, columns=names), names)
 

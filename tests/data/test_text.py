@@ -1,12 +1,15 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from sklearn.feature_extraction.text import CountVectorizer
 
 from lightning_topics import BagOfWordsDataModule, ContrastiveNTM, TextDataModule, Tokenizer
 from lightning_topics.text import store
+from lightning_topics.text.coding import Column
+from lightning_topics.text.counts import as_texts
 from tests.corpora import WORDS, planted_counts, planted_texts, same_weights
 
 
@@ -134,7 +137,7 @@ def test_an_interrupted_preparation_is_done_again(tmp_path, monkeypatch):
     texts, write = planted_texts(30), store._write
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(store, "_write", interrupted)
-        patch.setattr("tempfile.TemporaryDirectory._rmtree", lambda *_, **__: None)  # as after a kill
+        patch.setattr("shutil.rmtree", lambda *_, **__: None)  # as after a kill
         TextDataModule(texts, cache_dir=tmp_path).counts()
     assert len(list(tmp_path.glob(".*partial*"))) == 1
     assert same_corpus(TextDataModule(texts, cache_dir=tmp_path), TextDataModule(texts))
@@ -162,3 +165,28 @@ def test_a_streamed_dataset_and_a_datasets_column_are_sources(tmp_path, make_tra
         assert data.is_large() == hasattr(source, "iter")
         assert (data.counts() != expected.counts()).nnz == 0
         assert model.transform(source).equal(model.transform(planted_texts()))
+
+
+def test_the_text_column_is_chosen_from_one_sheet_and_remembered(tmp_path):
+    texts = planted_texts(24)
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        for year, part in (2023, texts[:12]), (2024, texts[12:]):
+            pd.DataFrame({"id": range(12), "Answer": part}).to_excel(book, sheet_name=str(year), index=False)
+    data = TextDataModule(tmp_path / "a.xlsx", sheet=2024)
+    assert data.schema().text_column == "Answer"
+    assert same_corpus(data, TextDataModule(texts[12:]))
+
+
+@pytest.mark.parametrize("library", ["pyarrow", "polars"])
+def test_polars_and_arrow_are_read_as_pandas_is(library):
+    module, columns = pytest.importorskip(library), {"id": list(range(12)), "text": planted_texts(12)}
+    table = module.table(columns) if library == "pyarrow" else module.DataFrame(columns)
+    assert same_corpus(TextDataModule(table), TextDataModule(columns["text"]))
+    assert (as_texts(table), as_texts(table[:0])) == (columns["text"], [])
+    assert as_texts(table["text"]) == columns["text"]
+
+
+def test_a_fitted_column_keeps_its_codes_for_a_blank():
+    table = pd.DataFrame({"age": [20, 40, -99, 60]})
+    column = Column.fit(table, "age", "prior", np.arange(4), missing=[-99])
+    assert column.centres == [40] and column.encode(table[2:3]).tolist() == [[0]]
