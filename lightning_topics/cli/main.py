@@ -19,6 +19,7 @@ _SUBCOMMANDS = {
     "explore": ("from a table of texts to a report on its topics", "explore"),
     "report": ("rebuild that report after naming, merging or hiding topics", "explore"),
     "apply": ("tag the rows of a new file with a run's topics", "apply"),
+    "name": ("ask a language model for the names of a run's topics", "name"),
     "fit": ("train a model, from a recipe or from flags", None),
     "validate": ("score a checkpoint on the validation documents", None),
     "test": ("score a checkpoint on the test documents", None),

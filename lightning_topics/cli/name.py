@@ -1,0 +1,36 @@
+"""`name`."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+
+def name_command(args: list[str]) -> None:
+    parser = ArgumentParser(
+        "lightning-topics name",
+        description="Ask a language model for a name and a sentence for each topic and family. It is sent "
+        "each topic's words and excerpts of a few texts. A name that a person gave stays.",
+        epilog="The server's key, if it wants one, is read from the environment variable OPENAI_API_KEY.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("run", metavar="RUN", help="a folder that `explore` wrote")
+    parser.add_argument("--llm", metavar="MODEL", required=True, help="the model's name on the server")
+    parser.add_argument(
+        "--base_url",
+        metavar="URL",
+        required=True,
+        help="of an OpenAI-compatible server, such as http://localhost:8080/v1",
+    )
+    parser.add_argument("--dry_run", action="store_true", help="print all that would be sent, and stop")
+    given = parser.parse_args(args)
+
+    from lightning_topics.exploration import folder
+    from lightning_topics.exploration.name import name_topics, questions
+    from lightning_topics.exploration.results import open_run
+
+    target = Path(given.run).expanduser()
+    if given.dry_run:
+        for kind, number, prompt in questions(open_run(target)):
+            print(f"For {kind} {number}:\n{prompt}\n")
+        return
+    name_topics(target, given.llm, given.base_url)
+    print(f"Names, marked as model-written: {target / folder.EDITS}\nReport: {target / folder.PAGE}")
