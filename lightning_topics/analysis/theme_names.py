@@ -57,9 +57,15 @@ def theme_topics(rows: pd.DataFrame) -> list[tuple[int, float]]:
 
     Where the weight is spread more thinly, they are the topics with half of the leading one's or more.
     """
-    weights = _weights(rows, "topic").sort_values(ascending=False, kind="stable")
+    weights = theme_weights(rows, "topic").sort_values(ascending=False, kind="stable")
     listed = weights[weights >= min(_SMALLEST_TOPIC, max(weights.max() / 2, 0.01))]
     return [(int(label), float(weight)) for label, weight in listed.items()]
+
+
+def theme_labels(rows: pd.DataFrame, mode: str) -> list[str]:
+    """From the rows of one theme or sub-theme: the groups or periods by which it is named."""
+    notable = _notable(theme_weights(rows, mode))
+    return list(notable.index[notable])
 
 
 def theme_coverage(themes: pd.DataFrame, error: float, trends: pd.DataFrame) -> Coverage:
@@ -68,19 +74,19 @@ def theme_coverage(themes: pd.DataFrame, error: float, trends: pd.DataFrame) -> 
     cells = trends[trends["group"].notna() & (trends["documents"] > 0)]
     missed = {}
     for mode in ("group", "period"):
-        covered = pd.concat([_notable(_weights(rows, mode)) for rows in subthemes], axis=1).any(axis=1)
+        covered = pd.concat([_notable(theme_weights(rows, mode)) for rows in subthemes], axis=1).any(axis=1)
         missed[mode] = ~covered & covered.index.isin(cells[mode].astype(str))
     listed = {topic for rows in subthemes for topic, _ in theme_topics(rows)}
     return Coverage(
         1 - error**2,
         list(missed["group"].index[missed["group"]]),
         _spans(missed["period"]),
-        sorted({int(label) for label in _weights(themes, "topic").index} - listed),
+        sorted({int(label) for label in theme_weights(themes, "topic").index} - listed),
     )
 
 
 def _name(rows: pd.DataFrame) -> str:
-    who, when = _weights(rows, "group"), _weights(rows, "period")
+    who, when = theme_weights(rows, "group"), theme_weights(rows, "period")
     groups = list(who[_notable(who)].sort_values(ascending=False, kind="stable").index)
     if len(groups) == len(who) > 2:
         groups = ["All groups"]
@@ -93,7 +99,7 @@ def _name(rows: pd.DataFrame) -> str:
     return f"{_joined(groups)}, {_joined(spans)}"
 
 
-def _weights(rows: pd.DataFrame, mode: str) -> pd.Series:
+def theme_weights(rows: pd.DataFrame, mode: str) -> pd.Series:
     """By label, in the table's order. They sum to 1."""
     weights = rows[rows["mode"] == mode].groupby("label", sort=False)["weight"].sum().rename(index=str)
     return weights / weights.sum()

@@ -65,11 +65,15 @@ def quotes(
             ranked.append((-merit * (1 if quote[0] != quote[0].lower() else 0.7), place, quote, held))
     ranked.sort(key=lambda one: one[:2])
     chosen: dict[int, tuple[str, frozenset[str]]] = {}
-    for sources, most in (authors, _QUOTES), (passages["row"].to_numpy(), 2):
+    # Each round asks less, for a topic whose texts are all alike or have one author.
+    rows = passages["row"].to_numpy()
+    for sources, most, overlap in (authors, _QUOTES, _NEAR_COPY), (authors, 2, 1), (rows, 2, 1):
         for _, place, quote, held in ranked:
             if len(chosen) >= most:
                 break
-            copy = any(len(held & other) > _NEAR_COPY * len(held | other) for _, other in chosen.values())
+            copy = any(
+                quote == said or len(held & own) > overlap * len(held | own) for said, own in chosen.values()
+            )
             if not copy and all(sources[place] != sources[other] for other in chosen):
                 chosen[place] = quote, held
     return [(place, quote) for place, (quote, _) in chosen.items()]

@@ -1,13 +1,12 @@
-"""Every comparison that the page offers: each pair of a column's levels, and the slope of each number."""
+"""The comparisons, as the page's scripts read them."""
 
 import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from lightning_topics.analysis.design import Design, plan_effects
-from lightning_topics.analysis.effects import Effect, estimate_contrasts
+from lightning_topics.analysis.contrasts import all_contrasts
+from lightning_topics.analysis.effects import Effect
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.packing import all_rounded, rounded
@@ -17,29 +16,10 @@ def covariate_views(exploration: Exploration, facets: list[Facet], shown: list[i
     """One for each covariate, the group first. Estimates are for the topics of `shown`, in that order."""
     places = exploration.shares.columns.get_indexer(shown)
     keys = {facet.name: facet.key for facet in facets if facet.key != "period"}
-    views = []
-    for design in _designs(exploration):
-        effects = estimate_contrasts(exploration.shares, design, all_pairs=True)
-        names = list(dict.fromkeys(term.covariate for term in design.terms))
-        for name in names:
-            own = [effect for effect in effects if effect.term.covariate == name]
-            held = ["period"] * design.within_periods + [other for other in names if other != name]
-            views.append(
-                {"name": name, "held": held, "facet": keys.get(name)} | _view(exploration, own, places)
-            )
-    return sorted(views, key=lambda view: view["name"] != exploration.run.columns.group)
-
-
-def _designs(exploration: Exploration) -> list[Design]:
-    """The run's own; and where the group is not among its covariates, one of the group alone."""
-    plan, columns = exploration.plan, exploration.run.columns
-    designs = [plan.design]
-    if plan.groups is not None and all(term.covariate != columns.group for term in plan.design.terms):
-        periods = None
-        if plan.bins is not None and exploration.run.asked["within_periods"]:
-            periods = pd.Series(plan.bins.codes, plan.groups.index).where(plan.bins.codes >= 0)
-        designs.append(plan_effects(plan.groups.to_frame(columns.group), plan.clusters, periods=periods))
-    return [design for design in designs if design.terms]
+    return [
+        {"name": name, "held": held, "facet": keys.get(name)} | _view(exploration, effects, places)
+        for name, held, effects in all_contrasts(exploration, exploration.shares)
+    ]
 
 
 def _view(exploration: Exploration, effects: list[Effect], places: np.ndarray) -> dict[str, Any]:
@@ -58,9 +38,10 @@ def _view(exploration: Exploration, effects: list[Effect], places: np.ndarray) -
     }
     reference = columns.references.get(first.covariate)
 
-    def merit(effect: Effect) -> tuple[bool, bool, int]:
+    def merit(effect: Effect) -> tuple[bool, bool, bool, int]:
         term = effect.term
-        return term.reference == reference, not effect.no_interval, term.documents * term.reference_documents
+        comparable, size = not np.isnan(effect.estimate[0]), term.documents * term.reference_documents
+        return comparable, term.reference == reference, not effect.no_interval, size
 
     usual = max(effects, key=merit).term
     return {

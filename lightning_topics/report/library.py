@@ -90,7 +90,7 @@ def _columns(
     roots: np.ndarray,
     longest: int | None,
 ) -> dict[str, object]:
-    documents, owners = exploration.run.documents, passages["document"].to_numpy()
+    owners = passages["document"].to_numpy()
     texts = [unicodedata.normalize("NFC", text) for text in passages["text"]]
     columns: dict[str, object] = {
         "text": [text[:longest] for text in texts],
@@ -99,11 +99,22 @@ def _columns(
         "roots": base64.b64encode(roots.tobytes()).decode(),
         "facets": {facet.key: facet.codes[owners].tolist() for facet in facets},
     } | {name: passages[name].tolist() for name in ("row", "passage", "passages", "main", "aside")}
-    for name in documents.columns.intersection(["group", "cluster"]):
-        columns[name] = documents[name].iloc[owners].astype(object).fillna("").str[:_LONGEST_LABEL].tolist()
+    if exploration.run.columns.weight:
+        columns["weight"] = exploration.run.documents["weight"].iloc[owners].tolist()
+    return columns | origins(exploration, owners)
+
+
+def origins(exploration: Exploration, rows: np.ndarray) -> dict[str, list[str]]:
+    """The `group` and `date` of some documents, where the run has them. Never the cluster: that is often a
+    person's name or address."""
+    documents, about = exploration.run.documents, {}
+    if "group" in documents:
+        about["group"] = [
+            label[:_LONGEST_LABEL] for label in documents["group"].iloc[rows].astype(object).fillna("")
+        ]
     if "date" in documents:
-        columns["date"] = _dates(documents["date"], owners, str(exploration.run.columns.time))
-    return columns
+        about["date"] = _dates(documents["date"], rows, str(exploration.run.columns.time))
+    return about
 
 
 def _dates(dates: pd.Series, owners: np.ndarray, name: str) -> list[str]:

@@ -5,6 +5,9 @@ import gzip
 import json
 import math
 from collections.abc import Iterable
+from typing import Any
+
+View = dict[str, Any]
 
 
 def pack(content: object) -> str:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lightning_topics.analysis import stability
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.theme_names import theme_coverage
+from lightning_topics.report.cautions import cautions_of
 from lightning_topics.report.content import page_content
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import Library, pack_library
+from lightning_topics.report.method import method_paragraph, references, settings_of
 from lightning_topics.report.packing import pack
 from lightning_topics.text.repeats import PLACEHOLDER_RULE
 
@@ -35,12 +36,16 @@ def render_page(exploration: Exploration) -> str:
         "exploration": exploration,
         "run": run,
         "plan": exploration.plan,
-        "stability": stability,
+        "method": method_paragraph(exploration),
+        "references": references(exploration),
+        "settings": settings_of(run),
         "content": content,
         "unit": content["unit"],
         "shown": {topic["topic"]: topic for topic in content["topics"]},
+        "hidden": {own for topic in exploration.edits.hide for own in exploration.members[topic]},
         "phrases": [run.words.vocabulary[word] for word in by_relevance if " " in run.words.vocabulary[word]],
         "placeholder_rule": PLACEHOLDER_RULE,
+        "cautions": cautions_of(exploration),
         "coverage": None,
         "style": (files(__package__) / "templates" / "report.css").read_text("utf-8"),
         "import_map": _import_map(),

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from lightning_topics.analysis.theme_names import theme_names, theme_topics
+from lightning_topics.analysis.theme_names import theme_labels, theme_names, theme_topics, theme_weights
 from lightning_topics.report.packing import all_rounded
 
 
-def theme_views(themes: pd.DataFrame, shown: Collection[int]) -> list[dict[str, Any]]:
+def theme_views(themes: pd.DataFrame, shown: Collection[int], periods: list[str]) -> list[dict[str, Any]]:
     """Each theme with its `parts`, the sub-themes. Only the topics of `shown` are listed."""
     names = theme_names(themes)
     return [
@@ -17,7 +17,7 @@ def theme_views(themes: pd.DataFrame, shown: Collection[int]) -> list[dict[str, 
             "number": theme,
             "title": names[theme, None],
             "parts": [
-                {"number": f"{theme}.{place}", "title": names[theme, subtheme]} | _part(own, shown)
+                {"number": f"{theme}.{place}", "title": names[theme, subtheme]} | _part(own, shown, periods)
                 for place, (subtheme, own) in enumerate(rows.groupby("subtheme"), start=1)
             ],
         }
@@ -25,11 +25,15 @@ def theme_views(themes: pd.DataFrame, shown: Collection[int]) -> list[dict[str, 
     ]
 
 
-def _part(rows: pd.DataFrame, shown: Collection[int]) -> dict[str, Any]:
-    who, when = (rows[rows["mode"] == mode].set_index("label")["weight"] for mode in ("group", "period"))
-    leading = (who / who.sum()).nlargest(3)
+def _part(rows: pd.DataFrame, shown: Collection[int], periods: list[str]) -> dict[str, Any]:
+    leading, when = (
+        theme_weights(rows, "group").nlargest(3),
+        theme_weights(rows, "period").reindex(periods, fill_value=0),
+    )
     return {
         "topics": [(topic, weight) for topic, weight in theme_topics(rows) if topic in shown],
         "who": list(leading[leading >= min(0.1, leading.max())].items()),
-        "periods": all_rounded(when / when.sum()),
+        "periods": all_rounded(when),
+        "groups": theme_labels(rows, "group"),
+        "when": when.index.get_indexer(theme_labels(rows, "period")).tolist(),
     }

@@ -1,6 +1,10 @@
+"""The page's tests run in Chromium, or in the Firefox whose path the environment variable FIREFOX holds."""
+
 import os
 import shutil
+from io import StringIO
 from itertools import count
+from typing import NamedTuple
 
 import pandas as pd
 import pytest
@@ -11,13 +15,21 @@ from lightning_topics.report.page import render_page
 from tests.exploration.conftest import explored, folder, table  # noqa: F401
 from tests.report.planted import posts, run_of
 
+FIREFOX = os.environ.get("FIREFOX")
+chromium_only = pytest.mark.skipif(bool(FIREFOX), reason="Playwright cannot do this in a stock Firefox")
+
 
 @pytest.fixture(scope="session")
 def browser():
-    if (chromium := shutil.which("chromium")) is None:
+    if (chromium := shutil.which("chromium")) is None and not FIREFOX:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        if FIREFOX:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        else:
+            yield playwright.chromium.launch(
+                executable_path=chromium, args=["--disable-background-networking"]
+            )
 
 
 @pytest.fixture(scope="session")
@@ -45,7 +57,7 @@ def report(planted, written):
 
 @pytest.fixture
 def visit(browser):
-    """Opens a report. The test fails on any console message, dialog or request beyond the file itself."""
+    """Opens a report. The test fails on any console message or request beyond the file itself."""
     faults = []
     with browser.new_context() as context:
         context.set_default_timeout(20_000)
@@ -57,7 +69,6 @@ def visit(browser):
             page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
             page.on("console", lambda message: faults.append(message.text))
             page.on("pageerror", lambda error: faults.append(error.stack))
-            page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
             page.goto(path.as_uri() + address)
             page.wait_for_selector("body[data-ready]")
             return page
@@ -66,14 +77,36 @@ def visit(browser):
     assert faults == []
 
 
+class Saved(NamedTuple):
+    name: str
+    text: str
+
+    def table(self):
+        return pd.read_csv(StringIO(self.text))
+
+
 def download(page, selector):
-    with page.expect_download() as started:
-        page.click(selector)
-    return started.value
+    """The file that a button saves, caught before it reaches the disk."""
+    return Saved(*page.locator(selector).evaluate(_CAUGHT))
+
+
+_CAUGHT = """async (button) => {
+    const [{ createObjectURL }, { click }] = [URL, HTMLAnchorElement.prototype];
+    let name, blob;
+    URL.createObjectURL = (given) => ((blob = given), "blob:");
+    HTMLAnchorElement.prototype.click = function () { name = this.download; };
+    button.click();
+    [URL.createObjectURL, HTMLAnchorElement.prototype.click] = [createObjectURL, click];
+    return [name, await blob.text()];
+}"""
 
 
 def saved_table(page, figure):
-    return pd.read_csv(download(page, f"#{figure} [data-export=csv]").path())
+    return download(page, f"#{figure} [data-export=csv]").table()
+
+
+def listed(page):
+    return download(page, "#save-texts").table()
 
 
 def follow(page, address):

@@ -40,7 +40,7 @@ def posts():
     rows += [
         ("Ann", "2016-05-02", -1, "#TaxFail"),
         ("Ann", "2016-05-03", 2, "School fraud, says the pupil. #TaxFail"),
-        ("Cy", "2016-05-04", 2, "=SUM(A1) " + "teacher lesson " * 1_500 + "The very end."),
+        ("Cy", "2016-05-04", 2, "=SUM(A1) 2016 " + "teacher lesson " * 1_500 + "The very end."),
     ]
     table = pd.DataFrame(rows, columns=["author", "date", "topic", "text"])
     yes_no = {name: rng.choice(["no", "yes"], len(table)) for name in ("urgent", "answered")}

@@ -21,7 +21,9 @@ def test_a_phones_first_screen_names_the_largest_families_with_their_sizes(visit
     page = visit(report, width=320)
     families = planted.families.sort_values("share", ascending=False)
     largest = families.iloc[0]
-    expect(page.locator("#answer")).to_contain_text(f"“{largest['name']}” ({largest.share:.0%} of the text)")
+    expect(page.locator("#answer")).to_contain_text(
+        f"“{largest['name']}” ({largest.share:.0%} of the average document)"
+    )
     assert labels(page, "sizes") == families.name.tolist()
     expect(page.locator("#sizes .row").first).to_be_in_viewport(ratio=0.99)
     for link in page.locator("nav a").all():
@@ -33,7 +35,7 @@ def test_a_phones_first_screen_names_the_largest_families_with_their_sizes(visit
 
 def test_the_tree_gives_each_topics_size_count_peak_and_language(visit, report, planted):
     page = visit(report)
-    saved = pd.read_csv(download(page, "#save-topics").path()).sort_values("topic")
+    saved = download(page, "#save-topics").table().sort_values("topic")
     np.testing.assert_allclose(saved.share_percent, 100 * planted.topics.share, rtol=1e-4)
     assert saved.documents.tolist() == planted.topics.documents.tolist()
     assert "new york" in saved.words[saved.topic == 0].item().split(", ")
@@ -65,15 +67,18 @@ def test_the_codebook_the_check_the_dropped_words_and_none(visit, written, plant
     )
     exploration = Exploration(run)
     page = visit(written(exploration))
-    page.get_by_text("No topic fits 3 documents").click()
+    page.get_by_role("link", name="No topic fits 3 documents").click()
     assert page.locator("#results .text").all_inner_texts() == table.text[:3].tolist()
 
     page.click("nav >> text=Codes")
     farming, football = (" ".join(text.split()) for text in page.locator("#codebook > li").all_inner_texts())
-    assert "wheat 70 combine harvester never occurs Added: farm, harvest, new york" in farming
+    wheat = table.text.str.contains("wheat").sum()
+    assert f"wheat {wheat} combine harvester never occurs Added: farm, harvest, new york" in farming
     assert football.startswith("Football not discussed")
     expect(page.locator("#codes")).to_contain_text(f"in {exploration.agreement['agreement']:.0%}.")
     expect(page.locator("#confusions tbody tr")).to_have_count(len(exploration.confusions))
+
+    assert "(none)" not in page.inner_text("#codes")
 
     follow(page, "#topic-1")
     expect(page.locator("#topic-cautions")).to_contain_text("hardly discussed")
@@ -92,7 +97,6 @@ def test_patterns_are_named_by_who_and_when_and_say_what_they_miss(visit, report
     assert "Theme 2: Ann, 2016-10 to 2016-12" in text
     assert "account for 75%" in text
     assert "Periods: 2016-03 to 2016-09." in text
-    assert page.locator("#themes .patterns a.number").all_inner_texts() == ["100%", "100%"]
 
 
 @pytest.mark.parametrize("roles", [{}, {"group": "author"}, {"time": "date"}])

@@ -1,17 +1,18 @@
-"""The address, history, focus, and edits made in the page."""
+"""The address, history and focus."""
+
+import html
 
 from playwright.sync_api import expect
 
-from lightning_topics import rebuild_report
 from lightning_topics.analysis.edits import Edits
 from lightning_topics.analysis.exploration import Exploration
-from tests.report.conftest import download, follow
+from tests.report.conftest import follow
 
 
 def test_back_and_reload_give_the_view_that_was_left(visit, report, planted):
     page = visit(report, "#texts")
     page.locator("#query").press_sequentially("ship")
-    expect(page.locator("#search-summary")).to_contain_text("with ship")
+    expect(page.locator("#search-summary")).to_contain_text("with “ship”")
     page.click("#more-results")
     expect(page.locator("#results li").nth(10)).to_be_focused()
     link = page.locator("#results").get_by_text("More like this").nth(20)
@@ -65,32 +66,29 @@ def test_an_address_that_leads_nowhere_gets_a_message(visit, written, planted):
     expect(page.locator("#notice")).to_be_hidden()
 
 
-def test_edits_made_in_the_page_go_through_report_and_can_be_undone(visit, folder):
-    name = '#MAGA: "no", 2020 \\ ü 🌾'
-    page = visit(folder / "report.html", "#topic-2")
-    page.click("text=Rename")
-    expect(page.locator("#name-2")).to_be_focused()
-    page.fill("#name-2", name)
-    page.fill("#name-0", "Lost in the merge")
-    page.fill("#family-0", "No")
-    for topic, heir in ("1", "0"), ("0", "2"):
-        page.focus(f"#merge-{topic}")
-        page.select_option(f"#merge-{topic}", heir)
-    page.check("#hide-3")
-    expect(page.locator("#hide-2")).to_be_disabled()  # the last topic that is left
-    page.reload()
-    download(page, "#save-edits").save_as(folder / "edits.yaml")
+def test_back_passes_no_search_and_the_menu_does_not_stick_at_the_cautions(visit, report):
+    page = visit(report, "#texts")
+    for query in ("ship", "ship anchor", "farm"):
+        page.fill("#query", query)
+        page.keyboard.press("Enter")
+    for query in ("ship anchor", "ship", ""):
+        page.evaluate("history.back()")
+        expect(page.locator("#query")).to_have_value(query)
+    for link in ("nav >> text=Overview", "text=what was left out, and the cautions"):
+        page.click(link)
+    expect(page.locator("#cautions")).to_be_in_viewport()
     page.click("nav >> text=Overview")
-    assert page.text_content("#topics a[href='#topic-2']") == name
-    expect(page.locator("#unsaved")).to_be_visible()
-    assert rebuild_report(folder).edits == Edits({2: name}, [[2, 0, 1]], [3], {0: "No"})
+    expect(page.locator("#overview h1")).to_be_in_viewport()
 
-    page = visit(folder / "report.html")
-    expect(page.locator("#unsaved")).to_be_hidden()
-    page.click("nav >> text=Edit")
-    page.uncheck("#hide-3")
-    page.select_option("#merge-1", "")
-    download(page, "#save-edits").save_as(folder / "edits.yaml")
-    assert rebuild_report(folder).edits == Edits({2: name}, [[2, 0]], [], {0: "No"})
-    page.click("#discard-edits")
-    expect(page.locator("#hide-3")).to_be_checked()
+
+def test_the_page_works_in_a_notebooks_frame(visit, report, tmp_path):
+    notebook, page = tmp_path / "notebook.html", report.read_text("utf-8")
+    notebook.write_text(
+        f'<meta charset=utf-8><body data-ready><iframe width=999 height=600 srcdoc="{html.escape(page)}">',
+        "utf-8",
+    )
+    frame = visit(notebook).frame_locator("iframe")
+    frame.locator("#topics a[href='#topic-1']").click()
+    frame.locator("#topic-texts").click()
+    frame.locator("#query").fill("ship")
+    expect(frame.locator("#search-summary")).to_contain_text("with “ship”")

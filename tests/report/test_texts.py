@@ -1,22 +1,18 @@
 """The list of texts, search, and whole documents."""
 
+import re
 from dataclasses import replace
 
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report import page as page_module
 from tests.analysis.runs import changed
-from tests.report.conftest import download, follow, labels
+from tests.report.conftest import download, follow, labels, listed
 from tests.report.planted import DESKS, posts, run_of
 
 TABLE = posts()
-
-
-def listed(page):
-    return pd.read_csv(download(page, "#save-texts").path())
 
 
 def test_a_cell_of_the_trends_leads_to_its_own_texts(visit, report, planted):
@@ -50,7 +46,8 @@ def test_every_mark_of_every_figure_is_a_link_to_texts(visit, report):
                 "(all) => all.map((one) => one.parentNode.href?.baseVal)"
             )
             assert links
-            assert all(link.startswith("#texts?") for link in links)
+            assert all(link.startswith("#texts?") for link in filter(None, links))
+            assert all(links) or address == "#themes"  # where a cell has no texts
     follow(page, "#effects?by=urgent&a=yes&b=no")
     page.locator("#term-effects a[tabindex]").first.click()
     assert set(TABLE.urgent[listed(page).row - 1]) == {"yes"}
@@ -67,11 +64,24 @@ def test_search(visit, report):
         '"la"': text.contains(r"\bla\b"),
         "arvest (*": text.contains("nothing"),
         '"very end"': text.contains("very end"),
+        '"new-york"': text.contains("new york"),
+        "lesson -2016": text.contains("lesson") & ~text.contains("2016"),
+        "lesson NOT pupil": text.contains("lesson") & ~text.contains("pupil"),
+        "fraud or stolen": text.contains("fraud|stolen"),
+        "(farm wheat) OR stolen": (text.contains("farm") & text.contains("wheat")) | text.contains("stolen"),
+        "school -(pupil OR teacher)": text.contains("school") & ~text.contains("pupil|teacher"),
+        '"h*r"': text.contains("harbour"),
     }.items():
         page.fill("#query", query)
         page.keyboard.press("Enter")
         noun = "document" + "s" * int(expected.sum() != 1)
-        expect(page.locator("#search-summary")).to_have_text(f"{expected.sum()} {noun} with {query}.")
+        expect(page.locator("#search-summary strong").first).to_have_text(f"{expected.sum()} {noun}")
+        expect(page.locator("#query-problems")).to_be_visible(visible=query == "arvest (*")
+    page.fill("#query", "ship not sea OR farm -wheat OR")
+    expect(page.locator("#search-summary")).to_contain_text(
+        "with “ship”, and with “not”, and with “sea” or “farm”, and without “wheat”."
+    )
+    expect(page.locator("#query-problems")).to_have_text(re.compile("NOT in capitals.*OR lacks a word"))
     page.fill("#query", "stolen")
     expect(page.locator("#match-groups")).to_contain_text("2 of 2")
     assert labels(page, "match-groups") == [DESKS[10]]
@@ -106,7 +116,7 @@ def test_a_page_that_cannot_hold_every_text_says_so_where_they_are_read(visit, w
     monkeypatch.setattr(page_module, "_FEWEST_LIBRARY_BYTES", 8_000)
     page = visit(written(planted), "#texts")
     expect(page.locator("#search-summary")).to_contain_text(f"of all {len(TABLE)}")
-    assert "sample" in download(page, "#save-texts").suggested_filename
+    assert "sample" in download(page, "#save-texts").name
     follow(page, f"#document-{len(TABLE)}")
     expect(page.locator("#document-gaps")).to_contain_text("cut after 20,000 characters")
 

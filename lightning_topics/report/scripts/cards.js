@@ -4,7 +4,7 @@ import { data, topics } from "./data.js";
 import { html, separated } from "./dom.js";
 import { NO_TOPIC, SET_ASIDE, library, mixOf, withSpill } from "./library.js";
 import { topicLink } from "./names.js";
-import { find, parseQuery, termOf } from "./query.js";
+import { find, parseQuery, termOf, wantedTerms } from "./query.js";
 import { address } from "./state.js";
 import { count, percent, shortened } from "./wording.js";
 
@@ -12,7 +12,7 @@ const EXCERPT = 420;
 
 // What to mark: the reader's own words, and a topic's leading words.
 export const marksFor = (query, topic) => ({
-  found: parseQuery(query).wanted.flat(),
+  found: wantedTerms(parseQuery(query).tree),
   own: topic ? topic.relevance.map(([word]) => termOf(word, true)) : [],
 });
 
@@ -42,7 +42,7 @@ export function marked(text, spans, start = 0, end = text.length) {
 }
 
 export const originOf = (i) =>
-  [...new Set([library.cluster?.[i], library.group?.[i], library.date?.[i]])].filter(Boolean);
+  [...new Set([library.group?.[i], library.date?.[i]])].filter(Boolean);
 
 export function topicsOf(texts, most) {
   const mix = mixOf(texts)

@@ -1,4 +1,4 @@
-// The run's numbers, as report/content.py packed them. Nothing here changes while the page is open.
+// The run's numbers, as report/content.py packed them.
 
 import { byId } from "./dom.js";
 
@@ -16,44 +16,61 @@ export function unpack(id) {
 
 export const data = await unpack("data");
 
-// The topics that the page shows, by number, the largest first.
-export const topics = new Map(data.topics.map((topic) => [topic.topic, topic]));
-
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const largest = (values) => values.reduce((most, value) => Math.max(most, value ?? -Infinity), -Infinity);
 
-// One topic's shares by period, for a group's name or for all documents (null).
-// A period is `solid` where it has enough documents to be read as a peak, and `lone` where one of them
-// gives most of its share.
+// The topics and families as the page was written. `data` and `topics` lose those that the reader hides.
+export const written = { topics: data.topics, families: data.families };
+
+// By number, the largest first.
+export const topics = new Map();
+
+export function leaveOut(hide) {
+  const shown = written.topics.filter(({ topic }) => !hide.includes(topic));
+  data.topics = shown.length ? shown : written.topics;
+  topics.clear();
+  for (const topic of data.topics) topics.set(topic.topic, topic);
+  data.families = written.families
+    .map((family) => {
+      const own = family.topics.filter((topic) => topics.has(topic));
+      return { ...family, topics: own, share: sum(own.map((topic) => topics.get(topic).share)) };
+    })
+    .filter((family) => family.topics.length)
+    .sort((a, b) => b.share - a.share);
+}
+
+export const seriesOf = (group) => (group === null ? 0 : 1 + data.groups.findIndex(({ name }) => name === group));
+
+// One topic's shares by period, for a group's name or for all documents (null). A period is `solid` where it
+// has enough documents, and `sure` where it also shows no rise that one of them gives. The `peak` is sure.
 export function trendOf(topic, group = null) {
-  const place = group === null ? 0 : 1 + data.groups.findIndex((one) => one.name === group);
-  const { documents, fewest } = data.series[place];
-  const { share, low, high, lone } = topic.trends[place];
+  const { documents, effective, fewest } = data.series[seriesOf(group)];
+  const { share, low, high, unsure, peak, peak_texts: texts } = topic.trends[seriesOf(group)];
   return data.periods.map((period, i) => ({
     period,
     inWords: data.periods_in_words[i],
     documents: documents[i],
+    effective: effective?.[i],
     solid: documents[i] >= fewest,
-    lone: lone.includes(i),
+    sure: documents[i] >= fewest && !unsure.includes(i),
+    peak: i === peak && { texts },
     share: share[i],
     low: low[i],
     high: high[i],
   }));
 }
 
-export const peakOf = (trend) =>
-  trend.filter((cell) => cell.solid).reduce((best, cell) => (best?.share >= cell.share ? best : cell), undefined);
-
-export const meanOf = (cells) =>
-  sum(cells.map((cell) => cell.share * cell.documents)) / sum(cells.map((cell) => cell.documents));
+export const peakOf = (topic, group = null) =>
+  data.periods.length ? trendOf(topic, group).find((cell) => cell.peak) : undefined;
 
 // A covariate's level `a` against `b`, or its slope if it is a number. Each pair is stored in one direction.
 export function contrastOf(covariate, a, b) {
   const between = (one, level, reference) => one.level === level && one.reference === reference;
   const found = covariate.contrasts.find((one) => between(one, a, b) || between(one, b, a));
   const sign = found.level === a ? 1 : -1;
-  const rows = data.topics.map((topic, i) => {
-    const estimate = sign * found.estimate[i];
+  const rows = data.topics.map((topic) => {
+    const i = written.topics.indexOf(topic);
+    const estimate = found.estimate[i] === null ? null : sign * found.estimate[i];
     const reach = found.reach[i];
     const [low, high] = reach === null ? [null, null] : [estimate - reach, estimate + reach];
     return { topic, estimate, low, high, p: found.p[i], clear: reach !== null && found.p[i] < 0.05 };

@@ -25,7 +25,7 @@ export function differences(items, axis) {
     return {
       label,
       href,
-      value: points(estimate),
+      value: estimate === null ? "" : points(estimate),
       at: estimate,
       low,
       high,
@@ -39,7 +39,7 @@ export function differences(items, axis) {
     ["Clear difference", dot(QUIET)],
     ["Could be chance", dot("#fff")],
     ["95% interval", (x, y) => rule(x - 11, y, x + 11, y, QUIET, 1.5)],
-    ...(items.some(({ low }) => low === null) ? [["No interval", (x, y) => crossSign(x, y, QUIET)]] : []),
+    ...(items.some(({ low, estimate }) => low === null && estimate !== null) ? [["No interval", (x, y) => crossSign(x, y, QUIET)]] : []),
   ];
   return {
     chart: (width) => [key(width, entries), ...intervals(width, rows, tick, axis)],

@@ -91,5 +91,7 @@ export function key(width, entries) {
     y += LINE * (lines.length - 1);
     return entry;
   });
-  return panel(width, y + 14, parts);
+  const drawn = panel(width, y + 14, parts);
+  drawn.classList.add("key");
+  return drawn;
 }

@@ -6,6 +6,14 @@ export const heirOf = ({ merge }, topic) => merge.find((group) => group.includes
 export const partsOf = ({ merge }, topic) => merge.find((group) => group[0] === topic) ?? [topic];
 export const isShown = (draft, topic) => heirOf(draft, topic) === topic && !draft.hide.includes(topic);
 
+// A topic's name outlasts its merging: it serves the heir, unless that has one of its own.
+export const givenName = (draft, topic) =>
+  draft.names[topic] ??
+  data.entries[topic] ??
+  partsOf(draft, topic)
+    .map((one) => draft.names[one])
+    .find(Boolean);
+
 // `kind` is "names" or "families". An empty name gives back the automatic one.
 export function named(draft, kind, number, name) {
   const others = Object.entries(draft[kind]).filter(([key]) => Number(key) !== number);
@@ -26,6 +34,25 @@ export function merged(draft, topic, heir) {
   return { ...hidden(draft, topic, false), merge: merge.filter((group) => group.length > 1) };
 }
 
+// Each difference, as a function that makes it in another draft.
+export function changesBetween(before, after) {
+  const names = ["names", "families"].flatMap((kind) =>
+    Object.keys({ ...before[kind], ...after[kind] })
+      .filter((number) => before[kind][number] !== after[kind][number])
+      .map((number) => (draft) => named(draft, kind, Number(number), after[kind][number] ?? "")),
+  );
+  const differing = (read) =>
+    data.model_topics.map(({ topic }) => topic).filter((topic) => read(before, topic) !== read(after, topic));
+  const merges = differing(heirOf).map((topic) => (draft) => {
+    const heir = heirOf(after, topic) === topic ? null : heirOf(draft, heirOf(after, topic));
+    return heir === heirOf(draft, topic) ? draft : merged(draft, topic, heir);
+  });
+  const hides = differing(({ hide }, topic) => hide.includes(topic)).map(
+    (topic) => (draft) => hidden(draft, topic, after.hide.includes(topic) && heirOf(draft, topic) === topic),
+  );
+  return [...names, ...merges, ...hides];
+}
+
 // YAML reads JSON's strings, but allows some characters only as escapes.
 const quoted = (name) =>
   JSON.stringify(name).replace(
@@ -37,14 +64,21 @@ const mapping = (key, entries) =>
   `${key}:\n${entries.map(([number, name]) => `  ${number}: ${quoted(name)}\n`).join("")}`;
 
 export function yamlOf(draft) {
-  const names = Object.entries(draft.names).filter(([topic]) => heirOf(draft, Number(topic)) === Number(topic));
+  const written = [
+    ["names", data.edits.suggested],
+    ["families", data.edits.suggested_families],
+  ].filter(([, own]) => Object.keys(own).length);
+  const line = ([number, one]) =>
+    `    ${number}: {name: ${quoted(one.name)}, sentence: ${quoted(one.sentence)}, model: ${quoted(one.model)}}\n`;
   return [
     "# Put this file in the run's folder, then run `lightning-topics report` on that folder.\n",
-    mapping("names", names),
+    mapping("names", Object.entries(draft.names)),
     `merge: ${JSON.stringify(draft.merge).replaceAll(",", ", ")}\n`,
     `hide: [${draft.hide.join(", ")}]\n`,
-    data.families.length ? mapping("families", Object.entries(draft.families)) : "",
+    mapping("families", Object.entries(draft.families)),
+    written.length ? "model_written:\n" : "",
+    ...written.flatMap(([key, own]) => [`  ${key}:\n`, ...Object.entries(own).map(line)]),
   ].join("");
 }
 
-export const isChanged = (draft) => yamlOf(draft) !== yamlOf(data.edits);
+export const isChanged = (draft) => changesBetween(data.edits, draft).length > 0;

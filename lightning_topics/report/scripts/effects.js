@@ -4,9 +4,10 @@ import { contrastOf, data } from "./data.js";
 import { differences, heldFixed } from "./differences.js";
 import { byId, fill, html, offer, separated } from "./dom.js";
 import { showFigure } from "./figure.js";
-import { labelOf, topicAddress, topicLink } from "./names.js";
+import { topicAddress, topicLink } from "./names.js";
 import { choose, state } from "./state.js";
-import { counted, points, sentences } from "./wording.js";
+import { flaggedLabel } from "./topic-parts.js";
+import { base, counted, points, sentences } from "./wording.js";
 
 const NAMED = 3;
 
@@ -31,6 +32,7 @@ function chosenContrast(choices) {
 // One sentence for each direction in which some topics differ clearly.
 export function findingsOf(contrast, most = NAMED) {
   const { a, b, covariate, rows } = contrast;
+  if (rows[0].estimate === null) return [`These cannot be compared: ${contrast.no_interval}.`];
   if (contrast.no_interval)
     return [`No difference can be called clear, as there is no interval: ${contrast.no_interval}.`];
   if (!rows.some((row) => row.clear)) {
@@ -47,7 +49,7 @@ export function findingsOf(contrast, most = NAMED) {
       .map((row) => [
         "“",
         topicLink(row.topic),
-        `” (${points(a === null ? row.estimate : sign * row.estimate)} points)`,
+        `” (${points(a === null ? row.estimate : sign * row.estimate)} points${row.topic.unsteady ? "; unsteady" : ""})`,
       ]);
     const opening =
       a === null
@@ -84,10 +86,11 @@ export function show({ choices }) {
 
   const items = rows
     .toSorted((x, y) => y.estimate - x.estimate)
-    .map((row) => ({ ...row, contrast, label: labelOf(row.topic), href: topicAddress(row.topic) }));
+    .map((row) => ({ ...row, contrast, label: flaggedLabel(row.topic), href: topicAddress(row.topic) }));
   const axis =
     a === null ? [`Percentage points, for ${covariate.name} ${covariate.step}`] : [`← more in ${b}`, `more in ${a} →`];
-  showFigure("term-effects", {
+  const sides = (covariate.facet === "group" ? data.groups : covariate.levels).filter(({ name }) => name === a || name === b);
+  const figure = {
     title: contrast.label,
     note: sentences(
       `The difference in each topic's share, in percentage points${heldFixed(covariate)}.`,
@@ -99,10 +102,13 @@ export function show({ choices }) {
       contrast.freedom !== null &&
         contrast.freedom < 5 &&
         "They are wide, because few independent sources stand behind this comparison.",
+      rows.some((row) => row.topic.unsteady) && "An unsteady topic did not reliably come back when the model was fitted again.",
     ),
+    sample: sides.map((side) => `${side.name}, ${base(side)}`).join("; "),
     file: ["compare", covariate.name, ...(a === null ? [] : [a, "against", b])],
     ...differences(items, axis),
-  });
+  };
+  showFigure("term-effects", rows[0].estimate !== null && figure);
   const lost = [
     ["by", covariate.name],
     ["a", a],

@@ -4,15 +4,16 @@ import { data } from "./data.js";
 import { byId, fill, html, svg } from "./dom.js";
 import { fileName, saveFile, saveTable } from "./downloads.js";
 import * as draw from "./drawing.js";
+import { base, sentences } from "./wording.js";
 
 const PAPER_WIDTH = 680; // A4 and Letter, less their margins
-const SAVED_WIDTH = 860;
-const MARGIN = 24;
+const SLIDE = { width: 1280, height: 720, margin: 40, gap: 30 };
 
 export const medium = { paper: false };
 
-// `figure` is { title, note, subject, file, chart, table }. `chart(width)` gives the panels and `table()` the rows.
-// `subject` is what the page's heading tells a reader, and a saved file must say for itself.
+// `figure` is { title, note, subject, sample, file, chart, table }. `chart(width)` gives the panels and `table()` the rows.
+// `subject` is what the page's heading tells a reader, and a saved file must say for itself, as it must
+// say the `sample` that it rests on, where that is not all documents.
 export function showFigure(id, figure) {
   const element = byId(id);
   if (!element) return;
@@ -20,13 +21,14 @@ export function showFigure(id, figure) {
   if (!figure) return;
   const { title, note, file, chart, table } = figure;
   const width = medium.paper ? PAPER_WIDTH : element.clientWidth;
+  const weighted = data.columns.weight && !figure.unweighted && ` Weighted by ${data.columns.weight}.`;
   const actions = [
     saveButton("svg", title, () => saveFile(fileName(file, "svg"), "image/svg+xml", standalone(figure))),
     saveButton("csv", title, () => saveTable(file, table())),
   ];
   fill(
     element,
-    html("figcaption", {}, html("h3", {}, title), html("span", { class: "actions" }, actions), html("p", {}, note)),
+    html("figcaption", {}, html("h3", {}, title), html("span", { class: "actions" }, actions), html("p", {}, note, weighted)),
     html("div", { class: "plot" }, chart(width)),
   );
 }
@@ -40,32 +42,57 @@ function saveButton(kind, title, onclick) {
   );
 }
 
-function standalone({ title, note, subject, chart }) {
-  let y = MARGIN;
-  const words = (content, options) => {
-    const lines = draw.wrapped(content, SAVED_WIDTH, options.size, options.weight);
-    y += draw.LINE * lines.length + 6;
-    return draw.text(MARGIN, y - draw.LINE * lines.length, lines, options);
+// Panels one under another in some columns, below their key: { parts, height }.
+function laidOut(chart, width, columns) {
+  const each = (width - SLIDE.gap * (columns - 1)) / columns;
+  const isKey = (panel) => panel.classList.contains("key");
+  const keys = chart(width).filter(isKey);
+  const panels = chart(each).filter((panel) => !isKey(panel));
+  if (panels.length < columns) return null;
+  const ends = Array(columns).fill(0);
+  const placed = (panel, column) => {
+    const at = `translate(${column * (each + SLIDE.gap)} ${ends[column]})`;
+    ends[column] += Number(panel.getAttribute("height")) + 6;
+    return svg("g", { transform: at }, [...panel.childNodes]);
   };
-  const placed = (panel) => {
-    const moved = svg("g", { transform: `translate(${MARGIN} ${y})` }, [...panel.childNodes]);
-    y += Number(panel.getAttribute("height")) + 6;
-    return moved;
+  const parts = keys.map((panel) => placed(panel, 0));
+  ends.fill(ends[0]);
+  parts.push(panels.map((panel, i) => placed(panel, Math.floor(i / Math.ceil(panels.length / columns)))));
+  return { parts, height: Math.max(...ends) };
+}
+
+// The chart at the largest size at which it fits a box.
+function fitted(chart, width, height) {
+  for (let zoom = 1.8; ; zoom *= 0.85) {
+    for (let columns = 1; columns <= Math.max(width / zoom / 600, 1); columns++) {
+      const layout = laidOut(chart, width / zoom, columns);
+      if (layout && layout.height * zoom <= height) return svg("g", { transform: `scale(${zoom})` }, layout.parts);
+    }
+  }
+}
+
+// A slide of 16 by 9.
+function standalone({ title, note, subject, sample, chart, unweighted }) {
+  const width = SLIDE.width - 2 * SLIDE.margin;
+  const block = (content, zoom, options) => {
+    const lines = draw.wrapped(content, width / zoom, 13, options.weight).slice(0, 4);
+    const drawn = svg("g", { transform: `scale(${zoom})` }, draw.text(0, 8, lines, options));
+    return { drawn, height: draw.LINE * zoom * lines.length + 8 };
   };
-  const quiet = { size: 12, colour: draw.QUIET };
-  const parts = [
-    subject && words(subject, { size: 15, weight: 600 }),
-    words(title, { size: 15, weight: 600 }),
-    words(note, quiet),
-    chart(SAVED_WIDTH).map(placed),
-    data.source && words(`Source: ${data.source}`, quiet),
-  ];
-  const page = draw.panel(
-    SAVED_WIDTH + 2 * MARGIN,
-    y + MARGIN,
-    draw.box(0, 0, SAVED_WIDTH + 2 * MARGIN, y + MARGIN, "#fff"),
-    parts,
+  const source = sentences(
+    data.source && `Source: ${data.source}.`,
+    `Base: ${sample || base(data.base)}.`,
+    data.columns.weight && !unweighted && `Weighted by ${data.columns.weight}.`,
   );
+  const heading = block([subject, title].filter(Boolean).join(". "), 2, { weight: 600 });
+  const [remark, foot] = [note, source].map((content) => block(content, 1.15, { colour: draw.QUIET }));
+  const room = SLIDE.height - 2 * SLIDE.margin - heading.height - remark.height - foot.height;
+  let y = SLIDE.margin;
+  const parts = [heading, remark, { drawn: fitted(chart, width, room), height: room + 8 }, foot].map((part) => {
+    y += part.height;
+    return svg("g", { transform: `translate(${SLIDE.margin} ${y - part.height})` }, part.drawn);
+  });
+  const page = draw.panel(SLIDE.width, SLIDE.height, draw.box(0, 0, SLIDE.width, SLIDE.height, "#fff"), parts);
   for (const link of page.querySelectorAll("a")) link.replaceWith(svg("g", {}, [...link.childNodes]));
   // XML has no way to hold most control characters.
   return new XMLSerializer().serializeToString(page).replace(/\p{Cc}/gu, " ");

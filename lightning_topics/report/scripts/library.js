@@ -1,7 +1,7 @@
 // The texts, as report/library.py packed them, and choosing among them. A text is known by its position.
 
 import { bytesOf, data, sum, topics, unpack } from "./data.js";
-import { find, parseQuery } from "./query.js";
+import { find, parseQuery, satisfies } from "./query.js";
 
 export const NO_TOPIC = -1;
 export const SET_ASIDE = -2;
@@ -29,6 +29,7 @@ export function loadLibrary() {
 const columns = new Map(data.order.map((topic, column) => [topic, column]));
 const rootOf = (i, column) => library.roots[i * data.order.length + column] / 255;
 
+export const weightOf = (i) => library.weight?.[i] ?? 1;
 export const shareIn = (i, topic) => rootOf(i, columns.get(topic.topic)) ** 2;
 export const passagesOf = (row) => [...library.row.keys()].filter((i) => library.row[i] === row);
 export const follows = (i) =>
@@ -41,20 +42,18 @@ function holds(i, term) {
   return span !== null && span[0] < library.text[i].length;
 }
 
-function matching(query) {
+export function matching(query) {
   if (lastSearch.query !== query) {
-    const { wanted, unwanted } = parseQuery(query);
-    const found = library.sample.filter(
-      (i) => wanted.every((terms) => terms.some((term) => holds(i, term))) && !unwanted.some((term) => holds(i, term)),
-    );
+    const { tree } = parseQuery(query);
+    const found = library.sample.filter((i) => !tree || satisfies(tree, (term) => holds(i, term)));
     lastSearch = { query, found };
   }
   return lastSearch.found;
 }
 
-// `levels` are [facet, the position of its chosen level].
+// `levels` are [facet, the positions of its chosen levels].
 export const within = (texts, levels) =>
-  texts.filter((i) => levels.every(([facet, code]) => library.facets[facet.key][i] === code));
+  texts.filter((i) => levels.every(([facet, codes]) => codes.includes(library.facets[facet.key][i])));
 
 // The texts that pass a filter, in the order that it asks for. See `filterOf` in texts.js.
 export function select({ query, subject, some, levels, like, sort }) {

@@ -1,13 +1,14 @@
 // Shows the view that the state names, and keeps the focus, the scroll and the printed page with it.
 
+import * as codes from "./codes.js";
 import * as wholeDocument from "./document.js";
 import { byId, fill } from "./dom.js";
 import * as editor from "./editor.js";
-import { isChanged } from "./edits.js";
 import * as effects from "./effects.js";
+import * as family from "./family.js";
 import { medium } from "./figure.js";
 import { library, loadLibrary } from "./library.js";
-import { renameLinks } from "./names.js";
+import { followEdits } from "./names.js";
 import * as overview from "./overview.js";
 import * as patterns from "./patterns.js";
 import { go, parsed, remember, state, watch } from "./state.js";
@@ -17,8 +18,20 @@ import * as trends from "./trends.js";
 
 // By the id of its section. A view may have `start()`, `needsTexts` and `show(state, cause)`, which may return a
 // `notice`, a `missing` message for an address that leads nowhere, or the element to `focus`.
-const VIEWS = { overview, topic, effects, trends, themes: patterns, texts, document: wholeDocument, edit: editor };
-const ONLY_PRINTED_WHEN_OPEN = new Set(["texts", "document"]);
+const VIEWS = {
+  overview,
+  topic,
+  family,
+  effects,
+  trends,
+  themes: patterns,
+  codes,
+  texts,
+  document: wholeDocument,
+  edit: editor,
+};
+const MENU_ITEMS = { document: "texts", family: "topic" };
+const ONLY_PRINTED_WHEN_OPEN = new Set(["texts", "document", "family"]);
 
 const sections = [...document.querySelectorAll("main > section")];
 const title = document.title;
@@ -29,9 +42,9 @@ function reveal(id) {
   for (const link of document.querySelectorAll("nav a")) {
     const { view } = link.dataset;
     link.href = state.latest.get(view) || `#${view}`;
-    link.ariaCurrent = view === (id === "document" ? "texts" : id) ? "page" : null;
+    link.ariaCurrent = view === (MENU_ITEMS[id] ?? id) ? "page" : null;
   }
-  byId("unsaved").hidden = id === "edit" || !isChanged(state.draft);
+  editor.showPending(state);
 }
 
 function showView(cause) {
@@ -43,7 +56,7 @@ function showView(cause) {
     reveal("overview");
     overview.show();
   }
-  renameLinks();
+  followEdits();
   fill(byId("notice"), outcome.missing || outcome.notice);
   return outcome;
 }

@@ -1,6 +1,6 @@
 // The first screen, which says what the texts are about, and the tree of all topics under it.
 
-import { contrastOf, data, meanOf, peakOf, sum, topics, trendOf } from "./data.js";
+import { contrastOf, data, peakOf, sum, topics, trendOf } from "./data.js";
 import { heldFixed } from "./differences.js";
 import { byId, fill, html, separated } from "./dom.js";
 import { saveTable } from "./downloads.js";
@@ -8,16 +8,15 @@ import { findingsOf } from "./effects.js";
 import { showFigure } from "./figure.js";
 import * as names from "./names.js";
 import { bars } from "./row-charts.js";
-import { address, state } from "./state.js";
+import { address } from "./state.js";
 import { sparkline } from "./time-charts.js";
-import { isShaky } from "./topic.js";
-import { count, counted, inPercent, percent } from "./wording.js";
+import { flagsOf } from "./topic-parts.js";
+import { OF_A_DOCUMENT, count, counted, inPercent, percent } from "./wording.js";
 
 const PICTURED_TOPICS = 10;
-const NAMED_IN_A_FAMILY = 3;
+const NAMED_IN_A_FAMILY = 2;
 
 const membersOf = (family) => family.topics.map((number) => topics.get(number));
-const peakIn = (topic) => (data.periods.length && !topic.absent ? peakOf(trendOf(topic)) : undefined);
 const quoted = (link, share) => ["“", link, `” (${share})`];
 
 export function start() {
@@ -40,14 +39,11 @@ export function show() {
 
 function answer() {
   const largest = data.families.length
-    ? data.families.map((family) => [
-        html("a", { href: names.familyAddress(family) }, names.familyName(family)),
-        family.share,
-      ])
+    ? data.families.map((family) => [names.familyLink(family), family.share])
     : data.topics.map((topic) => [names.topicLink(topic), topic.share]);
   const named = largest
     .slice(0, 3)
-    .map(([link, share], i) => quoted(link, percent(share, 0) + (i ? "" : " of the text")));
+    .map(([link, share], i) => quoted(link, percent(share, 0) + (i ? "" : ` ${OF_A_DOCUMENT}`)));
   return [`The largest ${named.length > 1 ? "subjects are" : "subject is"} `, separated(named, ", ", " and "), "."];
 }
 
@@ -73,7 +69,7 @@ function familiesFigure() {
   });
   return {
     title: `${counted(data.topics.length, "topic")} in ${counted(data.families.length, "family", "families")}`,
-    note: "A topic is a set of words that occur together, and a family joins related topics. Each goes by its leading words until you name it. A block is one topic, as wide as its share of the text.",
+    note: `A topic is a subject that many texts share, and a family joins related topics. A block is one topic, as wide as its share ${OF_A_DOCUMENT}.`,
     file: ["families"],
     chart: (width) => bars(width, rows, { above: true, weight: 600 }),
     table: () => data.families.flatMap(membersOf).map(topicColumns),
@@ -93,7 +89,7 @@ function topicsFigure() {
       shown.length < data.topics.length
         ? `The ${shown.length} largest of ${data.topics.length} topics`
         : counted(shown.length, "topic"),
-    note: "A topic is a set of words that occur together. Its bar is its share of the text.",
+    note: `A topic is a subject that many texts share. Its bar is its share ${OF_A_DOCUMENT}.`,
     file: ["largest topics"],
     chart: (width) => bars(width, rows, { above: true, weight: 600 }),
     table: () => shown.map(topicColumns),
@@ -114,19 +110,14 @@ function difference(covariate) {
   );
 }
 
-// The first third of the periods against the last.
+// Where the first third of the periods and the last differ most.
 function change() {
-  const filled = data.periods.length ? trendOf(data.topics[0]).flatMap((cell, i) => (cell.solid ? [i] : [])) : [];
-  if (filled.length < 2) return null;
-  const third = Math.ceil(filled.length / 3);
-  const ends = [filled.slice(0, third), filled.slice(-third)];
-  const moves = data.topics.map((topic) => {
-    const trend = trendOf(topic);
-    const [from, to] = ends.map((places) => meanOf(places.map((i) => trend[i])));
-    return { topic, from, to };
-  });
+  if (!data.early_and_late) return null;
+  const moves = data.topics.map((topic) => ({ topic, from: topic.early, to: topic.late }));
   moves.sort((a, b) => b.to - b.from - (a.to - a.from));
-  const span = (places) => [...new Set([places[0], places.at(-1)])].map((i) => data.periods_in_words[i]).join(" to ");
+  const [early, late] = data.early_and_late.map((ends) =>
+    [...new Set(ends)].map((i) => data.periods_in_words[i]).join(" to "),
+  );
   const told = ({ topic, from, to }, verb) => [
     "“",
     names.topicLink(topic),
@@ -136,19 +127,19 @@ function change() {
   const body = [
     rose.to > rose.from && told(rose, "grew"),
     fell.to < fell.from && told(fell, "shrank"),
-    `Early is ${span(ends[0])}, and late is ${span(ends[1])}.`,
+    `Early is ${early}, and late is ${late}.`,
   ];
   return finding("From early to late", body, "#trends", "See trends");
 }
 
 function steadiness() {
   if (!data.refits) return null;
-  const steady = data.topics.filter((topic) => !isShaky(topic)).length;
+  const steady = data.topics.filter((topic) => !topic.unsteady).length;
   const often =
     data.refits === 1 ? "" : ` in ${data.refits < 5 ? "all" : `at least ${Math.ceil(0.8 * data.refits)}`} of them`;
   const body =
     `As a check, the model was fitted ${data.refits === 1 ? "once more" : `${data.refits} more times`}, to a random part of the documents. ` +
-    `${steady} of ${counted(data.topics.length, "topic")} came back${often}.${steady < data.topics.length ? " The others are marked “unsteady” below." : ""}`;
+    `${steady} of ${counted(data.topics.length, "topic")} came back${often}${data.judged_by_texts ? ", with much the same words and texts" : ""}.${steady < data.topics.length ? " The others are marked “unsteady” below." : ""}`;
   return finding("How steady", body);
 }
 
@@ -164,30 +155,22 @@ function countCells(members, href) {
 }
 
 function familyRow(family) {
-  const link = html("a", { href: names.familyAddress(family) }, names.familyName(family));
   return html(
     "tr",
     { class: "family", style: `--family: ${names.colourOf(family)}` },
-    html("th", { scope: "rowgroup" }, link),
+    html("th", { scope: "rowgroup" }, names.familyLink(family)),
     numberCell(percent(family.share)),
-    countCells(membersOf(family), names.familyAddress(family)),
+    data.topics[0].mentions !== null && html("td"),
+    countCells(membersOf(family), names.familyTexts(family)),
     data.periods.length > 0 && html("td", { class: "roomy", colspan: 2 }),
   );
 }
 
 function topicRow(topic) {
   const colour = names.colourOf(names.familyOf(topic));
-  const { hide, merge } = state.draft;
-  const heir = merge.find((group) => group.indexOf(topic.topic) > 0)?.[0];
-  const flags = [
-    topic.language && `in ${names.languageName(topic.language)}`,
-    topic.absent && "not discussed",
-    isShaky(topic) && "unsteady",
-    hide.includes(topic.topic) && "to be hidden",
-    heir !== undefined && `to be merged into ${heir}`,
-  ];
-  const words = topic.words.filter((word) => !names.nameOf(topic).split(", ").includes(word));
-  const peak = peakIn(topic);
+  const name = ` ${names.nameOf(topic).toLowerCase().replaceAll(",", "")} `;
+  const words = topic.words.filter((word) => !name.includes(` ${word} `));
+  const peak = peakOf(topic);
   const peakAddress = address("texts", { topic: topic.topic, period: peak?.period });
   return html(
     "tr",
@@ -197,17 +180,18 @@ function topicRow(topic) {
       { scope: "row" },
       html("span", { class: "tag" }, topic.topic),
       names.topicLink(topic),
-      flags.filter(Boolean).map((flag) => [" ", html("span", { class: "flag" }, flag)]),
+      flagsOf(topic),
       html("span", { class: "words" }, words.join(", ")),
     ),
     numberCell(percent(topic.share)),
+    topic.mentions !== null && numberCell(percent(topic.mentions)),
     countCells([topic], address("texts", { topic: topic.topic })),
     data.periods.length > 0 && [
       html(
         "td",
         { class: "roomy" },
         sparkline(
-          trendOf(topic).map((cell) => (cell.solid ? cell.share : 0)),
+          trendOf(topic).map((cell) => (cell.solid ? cell.share : null)),
           colour,
         ),
       ),
@@ -218,12 +202,13 @@ function topicRow(topic) {
 
 function topicColumns(topic) {
   const family = names.familyOf(topic);
-  const peak = peakIn(topic);
+  const peak = peakOf(topic);
   return {
     ...names.topicColumns(topic),
     ...(family && { family: names.familyName(family), family_share_percent: inPercent(family.share) }),
     words: topic.words.join(", "),
     share_percent: inPercent(topic.share),
+    ...(topic.mentions !== null && { raised_in_percent: inPercent(topic.mentions) }),
     documents: topic.documents,
     ...(data.unit === "passage" && { passages: topic.passages }),
     ...(data.periods.length > 0 && { peak: peak?.period, peak_share_percent: inPercent(peak?.share ?? null) }),

@@ -1,35 +1,89 @@
-// The Patterns view: the figure of when each of Neural NCPD's themes had its weight.
+// The Patterns view: Neural NCPD's themes, and when each had its weight.
 
-import { data, largest } from "./data.js";
+import { data, largest, topics } from "./data.js";
+import { byId, fill, html } from "./dom.js";
 import { box, key } from "./drawing.js";
 import { showFigure } from "./figure.js";
+import { library } from "./library.js";
+import { topicLink } from "./names.js";
 import { periodMap } from "./row-charts.js";
 import { address } from "./state.js";
-import { inPercent, percent } from "./wording.js";
+import { counted, inPercent, percent } from "./wording.js";
 
 const SHADES = ["#f3f5f7", "#cfe2ef", "#a9cbe2", "#5a9bc4", "#2a6f97"];
 
+export const needsTexts = true;
+
 export function show() {
-  const patterns = data.themes.flatMap((theme) => theme.parts);
+  const themes = data.themes
+    .map((theme) => ({ ...theme, parts: theme.parts.map(withTexts).filter((part) => part.topics.length) }))
+    .filter((theme) => theme.parts.length);
+  fill(
+    byId("theme-list"),
+    themes.map(({ number, title, parts }) => [
+      html("h2", {}, `Theme ${number}: ${title}`),
+      html("ul", { class: "patterns" }, parts.map(card)),
+    ]),
+  );
+  const patterns = themes.flatMap((theme) => theme.parts);
+  showFigure("theme-when", patterns.length > 0 && whenFigure(patterns));
+}
+
+// The pattern with the topics that are shown, and its groups' `texts` on them, so that no link leads to nothing.
+function withTexts(pattern) {
+  const shown = pattern.topics.filter(([topic]) => topics.has(topic));
+  const numbers = new Set(shown.map(([topic]) => topic));
+  const { levels } = data.facets.find((facet) => facet.key === "group");
+  const texts = library?.sample.filter(
+    (i) => numbers.has(library.main[i]) && pattern.groups.includes(levels[library.facets.group[i]]),
+  );
+  return { ...pattern, topics: shown, texts: texts ?? [] };
+}
+
+function card({ number, title, who, topics: shown, groups, when, texts }) {
+  const item = ([topic, weight]) => {
+    const size = texts.filter((i) => library.main[i] === topic && when.includes(library.facets.period[i])).length;
+    const href = address("texts", { topic, group: groups, period: when.map((i) => data.periods[i]) });
+    return html(
+      "li",
+      {},
+      html("span", {}, topicLink(topics.get(topic)), `\u00a0${percent(weight, 0)}`),
+      size > 0 && html("a", { class: "number", href }, counted(size, data.unit)),
+    );
+  };
+  return html(
+    "li",
+    { id: `theme-${number}`, tabindex: -1 },
+    html("h3", {}, html("span", { class: "tag" }, number), title),
+    html("p", { class: "quiet" }, who.map(([group, weight]) => `${group}\u00a0${percent(weight, 0)}`).join(" · ")),
+    html("ul", {}, shown.map(item)),
+  );
+}
+
+function whenFigure(patterns) {
   const top = largest(patterns.flatMap((pattern) => pattern.periods));
   // By the root, so that a pattern which is spread over many periods still shows.
   const shade = (weight) => SHADES[Math.min(Math.floor(SHADES.length * Math.sqrt(weight / top)), SHADES.length - 1)];
-  const rows = patterns.map(({ number, title, who, periods }) => ({
-    label: `${number} ${title}`,
-    href: address("themes", { at: `theme-${number}` }),
-    cells: data.periods.map((period, i) => ({
+  const rows = patterns.map(({ number, title, groups, periods, topics: shown, texts }) => {
+    const filled = new Set(texts.map((i) => library.facets.period[i]));
+    const cell = (period, i) => ({
       colour: shade(periods[i]),
-      href: address("texts", { group: who[0][0], period }),
+      href: filled.has(i) && address("texts", { topic: shown.map(([topic]) => topic), group: groups, period }),
       hint: `${title}: ${percent(periods[i])} of this pattern lies in ${period}`,
-    })),
-  }));
+    });
+    return {
+      label: `${number} ${title}`,
+      href: address("themes", { at: `theme-${number}` }),
+      cells: data.periods.map((period, i) => data.series[0].documents[i] > 0 && cell(period, i)),
+    };
+  });
   const entries = SHADES.map((colour, i) => [
     `up to ${percent(top * ((i + 1) / SHADES.length) ** 2, 0)}`,
     (x, y) => box(x - 9, y - 7, 20, 14, colour),
   ]);
-  showFigure("theme-when", {
+  return {
     title: "When each pattern held",
-    note: "Colour is the part of a pattern that lies in a period.",
+    note: "Colour is the part of a pattern that lies in a period. A blank period has no documents.",
     file: ["patterns"],
     chart: (width) => [key(width, entries), ...periodMap(width, rows)],
     table: () =>
@@ -41,5 +95,5 @@ export function show() {
           percent_of_pattern: inPercent(periods[i]),
         })),
       ),
-  });
+  };
 }

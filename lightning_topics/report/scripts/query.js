@@ -23,19 +23,21 @@ for (const [first, last] of [
 }
 
 function letterPattern(letter) {
-  if (/\s/.test(letter)) return "[\\s-]+";
+  if (letter === " ") return "[\\s\\p{Pd}]+";
+  if (letter === "*") return "\\p{L}*";
   if ("'’".includes(letter)) return "['’]";
   const escaped = letter.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
   return `${accented.has(letter) ? `[${letter}${accented.get(letter)}]` : escaped}[${MARKS}]*`;
 }
 
-// Matches from the start of a word, and with `whole` to the end of one.
+// Matches from the start of a word, and with `whole` to the end of one. A hyphen and a space are the same.
 export function termOf(words, whole) {
-  const letters = [...bare(words).trim().replace(/\s+/g, " ")];
+  const spaced = bare(words).replace(/(?<=[\p{L}\p{N}])\p{Pd}+(?=[\p{L}\p{N}])|\s+/gu, " ");
+  const letters = [...spaced.trim().replace(/\*+/g, "*").replace(/^\*/, "")];
   const bounded = (letter = "") => LETTER.test(letter) && !UNSPACED.test(letter);
   return {
     pattern: new RegExp(letters.map(letterPattern).join("") || "(?!)", "giu"),
-    starts: bounded(letters[0]),
+    starts: bounded(letters[0]) && !words.startsWith("*"),
     ends: whole && bounded(letters.at(-1)),
     phrase: letters.includes(" ") || letters.some((letter) => UNSPACED.test(letter)),
   };
@@ -52,21 +54,87 @@ export function find({ pattern, starts, ends }, text, from = 0) {
   return null;
 }
 
-// A text matches if it has one term of each list in `wanted`, and none of `unwanted`.
+const TOKENS = /(-(?=[^\s)-]))|([()])|["“„]([^"“”]*)(["”“]?)|([^\s"“”„()]+)/gu;
+const OPERATORS = new Map([
+  ...["OR", "or", "|", "||"].map((word) => [word, "or"]),
+  ...["AND", "and", "&", "&&"].map((word) => [word, "and"]),
+  ["NOT", "not"], // only in capitals, since people search for: not working
+]);
+
+function tokensOf(query, problems) {
+  return [...query.matchAll(TOKENS)].flatMap(([, minus, bracket, phrase, closed, word]) => {
+    if (minus || bracket) return { kind: bracket ?? "not" };
+    if (OPERATORS.has(word)) return { kind: OPERATORS.get(word) };
+    if (closed === "") problems.add("A quotation mark is not closed.");
+    if (word === "not") problems.add("“not” is taken as a word. To leave a word out, write NOT in capitals.");
+    const text = (phrase ?? word.replace(/^\+(?=.)/, "")).trim();
+    return text ? { kind: "term", text, term: termOf(text, phrase !== undefined) } : [];
+  });
+}
+
+// A query as a tree, or null: { kind: "term", text, term }, or { kind: "and", "or" or "not", parts }.
+// OR binds its neighbours, as in a web search: `tax farm OR ship` wants tax. `problems` say what was passed over.
 export function parseQuery(query) {
-  const wanted = [];
-  const unwanted = [];
-  let either = false;
-  for (const [, minus, phrase, word] of query.matchAll(/(-(?=[\p{L}#@"“]))?(?:["“„]([^"“”]+)["”“]|([^\s"“”„]+))/gu)) {
-    if (word === "OR" && wanted.length) {
-      either = true;
-    } else if (word !== "AND") {
-      const term = termOf(phrase ?? word.replace(/(?<=\p{L})\*$/u, ""), Boolean(phrase));
-      if (minus) unwanted.push(term);
-      else if (either) wanted.at(-1).push(term);
-      else wanted.push([term]);
-      either = false;
+  const problems = new Set();
+  const tokens = tokensOf(query, problems);
+  const take = (kind) => tokens[0]?.kind === kind && tokens.shift();
+  const joined = (kind, parts) => (parts.length > 1 ? { kind, parts } : (parts[0] ?? null));
+  const idle = (operator) => problems.add(`${operator} lacks a word beside it, and is ignored.`);
+
+  function one() {
+    if (take("not")) {
+      const part = one();
+      if (!part) idle("NOT");
+      return part && { kind: "not", parts: [part] };
     }
+    if (!take("(")) return take("term") || null;
+    const inner = all();
+    if (!take(")")) problems.add("A bracket is not closed.");
+    return inner;
   }
-  return { wanted, unwanted };
+  function either() {
+    const parts = [one()];
+    while (take("or")) parts.push(one());
+    if (parts.length > 1 && parts.includes(null)) idle("OR");
+    return joined("or", parts.filter(Boolean));
+  }
+  function all() {
+    const parts = [];
+    while (tokens.length && tokens[0].kind !== ")") {
+      if (!take("and")) parts.push(either());
+      else if (!parts.length || !tokens.length) idle("AND");
+    }
+    return joined("and", parts.filter(Boolean));
+  }
+
+  const parts = [all()];
+  while (take(")")) {
+    problems.add("A bracket is not opened.");
+    parts.push(all());
+  }
+  return { tree: joined("and", parts.filter(Boolean)), problems: [...problems] };
+}
+
+// `holds(term)` tells whether the text has a term.
+export function satisfies(node, holds) {
+  if (node.kind === "term") return holds(node.term);
+  const passes = (part) => satisfies(part, holds);
+  return node.kind === "or" ? node.parts.some(passes) : node.parts.every(passes) === (node.kind === "and");
+}
+
+export function wantedTerms(node) {
+  if (!node || node.kind === "not") return [];
+  return node.kind === "term" ? [node.term] : node.parts.flatMap(wantedTerms);
+}
+
+// How the query was read, such as: with “tax” or “duty”, and without “income”.
+export function inWords(tree) {
+  const told = ({ kind, text, parts }, inner) => {
+    if (kind === "term") return `“${text}”`;
+    if (kind === "not") return `not ${told(parts[0], true)}`;
+    const words = parts.map((part) => told(part, true)).join(` ${kind} `);
+    return inner ? `(${words})` : words;
+  };
+  const clause = (node) => (node.kind === "not" ? `without ${told(node.parts[0])}` : `with ${told(node)}`);
+  return (tree.kind === "and" ? tree.parts : [tree]).map(clause).join(", and ");
 }

@@ -93,6 +93,7 @@ export function intervals(width, rows, format, titles) {
       ],
       grid: values.map((value) => [x(value), value ? draw.GRID : draw.QUIET]),
       mark(row, y) {
+        if (row.at === null) return draw.small(x(0) + 6, y, "not comparable");
         const [[from, first], [to, last]] = [row.low, row.high].map((value) => end(value ?? row.at, y));
         const stroke = { stroke: row.colour, "stroke-width": 1.5 };
         return draw.mark(
@@ -113,8 +114,10 @@ export function intervals(width, rows, format, titles) {
 }
 
 export const thinSign = (x, y) => svg("circle", { cx: x, cy: y, r: 1.6, fill: draw.PALE });
+export const peakSign = (x, y) =>
+  svg("path", { class: "peak", d: `M${x} ${y - 4}l4 4l-4 4l-4 -4z`, fill: "#fff", stroke: draw.INK });
 
-// A row also has `cells`, one a period: null, or { colour, href, hint }. A cell with no colour gets a dot.
+// A row also has `cells`, one a period: null, or { colour, href, hint, peak }. A cell with no colour gets a dot.
 export function periodMap(width, rows) {
   const plot = (left, right) => {
     const step = (right - left) / data.periods.length;
@@ -126,7 +129,8 @@ export function periodMap(width, rows) {
           if (!cell) return null;
           const x = left + i * step;
           const tile = draw.box(x, y - 10.5, step > 6 ? step - 1.5 : step + 0.2, 21, cell.colour ?? "#fff");
-          return draw.mark(cell.href, cell.hint, tile, !cell.colour && thinSign(x + step / 2, y));
+          const sign = cell.peak ? peakSign : !cell.colour && thinSign;
+          return draw.mark(cell.href, cell.hint, tile, sign && sign(x + step / 2, y));
         }),
     };
   };

@@ -1,9 +1,10 @@
 // All that can change while the page is open. The view and its choices live in the address, and the reader's
 // unsaved edits in the browser's storage. Views read `state`, and change it only through this module.
 
-import { data } from "./data.js";
+import { leaveOut } from "./data.js";
+import { isAtRisk, keep, record } from "./drafts.js";
 
-const STORED = `lightning-topics edits ${data.id}`;
+const TYPING_PAUSE = 2000;
 const RENAMED_VIEWS = new Map([
   ["search", "texts"],
   ["", "overview"],
@@ -13,18 +14,21 @@ export const state = {
   view: "overview",
   number: null, // of the topic or the document
   choices: new URLSearchParams(),
-  draft: storedDraft(),
+  draft: record().draft,
   latest: new Map(), // each view's last address, to which the menu returns
 };
 
 let listener = null;
-let typing = false;
+let typed = null; // the search that is being typed: { query, time }
 
 // `listener` gets the cause of each change: "open", "link", "history", "choice" or "edit".
 export function watch(onChange) {
   listener = onChange;
   history.scrollRestoration = "manual";
   addEventListener("popstate", () => read(history.state ? "history" : "link"));
+  addEventListener("storage", () => readDraft()); // another tab's
+  addEventListener("beforeunload", (event) => isAtRisk() && event.preventDefault());
+  leaveOut(state.draft.hide);
   return read("open");
 }
 
@@ -33,6 +37,11 @@ export function address(view, choices = {}) {
   const pairs = Object.entries(choices).flatMap(([name, value]) => [value].flat().map((one) => [name, one]));
   const query = new URLSearchParams(pairs.filter(([, value]) => (value ?? "") !== "")).toString();
   return `#${view}${query && `?${query}`}`;
+}
+
+export function addressWith(view, choices, changes) {
+  const kept = Object.fromEntries([...choices.keys()].map((name) => [name, choices.getAll(name)]));
+  return address(view, { ...kept, ...changes });
 }
 
 export function parsed(hash) {
@@ -44,46 +53,45 @@ export function parsed(hash) {
   };
 }
 
+// In a notebook's frame, a bare hash would be taken as the notebook's own.
+const here = (hash) => location.href.split("#")[0] + hash;
+
 export function go(hash, cause = "link") {
-  if (hash !== location.hash) history.pushState({}, "", hash);
+  if (hash !== location.hash) history.pushState({}, "", here(hash));
   return read(cause);
 }
 
 // Changes some choices of the present view. A run of keystrokes makes one step of history, and so does paging.
-export function choose(changes, { typed = false, replace = false } = {}) {
-  const kept = Object.fromEntries([...state.choices.keys()].map((name) => [name, state.choices.getAll(name)]));
+export function choose(changes, { typing = false, replace = false } = {}) {
   const view = state.number === null ? state.view : `${state.view}-${state.number}`;
-  const hash = address(view, { ...kept, ...changes });
-  if (replace || (typed && typing)) history.replaceState({}, "", hash);
+  const hash = addressWith(view, state.choices, changes);
+  const goesOn = typed && Date.now() - typed.time < TYPING_PAUSE && changes.q?.startsWith(typed.query);
+  if (replace || goesOn) history.replaceState({}, "", here(hash));
   const drawn = go(hash, "choice");
-  typing = typed;
+  typed = typing ? { query: changes.q, time: Date.now() } : null;
   return drawn;
 }
 
 // Notes the reader's place in this step of history, for when they come back to it.
 export const remember = (place) => history.replaceState(place, "");
 
-export function edit(draft) {
-  state.draft = draft;
-  try {
-    localStorage.setItem(STORED, JSON.stringify(draft));
-  } catch {
-    // Where storage is forbidden, the edits last until the page is closed.
-  }
+// `change` gives a new draft from the latest one, which another tab may have written.
+export function edit(change) {
+  keep({ draft: change(record().draft) });
+  return readDraft();
+}
+
+function readDraft() {
+  state.draft = record().draft;
+  leaveOut(state.draft.hide);
   return listener("edit");
 }
 
-function storedDraft() {
-  try {
-    return JSON.parse(localStorage.getItem(STORED)) ?? data.edits;
-  } catch {
-    return data.edits;
-  }
-}
-
 function read(cause) {
-  typing = false;
+  typed = null;
   Object.assign(state, parsed(location.hash));
-  if (state.number !== null || state.view !== "topic") state.latest.set(state.view, location.hash);
+  // The menu returns to a view's choices, but not to a place that a link jumped to.
+  const hash = state.choices.has("at") ? address(state.view) : location.hash;
+  if (state.number !== null || state.view !== "topic") state.latest.set(state.view, hash);
   return listener(cause);
 }

@@ -5,32 +5,34 @@ import { data, topics } from "./data.js";
 import { byId, fill, html, offer, separated } from "./dom.js";
 import { saveTable } from "./downloads.js";
 import { NO_TOPIC, SOME, library, passagesOf, select, shareIn } from "./library.js";
-import { showMatches } from "./matches.js";
+import { levelsInWords, showMatches } from "./matches.js";
 import { familyName, labelOf, nameOf, topicLink } from "./names.js";
-import { address, choose, state } from "./state.js";
+import { inWords, parseQuery } from "./query.js";
+import { addressWith, choose, state } from "./state.js";
 import { count, counted, inPercent, percent, shortened } from "./wording.js";
 
 const PAGE = 10;
+const SEVERAL = "\n"; // the value of a choice that a link made, and that the list does not offer
 
 export const needsTexts = true;
 
 export function start() {
   let timer;
-  const search = () => {
+  const search = (typing) => {
     clearTimeout(timer);
-    if (state.view === "texts") choose({ q: byId("query").value, shown: null, like: null }, { typed: true });
+    if (state.view === "texts") choose({ q: byId("query").value, shown: null, like: null }, { typing });
   };
   byId("query").addEventListener("input", () => {
     clearTimeout(timer);
-    timer = setTimeout(search, 200);
+    timer = setTimeout(search, 200, true);
   });
   byId("filters").addEventListener("submit", (event) => {
     event.preventDefault();
-    search();
+    search(false);
   });
   byId("filters").addEventListener("change", ({ target }) => {
     const value = target.type === "checkbox" ? (target.checked ? 1 : null) : target.value;
-    if (target.name !== "q") choose({ q: byId("query").value, [target.name]: value, shown: null });
+    if (target.name !== "q" && value !== SEVERAL) choose({ q: byId("query").value, [target.name]: value, shown: null });
   });
   byId("more-results").addEventListener("click", async () => {
     const shown = byId("results").children.length;
@@ -61,12 +63,28 @@ function subjects() {
   return [...single, ...families, { value: "none", label: "Fits no topic", topics: [], main: [NO_TOPIC] }];
 }
 
+function subjectOf(values) {
+  const chosen = subjects().filter(({ value }) => values.includes(value));
+  if (chosen.length < 2) return chosen[0];
+  return {
+    value: SEVERAL,
+    label: `Topics ${values.join(", ")}`,
+    name: separated(
+      chosen.map(({ name }) => name),
+      "; ",
+      " or ",
+    ),
+    topics: chosen.flatMap((one) => one.topics),
+    main: chosen.flatMap((one) => one.main),
+  };
+}
+
 // The address's choices as a filter. `unknown` are those that this report does not have.
-function filterOf(choices) {
-  const subject = subjects().find(({ value }) => value === choices.get("topic"));
+export function filterOf(choices) {
+  const subject = subjectOf(choices.getAll("topic"));
   const asked = data.facets
     .filter(({ key }) => choices.has(key))
-    .map((facet) => [facet, facet.levels.indexOf(choices.get(facet.key))]);
+    .map((facet) => [facet, choices.getAll(facet.key).map((level) => facet.levels.indexOf(level))]);
   const [row, passage] = (choices.get("like") ?? "").split(".").map(Number);
   const like = choices.has("like") ? (passagesOf(row).find((i) => library.passage[i] === passage) ?? null) : null;
   const sorts = [
@@ -82,13 +100,13 @@ function filterOf(choices) {
   const unknown = [
     ...(choices.has("topic") && !subject ? [`topic “${choices.get("topic")}”`] : []),
     ...(choices.has("like") && like === null ? [`text “${choices.get("like")}”`] : []),
-    ...asked.filter(([, code]) => code < 0).map(([facet]) => `${facet.name} “${choices.get(facet.key)}”`),
+    ...asked.filter(([, codes]) => codes.includes(-1)).map(([facet]) => `${facet.name} “${choices.get(facet.key)}”`),
   ];
   return {
     query: (choices.get("q") ?? "").trim(),
     subject,
     some: choices.has("some"),
-    levels: asked.filter(([, code]) => code >= 0),
+    levels: asked.filter(([, codes]) => !codes.includes(-1)),
     like,
     sort: (sorts.find(([value]) => value === choices.get("sort")) ?? sorts[0])[0],
     sorts,
@@ -99,19 +117,18 @@ function filterOf(choices) {
 export function show({ choices }, cause) {
   const filter = filterOf(choices);
   const found = select(filter);
+  const { tree, problems } = parseQuery(filter.query);
   const { elements } = byId("filters");
   if (cause !== "choice") elements.q.value = choices.get("q") ?? "";
-  offer(
-    elements.topic,
-    [["", "Any"], ...subjects().map(({ value, label }) => [value, label])],
-    filter.subject?.value ?? "",
-  );
-  for (const { key, levels } of data.facets) {
-    offer(
-      elements[key],
-      [["", "Any"], ...levels.map((level) => [level, level])],
-      levels.includes(choices.get(key)) ? choices.get(key) : "",
-    );
+  const choice = (name, offered, value, label) =>
+    offer(elements[name], [["", "Any"], ...offered, ...(value === SEVERAL ? [[value, label]] : [])], value ?? "");
+  const offered = subjects().map(({ value, label }) => [value, label]);
+  choice("topic", offered, filter.subject?.value, filter.subject?.label);
+  for (const facet of data.facets) {
+    const chosen = filter.levels.find(([one]) => one === facet);
+    const label = chosen && levelsInWords(chosen);
+    const levels = facet.levels.map((level) => [level, level]);
+    choice(facet.key, levels, chosen?.[1].length > 1 ? SEVERAL : label, label);
   }
   offer(elements.sort, filter.like === null ? filter.sorts : [[filter.sort, "Most alike first"]], filter.sort);
   elements.some.checked = filter.some;
@@ -119,14 +136,13 @@ export function show({ choices }, cause) {
 
   const shown = Math.max(Number(choices.get("shown")) || 0, PAGE);
   const topic = filter.subject?.topics.length === 1 ? filter.subject.topics[0].topic : null;
-  fill(byId("search-summary"), summaryOf(filter, found));
+  fill(byId("search-summary"), summaryOf(filter, tree, found));
+  fill(byId("query-problems"), problems.join(" "));
   fill(byId("results"), cards(found.slice(0, shown), { q: filter.query, topic }));
   byId("more-results").hidden = found.length <= shown;
   byId("save-texts").disabled = !found.length;
   byId("clear-filters").hidden = ![...choices.keys()].some((name) => name !== "shown");
-  showMatches(filter, found, (changes) =>
-    address("texts", { ...Object.fromEntries(choices), shown: null, ...changes }),
-  );
+  showMatches(filter, found, (changes) => addressWith("texts", choices, { shown: null, ...changes }));
   return {
     notice:
       filter.unknown.length > 0 &&
@@ -134,19 +150,19 @@ export function show({ choices }, cause) {
   };
 }
 
-function summaryOf({ query, subject, some, levels, like }, found) {
+function summaryOf({ subject, some, levels, like }, tree, found) {
   const rows = new Set(found.map((i) => library.row[i])).size;
   const amount =
     counted(found.length, data.unit) + (data.unit === "passage" && rows ? ` from ${counted(rows, "document")}` : "");
   const conditions = [
     like !== null && `most like “${shortened(library.text[like].trim(), 80)}”`,
-    query && ["with ", html("strong", {}, query)],
+    tree && inWords(tree),
     subject?.name && [
       some ? `whose main topic, or ${percent(SOME, 0)} or more, is ` : "whose main topic is ",
       subject.name,
     ],
     subject && !subject.name && "with no main topic",
-    ...levels.map(([facet, code]) => [`with ${facet.name} `, html("strong", {}, facet.levels[code])]),
+    ...levels.map((chosen) => [`with ${chosen[0].name} `, html("strong", {}, levelsInWords(chosen))]),
   ].filter(Boolean);
   const wider =
     !found.length && subject?.name && !some && " Some may still hold it as a smaller topic: tick the box above.";
@@ -167,14 +183,14 @@ function save(filter) {
     return Object.fromEntries([
       ["row", library.row[i]],
       ...(data.unit === "passage" ? [["passage", library.passage[i]]] : []),
-      ...["group", "cluster", "date"].filter((role) => library[role]).map((role) => [role, library[role][i]]),
+      ...["group", "date", "weight"].filter((role) => library[role]).map((role) => [role, library[role][i]]),
       ["main_topic", main?.topic],
       ["main_name", main && nameOf(main)],
       ...shares,
       ["text", library.text[i].trim() + (library.cut[i] ? " […]" : "")],
     ]);
   };
-  const chosen = levels.map(([facet, code]) => facet.levels[code]);
+  const chosen = levels.map(levelsInWords);
   const sampled = library.sample.length < library.total ? "sample" : null;
   saveTable(
     ["texts", sampled, subject?.label, ...chosen, query, like === null ? null : `like row ${library.row[like]}`],

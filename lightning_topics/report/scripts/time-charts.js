@@ -3,6 +3,7 @@
 import { data, largest } from "./data.js";
 import { svg } from "./dom.js";
 import * as draw from "./drawing.js";
+import { SHARE_AXIS, percent } from "./wording.js";
 
 const LEFT = 44;
 const TOP = 26;
@@ -26,7 +27,8 @@ function frame(width, height, highest, title) {
     ]),
     draw.periodLabels(LEFT, width, height - 11),
   ];
-  return { axes, step, x: (i) => LEFT + step * (i + 0.5), y: (value) => y(Math.min(value, values.at(-1))) };
+  const limit = values.at(-1);
+  return { axes, step, limit, x: (i) => LEFT + step * (i + 0.5), y: (value) => y(Math.min(value, limit)) };
 }
 
 // The positions of each unbroken run of cells that pass the test.
@@ -43,6 +45,8 @@ function runs(cells, test) {
 const stroke = ({ colour, dash }) => ({ fill: "none", stroke: colour, "stroke-width": 2, "stroke-dasharray": dash });
 const dot = (cx, cy, r, colour, solid) => svg("circle", { cx, cy, r, stroke: colour, fill: solid ? colour : "#fff" });
 
+const arrow = (x, y, colour) => svg("path", { class: "off-scale", d: `M${x - 4} ${y + 3}l4 -8l4 8z`, stroke: colour, fill: "#fff" });
+
 // A series is { label, colour, dash, cells }, and a cell is one of `trendOf` with `href` and `hint`.
 export function lines(width, series, thinLabel) {
   const cells = series.flatMap((one) => one.cells).filter((cell) => cell.documents);
@@ -50,7 +54,7 @@ export function lines(width, series, thinLabel) {
   // Neither a thin period nor a band from a few documents may flatten the lines.
   const top = largest([0.001, ...solid.map((cell) => cell.share)]);
   const highest = Math.min(largest([top, ...solid.map((cell) => cell.high)]), 1.5 * top);
-  const { axes, step, x, y } = frame(width, width < 500 ? 230 : 290, highest, "Share of the text");
+  const { axes, step, limit, x, y } = frame(width, width < 500 ? 230 : 290, highest, SHARE_AXIS);
   const path = (one, run, name) => run.map((i) => `${x(i)},${y(one.cells[i][name])}`).join(" ");
 
   const bands = series.map((one) =>
@@ -71,14 +75,17 @@ export function lines(width, series, thinLabel) {
         cell.href,
         cell.hint,
         target,
-        dot(x(i), y(cell.share), step < 8 ? 1.5 : 3, one.colour, cell.solid),
+        cell.share > limit
+          ? [arrow(x(i), TOP - 3, one.colour), step > 24 && draw.small(x(i) + 7, TOP - 5, percent(cell.share, 0))]
+          : dot(x(i), y(cell.share), step < 8 ? 1.5 : 3, one.colour, cell.sure),
       );
     }),
   ]);
   const entries = [
     ...series.map((one) => [one.label, (a, b) => svg("path", { d: `M${a - 11} ${b}h22`, ...stroke(one) })]),
-    ["95% interval", (a, b) => draw.box(a - 11, b - 6, 22, 12, draw.INK, { opacity: 0.12 })],
-    ...(cells.some((cell) => !cell.solid) ? [[thinLabel, (a, b) => dot(a, b, 3, draw.INK, false)]] : []),
+    [`95% interval${solid.some((cell) => cell.high > limit) ? ", cut at the top of the scale" : ""}`, (a, b) => draw.box(a - 11, b - 6, 22, 12, draw.INK, { opacity: 0.12 })],
+    ...(cells.some((cell) => !cell.sure) ? [[thinLabel, (a, b) => dot(a, b, 3, draw.INK, false)]] : []),
+    ...(cells.some((cell) => cell.share > limit) ? [["above the scale", (a, b) => arrow(a, b, draw.INK)]] : []),
   ];
   return [draw.panel(width, width < 500 ? 230 : 290, axes, bands, curves), draw.key(width, entries)];
 }
@@ -88,15 +95,17 @@ export function columns(width, cells, title) {
   const { axes, step, x, y } = frame(width, 170, largest([0.001, ...cells.map((cell) => cell.rate)]), title);
   const marks = cells.map(({ rate, href, hint }, i) => {
     const bar = draw.box(x(i) - 0.42 * step, y(rate ?? 0), 0.84 * step, y(0) - y(rate ?? 0), draw.BLUE);
-    return rate ? draw.mark(href, hint, bar) : null;
+    const floor = draw.rule(x(i) - 0.42 * step, y(0), x(i) + 0.42 * step, y(0), draw.BLUE, 1.5);
+    return rate !== null && [floor, rate > 0 && draw.mark(href, hint, bar)];
   });
   return [draw.panel(width, 170, axes, marks)];
 }
 
-// Small bars from zero, for a table's row.
+// Small bars from zero, for a table's row. A null is a gap, which lacks even the floor that 0 has.
 export function sparkline(values, colour) {
   const top = largest([1e-9, ...values]);
-  const outline = values.map((value) => `V${(20 - (20 * value) / top).toFixed(1)}h${100 / values.length}`).join("");
+  const step = 100 / values.length;
+  const bar = (value, i) => (value === null ? "" : `M${i * step} 20v${(-1 - (19 * value) / top).toFixed(1)}h${step}V20z`);
   const attributes = { class: "spark", viewBox: "0 0 100 20", preserveAspectRatio: "none", "aria-hidden": "true" };
-  return svg("svg", attributes, svg("path", { d: `M0 20${outline}V20z`, fill: colour }));
+  return svg("svg", attributes, svg("path", { d: values.map(bar).join(""), fill: colour }));
 }

@@ -11,8 +11,9 @@ import * as names from "./names.js";
 import { bars, intervals } from "./row-charts.js";
 import { address, choose, go } from "./state.js";
 import { lineStyle, lines } from "./time-charts.js";
+import { peakInWords, quotesOf } from "./topic-parts.js";
 import { hintOf, meanColumns } from "./trends.js";
-import { counted, percent, sentences } from "./wording.js";
+import { OF_A_DOCUMENT, SHARE_AXIS, base, count, counted, percent, sentences } from "./wording.js";
 
 const ALL = "(all documents)";
 
@@ -55,10 +56,16 @@ export function show({ number, choices }) {
   fill(
     byId("topic-family"),
     `Topic ${topic.topic}`,
-    family && [", in the family ", html("a", { href: names.familyAddress(family) }, names.familyName(family))],
+    family && [", in the family ", names.familyLink(family)],
   );
   fill(byId("topic-name"), names.nameOf(topic));
+  fill(byId("topic-sentence"), topic.suggestion?.sentence);
+  fill(byId("topic-credit"), names.creditOf(topic, names.nameOf(topic)));
+  fill(byId("topic-headline"), headlineOf(topic));
+  fill(byId("topic-quotes"), quotesOf(topic));
   fill(byId("topic-summary"), summaryOf(topic));
+  fill(byId("topic-steadiness"), steadinessOf(topic));
+  byId("topic-refits").hidden = !topic.refits.length;
   fill(byId("topic-cautions"), cautionsOf(topic));
   byId("topic-examples").hidden = topic.absent;
   byId("topic-texts").href = address("texts", { topic: topic.topic });
@@ -66,15 +73,13 @@ export function show({ number, choices }) {
   fill(byId("typical"), library && cards(library.typical[topic.topic] ?? [], { topic: topic.topic }));
   fill(
     byId("refits"),
-    topic.refits.map((refit) =>
-      html("li", {}, `${refit.words.join(", ")} (${refit.returned ? "the same topic" : "too different to count"})`),
-    ),
+    topic.refits.map(refitItem),
   );
 
   const known = [ALL, ...data.groups.map(({ name }) => name)].filter((name) => choices.getAll("line").includes(name));
   const shown = known.length ? known : [ALL];
   for (const box of byId("series")?.querySelectorAll("input") ?? []) box.checked = shown.includes(box.value);
-  const figures = { words: wordsFigure, trend: trendFigure, groups: groupsFigure, effects: effectsFigure };
+  const figures = { words: wordsFigure, trend: trendFigure, groups: groupsFigure, mentions: mentionsFigure, effects: effectsFigure };
   for (const [kind, build] of Object.entries(figures)) {
     if (!byId(`topic-${kind}`)) continue;
     const figure = build(topic, shown);
@@ -95,17 +100,47 @@ export function show({ number, choices }) {
   };
 }
 
+function headlineOf(topic) {
+  if (topic.absent) return "";
+  const peak = peakOf(topic);
+  const most = topic.leading_group;
+  return [
+    topic.mentions === null ? "It" : `${percent(topic.mentions)} of the documents raise it. It`,
+    ` makes up ${percent(topic.share)} ${OF_A_DOCUMENT}`,
+    most && `, with most in ${most[0]} (${percent(most[1])})`,
+    peak && `${most ? "" : ","} and a peak in ${peak.inWords}`,
+    ".",
+  ];
+}
+
 function summaryOf(topic) {
-  const peak = data.periods.length > 0 && !topic.absent && peakOf(trendOf(topic));
+  const peak = peakOf(topic);
   return sentences(
-    `It makes up ${percent(topic.share)} of the text, and is the main topic of ${counted(topic.documents, "document")}.`,
-    peak && `Its peak is ${percent(peak.share)}, in ${peak.inWords} (${counted(peak.documents, "document")}).`,
+    `It is the main topic of ${counted(topic.documents, "document")}.`,
+    peak && `Its peak is ${peakInWords(peak)}.`,
     topic.members.length > 1 && `It joins the model's topics ${topic.members.join(", ")}.`,
-    topic.returns !== null && !isShaky(topic) && returnsOf(topic),
   );
 }
 
-export const isShaky = (topic) => topic.returns !== null && topic.returns < 0.8 * data.refits;
+function steadinessOf(topic) {
+  if (topic.returns === null) return "";
+  const [fewest, most] = topic.sizes ?? [];
+  return sentences(
+    returnsOf(topic),
+    topic.sizes &&
+      `Over all the fits it led from ${count(fewest)} to ${counted(most, data.unit)}, and here ${count(topic.passages)}.`,
+  );
+}
+
+const refitItem = ({ words, returned, overlap, size }) =>
+  html(
+    "li",
+    {},
+    words.length ? words.join(", ") : "(not recorded)",
+    ` (${returned ? "the same topic" : "too different to count"}`,
+    overlap !== null && size !== null && `: ${counted(size, data.unit)}, with ${percent(overlap, 0)} in common`,
+    ")",
+  );
 
 function returnsOf({ members, returns }) {
   const it = members.length > 1 ? "its least steady part" : "it";
@@ -120,7 +155,7 @@ const cautionsOf = (topic) =>
       `Its leading words are function words of another language, ${names.languageName(topic.language)}. It gathers the texts in that language, whatever they are about.`,
     topic.absent &&
       "This entry of the codebook is hardly discussed in these texts, so it has no words or typical texts.",
-    isShaky(topic) && `${returnsOf(topic)} Read it with care.`,
+    topic.unsteady && `${steadinessOf(topic)} Read it with care.`,
   );
 
 function dependence(clustered) {
@@ -141,6 +176,7 @@ function wordsFigure(topic) {
     title: "Its words",
     note: "A longer bar is a word that is both common in this topic and rare outside it.",
     file: ["words"],
+    unweighted: true,
     chart: (width) => bars(width, rows),
     table: () => topic.relevance.map(([word, relevance]) => ({ ...names.topicColumns(topic), word, relevance })),
   };
@@ -163,13 +199,14 @@ function trendFigure(topic, shown) {
   return {
     title: "Its share over time",
     note: sentences(
-      "Each point is the mean over a period's documents.",
+      "Each point is the mean over a period's documents, and a gap is a period with none.",
       mixed
         ? `Only the interval of all documents allows for those of one ${data.columns.cluster} being alike.`
         : dependence(series[0].clustered),
     ),
     file: ["over time", ...shown.filter((name) => name !== ALL || shown.length > 1)],
-    chart: (width) => lines(width, series, `fewer than ${fewest.join(" or ")} documents: too few for a peak`),
+    chart: (width) => lines(width, series, `fewer than ${fewest.join(" or ")} documents, or a rise from just one`),
+    sample: shown.map((name) => `${name === ALL ? "all" : name}, ${base(data.groups.find((one) => one.name === name) ?? data.base)}`).join("; "),
     table: () =>
       series.flatMap(({ label, cells }) =>
         cells.map((cell) => ({
@@ -182,8 +219,14 @@ function trendFigure(topic, shown) {
   };
 }
 
-function groupsFigure(topic) {
-  const { share, low, high } = topic.groups;
+const groupsFigure = (topic) =>
+  byGroup(topic, topic.groups, "Its share", "the mean over a group's documents", SHARE_AXIS);
+
+const mentionsFigure = (topic) =>
+  topic.group_mentions &&
+  byGroup(topic, topic.group_mentions, "Who raises it,", "the part of a group's documents that raise it", "Documents that raise it");
+
+function byGroup(topic, { share, low, high }, title, meaning, axis) {
   const means = data.groups
     .map((group, i) => ({ ...group, share: share[i], low: low[i], high: high[i] }))
     .sort((a, b) => b.share - a.share);
@@ -203,15 +246,16 @@ function groupsFigure(topic) {
   });
   const { clustered } = data.groups[0];
   return {
-    title: `Its share by ${data.columns.group}`,
+    title: `${title} by ${data.columns.group}`,
     note: sentences(
-      "Each point is the mean over a group's documents, with its 95% interval.",
+      `Each point is ${meaning}, with its 95% interval.`,
       dependence(clustered),
       low.includes(null) &&
         `A cross is a group with a single ${clustered ? data.columns.cluster : "document"}, which has none.`,
     ),
-    file: ["by", data.columns.group],
-    chart: (width) => intervals(width, rows, tickPercent, ["Share of the text"]),
+    sample: means.length <= 6 && means.map((mean) => `${mean.name}, ${base(mean)}`).join("; "),
+    file: [title, "by", data.columns.group],
+    chart: (width) => intervals(width, rows, tickPercent, [axis]),
     table: () => means.map((mean) => ({ ...names.topicColumns(topic), group: mean.name, ...meanColumns(mean) })),
   };
 }
@@ -231,7 +275,7 @@ function effectsFigure(topic) {
     title: "How its share differs",
     note: sentences(
       `Each point is a difference in this topic's share${data.covariates.length > 1 ? ", among documents that are alike in the other columns" : heldFixed(data.covariates[0])}.`,
-      items.some((item) => item.low === null) && "A cross's label leads to the reason why it has no interval.",
+      items.some((item) => item.low === null) && "Where there is no interval, the label leads to the reason.",
     ),
     file: ["differences"],
     ...differences(items, ["Percentage points"]),

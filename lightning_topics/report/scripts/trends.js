@@ -1,40 +1,39 @@
 // The Trends view: every topic over time, on one scale.
 
-import { data, meanOf, peakOf, trendOf } from "./data.js";
+import { data, seriesOf, trendOf } from "./data.js";
 import { byId, offer } from "./dom.js";
 import { NEGLIGIBLE, box, key } from "./drawing.js";
 import { showFigure } from "./figure.js";
 import { labelOf, topicAddress, topicColumns } from "./names.js";
-import { periodMap, thinSign } from "./row-charts.js";
+import { peakSign, periodMap, thinSign } from "./row-charts.js";
 import { address, choose } from "./state.js";
-import { counted, inPercent, percent } from "./wording.js";
+import { peakInWords } from "./topic-parts.js";
+import { base, counted, inPercent, percent } from "./wording.js";
 
-const RISE = 1.5;
 // A period's share over the topic's usual one: the bound below which each colour holds.
 const STEPS = [
   [1 / 3, "#f4e3d1", "under ⅓"],
   [2 / 3, "#fbf3ea", "⅓ to ⅔"],
-  [RISE, "#e9ecef", "about usual"],
+  [1.5, "#e9ecef", "about usual"],
   [2, "#a9cbe2", "1.5 to 2 times"],
   [3, "#5a9bc4", "2 to 3 times"],
   [5, "#2a6f97", "3 to 5 times"],
   [Infinity, "#0f3652", "5 times or more"],
 ];
 
-// A rare topic is many times its usual share wherever one document has it.
-const isSure = (cell, usual) => cell.solid && !(cell.lone && cell.share >= RISE * usual);
-
 export function start() {
   byId("trend-group")?.addEventListener("change", ({ target }) => choose({ group: target.value }));
 }
 
-export function hintOf(label, { period, share, low, high, documents }) {
+export function hintOf(label, cell) {
+  const { period, share, low, high } = cell;
   const band = low === null ? "" : ` (${percent(low)} to ${percent(high)})`;
-  return `${label}${period ? `, ${period}` : ""}: ${percent(share)}${band}, from ${counted(documents, "document")}`;
+  return `${label}${period ? `, ${period}` : ""}: ${percent(share)}${band}, based on ${base(cell)}.${cell.peak ? ` Its peak is ${peakInWords(cell)}.` : ""}`;
 }
 
-export const meanColumns = ({ documents, share, low, high }) => ({
+export const meanColumns = ({ documents, effective, share, low, high }) => ({
   documents,
+  ...(data.columns.weight && { effective_base: effective }),
   share_percent: inPercent(share),
   low_95: inPercent(low),
   high_95: inPercent(high),
@@ -47,25 +46,26 @@ export function show({ choices }) {
 
   const series = data.topics.map((topic) => {
     const trend = trendOf(topic, group);
-    return { topic, trend, usual: meanOf(trend), peak: trend.indexOf(peakOf(trend)) };
+    return { topic, trend, usual: topic.trends[seriesOf(group)].usual, peak: trend.findIndex((cell) => cell.peak) };
   });
   series.sort((a, b) => a.peak - b.peak);
   const rows = series.map(({ topic, trend, usual }) => ({
     label: labelOf(topic),
     href: address(topicAddress(topic).slice(1), { line: group }),
-    value: Number.isNaN(usual) ? "" : percent(usual),
+    value: usual === null ? "" : percent(usual),
     cells: trend.map((cell) => {
       if (!cell.documents) return null;
       const [, colour] = STEPS.find(
         ([bound]) => (Math.max(usual, cell.share) < NEGLIGIBLE ? 1 : cell.share / usual) < bound,
       );
       const href = address("texts", { topic: topic.topic, group, period: cell.period });
-      return { colour: isSure(cell, usual) ? colour : null, href, hint: hintOf(labelOf(topic), cell) };
+      return { colour: cell.sure ? colour : null, peak: cell.peak, href, hint: hintOf(labelOf(topic), cell) };
     }),
   }));
   const thin = rows.some(({ cells }) => cells.some((cell) => cell?.colour === null));
   const entries = [
     ...STEPS.map(([, colour, label]) => [label, (x, y) => box(x - 9, y - 7, 20, 14, colour)]),
+    ["its peak", peakSign],
     ...(thin
       ? [[`fewer than ${counted(data.series[place + 1].fewest, "document")}, or a rise from just one`, thinSign]]
       : []),
@@ -73,6 +73,7 @@ export function show({ choices }) {
   showFigure("trend-map", {
     title: `When each topic rose and fell${group === null ? "" : `, for ${group}`}`,
     note: "Colour compares a topic's share in one period with its usual share, which is printed at the right. A blank period has no documents.",
+    sample: group !== null && `${data.columns.group} ${group}, ${base(data.groups[place])}`,
     file: ["trends", group ?? "all"],
     chart: (width) => [key(width, entries), ...periodMap(width, rows)],
     table: () =>
@@ -83,7 +84,8 @@ export function show({ choices }) {
           period: cell.period,
           ...meanColumns(cell),
           times_usual: cell.documents && usual ? Number((cell.share / usual).toPrecision(4)) : null,
-          coloured: isSure(cell, usual),
+          coloured: cell.sure,
+          peak: Boolean(cell.peak),
         })),
       ),
   });

@@ -18,3 +18,11 @@ export function shortened(text, length) {
 
 // For a saved table: a share as the percentage that its figure shows.
 export const inPercent = (share) => (share === null ? null : Number((100 * share).toPrecision(5)));
+
+// A share is a mean over documents, in which a short one counts as much as a long one.
+export const OF_A_DOCUMENT = "of the average document";
+export const SHARE_AXIS = `Share ${OF_A_DOCUMENT}`;
+
+// What a figure rests on. Weighted documents are worth their `effective` number of equal ones.
+export const base = ({ documents, effective }) =>
+  counted(documents, "document") + (effective ? ` (effective base ${count(Math.round(effective))})` : "");

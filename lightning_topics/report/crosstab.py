@@ -1,0 +1,72 @@
+"""The workbook's table of topics and categories by group, with bases and significance letters."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from lightning_topics.analysis.contrasts import all_contrasts
+from lightning_topics.analysis.effects import column_letters, significance_letters
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.report.sheets import Book, Column, Styled
+
+Row = Sequence[object]
+
+
+def write_crosstab(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
+    """The letters come from the tests of the page's Compare view."""
+    run = exploration.run
+    cells = pd.concat(
+        [exploration.topics.assign(group=None, documents=exploration.topics["base"]), exploration.groups]
+    )
+    bases = cells.drop_duplicates("group")
+    levels = bases["group"].tolist()[1:]
+    columns = [Column("", "wrapped", 44), Column("All", "percent", 10)]
+    for level, letter in zip(levels, column_letters(len(levels)), strict=True):
+        columns += [
+            Column(f"{level} ({letter})", "percent", 14),
+            Column("", "letters", min(2 + len(levels), 12)),
+        ]
+
+    def line(label: str, values: Sequence[Any], letters: Sequence[str] = (), style: str = "percent") -> Row:
+        marks = letters or [""] * len(levels)
+        pairs = [
+            cell
+            for value, mark in zip(values[1:], marks, strict=True)
+            for cell in (Styled(value, style), mark)
+        ]
+        return [label, Styled(values[0], style), *pairs]
+
+    def section(
+        title: str, names: Mapping[Any, str], values: pd.Series, letters: pd.DataFrame
+    ) -> Iterator[Row]:
+        yield [Styled(title, "section"), *[Styled("", "section")] * (len(columns) - 1)]
+        for key, name in names.items():
+            yield line(name, values[key].tolist(), letters.loc[key].tolist())
+
+    rows = [line("Base: documents", bases["documents"].tolist(), style="count")]
+    if run.columns.weight:
+        rows.append(line("Effective base", bases["effective"].tolist(), style="count"))
+    names = {
+        topic: f"{topic}. {row['name']}{' (unsteady)' * row['unsteady']}" for topic, row in topics.iterrows()
+    }
+    held: list[str] = []
+    for title, column, outcomes in (
+        ("Share of the average document", "share", exploration.shares),
+        ("Documents that raise the topic", "mentions", exploration.mentions),
+    ):
+        if outcomes is not None:
+            found = [
+                one for one in all_contrasts(exploration, outcomes) if one.covariate == run.columns.group
+            ]
+            held, effects = found[0][1:] if found else ([], [])
+            letters = significance_letters(effects, levels, outcomes.columns)
+            rows += section(title, names, cells.set_index("topic")[column], letters)
+    note = "A letter names a column that the figure is clearly above (p < 0.05, with Holm's correction)."
+    if held:
+        note += f" The tests compare documents of the same {' and '.join(held)}, as the percentages do not."
+    if exploration.plan.clusters is not None:
+        note += f" Documents of one {run.columns.cluster} are not taken as independent."
+    if run.columns.weight:
+        note += f" Percentages are weighted by {run.columns.weight}."
+    book.table("Groups", columns, rows, f"Topics by {run.columns.group}", note)

@@ -1,0 +1,96 @@
+"""How a run was made, in words that the page and the workbook share."""
+
+import re
+
+from lightning_topics.analysis import stability
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.run import Run
+
+# The folders of a path that begins at a root, a drive, the home folder or a dot.
+_FOLDERS = re.compile(
+    r"""(?:^|(?<=[\s'"(]))(?:[A-Za-z]:|~\w*|\.+)?[/\\](?:[^/\\\s'"][^/\\'"]*[/\\]+)*(?=\S)"""
+)
+
+
+def without_folders(text: str) -> str:
+    """A folder's name often tells who the analyst or her client is."""
+    return _FOLDERS.sub("", text)
+
+
+def settings_of(run: Run) -> dict[str, str]:
+    """Those that are on or have a value."""
+    lists = {name: value if isinstance(value, list | dict) else [value] for name, value in run.asked.items()}
+    return {
+        name: ", ".join(without_folders(str(one)) for one in lists[name])
+        for name, value in run.asked.items()
+        if value or name == "seed"
+    }
+
+
+def method_paragraph(exploration: Exploration) -> str:
+    """For a paper's methods section."""
+    run, plan, edits = exploration.run, exploration.plan, exploration.edits
+    version, columns = run.origin.versions.get("lightning-topics", ""), run.columns
+    written = sorted({one.model for one in (edits.suggested | edits.suggested_families).values()} - {""})
+    sentences = [
+        f"We fitted {run.num_topics} topics to {len(exploration.shares):,} documents"
+        + f", divided into {len(exploration.passages):,} passages," * run.split
+        + f" with lightning-topics {version} (seed {run.asked['seed']}), over a vocabulary of "
+        f"{len(run.words.vocabulary):,} words and phrases.",
+        _model(run)[0],
+        run.asked.get("embeddings")
+        and f"The model also read sentence embeddings ({settings_of(run)['embeddings']}).",
+        run.codebook.names and f"The keywords of a codebook guided {len(run.codebook.names)} of the topics.",
+        "It saw no group, date or other column.",
+        "A topic's share is its mean over the documents"
+        + (f", weighted by {columns.weight}." if columns.weight else ", each counting once."),
+        run.asked["refits"] and _steadiness(exploration),
+        (plan.design.terms or plan.groups is not None)
+        and "Differences between groups were estimated by least squares, with Bell and McCaffrey's (2002) "
+        + "robust standard errors"
+        + f", clustered on {columns.cluster}," * (plan.clusters is not None)
+        + " and Holm's (1979) correction over the topics.",
+        "The intervals allow for the sampling of documents, and take the topics and their tags as given.",
+        edits.merge and "We merged some topics after the fit, adding up their shares.",
+        written and f"Some names were written by a language model ({', '.join(written)}).",
+    ]
+    return " ".join(sentence for sentence in sentences if sentence)
+
+
+def references(exploration: Exploration) -> list[str]:
+    """The works that `method_paragraph` cites."""
+    compared = bool(exploration.plan.design.terms) or exploration.plan.groups is not None
+    return sorted([*_model(exploration.run)[1], *[_BELL, _HOLM] * compared])
+
+
+def _steadiness(exploration: Exploration) -> str:
+    run, shown = exploration.run, exploration.topics[~exploration.topics["hidden"]]
+    by_texts = run.refits.stability.reindex(columns=["overlap"])["overlap"].notna().any()
+    steady = (shown["stability"] >= stability.STEADY).sum()
+    times = "once more" if run.asked["refits"] == 1 else f"{run.asked['refits']} more times"
+    return (
+        f"To test the topics, we fitted the model {times}, with a new seed and a random "
+        f"{stability.SAMPLE_FRACTION:.0%} of the documents; {steady} of the {len(shown)} topics reported "
+        f"came back in at least {stability.STEADY:.0%} of those fits, with a cosine of "
+        f"{stability.RETURNS_AT} or more between the roots of their words' relevance"
+        + f" and a Jaccard overlap of over {stability.SAME_TEXTS} between their texts" * bool(by_texts)
+        + "."
+    )
+
+
+def _model(run: Run) -> tuple[str, list[str]]:
+    """What fitted the topics, and the works to cite for it."""
+    return "The model is a neural topic model trained with a contrastive loss (Nguyen and Luu, 2021).", [
+        _NGUYEN
+    ]
+
+
+_BELL = (
+    "Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear regression with "
+    "multi-stage samples. Survey Methodology 28(2), 169–181."
+)
+_HOLM = (
+    "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
+    "Statistics 6(2), 65–70."
+)
+_NGUYEN = "Nguyen, T. and Luu, A. T. (2021). Contrastive learning for neural topic model. NeurIPS 34."

@@ -1,0 +1,37 @@
+// What several views say of one topic: its flags, its quotes and its peak.
+
+import { data } from "./data.js";
+import { html } from "./dom.js";
+import { heirOf } from "./edits.js";
+import { labelOf, languageName } from "./names.js";
+import { address, state } from "./state.js";
+import { count, counted, percent } from "./wording.js";
+
+export const flaggedLabel = (topic) => labelOf(topic) + (topic.unsteady ? " (unsteady)" : "");
+
+export function flagsOf(topic) {
+  const heir = heirOf(state.draft, topic.topic);
+  const flags = [
+    topic.new && "new",
+    topic.language && `in ${languageName(topic.language)}`,
+    topic.absent && "not discussed",
+    topic.unsteady && "unsteady",
+    heir !== topic.topic && `to be merged into ${heir}`,
+  ];
+  return flags.filter(Boolean).map((flag) => [" ", html("span", { class: "flag" }, flag)]);
+}
+
+export const quotesOf = (topic, quotes = topic.quotes) =>
+  quotes.map(({ quote, origin, row, passage }) => {
+    const href = address(`document-${row}`, { passage, topic: topic.topic });
+    return html(
+      "blockquote",
+      {},
+      html("p", { dir: "auto" }, quote),
+      html("a", { class: "origin", href }, [...origin, `row ${count(row)}`].join(" · ")),
+    );
+  });
+
+// The count is that of the list of texts to which the peak leads.
+export const peakInWords = ({ share, inWords, peak }) =>
+  `${percent(share)} in ${inWords}, where it leads ${counted(peak.texts, data.unit)}`;

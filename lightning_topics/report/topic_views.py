@@ -1,0 +1,164 @@
+"""Topics and families, as the page's scripts read them."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.edits import Edits
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.labels import plain_name
+from lightning_topics.analysis.naming import topic_names
+from lightning_topics.analysis.peaks import leading_groups
+from lightning_topics.analysis.stability import COLUMNS, STEADY, leading_words, size_range
+from lightning_topics.report.library import origins
+from lightning_topics.report.packing import View, all_rounded, rounded
+
+_BANDS = ("share", "low", "high")
+
+
+def shown_topics(exploration: Exploration) -> pd.DataFrame:
+    """`exploration.topics` without the hidden ones, the largest first, with the `passages` that each leads
+    and whether it is `unsteady`."""
+    table, placed = exploration.topics, exploration.passage_shares[exploration.passages["placed"]]
+    table = table.assign(
+        passages=np.bincount(placed.argmax(1), minlength=len(table)), unsteady=table["stability"] < STEADY
+    )
+    return table[~table["hidden"]].sort_values("share", ascending=False, kind="stable")
+
+
+def topic_views(exploration: Exploration, groups: list[str], trends: pd.DataFrame) -> list[View]:
+    """`trends` are `marked_trends`. What is given by group is in the order of `groups`."""
+    run, edits = exploration.run, exploration.edits
+    means, lines = (
+        dict(iter(own.groupby("topic"))) if len(own) else {} for own in (exploration.groups, trends)
+    )
+    unnamed = _unnamed(exploration)
+    quotes, leaders = quote_views(exploration, exploration.quotes), leading_groups(exploration)
+    views = []
+    for row in shown_topics(exploration).to_dict("records"):
+        topic, members = row["topic"], exploration.members[row["topic"]]
+        words = exploration.words[exploration.words["topic"] == topic]
+        view = {
+            name: row[name] for name in ("topic", "name", "documents", "passages", "language", "unsteady")
+        }
+        view |= _refits(exploration, row) | {
+            "own_name": unnamed[topic] if edits.names.keys() & members else row["name"],
+            "suggestion": asdict(edits.suggested[topic]) if topic in edits.suggested else None,
+            "words": exploration.top_words[topic],
+            "relevance": list(zip(words["word"], all_rounded(words["relevance"]), strict=True)),
+            "share": rounded(row["share"]),
+            "mentions": rounded(row.get("mentions", np.nan)),
+            "family": None if pd.isna(row["family"]) else row["family"],
+            "members": members,
+            "absent": all(member in run.codebook.absent for member in members),
+            "quotes": quotes.get(topic, []),
+            "leading_group": leaders.get(topic),
+        }
+        if view["absent"]:  # its words are noise
+            view |= {"words": [], "relevance": []}
+        if means:
+            own = means[topic].set_index("group").loc[groups]
+            view["groups"] = _bands(own)
+            if "mentions" in own:
+                view["group_mentions"] = _bands(own, ("mentions", "mentions_low", "mentions_high"))
+        if lines:
+            view["trends"] = [_line(rows, view["absent"]) for rows in by_series(lines[topic], groups)]
+        views.append(view)
+    return views
+
+
+def quote_views(exploration: Exploration, quotes: pd.DataFrame) -> dict[int, list[View]]:
+    about = origins(exploration, quotes["row"].to_numpy(int) - 1)
+    table = quotes.assign(origin=[[own[i] for own in about.values() if own[i]] for i in range(len(quotes))])
+    columns = ["quote", "origin", "row", "passage"]
+    return {int(topic): own[columns].to_dict("records") for topic, own in table.groupby("topic")}
+
+
+def model_topic_views(exploration: Exploration) -> list[View]:
+    """For the editor: the topics as fitted, with those that were merged away. A hidden one has no words."""
+    run, edits = exploration.run, exploration.edits
+    hidden = {member for topic in edits.hide for member in exploration.members[topic]}
+    names = _unnamed(exploration)
+    return [
+        {
+            "topic": topic,
+            "own_name": "(hidden)" if topic in hidden else names[topic],
+            "words": []
+            if topic in hidden or topic in run.codebook.absent
+            else leading_words(run.topics.word_scores[topic], run.words.vocabulary),
+            "share": rounded(share),
+        }
+        for topic, share in enumerate(
+            np.average(exploration.model_shares[exploration.plan.used], 0, exploration.plan.weights)
+        )
+    ]
+
+
+def family_views(exploration: Exploration, topics: list[View]) -> list[View]:
+    """The script adds up a family's share, since the reader can hide its topics."""
+    edits, words, views = exploration.edits, exploration.family_words, []
+    table = exploration.families.sort_values("share", ascending=False, kind="stable")
+    for family, name in zip(table["family"].tolist(), table["name"], strict=True):
+        if members := [topic for topic in topics if topic["family"] == family]:
+            suggestion = edits.suggested_families.get(family)
+            if family in edits.families:
+                name = suggestion.name if suggestion else plain_name(words[family])
+            views.append(
+                {
+                    "family": family,
+                    "own_name": name,
+                    "suggestion": suggestion and asdict(suggestion),
+                    "words": words[family],
+                    "topics": [topic["topic"] for topic in members],
+                }
+            )
+    return views
+
+
+def by_series(trends: pd.DataFrame, groups: list[str]) -> list[pd.DataFrame]:
+    """The rows for all documents, and then those of each group."""
+    by_group = dict(iter(trends.groupby("group")))
+    return [trends[trends["group"].isna()], *(by_group[group] for group in groups)]
+
+
+def _unnamed(exploration: Exploration) -> dict[int, str]:
+    """What each of the model's topics is called where the reader gives it no name."""
+    edits = Edits(suggested=exploration.edits.suggested)
+    return topic_names(edits, exploration.run.codebook.names, exploration.labels, {})
+
+
+def _refits(exploration: Exploration, row: View) -> View:
+    """The refits knew nothing of a merge, so a merged topic has only its weakest member's `returns`."""
+    run, topic = exploration.run, row["topic"]
+    own = run.refits.stability.reindex(columns=COLUMNS)
+    own = own[(own["topic"] == topic) & (not row["merged"])]
+    sizes = size_range(own, pd.Series({topic: row["passages"]})).loc[topic]
+    return {
+        "returns": None if np.isnan(row["stability"]) else round(row["stability"] * run.asked["refits"]),
+        "sizes": None if sizes.isna().any() else list(map(int, sizes)),
+        "refits": [
+            {
+                # Where no overlap is recorded, a topic that did not return has what pairing left over.
+                "words": list(one.words) if one.returned or not np.isnan(one.overlap) else [],
+                "returned": bool(one.returned),
+                "overlap": rounded(one.overlap),
+                "size": None if np.isnan(one.size) else round(one.size * row["passages"]),
+            }
+            for one in own.itertuples()
+        ],
+    }
+
+
+def _line(rows: pd.DataFrame, absent: bool) -> View:
+    peak = None if absent or not rows["peak"].any() else int(rows["peak"].argmax())
+    return _bands(rows) | {
+        "usual": rounded(rows["usual"].iloc[0]),
+        "unsure": np.flatnonzero(~rows["sure"] & (rows["documents"] >= rows["fewest"])).tolist(),
+        "peak": peak,
+        "peak_texts": None if peak is None else int(rows["texts"].iloc[peak]),
+    }
+
+
+def _bands(rows: pd.DataFrame, columns: tuple[str, ...] = _BANDS) -> View:
+    return {name: all_rounded(rows[column]) for name, column in zip(_BANDS, columns, strict=True)}

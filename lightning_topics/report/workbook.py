@@ -1,0 +1,173 @@
+"""The report as an Excel workbook, for a client's tables. Hidden topics are left out, as in the page."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.report.cautions import cautions_of
+from lightning_topics.report.crosstab import write_crosstab
+from lightning_topics.report.facets import facets_of
+from lightning_topics.report.library import origins
+from lightning_topics.report.method import method_paragraph, references, settings_of
+from lightning_topics.report.sheets import (
+    MAX_CHARACTERS,
+    MAX_ROWS,
+    Book,
+    Column,
+    fitting,
+    new_book,
+    was_changed,
+)
+from lightning_topics.report.topic_views import shown_topics
+
+__all__ = ["was_changed", "write_workbook"]
+
+_QUOTES = 3
+
+
+def write_workbook(exploration: Exploration, path: Path) -> None:
+    topics = shown_topics(exploration).set_index("topic")
+    with new_book(path) as book:
+        _topics(book, exploration, topics)
+        if exploration.plan.groups is not None:
+            write_crosstab(book, exploration, topics)
+        if exploration.plan.bins is not None:
+            _trends(book, exploration, topics)
+        _rows(book, exploration, topics)
+        book.table(
+            "Notes",
+            [Column("Subject", "strong", 22), Column("Note", "wrapped", 110)],
+            _notes(exploration),
+            "How these figures were made",
+        )
+
+
+def _write(
+    book: Book, name: str, columns: dict[Column, pd.Series], title: str, note: str, frozen: int
+) -> None:
+    """A column that has no value is left out."""
+    filled = {column: cells for column, cells in columns.items() if cells.notna().any()}
+    book.table(name, list(filled), zip(*filled.values(), strict=True), title, note, frozen)
+
+
+def _base(exploration: Exploration) -> str:
+    weight, overall = exploration.run.columns.weight, exploration.topics.iloc[0]
+    weighted = f", weighted by {weight}; the effective base is {overall['effective']:,.0f}"
+    return f"Base: {overall['base']:,} documents{weighted if weight else ''}."
+
+
+def _topics(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
+    quotes = exploration.quotes.groupby("topic")["quote"].agg(list).reindex(topics.index)
+    suggested, numbers = exploration.edits.suggested, topics.index.to_series()
+    families = dict(zip(exploration.families["family"], exploration.families["name"], strict=True))
+    steady = topics["unsteady"].map({True: "unsteady", False: "steady"}).where(topics["stability"].notna())
+    columns = {
+        Column("Topic", "number", 7): numbers,
+        Column("Name", "strong", 30): topics["name"],
+        Column("Family", "wrapped", 24): topics["family"].map(families),
+        Column("Share", "percent", 9): topics["share"],
+        Column("95% from", "percent", 8): topics["low"],
+        Column("95% to", "percent", 8): topics["high"],
+        Column("Raised in", "percent", 9): topics.get("mentions", pd.Series()),
+        Column("Main topic of", "count", 10): topics["documents"],
+        Column("When refitted", "plain", 11): steady,
+        Column("Words", "wrapped", 40): numbers.map(lambda one: ", ".join(exploration.top_words[one])),
+        Column("Description (model-written)", "wrapped", 45): numbers.map(
+            {topic: one.sentence for topic, one in suggested.items() if one.sentence}
+        ),
+    } | {
+        Column(f"Quote {place + 1}", "wrapped", 50): quotes.astype(object).str.get(place)
+        for place in range(_QUOTES)
+    }
+    source = exploration.run.origin.source
+    note = f"Share is a topic's part of the average document. {_base(exploration)} See the Notes."
+    _write(
+        book,
+        "Topics",
+        columns,
+        f"What {source} is about" if source else "What these texts are about",
+        note,
+        2,
+    )
+
+
+def _trends(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
+    run = exploration.run
+    by_topic = {topic: own.reset_index(drop=True) for topic, own in exploration.trends.groupby("topic")}
+    cells = by_topic[topics.index[0]]
+    groups = cells["group"].astype(object)
+    columns = {
+        Column(run.columns.group or "", "plain", 22): groups.fillna("All")
+        if groups.notna().any()
+        else groups,
+        Column("Period"): cells["period"],
+        Column("Base", "count", 9): cells["documents"],
+        Column("Effective base", "count", 10): cells["effective"].where(
+            np.full(len(cells), bool(run.columns.weight))
+        ),
+    } | {
+        Column(f"{topic}. {name}", "percent", 16): by_topic[topic]["share"]
+        for topic, name in topics["name"].items()
+    }
+    note = (
+        "Each figure is a topic's part of the average document in that period. A blank period has no "
+        f"documents, and one with a small base can stand out by chance. {_base(exploration)}"
+    )
+    _write(book, "Trends", columns, "Topics over time", note, 1 + int(groups.notna().any()))
+
+
+def _rows(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
+    """Only the columns that the page has too. The others may name people, and stay in documents.csv."""
+    run, rows = exploration.run, exploration.rows
+    about, main = origins(exploration, np.arange(len(rows))), rows["main_topic"]
+    main = main.where(main.isin(topics.index))
+    names = {"group": run.columns.group, "date": run.columns.time}
+    columns = {Column("Row", "number", 8): rows.index.to_series()}
+    columns |= {Column(str(names[role]), "plain", 17): pd.Series(cells) for role, cells in about.items()}
+    for facet in facets_of(exploration):
+        if facet.key not in ("group", "period"):
+            columns[Column(facet.name, "plain", 16)] = pd.Series(np.array([*facet.levels, None])[facet.codes])
+    if run.columns.weight:
+        columns[Column(run.columns.weight, "decimal", 10)] = rows["weight"]
+    columns[Column("Main topic", "number", 9)] = main
+    columns[Column("Its name", "plain", 36)] = main.map(topics["name"])
+    if exploration.mentions is not None:
+        raised, labels = exploration.mentions[topics.index], topics["name"].to_numpy()
+        listed = pd.Series(["; ".join(labels[own]) for own in raised.to_numpy()], raised.index)
+        columns[Column("Topics raised", "plain", 40)] = listed.reindex(rows.index)
+    columns[Column("Not counted", "plain", 15)] = rows["set_aside"].where(rows["set_aside"] != "")
+    texts = [
+        fitting(text, f"All of it is in row {row} of documents.csv.") for row, text in rows["text"].items()
+    ]
+    columns[Column("Text", "plain", 120)] = pd.Series(texts, dtype=object)
+    _write(book, "Rows", columns, "", "", 1)
+
+
+def _notes(exploration: Exploration) -> Iterator[tuple[str, str]]:
+    run = exploration.run
+    yield "Method", method_paragraph(exploration)
+    yield (
+        "Share",
+        "Each document is divided among the topics, and a topic's share is its mean over the documents. "
+        "The 95% interval allows for the sampling of documents, and not for wrongly tagged texts.",
+    )
+    if exploration.mentions is not None:
+        yield "Raised in", "The part of the documents that raise a topic. These can add up to more than 100%."
+    yield "Main topic of", "The number of documents in which a topic is the largest. It is never weighted."
+    if run.asked["refits"]:
+        yield "When refitted", "An unsteady topic did not reliably come back when the model was fitted again."
+    if run.columns.weight:
+        yield "Effective base", "The number of equally weighted documents that would be as precise (Kish's)."
+    if exploration.edits.hide:
+        yield "Left out", "The report's author left some topics out, so the shares do not add up to 100%."
+    yield (
+        "Rows",
+        f"A cell holds {MAX_CHARACTERS:,} characters, so a longer text is cut, and says so. A sheet holds "
+        f"{MAX_ROWS - 1:,} rows, and any more are on the sheets Rows 2, Rows 3 and so on.",
+    )
+    yield from (("Caution", caution) for caution in cautions_of(exploration))
+    yield from (("Reference", reference) for reference in references(exploration))
+    yield "Settings", "; ".join(f"{name}: {value}" for name, value in settings_of(run).items())

@@ -1,0 +1,131 @@
+"""What the page says is true, and every count leads to the texts that it counts."""
+
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.stability import Fit, stability_table
+from tests.analysis.runs import changed
+from tests.report.conftest import download, follow, listed, saved_table
+from tests.report.planted import RISING, STEADY, posts, run_of
+
+
+@pytest.fixture(scope="module")
+def table():
+    """No post in June. Only one in August, and it is about the sea. Bob stops before Cy begins."""
+    table = posts()
+    month = table.date.dt.month
+    kept = (month != 6) & (
+        (month != 8) | (table.index == table.index[(month == 8) & (table.topic == RISING)][0])
+    )
+    kept &= ~((table.author == "Bob") & (month > 5)) & ~((table.author == "Cy") & (month <= 5))
+    return table[kept].reset_index(drop=True)
+
+
+@pytest.fixture(scope="module")
+def gapped(table, written):
+    run = run_of(table, covariates=["author"])
+    fit = Fit(run.topics.word_scores, table.topic.to_numpy())
+    # In the refit, most of the farm's texts go to the school, whose words stay as they were.
+    moved = Fit(fit.word_scores, np.where((fit.main == STEADY) & (table.index % 3 > 0), 2, fit.main))
+    keywords = pd.DataFrame([(0, "harv*", 3), (0, "new-york", 3)], columns=["topic", "keyword", "documents"])
+    run = changed(
+        run,
+        asked=run.asked | {"within_periods": True},
+        stability=stability_table(fit, [moved], run.words.vocabulary),
+        names=["Farming"],
+        keywords=keywords,
+        notes=["Warning: 'age_group' has few values (--flag shows them). To mend it, set min_df."],
+    )
+    return written(Exploration(run))
+
+
+def test_the_claims_about_groups_and_periods(visit, gapped, table):
+    page = visit(gapped, "#effects?a=Bob&b=Cy")
+    expect(page.locator("#term-summary")).to_contain_text("share no period")
+    assert "same period" not in page.inner_text("#effects")
+    expect(page.locator("#term-effects")).to_be_hidden()
+
+    follow(page, "#trends")
+    cells = saved_table(page, "trend-map").query("topic == @RISING")
+    (peak,) = cells.period[cells.peak]
+    assert peak != "2016-08" == cells.period[cells.share_percent.idxmax()]
+    count = ((table.topic == RISING) & (table.date.dt.strftime("%Y-%m") == peak)).sum()
+    said = f"in {peak}, where it leads {count} documents"
+    expect(page.locator(f"#trend-map a[href*='topic={RISING}&']:has(.peak)")).to_contain_text(said)
+    follow(page, f"#topic-{RISING}")
+    expect(page.locator("#topic-summary")).to_contain_text(said)
+
+    expect(page.locator("#topic-trend a[href$='2016-06']")).to_have_count(0)
+    expect(page.locator("#topic-trend a[href$='2016-08'] .off-scale")).to_have_count(1)
+    expect(page.locator("#topic-trend")).to_contain_text("above the scale")
+    follow(page, "#overview")
+    assert page.locator("#topics .spark path").first.get_attribute("d").count("M") == 10
+    assert not re.search(r"of the text\b", page.text_content("main"))
+    expect(page.locator("#overview .notes")).to_contain_text("“age_group” has few values.")
+    assert not re.search(r"Warning|--|min_df|known_words", page.inner_text("#overview"))
+
+
+def test_the_claims_about_topics_and_counts(visit, gapped, table):
+    page, farm = visit(gapped, f"#topic-{STEADY}"), table.topic == STEADY
+    fewest = (farm & (table.index % 3 == 0)).sum()
+    expect(page.locator("#topic-cautions")).to_contain_text(f"from {fewest} to {farm.sum()} documents")
+    expect(page.locator("#refits")).to_contain_text("farm, wheat, harvest")
+    expect(page.locator("#topic-headline")).to_contain_text("of the average document")
+    authors = [text.split(" · ")[0] for text in page.locator("#topic-quotes .origin").all_inner_texts()]
+    assert len(authors) == len(set(authors)) >= 2
+    page.click("#topic-family a")
+    expect(page.locator("#family-topics h3 a")).to_have_count(2)
+    follow(page, "#effects")
+    expect(page.locator("#term-effects")).to_contain_text("Farming (unsteady)")
+
+    for place, word in enumerate(["harvest", "new york"]):
+        follow(page, "#codes")
+        link, expected = page.locator("#codebook a.number").nth(place), table.text.str.contains(word).sum()
+        expect(link).to_have_text(str(expected))
+        link.click()
+        assert len(listed(page)) == expected
+
+    follow(page, "#themes")
+    expected = table.query("author == 'Ann' and topic == @RISING and date.dt.month > 9")
+    page.locator("#theme-2\\.1").get_by_text(f"{len(expected)} documents").click()
+    expect(page.locator("#search-summary")).to_contain_text("2016-10 to 2016-12")
+    assert sorted(listed(page).row - 1) == expected.index.tolist()
+    follow(page, "#themes")
+    expect(page.locator("#theme-when .row").first.locator("a[tabindex]")).to_have_count(5)  # Bob's months
+
+    follow(page, "#texts?q=ship&group=Ann")
+    slide = ElementTree.fromstring(download(page, "#match-periods [data-export=svg]").text)
+    assert (slide.get("width"), slide.get("height")) == ("1280", "720")
+    assert all(part in "".join(slide.itertext()) for part in ("ship; Ann", f"among {len(table)} documents"))
+
+
+def test_under_weights_the_scripts_figures_are_weighted_and_give_their_bases(visit, written):
+    table = posts()
+    weights = 1.0 + 3 * (table.topic == RISING)
+    run = run_of(table, covariates=[], mentions=np.eye(4, dtype=bool)[table.topic])
+    found = Exploration(changed(run, weight="wt", documents=run.documents.assign(weight=weights)))
+    page, ann = visit(written(found), "#texts?q=ship"), table.author == "Ann"
+    expected = np.average(table.text[ann].str.contains("ship"), weights=weights[ann])
+    assert saved_table(page, "match-groups").weighted_percent[0] == pytest.approx(100 * expected, rel=1e-4)
+    follow(page, "#overview")
+    kept = table.topic >= 0
+    expect(page.locator("#overview .lead")).to_contain_text(
+        f"effective base {weights[kept].sum() ** 2 / (weights[kept] ** 2).sum():.0f}"
+    )
+    late = kept & (table.date.dt.month > 8)
+    late_share = np.average(run.tags.shares[late, RISING], weights=weights[late])
+    expect(page.locator("#findings")).to_contain_text(f"to {late_share:.1%}")
+    follow(page, f"#topic-{RISING}")
+    raised = np.average(table.topic[kept] == RISING, weights=weights[kept])
+    expect(page.locator("#topic-headline")).to_contain_text(f"{raised:.1%} of the documents raise it")
+    assert "effective_base" in saved_table(page, "topic-mentions")
+    follow(page, "#effects?a=Ann&b=Bob")
+    means = found.groups.query("topic == @RISING").set_index("group").share
+    difference = saved_table(page, "term-effects").query("topic == @RISING").difference_in_percentage_points
+    assert difference.item() == pytest.approx(100 * (means["Ann"] - means["Bob"]), rel=1e-4)

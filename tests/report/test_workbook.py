@@ -1,0 +1,75 @@
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from lightning_topics.analysis.edits import Edits
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.report import sheets
+from lightning_topics.report.workbook import was_changed, write_workbook
+from tests.analysis.runs import changed
+from tests.report.planted import posts, run_of
+
+ODD = ["=1+1", "<r><t>a</t></r>", "007", "https://example.org", "🌾" * 20_000, "word " * 9_000]
+
+
+@pytest.fixture(scope="module")
+def found():
+    table = posts()
+    table.loc[: len(ODD) - 1, "text"] = ODD
+    return Exploration(run_of(table, covariates=["author"]), Edits({0: "=Farms"}, hide=[3]))
+
+
+@pytest.fixture(scope="module")
+def path(found, tmp_path_factory):
+    write_workbook(found, path := tmp_path_factory.mktemp("book") / "report.xlsx")
+    return path
+
+
+def test_the_figures_are_the_runs_as_formatted_numbers_and_show_the_edits(found, path):
+    book = openpyxl.load_workbook(path)
+    assert book.sheetnames == ["Topics", "Groups", "Trends", "Rows", "Notes"]
+    assert all(sheet.freeze_panes for sheet in book)
+    assert book["Topics"]["D5"].number_format == book["Groups"]["C7"].number_format == "0.0%"
+    cells = [cell for sheet in book for row in sheet.rows for cell in row]
+    assert not any(cell.data_type == "f" or found.names[3] in str(cell.value).split(". ") for cell in cells)
+    topics = pd.read_excel(path, header=3).set_index("Topic").sort_index()
+    assert topics.Name.tolist() == found.topics.name[:3].tolist()
+    np.testing.assert_allclose(topics.Share, found.topics.share[:3])
+    assert topics["Quote 2"].notna().all()
+    trends = pd.read_excel(path, "Trends", header=3)
+    np.testing.assert_allclose(trends["0. =Farms"], found.trends.query("topic == 0").share)
+
+
+def test_the_crosstab_has_bases_and_the_letters_of_the_clear_effects(found, path):
+    table = pd.read_excel(path, "Groups", header=3, index_col=0)
+    assert table.loc["Base: documents", ["All", "Bob (B)"]].tolist() == [len(found.shares), 111]
+    effects = Exploration(changed(found.run, references={"author": "Ann"})).effects.query("level == 'Bob'")
+    assert (effects.p_adjusted < 0.05).any()
+    for effect in effects[:3].itertuples():
+        row = table.loc[f"{effect.topic}. {found.names[effect.topic]}"]
+        assert row["Bob (B)"] - row["Ann (A)"] == pytest.approx(effect.estimate)
+        clear = effect.p_adjusted < 0.05
+        assert ("B" in str(row.iloc[2]).split()) == (clear and effect.estimate < 0)
+        assert ("A" in str(row.iloc[4]).split()) == (clear and effect.estimate > 0)
+
+
+def test_texts_stay_text_and_a_long_one_is_cut_visibly(path):
+    texts = [row[-1] for row in openpyxl.load_workbook(path)["Rows"].iter_rows(2, 7, values_only=True)]
+    assert [text.strip() for text in texts[:4]] == ODD[:4]
+    for row, text in enumerate(texts[4:], start=5):
+        assert 32_000 < len(text.encode("utf-16-le")) / 2 <= 32_767
+        assert text.startswith("[Cut short]") and text.endswith(f"row {row} of documents.csv.]")
+
+
+def test_rows_past_a_sheets_limit_go_on_to_the_next(found, tmp_path, monkeypatch):
+    monkeypatch.setattr(sheets, "MAX_ROWS", 201)
+    write_workbook(found, tmp_path / "report.xlsx")
+    parts = pd.read_excel(tmp_path / "report.xlsx", ["Rows", "Rows 2", "Rows 3"])
+    assert pd.concat(parts).Row.tolist() == found.rows.index.tolist()
+
+
+def test_a_workbook_that_a_person_saved_is_known_as_changed(path, tmp_path):
+    openpyxl.load_workbook(path).save(tmp_path / "saved.xlsx")
+    (tmp_path / "other.xlsx").write_text("not a workbook")
+    assert [was_changed(one) for one in (path, *tmp_path.iterdir())] == [False, True, True]
