@@ -129,11 +129,6 @@ class Exploration:
         return document_columns(run.documents, run.tags.shares, run.tags.mentions, self.naming, dropping)
 
     @property
-    def settings_shown(self) -> dict[str, object]:
-        """The settings that are on or have a value."""
-        return {name: value for name, value in self.run.asked.items() if value or name == "seed"}
-
-    @property
     def unplaced(self) -> int:
         """How many of the documents that count fit no topic."""
         return int(self.main_topic[self.plan.used].isna().sum())

@@ -1,5 +1,6 @@
 """What a run writes into its folder."""
 
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,15 @@ from lightning_topics.tables.spreadsheet import with_columns, write_csv
 if TYPE_CHECKING:
     from lightning_topics.exploration.results import Results
 
-_ALWAYS = (folder.RUN, folder.MODEL, folder.CONFIG, folder.EDITS, folder.PAGE, folder.DOCUMENTS)
+_ALWAYS = (
+    folder.RUN,
+    folder.MODEL,
+    folder.CONFIG,
+    folder.EDITS,
+    folder.PAGE,
+    folder.DOCUMENTS,
+    folder.WORKBOOK,
+)
 
 
 def expected_files(settings: Settings) -> list[str]:
@@ -52,6 +61,7 @@ def write_report(found: Exploration, target: Path, draft: Path, keep_documents: 
     for name in _own_tables(found):
         write_csv(getattr(found, name), draft / f"{name}.csv")
     (draft / folder.PAGE).write_text(render_page(found), "utf-8")
+    notices += _write_workbook(found, target, draft)
     if run.split:
         places = run.passages()
         added = share_columns(places, run.tags.passage_shares, found.naming)
@@ -66,6 +76,21 @@ def write_report(found: Exploration, target: Path, draft: Path, keep_documents: 
             "Move it away and run `report` to get it afresh."
         )
     return notices
+
+
+def _write_workbook(found: Exploration, target: Path, draft: Path) -> list[str]:
+    from lightning_topics.report.workbook import was_changed, write_workbook
+
+    path = target / folder.WORKBOOK
+    # Excel and LibreOffice put such a file beside one that is open, and that may hold unsaved work.
+    if path.is_file() and any((target / lock.format(path.name)).exists() for lock in ("~${}", ".~lock.{}#")):
+        write_workbook(found, draft / (name := folder.free_name(target, "report-new-{}.xlsx")))
+        return [f"{path} is open in another program, and was left as it is. The new workbook is {name}."]
+    write_workbook(found, draft / path.name)
+    if not (path.is_file() and was_changed(path)):
+        return []
+    shutil.copyfile(path, draft / (name := folder.free_name(target, "report-earlier-{}.xlsx")))
+    return [f"You had changed {path}, so it is kept as {name}."]
 
 
 def checked_file(target: Path, overwrite: bool, inputs: Iterable[Path], found: "Results") -> Path:

@@ -53,7 +53,9 @@ def write_run(found: "Results", target: Path, earlier: Exploration | None, say: 
     """Inside `claimed_for_run`."""
     own = outputs.own_files(earlier) if earlier else []
     same = found.saved is not None and found.saved.is_in(target)
-    with folder.staged(target, own, stale=set(own) - {folder.EDITS, folder.DOCUMENTS}) as draft:
+    with folder.staged(
+        target, own, stale=set(own) - {folder.EDITS, folder.DOCUMENTS, folder.WORKBOOK}
+    ) as draft:
         save_run(found.run, draft / folder.RUN)
         found.model.save(draft / folder.MODEL)
         if found.config:

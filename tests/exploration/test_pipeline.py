@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from lightning.pytorch import Trainer
@@ -92,7 +93,24 @@ def test_a_rebuild_writes_the_same_files_without_training(folder, no_training):
         (folder / name).unlink()
     rebuild_report(folder)
     after = contents(folder)
-    assert [name for name in before | after if before.get(name) != after.get(name)] == []
+    assert after.keys() == before.keys()
+    assert [name for name in before if before[name] != after[name] and name != "report.xlsx"] == []
+
+
+def test_a_workbook_that_is_open_or_was_changed_is_not_lost(folder):
+    book = openpyxl.load_workbook(folder / "report.xlsx")
+    book.active["A1"] = "Mine"
+    book.save(folder / "report.xlsx")
+    mine = (folder / "report.xlsx").read_bytes()
+    (folder / "~$report.xlsx").touch()
+    with pytest.warns(UserWarning, match=r"is open.*report-new-1"):
+        rebuild_report(folder)
+    assert (folder / "report.xlsx").read_bytes() == mine
+    (folder / "~$report.xlsx").unlink()
+    with pytest.warns(UserWarning, match="You had changed"):
+        rebuild_report(folder)
+    assert (folder / "report-earlier-1.xlsx").read_bytes() == mine
+    assert (folder / "report.xlsx").read_bytes() != mine
 
 
 def test_edits_name_merge_and_hide(folder, explored):
@@ -105,9 +123,7 @@ def test_edits_name_merge_and_hide(folder, explored):
     sums = before.effects.query("topic in (0, 2)").groupby("term", sort=False).estimate.sum()
     np.testing.assert_allclose(edited.effects.query("topic == 2").estimate, sums)
     assert edited.themes.query("mode == 'topic'").weight.sum() == pytest.approx(1, abs=1e-4)
-    page = (folder / "report.html").read_text("utf-8")
-    assert "=Land &amp; sea" in page
-    assert [f'href="#topic-{topic}"' in page for topic in range(4)] == [False, False, True, True]
+    assert "=Land & sea" in pd.read_excel(folder / "report.xlsx", engine="openpyxl").to_string()
 
 
 def test_an_earlier_run_and_the_input_are_safe(folder, table, no_training):
@@ -152,6 +168,7 @@ def test_overwriting_with_passages_keeps_users_files_and_drops_stale_ones(folder
     assert contents(folder).keys() == {
         *(
             "report.html",
+            "report.xlsx",
             "model.ckpt",
             "config.yaml",
             "run.zip",
