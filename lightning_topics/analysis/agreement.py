@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.pooling import in_order
+from lightning_topics.analysis.codes import code_table
 from lightning_topics.tables.categories import label_key
 from lightning_topics.tables.columns import name_key
 
@@ -23,48 +23,63 @@ class Agreement(NamedTuple):
 
 
 def compare_with_codes(
-    codes: pd.Series, main_topic: pd.Series, shares: pd.DataFrame, names: Mapping[int, str]
+    codes: pd.Series,
+    main_topic: pd.Series,
+    shares: pd.DataFrame,
+    names: Mapping[int, str],
+    entries: Mapping[int, str] | None = None,
 ) -> Agreement:
-    """The first three have a row for each coded document, and `names` are those that a person gave.
+    """The first three have a row for each coded document. `names` are those that a person gave, and `entries`
+    those that the codebook gave, which still count after a topic is renamed.
 
     A topic stands for the code that it is named after. Any other stands for the commonest code of its
-    documents, unless a topic is named after that one.
+    documents, unless a topic is named after that one. A document with several codes agrees on any of them.
     """
-    levels = in_order(codes)
-    keys = {name_key(label_key(level)): level for level in levels}
+    from sklearn.metrics import cohen_kappa_score
+
+    given = code_table(codes)
+    levels, keys = given.columns, {name_key(label_key(level)): level for level in given}
+    known = [*(entries or {}).items(), *names.items()]
     by_name = {
-        topic: keys[key] for topic, name in names.items() if (key := name_key(label_key(name))) in keys
+        topic: keys[key]
+        for topic, name in known
+        if topic in shares and (key := name_key(label_key(name))) in keys
     }
-    votes = pd.crosstab(main_topic, codes).reindex(columns=levels, fill_value=0)
-    votes = votes.drop(index=list(by_name), errors="ignore")
+    votes = given.groupby(main_topic).sum().drop(index=list(by_name), errors="ignore")
     by_rows = {topic: code for topic, code in votes.idxmax(axis=1).items() if code not in by_name.values()}
     meanings = by_name | by_rows
     tagged = main_topic.map(meanings).astype(object).fillna(NO_CODE)
+    tags = tagged.to_numpy()[:, None] == levels.to_numpy()
 
-    table = pd.DataFrame({"code": levels})
     topics = [sorted(topic for topic, code in meanings.items() if code == level) for level in levels]
-    table["topics"] = [" ".join(map(str, own)) for own in topics]
+    table = pd.DataFrame({"code": levels.tolist(), "topics": [" ".join(map(str, own)) for own in topics]})
     table["matched_by"] = [
         "name" if level in by_name.values() else "rows" if own else ""
         for level, own in zip(levels, topics, strict=True)
     ]
-    for column, labels in ("coded", codes), ("tagged", tagged), ("agreed", codes[codes == tagged]):
-        table[column] = labels.value_counts().reindex(levels, fill_value=0).to_numpy()
-    table["precision"], table["recall"] = table["agreed"] / table["tagged"], table["agreed"] / table["coded"]
+    table = table.join(precision_and_recall(given.to_numpy(), tags))
     table["coded_size"] = table["coded"] / len(codes)
     table["share"] = [float(shares[own].mean().sum()) for own in topics]
     table["size_error"] = table["share"] - table["coded_size"]
 
-    confusions = pd.DataFrame({"code": codes, "tagged_as": tagged})[codes != tagged]
-    agreed = table["agreed"].sum()
-    chance = table["coded"] @ table["tagged"] / len(codes) ** 2
+    agrees = (given & tags).any(axis=1)
+    nearest = tagged.where(agrees, given.idxmax(axis=1))
+    missed = given[~agrees].stack().loc[lambda cells: cells].index.to_frame(False, ["row", "code"])
+    confusions = pd.DataFrame({"code": missed["code"], "tagged_as": tagged.loc[missed["row"]].to_numpy()})
+    lost = _lost_when_held_out(votes.loc[list(by_rows)].to_numpy())
     overall = {
         "rows": len(codes),
-        "agreement": float(agreed / len(codes)),
-        "kappa": float((agreed / len(codes) - chance) / (1 - chance)) if chance < 1 else np.nan,
-        "held_out": float((agreed - _lost_when_held_out(votes.loc[list(by_rows)].to_numpy())) / len(codes)),
+        "agreement": float(agrees.mean()),
+        "kappa": float(cohen_kappa_score(nearest, tagged)) if len({*nearest, *tagged}) > 1 else np.nan,
+        "held_out": float((agrees.sum() - lost) / len(codes)),
     }
     return Agreement(table, confusions.value_counts().reset_index(name="documents"), overall)
+
+
+def precision_and_recall(given: np.ndarray, tags: np.ndarray) -> pd.DataFrame:
+    """From two (rows, codes) arrays of booleans: how many rows were `coded`, `tagged` and `agreed` on."""
+    table = pd.DataFrame({"coded": given.sum(0), "tagged": tags.sum(0), "agreed": (given & tags).sum(0)})
+    return table.assign(precision=table["agreed"] / table["tagged"], recall=table["agreed"] / table["coded"])
 
 
 def _lost_when_held_out(votes: np.ndarray) -> float:

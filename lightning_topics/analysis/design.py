@@ -1,7 +1,8 @@
 """Covariates as the columns of one regression, less those that cannot be estimated."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -53,6 +54,8 @@ class Design:
     guarded: bool = False  # see `effects.guarded_test`
     # Within periods: those in which each level of each covariate has a document.
     periods: dict[tuple[str, str | None], set[Any]] = field(default_factory=dict)
+    levels: dict[str, pd.Series] = field(default_factory=dict)  # each covariate of labels, in `rows`
+    replan: Callable[..., "Design"] | None = None  # with other weights
 
     @property
     def term_columns(self) -> range:
@@ -61,6 +64,19 @@ class Design:
     def units(self, clustered: bool) -> np.ndarray:
         """(rows,) codes of what is taken to be independent: the clusters, or else the documents."""
         return self.clusters if clustered and self.clusters is not None else np.arange(len(self.matrix))
+
+    def within(self, documents: np.ndarray) -> "Design":
+        """The design of only these (documents,), which may have lost levels or whole covariates."""
+        if self.replan is None or documents[self.rows].all():
+            return self
+        weights = np.zeros(len(documents))
+        weights[self.rows] = self.weights
+        return self.replan(weights=weights * documents)
+
+    def influences(self) -> np.ndarray:
+        """(columns, rows): each coefficient as a weighted sum of the rows' outcomes."""
+        weighted = self.matrix.T * self.weights
+        return np.linalg.solve(weighted @ self.matrix, weighted)
 
     def contrasts(self, all_pairs: bool = False) -> list[Contrast]:
         """Each term. With `all_pairs`, also each pair of levels of which neither is the reference."""
@@ -159,10 +175,13 @@ def plan_effects(
                 f"Left out of the effects for a missing value in {names}: "
                 f"{(~whole).sum():,} of the documents."
             )
+        bases = {term.covariate: term.reference for term in design.terms if term.reference is not None}
+        design.levels = {name: columns[name][design.rows] for name in bases}
+        design.replan = partial(plan_effects, covariates, clusters, bases, periods, guarded=guarded)
         if periods is not None and design.within_periods:
-            for name in {term.covariate for term in design.terms if term.level is not None}:
-                levels = periods[design.rows].groupby(columns[name].to_numpy()[design.rows])
-                design.periods |= {(name, level): set(own) for level, own in levels.unique().items()}
+            for name, labels in design.levels.items():
+                met = periods[design.rows].groupby(labels.to_numpy()).unique()
+                design.periods |= {(name, level): set(own) for level, own in met.items()}
         design.guarded, design.notes = guarded, notes + _cautions(design)
         return design
     return Design(np.zeros(len(covariates), bool), np.ones((0, 1)), None, np.ones(0), notes=notes)

@@ -52,3 +52,17 @@ def test_typical_texts_hold_the_topics_words_and_are_no_near_copies():
     texts = ["I lost my card", "Help, I lost my card", "Thieves took a wallet", "Card stolen abroad today"]
     passages = pd.DataFrame({"row": range(5), "text": [*texts, texts[0].upper()], "known_words": 3})
     assert typical_passages(passages, np.ones(5), ["lost", "card"]) == [0, 3, 2, 1]
+
+
+def test_a_row_with_two_codes_agrees_on_either_and_a_renamed_entry_keeps_its_code():
+    codes, main = pd.Series(["a; b", "A;c", "b", "c", "a"]), pd.Series([1, 1, 1, 2, 2], dtype="Int64")
+    table, confusions, overall = compare_with_codes(
+        codes, main, pd.DataFrame(np.eye(3)[main]), {2: "mine"}, {2: "c"}
+    )
+    assert table[["code", "topics", "matched_by", "coded"]].to_numpy().tolist() == [
+        ["a", "1", "rows", 3],
+        ["b", "", "", 2],
+        ["c", "2", "name", 2],
+    ]
+    assert overall["agreement"] == 0.6
+    assert confusions.to_numpy().tolist() == [["b", "a", 1], ["a", "c", 1]]
