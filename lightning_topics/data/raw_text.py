@@ -16,8 +16,7 @@ from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.errors import InputError
 from lightning_topics.storage.files import default_cache
 from lightning_topics.text.corpus import TRAIN, Corpus, count_corpus
-from lightning_topics.text.dropped import SAMPLE_CHARACTERS, DroppedWords
-from lightning_topics.text.learning import PHRASE_SAMPLE_CHARACTERS
+from lightning_topics.text.dropped import DroppedWords
 from lightning_topics.text.options import TextOptions, takes_text_options
 from lightning_topics.text.sample import sample_texts
 from lightning_topics.text.store import FORMAT_VERSION, content_key, open_corpus, prepare_corpus
@@ -99,7 +98,7 @@ class RawTextDataModule(CorpusDataModule):
     def dropped_words(self) -> pd.DataFrame:
         """The ten commonest words that each filter dropped: `filter`, `word` and `documents`.
 
-        Past three million characters, `documents` is estimated from a sample.
+        Past three million characters, `documents` is estimated from a sample, except for the rare words.
         """
         return self._dropped().table.copy()
 
@@ -148,13 +147,12 @@ class RawTextDataModule(CorpusDataModule):
     def _prepared(self) -> _Prepared:
         keywords = list(self.model_keywords())
         if self._made is None or self._made.keywords != keywords:
-            texts = []
-            if self.options.learner.learns_phrases:
-                sample = sample_texts(self.text_chunks(), PHRASE_SAMPLE_CHARACTERS)
-                self._filled = sample.filled
-                training = self._splits(sample.filled)[sample.rows] == TRAIN
-                texts = list(compress(sample.texts, training))
-            self._made = _Prepared(keywords, self.options.learner.fitted_tokenizer(texts, keywords))
+            learner, texts = self.options.learner, []
+            if learner.sample_characters:
+                rows, texts, self._filled = sample_texts(self.text_chunks(), learner.sample_characters)
+                if learner.learns_phrases:
+                    texts = list(compress(texts, self._splits(self._filled)[rows] == TRAIN))
+            self._made = _Prepared(keywords, learner.fitted_tokenizer(texts, keywords))
         return self._made
 
     def _splits(self, sizes: np.ndarray) -> np.ndarray:
@@ -168,8 +166,7 @@ class RawTextDataModule(CorpusDataModule):
     def _dropped(self) -> DroppedWords:
         vocabulary, made = self.vocabulary, self._prepared()
         if made.dropped is None:
-            sample = sample_texts(self.text_chunks(), SAMPLE_CHARACTERS)
-            made.dropped = DroppedWords(sample, made.tokenizer, self.options.max_df, vocabulary)
+            made.dropped = DroppedWords(self.text_chunks, made.tokenizer, self.options.max_df, vocabulary)
         return made.dropped
 
     def _count(self, tokenizer: Tokenizer, words: WordFilter | list[str]) -> Corpus:

@@ -1,6 +1,5 @@
 """A codebook as people keep it: YAML, or a table of names and keywords."""
 
-import json
 import re
 from collections.abc import Mapping
 from itertools import pairwise
@@ -12,9 +11,8 @@ import pandas as pd
 from lightning_topics.errors import InputError
 from lightning_topics.exploration.typed_yaml import read_yaml
 from lightning_topics.tables.columns import listing, name_key
-from lightning_topics.tables.delimited import delimited_rows
+from lightning_topics.tables.files import cell_rows
 from lightning_topics.tables.readers import read_table
-from lightning_topics.tables.workbook import workbook_rows
 from lightning_topics.text.codebook import Codebook, as_codebook, check_keywords
 from lightning_topics.text.keywords import split_keywords
 
@@ -78,14 +76,10 @@ def _yaml_items(given: Any) -> Any:
 
 def _file_cells(path: Path) -> Cells:
     """With no regard to a header, and rows of any length."""
-    suffix = path.suffix.lower()
-    if suffix in (".xlsx", ".xls", ".ods"):
-        return [cells for _, cells in workbook_rows(path, ())]
-    if suffix not in (".csv", ".tsv", ".txt"):
+    if path.suffix.lower() in (".parquet", ".jsonl"):
         return _cells(read_table(path))
     try:
-        rows = delimited_rows(path, json.detect_encoding(path.read_bytes()), None, (*_NAMES, "keywords"))
-        return [cells for _, cells in rows]
+        return cell_rows(path, (*_NAMES, "keywords"))
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8, or as a workbook.") from None
 

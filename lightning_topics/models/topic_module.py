@@ -44,7 +44,7 @@ from lightning_topics.nn.loss_terms import TrainingSet
 from lightning_topics.nn.share_layer import Grouping, ShareLayer
 from lightning_topics.nn.shares import EncoderShares, MixtureShares, Shares
 from lightning_topics.storage.arguments import as_builtin, revived
-from lightning_topics.text.codebook import as_codebook, entry_vectors, keyword_columns, keyword_matrix
+from lightning_topics.text.codebook import as_codebook, entry_vectors, keyword_documents, keyword_matrix
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.embeddings import Encode, VectorSource
 from lightning_topics.text.model_input import input_rows, with_encoder
@@ -198,8 +198,7 @@ class TopicModule(LightningModule):
         counts = (
             texts_or_counts.matrix() if isinstance(texts_or_counts, Rows) else self.count(texts_or_counts)
         )
-        table = keyword_columns(self.codebook, self._fitted())
-        return table.assign(documents=np.append(counts.getnnz(axis=0), 0)[table.pop("column")])
+        return keyword_documents(self.codebook, self._fitted(), counts)
 
     def absent_entries(self) -> list[int]:
         """The topics of the codebook's entries that the training documents do not discuss."""

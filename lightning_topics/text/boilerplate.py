@@ -14,6 +14,7 @@ from icu4py.breakers import SentenceBreaker
 from lightning_topics.text.debris import digest
 from lightning_topics.text.regexes import UNSPACED_RUN
 from lightning_topics.text.segmenter import dictionary_words
+from lightning_topics.text.sentences import _as_icu_expects
 from lightning_topics.text.terms import Memo
 
 # Addresses, links, numbers and the words of dates may always vary, so no template holds one.
@@ -26,7 +27,6 @@ _DATE_WORDS = regex.compile(
     "|nov|dec"
 )
 _ONLY_LETTERS = bytes(ord(chr(code).lower()) if bytes([code]).isalpha() else 32 for code in range(256))
-_HARD_WRAP = regex.compile(r"\r?\n(?<=[^\n]{30}[\p{L}\p{N},] ?\r?\n)(?= *\p{Ll})")
 _PARAGRAPHS = re.compile(r"(\n\r?\n)")
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 FEWEST_RUN_ON = 4  # words of a template that is also cut from the start or end of a longer sentence
@@ -55,9 +55,8 @@ class Template(NamedTuple):
 
 
 def sentences_of(text: str) -> list[str]:
-    """A line's end is a sentence's too, unless the line is long and the next goes on in lower case."""
-    flowing = _HARD_WRAP.sub(lambda wrap: " " * len(wrap[0]), text) if "\n" in text else text
-    ends = accumulate(map(len, SentenceBreaker(flowing.encode(errors="replace").decode(), "en")), initial=0)
+    """The borders of `sentence_ends`, and those after "Mr.": ICU starts far sooner without its titles."""
+    ends = accumulate(map(len, SentenceBreaker(_as_icu_expects(text), "en")), initial=0)
     return [text[start:end] for start, end in pairwise(ends)]
 
 

@@ -65,11 +65,6 @@ def is_keyword(word: str, keywords: Iterable[str]) -> bool:
     return any(star_pattern(keyword).fullmatch(word) for keyword in keywords)
 
 
-def keyword_columns(codebook: Codebook, schema: "Preprocessing") -> pd.DataFrame:
-    table = _matches(codebook, schema)
-    return table.assign(column=[columns[0] if columns else -1 for columns in table.pop("columns")])
-
-
 def keyword_documents(codebook: Codebook, schema: "Preprocessing", counts: sp.csr_matrix) -> pd.DataFrame:
     """A row a keyword: `topic`, `name`, `keyword`, and how many `documents` of `counts` hold it."""
     table, by_word = _matches(codebook, schema), counts.tocsc()

@@ -20,7 +20,7 @@ from lightning_topics.text.sample import sample_texts
 from lightning_topics.text.tokenizer import Tokenizer, as_tokenizer
 from lightning_topics.text.vocabulary import WordFilter, tally, word_index
 
-PHRASE_SAMPLE_CHARACTERS = 15_000_000
+_PHRASE_SAMPLE, _NOISE_SAMPLE = 15_000_000, 4_000_000  # characters
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv")
 _LONGEST_LISTED_PHRASE = 6
 
@@ -47,7 +47,7 @@ class WordLearner:
     @property
     def sample_characters(self) -> int:
         """How much of the training texts `fitted_tokenizer` wants, to learn phrases and noise."""
-        return PHRASE_SAMPLE_CHARACTERS if self.learns_phrases or self._base.rules > 2 else 0
+        return _PHRASE_SAMPLE if self.learns_phrases else _NOISE_SAMPLE if self._base.rules > 2 else 0
 
     def base_tokenizer(self, keywords: Sequence[str] = ()) -> Tokenizer:
         """The tokenizer before it has learned any phrase. It keeps a codebook's `keywords` too."""

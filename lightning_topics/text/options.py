@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 if TYPE_CHECKING:
     from lightning_topics.text.learning import WordLearner
 
-RULES = 2  # the version of the built-in tokenizer's rules
+RULES = 3  # the version of the built-in tokenizer's rules
 
 Words = Sequence[str | int | Path] | str | Path
 Init = TypeVar("Init", bound=Callable[..., None])

@@ -8,8 +8,8 @@ import regex
 import scipy.sparse as sp
 
 from lightning_topics.tables.token_lists import marked_text, tokens_in
+from lightning_topics.text.options import RULES
 from lightning_topics.text.regexes import UNSPACED
-from lightning_topics.text.tokenizer import RULES
 
 _LONG_TEXT_WORDS = 1_000
 _USUAL_PASSAGE_WORDS = 120
@@ -52,7 +52,7 @@ def split_passages(texts: Sequence[str], words: int, rules: int = RULES) -> pd.D
     A text's passages, joined, are the text. Each ends at the first paragraph's end that gives it two thirds
     of `words`; a paragraph of over twice `words` is cut between sentences, by the tokenizer's `rules`.
     """
-    split = [_passages(text, words, _BREAKS[rules]) if words else [text] for text in texts]
+    split = [_passages(text, words, _BREAKS[min(rules, 2)]) if words else [text] for text in texts]
     return pd.DataFrame(
         {
             "document": np.repeat(np.arange(len(split)), [len(parts) for parts in split]),

@@ -11,8 +11,6 @@ import scipy.sparse as sp
 from lightning_topics.text.coding import Column, encode_metadata
 from lightning_topics.text.counts import as_counts, as_texts, in_vocabulary_order
 from lightning_topics.text.passages import split_passages
-from lightning_topics.text.regexes import UNSPACED_RUN
-from lightning_topics.text.segmenter import has_segmenter
 from lightning_topics.text.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.vocabulary import count_words
 
@@ -88,7 +86,5 @@ class Preprocessing:
         fields: dict[str, Any] = stored | {"columns": [Column(**column) for column in stored["columns"]]}
         settings = fields.pop("tokenizer")
         if not fields.pop("own_tokenizer"):
-            if not has_segmenter() and not any(map(UNSPACED_RUN.match, fields["vocabulary"])):
-                settings = settings | {"segmenter": False}  # it could find none of the model's words
             return cls(**fields, tokenizer=Tokenizer(**settings))
         return cls(**fields, tokenizer=OwnTokenizer(None, **settings)).with_tokenizer(tokenizer)

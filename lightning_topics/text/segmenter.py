@@ -13,10 +13,6 @@ _GAP = regex.compile(rf"[{UNSPACED}ー] (?=[{UNSPACED}])")
 _ENDING = regex.compile(r"\p{Hiragana}{1,2}")
 
 
-def has_segmenter() -> bool:
-    return True
-
-
 def dictionary_words(run: str) -> list[str]:
     """The words of a run of letters, by ICU's dictionaries."""
     return list(WordBreaker(run, "und"))  # ICU picks the dictionary by script, not by locale

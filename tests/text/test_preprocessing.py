@@ -126,14 +126,6 @@ def test_a_cache_of_the_first_rules_is_not_taken_for_the_second(tmp_path):
     ]
 
 
-def test_a_model_of_english_needs_no_segmenter_for_a_stray_character(monkeypatch):
-    data = TextDataModule(FILLER)
-    assert data.tokenizer.segmenter
-    for module in "preprocessing", "segmenter":
-        monkeypatch.setattr(f"lightning_topics.text.{module}.has_segmenter", lambda: False)
-    assert restored(data).count("apple ツ").sum() == 1
-
-
 def test_texts_come_in_any_container():
     texts = ["one", "two"]
     for documents in iter(texts), np.array(texts)[:, None], pd.DataFrame({"body": texts}), pd.Series(texts):
