@@ -12,6 +12,7 @@ from .data.corpora import WikiTextDataModule as WikiTextDataModule
 from .data.text import TextDataModule as TextDataModule
 from .errors import InputError as InputError
 from .estimator import TopicModel as TopicModel
+from .exploration.name import name_topics as name_topics
 from .exploration.pipeline import explore as explore
 from .exploration.pipeline import rebuild_report as rebuild_report
 from .exploration.results import open_run as open_run
