@@ -10,9 +10,10 @@ from lightning_topics.analysis.terms import Term, scored_terms
 
 _CANDIDATE_WORDS = 300
 _READ_TEXTS = 1_000
-_READ_CHARACTERS = 100_000  # of one topic
+_READ_CHARACTERS = 60_000  # of one topic
 _TEXT_CHARACTERS = 1_000
 _TERMS = 3
+_WEAK = 0.2  # of the best term's score, below which a third term adds only length
 _NAME_WORDS = 6
 _NAME_CHARACTERS = 48
 
@@ -56,8 +57,11 @@ def label_run(
 
     taken = {term for name in kept.topics for term in name.lower().split(", ")}
     chosen: list[list[str]] = [[] for _ in terms]
+    weak = _WEAK * table.max(1, initial=0)
     for place in np.argsort(-table, axis=None, kind="stable")[: np.count_nonzero(table)]:
         topic, key = place // len(keys), keys[place % len(keys)]
+        if len(chosen[topic]) == 2 and table.flat[place] < weak[topic]:
+            continue
         if topic >= len(kept.topics) and key not in taken and _fits(key, chosen[topic]):
             chosen[topic].append(key)
             taken.add(key)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 
 Words = tuple[str, ...]
+Use = tuple[str, bool]  # how a text spells a term, and whether it seems a verb there
 
 _LONGEST = 4
 _LINK_LETTERS = 3  # in any language, the words that join a phrase are short: "of the", "and", "de la"
@@ -14,6 +15,13 @@ _FEWEST_TEXTS = 3
 _PHRASE_BONUS = 2.0
 _LINK_COST = 0.6
 _FRAGMENT = 0.7  # a term is a piece of a longer one that holds this much of its use
+
+# Things name a subject better than acts do. In English, these words tell that their neighbour is a verb.
+_BEFORE_VERBS = frozenset(
+    ["to", "i", "we", "you", "he", "she", "they", "who", "will", "would", "can", "must", "should", "not", "don't", "be", "been", "was"]
+)
+_AFTER_VERBS = frozenset(["you", "me", "us", "him", "them", "it", "that", "the", "a", "an", "my", "our", "your", "this"])
+_VERB_COST = 0.9
 
 _ADDRESS = regex.compile(r"(?:https?://|www\.|pic\.twitter|@)\S*")
 _WORD = r"\w+(?:['’.&/-]\w+)*[+#]*"
@@ -34,19 +42,19 @@ def scored_terms(texts: Iterable[str], relevance: Mapping[str, float]) -> dict[s
     """
     relevance = {entry.lower(): score for entry, score in relevance.items()}
     known = {word for entry in relevance for word in entry.split()}
-    held, spellings = Counter[Words](), defaultdict[Words, Counter[str]](Counter)
+    uses = defaultdict[Words, list[Use]](list)  # one for each text that holds a term
     for text in texts:
-        found = dict(_terms_in(text, known))
-        held.update(found.keys())
-        for words, spelling in found.items():
-            spellings[words][spelling] += 1
+        for words, use in dict(_terms_in(text, known)).items():
+            uses[words].append(use)
+    held = Counter({words: len(own) for words, own in uses.items()})
 
     scores = {tuple(entry.split()): score for entry, score in relevance.items()}
     within = Counter[Words]()  # the most texts in which a term is part of one longer term
     for words, count in held.items():
-        content = [word for word in words if word in relevance]
-        pieces = regex.split("[ /-]", " ".join(words))
-        if len(words) == 1 or count < _FEWEST_TEXTS or len(set(pieces)) < len(pieces):
+        if len(words) == 1 or count < _FEWEST_TEXTS:
+            continue
+        content, pieces = [word for word in words if word in relevance], regex.split("[ /-]", " ".join(words))
+        if len(set(pieces)) < len(pieces):
             continue
         if words not in scores and not (words[0] in content and words[-1] in content):
             continue
@@ -60,20 +68,24 @@ def scored_terms(texts: Iterable[str], relevance: Mapping[str, float]) -> dict[s
     for words, score in scores.items():
         fragment = within[words] >= _FRAGMENT * held[words] > 0
         score *= (_PHRASE_BONUS if len(words) > 1 else 1) * (0.2 if fragment else 1)
-        terms[" ".join(words)] = Term(_usual(spellings[words]) or " ".join(words), score)
+        score *= 1 - _VERB_COST * sum(verb for _, verb in uses[words]) / max(held[words], 1)
+        spelling = _usual(Counter(spelling for spelling, _ in uses[words]))
+        terms[" ".join(words)] = Term(spelling or " ".join(words), score)
     return terms
 
 
-def _terms_in(text: str, known: set[str]) -> Iterator[tuple[Words, str]]:
-    """Each run of up to four words that no punctuation parts, and its spelling."""
+def _terms_in(text: str, known: set[str]) -> Iterator[tuple[Words, Use]]:
+    """Each run of up to four words that no punctuation parts."""
     for run in _RUN.findall(_ADDRESS.sub(".", text)):
         spelled, words = run.split(" "), run.lower().split(" ")
         for start, first in enumerate(words):
             if first not in known:
                 continue
+            after = words[start + 1] if start + 1 < len(words) else ""
+            verb = (start > 0 and words[start - 1] in _BEFORE_VERBS) or after in _AFTER_VERBS
             for end, last in enumerate(words[start : start + _LONGEST], start + 1):
                 if last in known:
-                    yield tuple(words[start:end]), " ".join(spelled[start:end])
+                    yield tuple(words[start:end]), (" ".join(spelled[start:end]), verb)
                 elif len(last) > _LINK_LETTERS or not last.isalpha():
                     break
 

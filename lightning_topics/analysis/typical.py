@@ -15,7 +15,7 @@ _NEAR_COPY = 0.5
 _QUOTES = 3
 _QUOTE_CHARACTERS = 200
 _QUOTE_WORDS = 8  # with fewer, a sentence seldom stands alone
-_LINK = re.compile(r"(?:https?://|pic\.twitter\.com/)\S*")
+_LINK = re.compile(r"https?://\S*|\b[\w.]{1,40}\.com/\S*")
 
 
 def typical_passages(passages: pd.DataFrame, shares: np.ndarray, words: Sequence[str]) -> list[int]:
@@ -25,7 +25,7 @@ def typical_passages(passages: pd.DataFrame, shares: np.ndarray, words: Sequence
     it holds. Near-copies of an earlier choice, and more passages of its row, come only after all others.
     """
     places, scores = _candidates(passages, shares)
-    held = {place: _word_set(passages["text"].iat[place]) for place in places.tolist()}
+    held = dict(zip(places.tolist(), map(_word_set, passages["text"].iloc[places]), strict=True))
     leading = [_word_set(word) for word in words]
 
     def rank(place: int) -> float:
@@ -51,18 +51,19 @@ def quotes(
     """Up to three short sentences that show one topic, each with its position in `passages`.
 
     `authors` has a label for each passage. No author is quoted twice, unless the topic has only one; then two
-    of their rows are. A sentence ranks by the leading words in it, and loses if it has to be cut.
+    of their rows are. A sentence ranks by the leading words in it, and loses if it is cut or unfinished.
     """
     places, _ = _candidates(passages, shares, authors)
     leading = [(_word_set(word), 1 / np.sqrt(rank)) for rank, word in enumerate(words, start=1)]
     ranked = []
-    for place in places.tolist():
-        for sentence in _sentences(passages["text"].iat[place]):
+    for place, text in zip(places.tolist(), passages["text"].iloc[places], strict=True):
+        for sentence in _sentences(text):
             quote = _shortened(sentence)
             held = _word_set(quote)
             merit = (0.1 + sum(weight for word, weight in leading if word <= held)) * shares[place]
-            merit *= min(len(held) / _QUOTE_WORDS, 1) * (1 if quote == sentence else 0.3)
-            ranked.append((-merit * (1 if quote[0] != quote[0].lower() else 0.7), place, quote, held))
+            flaws = 2 * (quote != sentence) + quote[0].islower() + (quote[-1] not in '.!?”"。')
+            flaws += 2 * (not quote.isprintable())
+            ranked.append((-merit * min(len(held) / _QUOTE_WORDS, 1) * 0.55**flaws, place, quote, held))
     ranked.sort(key=lambda one: one[:2])
     chosen: dict[int, tuple[str, frozenset[str]]] = {}
     # Each round asks less, for a topic whose texts are all alike or have one author.
@@ -90,7 +91,7 @@ def _candidates(
     if authors is None:
         return places[:_CANDIDATES], scores
     turns = pd.Series(places).groupby(authors[places], dropna=False, sort=False).cumcount().to_numpy()
-    return places[turns < _CANDIDATES // 10][: _CANDIDATES // 3], scores
+    return places[turns < _CANDIDATES // 20][: _CANDIDATES // 4], scores
 
 
 def _sentences(text: str) -> list[str]:

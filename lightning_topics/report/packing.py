@@ -13,7 +13,7 @@ View = dict[str, Any]
 def pack(content: object) -> str:
     """JSON, gzipped, in base64: half the size, and with no character that means anything in HTML."""
     text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(errors="replace"), 6, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(text.encode(errors="replace"), 5, mtime=0)).decode()
 
 
 def rounded(value: float) -> float | None:

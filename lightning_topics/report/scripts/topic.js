@@ -108,7 +108,7 @@ function headlineOf(topic) {
     topic.mentions === null ? "It" : `${percent(topic.mentions)} of the documents raise it. It`,
     ` makes up ${percent(topic.share)} ${OF_A_DOCUMENT}`,
     most && `, with most in ${most[0]} (${percent(most[1])})`,
-    peak && `${most ? "" : ","} and a peak in ${peak.inWords}`,
+    peak && `${most ? " and" : ", with"} a peak in ${peak.inWords}`,
     ".",
   ];
 }
