@@ -51,6 +51,8 @@ def _from_2(checkpoint: Checkpoint) -> None:
         variant["class_path"] = _top_level(variant["class_path"])
     if fitted := checkpoint.get("fitted"):
         fitted.setdefault("shares", arguments.get("shares") or _variant("MixtureShares"))
+        if (vectors := fitted.get("vectors")) and vectors["encoder"]:
+            vectors["encoder"] = {"name": vectors["encoder"]}  # with no revision and no prefix
 
 
 def _top_level(path: str) -> str:

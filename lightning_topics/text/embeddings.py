@@ -3,78 +3,38 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import lru_cache
-from importlib.util import find_spec
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryFile
+from tokenize import TokenError
 from typing import Any, Self
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 import torch
-from filelock import FileLock
-from rich.console import Console
-from rich.progress import Progress
+from tqdm.auto import tqdm
 
 from lightning_topics.errors import InputError
-from lightning_topics.storage.files import default_cache, written_whole
+from lightning_topics.storage.files import default_cache
 from lightning_topics.tables.columns import find_column, name_key
 from lightning_topics.tables.lengths import CHUNK_ROWS
+from lightning_topics.text.encoders import SentenceEncoder
 from lightning_topics.text.store import content_key
+from lightning_topics.text.vector_cache import cached_vectors
 
 Encode = Callable[[list[str]], Any]
 TextChunks = Callable[[], Iterable[list[str]]]
 
 NO_VECTORS_WANTED = "The model was fitted without embeddings. Leave `embeddings` out, or fit a new model."
-_BATCH = 32
+_BATCH, _ENCODER_BATCH = 128, 1_024  # texts in a call of the user's function, and of a named encoder
 _UNEVEN = (
     "embeddings must hold one vector of numbers for each document, all of one length, as in [0.1, -0.4]. "
     "Look for an empty or shortened one."
 )
-_LONGEST = 20_000  # characters: past any encoder's window, so the rest need not be tokenised
 _FEWEST_CACHED = 200
 _MOST_IN_MEMORY = 2**26  # numbers
-
-
-@dataclass(frozen=True)
-class SentenceEncoder:
-    """A sentence-transformers model, by its Hub name or folder. It reads a long text up to its window."""
-
-    name: str
-
-    def __call__(self, texts: list[str], device: torch.device | str = "cpu") -> np.ndarray:
-        texts = [text[:_LONGEST].encode(errors="replace").decode() for text in texts]
-        return _loaded(self.name).encode(
-            texts, batch_size=_BATCH, device=str(device), show_progress_bar=False
-        )
-
-    def identity(self) -> list[str]:
-        """The name and, for a folder, what its files hold."""
-        files = sorted(path for path in Path(self.name).rglob("*") if path.is_file())
-        return [self.name, *(hashlib.sha256(path.read_bytes()).hexdigest() for path in files)]
-
-
-@lru_cache(maxsize=1)
-def _loaded(name: str) -> Any:
-    if find_spec("sentence_transformers") is None:
-        raise InputError(
-            f"embeddings={name!r} needs the `embeddings` extra: pip install sentence-transformers. "
-            "If you meant a column of vectors, the table has none of that name."
-        )
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
-
-    disable_progress_bar()
-    try:
-        with torch.random.fork_rng(devices=[]), torch.device("cpu"):
-            return SentenceTransformer(name, device="cpu", trust_remote_code=False)
-    except Exception as error:  # the Hub's client and its HTTP library share no base class
-        raise InputError(
-            f"embeddings={name!r} is not a column or a model's folder, and could not be loaded from the "
-            f"Hugging Face Hub ({' '.join(str(error).split())[:150]}). Check the name, as in "
-            "sentence-transformers/all-MiniLM-L6-v2, and the connection; or name a folder with the model."
-        ) from error
 
 
 @dataclass(frozen=True)
@@ -88,24 +48,44 @@ class VectorSource:
     @classmethod
     def of(cls, embeddings: Any, columns: Callable[[], Iterable[Any]]) -> Self:
         """What an `embeddings` argument means. A name is a column if the table has one of that name."""
+        if _names_encoder(embeddings, columns):
+            return cls(SentenceEncoder.named(embeddings))
+        return (
+            cls(embeddings)
+            if callable(embeddings)
+            else cls(column=str(embeddings) if _is_name(embeddings) else None)
+        )
+
+    def with_encoder(self, embeddings: Any) -> Self:
+        """With the function, name or folder that is to embed new texts. Another model's is refused."""
         if callable(embeddings):
-            return cls(embeddings)
-        if not isinstance(embeddings, str | os.PathLike) or str(embeddings).endswith(".npy"):
-            return cls()
-        if name_key(embeddings) in map(name_key, columns()):
-            return cls(column=str(embeddings))
-        folder = Path(embeddings).expanduser()
-        return cls(SentenceEncoder(str(folder.resolve()) if folder.is_dir() else str(embeddings)))
+            return replace(self, encoder=embeddings)
+        if not _is_name(embeddings):
+            raise InputError(
+                "To load a model, `embeddings` is a function or an encoder. Give vectors to `transform`."
+            )
+        # Vectors of the user's own making came from the plain model, if from this one.
+        fitted = self.encoder if isinstance(self.encoder, SentenceEncoder) else SentenceEncoder("")
+        return replace(self, encoder=fitted.at(embeddings))
+
+    def with_argument(self, embeddings: Any, columns: Callable[[], Iterable[Any]]) -> Self:
+        """Where new documents' vectors come from, given their `embeddings` argument, which may be None."""
+        if embeddings is None:
+            return self
+        if self.width is not None and _names_encoder(embeddings, columns):
+            return self.with_encoder(embeddings)
+        return self.of(embeddings, columns)
 
     def to_dict(self) -> dict[str, Any]:
-        """As builtins. The user's own function cannot be stored."""
-        name = self.encoder.name if isinstance(self.encoder, SentenceEncoder) else None
-        return {"encoder": name, "column": self.column, "width": self.width}
+        """As builtins, with no path. The user's own function cannot be stored."""
+        encoder = self.encoder.to_dict() if isinstance(self.encoder, SentenceEncoder) else None
+        return {"encoder": encoder, "column": self.column, "width": self.width}
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any], function: Encode | None = None) -> Self:
-        encoder = SentenceEncoder(stored["encoder"]) if stored["encoder"] else function
-        return cls(encoder, stored["column"], stored["width"])
+    def from_dict(cls, stored: dict[str, Any], known: Encode | None = None) -> Self:
+        """`known` is the user's function, or an encoder whose folder was given."""
+        encoder = SentenceEncoder(**stored["encoder"]) if stored["encoder"] else known
+        return cls(known if known == encoder else encoder, stored["column"], stored["width"])
 
     def vectors(
         self,
@@ -117,12 +97,12 @@ class VectorSource:
         cache: Path | None = None,
     ) -> np.ndarray:
         """(rows, width) vectors, from an `embeddings` argument or, where that is None, from this source."""
-        source = self if given is None else self.of(given, lambda: next(iter(table_chunks()), ()))
+        source = self.with_argument(given, lambda: next(iter(table_chunks()), ()))
         if source.encoder is not None:
             given = embed(text_chunks, rows, source.encoder, device, cache)
         elif source.column is not None:
-            columns = (table[find_column(table.columns, source.column)] for table in table_chunks())
-            given = _stacked(map(_numbers, columns), rows)
+            cells = (table[find_column(table.columns, source.column)] for table in table_chunks())
+            given = _stacked(map(_numbers, cells), rows)
         if given is None:
             raise InputError(
                 "The model was fitted with your own vectors or function. Pass them again as `embeddings`, "
@@ -143,7 +123,7 @@ class VectorSource:
 
 def as_vectors(values: Any, rows: int) -> np.ndarray:
     """A checked (rows, width) array, from an array, a .npy file, or vectors as lists or as text."""
-    vectors = np.load(values, mmap_mode="r") if isinstance(values, str | os.PathLike) else _numbers(values)
+    vectors = _read(Path(values).expanduser()) if isinstance(values, str | os.PathLike) else _numbers(values)
     if vectors.ndim != 2 or len(vectors) != rows or not vectors.shape[1]:
         raise InputError(
             f"embeddings has the shape {vectors.shape}, but there are {rows:,} documents. Give one vector "
@@ -163,30 +143,41 @@ def embed(
 ) -> np.ndarray:
     """(rows, width) vectors, with zeros for a blank text. A named encoder's are cached, and memory-mapped."""
     if not isinstance(encoder, SentenceEncoder):
-        return _embedded(text_chunks(), rows, encoder)
+        return _embedded(text_chunks(), rows, encoder, _BATCH)
 
-    def encode(texts: list[str]) -> np.ndarray:
-        return encoder(texts, device)
+    def make() -> np.ndarray:
+        return _embedded(text_chunks(), rows, lambda texts: encoder(texts, device), _ENCODER_BATCH)
 
     if cache is None and rows < _FEWEST_CACHED:
-        return _embedded(text_chunks(), rows, encode)
+        return make()
     key = content_key(text_chunks(), {"encoder": encoder.identity()})
-    path = (cache or default_cache()) / f"vectors-{key}.npy"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_suffix(".lock")):  # one process embeds, and the others read its file
-        if not path.exists():
-            with written_whole(path) as draft:
-                np.save(draft, _embedded(text_chunks(), rows, encode))
-    return np.load(path, mmap_mode="r")
+    return cached_vectors(cache or default_cache(), key, make)
 
 
-def _embedded(chunks: Iterable[list[str]], rows: int, encode: Encode) -> np.ndarray:
-    """Each distinct text is encoded once, beside others of about its length."""
+def _is_name(embeddings: Any) -> bool:
+    return isinstance(embeddings, str | os.PathLike) and not str(embeddings).lower().endswith(".npy")
+
+
+def _names_encoder(embeddings: Any, columns: Callable[[], Iterable[Any]]) -> bool:
+    return _is_name(embeddings) and name_key(embeddings) not in map(name_key, columns())
+
+
+def _read(path: Path) -> np.ndarray:
+    if not path.is_file():
+        raise FileNotFoundError(
+            f"There is no file {path} for embeddings. Check the path and the working folder."
+        )
+    with suppress(ValueError, EOFError, BadZipFile, TokenError):
+        if isinstance(vectors := np.load(path, mmap_mode="r"), np.ndarray) and vectors.dtype.kind in "biuf":
+            return vectors
+    raise InputError(f"{path} is damaged, or is no array of numbers. Save the vectors again with numpy.save.")
+
+
+def _embedded(chunks: Iterable[list[str]], rows: int, encode: Encode, size: int) -> np.ndarray:
+    """Each distinct text is encoded once, in a batch of `size` that have about its length."""
     first: dict[bytes, int] = {}
     sources, vectors, start = np.arange(rows), None, 0
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Embedding", total=rows)
+    with tqdm(desc="Embedding", total=rows, unit=" texts", leave=False, disable=None, delay=1) as progress:
         for texts in chunks:
             new = []
             for row, text in enumerate(texts, start):
@@ -195,8 +186,8 @@ def _embedded(chunks: Iterable[list[str]], rows: int, encode: Encode) -> np.ndar
                 if sources[row] == row and text.strip():
                     new.append((row, text))
             new.sort(key=lambda pair: -len(pair[1]))
-            for at in range(0, len(new), 4 * _BATCH):
-                places, batch = map(list, zip(*new[at : at + 4 * _BATCH], strict=True))
+            for at in range(0, len(new), size):
+                places, batch = map(list, zip(*new[at : at + size], strict=True))
                 found = _numbers(encode(batch))
                 if found.ndim != 2 or len(found) != len(batch):
                     raise InputError(
@@ -205,8 +196,9 @@ def _embedded(chunks: Iterable[list[str]], rows: int, encode: Encode) -> np.ndar
                     )
                 vectors = _zeros(rows, found.shape[1]) if vectors is None else vectors
                 vectors[places] = found
-                progress.advance(task, len(batch))
-            progress.update(task, completed=(start := start + len(texts)))
+                progress.update(len(batch))
+            start += len(texts)
+            progress.update(len(texts) - len(new))
     if vectors is None:
         return np.zeros((rows, _numbers(encode(["text"])).shape[-1]), np.float32)
     for row in np.flatnonzero(sources != np.arange(rows)).tolist():

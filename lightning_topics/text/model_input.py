@@ -1,7 +1,6 @@
 """Whatever a fitted model's `transform` is given, as rows with all that the model reads."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,8 +43,4 @@ def with_encoder(source: VectorSource | None, embeddings: Any) -> VectorSource:
     """A stored source with the function, name or folder that is to embed new texts."""
     if source is None:
         raise InputError(NO_VECTORS_WANTED)
-    if (encoder := VectorSource.of(embeddings, tuple).encoder) is None:
-        raise InputError(
-            "To load a model, `embeddings` is a function or an encoder. Give vectors to `transform`."
-        )
-    return replace(source, encoder=encoder)
+    return source.with_encoder(embeddings)

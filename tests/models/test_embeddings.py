@@ -1,9 +1,5 @@
 """Sentence embeddings as an input, and neighbours as positives."""
 
-import os
-import sys
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,13 +20,6 @@ from tests.corpora import planted_texts, recovers_themes, theme_vectors
 
 TEXTS = planted_texts(80)
 VECTORS = theme_vectors(TEXTS)
-
-
-@pytest.fixture
-def real_library():
-    sys.path.append(str(Path(sys.prefix, "teacher")))  # where `make test` puts it
-    if not os.environ.get("CI"):
-        pytest.importorskip("sentence_transformers")
 
 
 def test_a_text_with_no_known_word_is_placed_by_its_vector():
@@ -93,7 +82,7 @@ def test_a_checkpoint_asks_for_the_users_own_function_again(tmp_path, make_train
     ],
 )
 def test_bad_embeddings_are_refused_before_training(given, message, monkeypatch):
-    monkeypatch.setattr(embeddings, "find_spec", lambda name: None)
+    monkeypatch.setattr("lightning_topics.text.encoders.find_spec", lambda name: None)
     monkeypatch.setattr(Scholar, "initialise", None)
     with pytest.raises(ValueError, match=message):
         TopicModel(4, embeddings=given).fit(TEXTS)
@@ -140,21 +129,3 @@ def test_the_batch_contrast_is_a_cross_entropy_over_cosines():
 def test_the_estimator_pays_for_the_contrastive_term_only_when_asked(arguments, weight):
     model = TopicModel(4, max_epochs=1, model_args=arguments).fit(TEXTS).model_
     assert model.hparams["contrastive_weight"] == weight
-
-
-def test_the_real_encoder_is_named_by_the_checkpoint_and_cached(real_library, tmp_path, monkeypatch):
-    name, texts = "sentence-transformers/all-MiniLM-L6-v2", planted_texts(40, length=5)
-    model = Scholar(4, seed=0, codebook={"Musical instruments": None})
-    fit_quietly(model, TextDataModule(texts, embeddings=name, cache_dir=tmp_path)).save_checkpoint(
-        tmp_path / "model.ckpt"
-    )
-    loaded = Scholar.load_from_checkpoint(tmp_path / "model.ckpt")
-    topics = loaded.transform(["a trumpet and a saxophone", "oranges and bananas", "apple pear"]).argmax(1)
-    assert topics[0] == 0 != topics[1] == topics[2]
-    monkeypatch.setattr(embeddings, "_loaded", None)
-    assert TextDataModule(texts, embeddings=name, cache_dir=tmp_path).vectors().shape == (40, 384)
-
-
-def test_a_model_that_cannot_be_loaded_gives_one_message(real_library, tmp_path):
-    with pytest.raises(ValueError, match=r"could not be loaded .* Check the name"):
-        TopicModel(4, embeddings=tmp_path).fit(TEXTS)
