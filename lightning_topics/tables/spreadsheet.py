@@ -1,17 +1,22 @@
 """Tables that open safely in a spreadsheet."""
 
+import codecs
 import json
 import os
-import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from lightning_topics.storage.files import written_whole
+from lightning_topics.tables.lengths import in_chunks
 
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
-_NUMBER = re.compile(r"\s*[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?\s*")
+_FORMULA = r"^(?:[\t\r]|[\s\pZ\pC]*[=+\-@])"
+_NUMBER = r"^\s*[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?\s*$"
+_COMMA, _APOSTROPHE, _QUOTE, _NOTHING = (pa.scalar(mark, pa.large_string()) for mark in (",", "'", '"', ""))
 
 
 def write_csv(tables: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
@@ -20,15 +25,12 @@ def write_csv(tables: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.Path
     The byte-order mark makes Excel read the file as UTF-8. Vectors, lists and records are written as JSON.
     """
     chunks = [tables] if isinstance(tables, pd.DataFrame) else tables
-    with (
-        written_whole(path) as draft,
-        draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
-    ):
+    with written_whole(path) as draft, draft.open("wb") as file:
+        file.write(codecs.BOM_UTF8)
         for number, table in enumerate(chunks):
-            columns = {place: _as_text_column(column) for place, (_, column) in enumerate(table.items())}
-            table = pd.DataFrame(columns).set_axis([_as_text(name) for name in table.columns], axis=1)
-            # With CRLF as the line end, the writer also quotes a cell that holds a lone CR.
-            table.to_csv(file, index=False, header=number == 0, lineterminator="\r\n")
+            if number == 0:
+                file.write(_lines(pd.DataFrame([list(table.columns)], dtype=object)))
+            file.writelines(map(_lines, in_chunks(table)))
 
 
 def with_proportions(table: pd.DataFrame, known_words: np.ndarray, proportions: np.ndarray) -> pd.DataFrame:
@@ -48,18 +50,40 @@ def with_columns(table: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table.rename(columns=clashes), added.set_axis(table.index)], axis=1)
 
 
-def _as_text_column(column: pd.Series) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(column):
-        return column.reset_index(drop=True)
-    return pd.Series([_as_text(cell) for cell in column.tolist()], dtype=object)
+def _lines(table: pd.DataFrame) -> bytes:
+    """By whole columns, as pandas's writer is several times slower, and Arrow's quotes every string."""
+    columns = [_cells(column).fill_null("") for _, column in table.items()]
+    lines = pc.binary_join_element_wise(*columns, _COMMA).cast(pa.large_binary()).to_pylist()
+    return b"".join((line or b'""') + b"\r\n" for line in lines)  # an empty line would be no row
 
 
-def _as_text(cell: object) -> object:
-    if isinstance(cell, str):
-        return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+def _cells(column: pd.Series) -> pa.Array:
+    if column.dtype == np.float32 or (column.dtype.kind in "iu" and not hasattr(column, "sparse")):
+        cells = pa.array(column, from_pandas=True).cast(pa.large_string())
+        whole = column.dtype == np.float32 and (column == column.round()).any()
+        return pc.replace_substring_regex(cells, r"^-?\d+$", r"\0.0") if whole else cells
+    cells = _strings(column.to_numpy(object))
+    held = cells.buffers()[2].to_pybytes()  # most columns need neither step, which one search shows
+    if not pd.api.types.is_numeric_dtype(column) and any(mark in held for mark in b"=+-@\t\r"):
+        runs = pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _NUMBER))
+        cells = pc.if_else(runs, pc.binary_join_element_wise(_APOSTROPHE, cells, _NOTHING), cells)
+    if any(mark in held for mark in b'",\r\n'):
+        quoted = pc.binary_join_element_wise(_QUOTE, pc.replace_substring(cells, '"', '""'), _QUOTE, _NOTHING)
+        cells = pc.if_else(pc.match_substring_regex(cells, '[",\r\n]'), quoted, cells)
+    return cells
+
+
+def _strings(values: np.ndarray) -> pa.Array:
+    with suppress(pa.ArrowException, UnicodeError):  # JSON can hold half of a surrogate pair
+        return pa.array(values, pa.large_string(), from_pandas=True)
+    texts = [_as_text(value).encode(errors="replace") for value in np.where(pd.isna(values), "", values)]
+    return pa.array(texts, pa.large_string())
+
+
+def _as_text(cell: object) -> str:
     if isinstance(cell, np.ndarray | list | dict):
         return json.dumps(cell, ensure_ascii=False, default=_plain)
-    return cell
+    return str(cell)
 
 
 def _plain(value: object) -> object:

@@ -1,8 +1,11 @@
 import csv
+import io
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lightning_topics.tables.spreadsheet import with_proportions, write_csv
 
@@ -32,3 +35,21 @@ def test_an_input_column_is_never_overwritten():
         pd.DataFrame({"topic_0": ["mine"]}, index=[9]), np.array([3.0]), np.array([[1.0]])
     )
     assert table.to_dict("records") == [{"input_topic_0": "mine", "known_words": 3, "topic_0": 1.0}]
+
+
+@given(st.lists(st.tuples(st.text('é,"\r\n a', max_size=5), st.floats(width=32), st.floats()), max_size=5))
+def test_any_table_reads_back_as_pandas_writes_it(tmp_path_factory, rows):
+    table = pd.DataFrame(rows, columns=["a,b", "short", "long"]).astype({"short": "float32", "long": float})
+    table = table.assign(**{"a,b": [f"x{row[0]}" for row in rows]}, yes=table["long"] > 0, id=2**62 + 1)
+    table["some"] = pd.Series([None, 7] * 3, dtype="Int64")[: len(rows)]
+    write_csv(table, path := tmp_path_factory.getbasetemp() / "a.csv")
+    kinds = dict.fromkeys(table, str) | {"short": "float32"}
+    expected = io.StringIO(table.to_csv(index=False, lineterminator="\r\n"), newline="")
+    pd.testing.assert_frame_equal(
+        pd.read_csv(path, dtype=kinds), pd.read_csv(expected, dtype=kinds), check_exact=True
+    )
+
+
+def test_a_blank_in_a_lone_column_keeps_its_row(tmp_path):
+    write_csv(pd.DataFrame({"a": ["x\ud800", None]}, dtype=object), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text("utf-8-sig") == 'a\nx?\n""\n'
