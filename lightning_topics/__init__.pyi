@@ -16,7 +16,9 @@ from .exploration.name import name_topics as name_topics
 from .exploration.pipeline import explore as explore
 from .exploration.pipeline import rebuild_report as rebuild_report
 from .exploration.results import open_run as open_run
+from .exploration.sampling import sample as sample
 from .exploration.tagging import apply as apply
+from .exploration.updating import update as update
 from .hierarchy.callbacks.tree import HierarchyTree as HierarchyTree
 from .hierarchy.data.synthetic_tensor import SyntheticTensorDataModule as SyntheticTensorDataModule
 from .hierarchy.data.tensor import TensorDataModule as TensorDataModule

@@ -8,8 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.agreement import Agreement, compare_with_codes
+from lightning_topics.analysis.categories import Categories
+from lightning_topics.analysis.changes import share_changes
+from lightning_topics.analysis.codes import split_codes
+from lightning_topics.analysis.design import Design
 from lightning_topics.analysis.edits import Edits
-from lightning_topics.analysis.effects import estimate_effects
+from lightning_topics.analysis.effects import Effect, effects_table, estimate_contrasts
 from lightning_topics.analysis.family_names import family_words
 from lightning_topics.analysis.naming import Naming, given_names, names_of_families, topic_names
 from lightning_topics.analysis.plan import plan_analysis, set_aside
@@ -17,9 +21,13 @@ from lightning_topics.analysis.run import Run
 from lightning_topics.analysis.stability import COLUMNS as STABILITY
 from lightning_topics.analysis.stability import leading_words, size_range
 from lightning_topics.analysis.tagged import document_columns
-from lightning_topics.analysis.trends import shares_by_group, shares_over_time, shares_overall
+from lightning_topics.analysis.together import raised_together
+from lightning_topics.analysis.trends import shares_by_group, shares_overall
 from lightning_topics.analysis.typical import quotes, typical_passages
+from lightning_topics.analysis.waves import trends_by_wave
 from lightning_topics.errors import InputError
+from lightning_topics.tables.categories import label_key
+from lightning_topics.tables.columns import listing, name_key
 from lightning_topics.tables.spreadsheet import with_columns
 from lightning_topics.text.stop_words import foreign_language
 
@@ -122,11 +130,18 @@ class Exploration:
             table = run.documents[list(kept)].rename(columns=kept)
         return with_columns(table, self.added_columns)
 
+    @property
+    def index(self) -> pd.Index:
+        """That of `documents`."""
+        return (self.run.documents if self.run.rows.table is None else self.run.rows.table).index
+
     @cached_property
     def added_columns(self) -> pd.DataFrame:
         """What documents.csv adds to each row of the input."""
         run, dropping = self.run, self.run.asked["drop_duplicates"]
-        return document_columns(run.documents, run.tags.shares, run.tags.mentions, self.naming, dropping)
+        return document_columns(
+            run.documents, run.tags.shares, run.tags.mentions, self.naming, dropping, run.codes.answers
+        )
 
     @property
     def unplaced(self) -> int:
@@ -156,7 +171,7 @@ class Exploration:
         counts = self.main_topic[self.plan.used].value_counts().reindex(topics, fill_value=0)
         sizes = size_range(run.refits.stability.reindex(columns=STABILITY), counts)
         sizes = sizes.where(pd.Series([len(own) == 1 for own in members], topics), axis=0)
-        return pd.DataFrame(
+        table = pd.DataFrame(
             {
                 "topic": topics,
                 "name": list(self.names.values()),
@@ -174,6 +189,7 @@ class Exploration:
                 **overall.drop(columns=["topic", "share"]).rename(columns={"documents": "base"}),
             }
         )
+        return self._in_codes(table)
 
     @cached_property
     def family_words(self) -> dict[int, list[str]]:
@@ -240,20 +256,48 @@ class Exploration:
 
     @cached_property
     def effects(self) -> pd.DataFrame:
-        return self._with_names(estimate_effects(self.shares, self.plan.design))
+        return self._with_names(effects_table(self.contrasts(self.plan.design), self.shares.columns))
+
+    def contrasts(self, design: Design, all_pairs: bool = False) -> list[Effect]:
+        """For each of `topics`. An entry of the codebook that codes support has its category's."""
+        effects = estimate_contrasts(self.shares, design, all_pairs)
+        return self.coded.within(effects, design, self._corrected) if self.coded else effects
 
     @cached_property
     def groups(self) -> pd.DataFrame:
         if self.plan.groups is None:
             return pd.DataFrame()
-        return self._with_names(shares_by_group(self.shares, self.plan.groups, **self._sampling))
+        return self._in_codes(
+            self._with_names(shares_by_group(self.shares, self.plan.groups, **self._sampling))
+        )
 
     @cached_property
     def trends(self) -> pd.DataFrame:
-        plan = self.plan
-        if plan.bins is None:
+        if self.plan.bins is None:
             return pd.DataFrame()
-        return self._with_names(shares_over_time(self.shares, plan.bins, plan.groups, **self._sampling))
+        waves = self.run.waves[self.plan.used]
+        table = trends_by_wave(self.shares, waves, self.plan.bins, self.plan.groups, **self._sampling)
+        return self._in_codes(self._with_names(table))
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """Each topic's share `before` and `after`, which is in the rows of the last update."""
+        run, plan, last = self.run, self.plan, len(self.run.origin.updates)
+        if not last:
+            return pd.DataFrame()
+        new = [
+            topic for topic, own in self.members.items() if all(run.topics.waves[one] == last for one in own)
+        ]
+        return self._with_names(
+            share_changes(self.shares, run.waves[plan.used] == last, new, plan.clusters, plan.weights)
+        )
+
+    @cached_property
+    def together(self) -> pd.DataFrame:
+        """The pairs of a `topic` and an `other` that texts raise together more often than chance."""
+        if self.mentions is None:
+            return pd.DataFrame(columns=["topic", "other", "documents", "lift", "p_adjusted", "name"])
+        return self._with_names(raised_together(self.mentions, self.plan.clusters, self.plan.weights))
 
     @cached_property
     def themes(self) -> pd.DataFrame:
@@ -321,6 +365,41 @@ class Exploration:
             added=table["topic"].map(lambda topic: _joined(self.added_words[topic])),
         )
 
+    @cached_property
+    def coded(self) -> Categories | None:
+        return Categories(self.run, self.plan) if self.run.codes.coder else None
+
+    @property
+    def categories(self) -> pd.DataFrame:
+        """Each category's corrected `share` and its interval. A blank `group` or `period` is all of them."""
+        return self.coded.shares if self.coded else pd.DataFrame()
+
+    @property
+    def category_effects(self) -> pd.DataFrame:
+        return self.coded.effects if self.coded else pd.DataFrame()
+
+    @property
+    def coder(self) -> pd.DataFrame:
+        """Each category's `precision` and `recall`, and the `more_codes` that would halve its interval."""
+        return self.coded.summary if self.coded else pd.DataFrame()
+
+    @property
+    def disagreements(self) -> pd.DataFrame:
+        return self.coded.disagreements if self.coded else pd.DataFrame()
+
+    @cached_property
+    def entry_categories(self) -> dict[int, str]:
+        """The code that each entry of the codebook stands for: by its present name, or else by its first."""
+        entries, found = self.run.codebook.names, {}
+        codes = split_codes(self.run.documents["code"]).unique() if "code" in self.run.documents else ()
+        keys = {name_key(label_key(code)): code for code in codes}
+        for topic, members in self.members.items():
+            own = [entries[member] for member in members if member < len(entries)]
+            names = [self.names[topic], *own * (len(own) == 1)] if own else []
+            if code := next(filter(None, (keys.get(name_key(label_key(name))) for name in names)), None):
+                found[topic] = code
+        return found
+
     @property
     def check(self) -> pd.DataFrame:
         """For each of the people's codes: its topics, how many rows agree, and the error in its size."""
@@ -349,6 +428,13 @@ class Exploration:
                 f"No topic fits {self.unplaced:,} of the {len(self.shares):,} documents. Their main_topic is "
                 "blank, and their shares still count."
             )
+        if "tags" in self._bases.values():
+            names = listing(self.names[topic] for topic, basis in self._bases.items() if basis == "tags")
+            notes.append(
+                f"These sizes only count the model's tags, whose mistakes no interval could cover: {names}. "
+                "For a real figure, code the rows that `sample` draws, and pass them to `report --codes`."
+            )
+        notes += self.coded.notes if self.coded else []
         if absent:
             names = ", ".join(repr(self.names[topic]) for topic in absent)
             notes.append(f"Warning: the texts do not seem to discuss these entries of the codebook: {names}.")
@@ -380,6 +466,35 @@ class Exploration:
 
     def _with_names(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(name=table["topic"].map(self._heirs).map(self.names))
+
+    @cached_property
+    def _corrected(self) -> dict[int, str]:
+        """`entry_categories` where the codes give a figure, by the topic's place among `topics`."""
+        if self.coded is None or self.coded.not_random:
+            return {}
+        return {self.shares.columns.get_loc(topic): code for topic, code in self.entry_categories.items()}
+
+    @cached_property
+    def _bases(self) -> dict[int, str]:
+        """What each one's figures are of: `codes`, the model's `tags` of an entry, or a free `topic`."""
+        entries = len(self.run.codebook.names)
+        return {
+            topic: "codes" if place in self._corrected else "tags" if min(own) < entries else "topic"
+            for place, (topic, own) in enumerate(self.members.items())
+        }
+
+    def _in_codes(self, table: pd.DataFrame) -> pd.DataFrame:
+        """With `basis`. An entry has its category's size, or else no interval, as its tags may be wrong."""
+        table = table.assign(basis=table["topic"].map(self._bases))
+        if self.plan.guarded or self.coded:
+            table.loc[table["basis"] == "tags", table.filter(regex="low$|high$").columns] = np.nan
+        if self.coded and self._corrected:
+            names = table["topic"].map(self.entry_categories).dropna()
+            figures = self.coded.figures(names, table.loc[names.index])
+            for columns in ["share", "low", "high"], ["mentions", "mentions_low", "mentions_high"]:
+                if columns[0] in table:
+                    table.loc[names.index, columns] = figures
+        return table
 
     @property
     def _sampling(self) -> dict[str, Any]:
@@ -425,11 +540,14 @@ class Exploration:
 
     @cached_property
     def _agreement(self) -> Agreement | None:
-        if not self.run.columns.check:
+        if "code" not in self.rows:
             return None
         coded = self.rows.loc[self.shares.index].dropna(subset="code")
         return compare_with_codes(
-            coded["code"], coded["main_topic"], self.shares.loc[coded.index], self.named
+            coded["code"],
+            coded["main_topic"],
+            self.shares.loc[coded.index],
+            self.named | self.entry_categories,
         )
 
 

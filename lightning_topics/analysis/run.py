@@ -25,6 +25,7 @@ class Origin:
     source: str  # the input's file name, without its folder
     versions: dict[str, str]
     notes: list[str]  # they reach the page, so they hold no path and no value of the cluster column
+    updates: list[str] = field(default_factory=list)  # as `source`, for each update
     guarded: bool = True  # whether intervals allow for a small group that happens to lack a topic
 
 
@@ -38,6 +39,7 @@ class Columns:
     cluster: str | None = None
     weight: str | None = None
     check: str | None = None
+    guess: str | None = None
     vectors: str | None = None
     found_cluster: bool = False  # the user named none, so a row without an author counts as one of its own
     references: dict[str, str] = field(default_factory=dict)  # covariate → the level it is compared with
@@ -49,8 +51,8 @@ class Rows:
 
     Attributes:
         documents: `text`, `duplicate`, `placeholder`, `known_words` and `placed` (it fits a topic);
-            `no_answer`, a kind of placeholder, in a run that looked for those; and
-            `group`, `date`, `cluster`, `weight` and `code` where asked.
+            `no_answer`, a kind of placeholder, in a run that looked for those; `group`, `date`, `cluster`,
+            `weight`, `guess` and `code` where asked; `coded_in`, a code's sheet; and `wave` after an update.
         covariates: floats for numbers, and labels for categories.
         table: the user's own, with its index and types. Formats 1 and 2 did not keep it.
     """
@@ -93,6 +95,7 @@ class Topics:
     # Automatic names, made once so that they never change. Without them, a name is three leading words.
     labels: list[str] = field(default_factory=list)
     family_labels: list[str] = field(default_factory=list)
+    waves: list[int] = field(default_factory=list)  # after an update, the one that brought each topic, or 0
     measured: bool = True  # False for format 1, whose shares are the encoder's nearly even proportions
     none_rule: str = ""  # how it was decided that a document fits no topic
 
@@ -128,6 +131,18 @@ class Entries:
 
 
 @dataclass
+class Codes:
+    """What follows from the codes in `documents`. A table has a row for each document."""
+
+    drawn: list[int] = field(default_factory=list)  # the positions that `sample` drew, in its order
+    coder: dict[str, np.ndarray] = field(default_factory=dict)  # empty until there are codes
+    # A column a category. Neither saw its row's own code.
+    probabilities: pd.DataFrame = field(default_factory=pd.DataFrame)
+    tags: pd.DataFrame = field(default_factory=pd.DataFrame)
+    answers: pd.DataFrame = field(default_factory=pd.DataFrame)  # `category` and `confidence`
+
+
+@dataclass
 class Run:
     origin: Origin
     columns: Columns
@@ -138,6 +153,7 @@ class Run:
     refits: Refits = field(default_factory=Refits)
     themes: Themes = field(default_factory=Themes)
     codebook: Entries = field(default_factory=Entries)
+    codes: Codes = field(default_factory=Codes)
 
     @property
     def asked(self) -> dict[str, Any]:
@@ -150,6 +166,15 @@ class Run:
     @property
     def num_topics(self) -> int:
         return len(self.topics.word_scores)
+
+    @property
+    def waves(self) -> np.ndarray:
+        """(documents,) the update that brought each, or 0."""
+        return (
+            self.documents["wave"].to_numpy()
+            if "wave" in self.documents
+            else np.zeros(len(self.documents), int)
+        )
 
     @property
     def split(self) -> bool:

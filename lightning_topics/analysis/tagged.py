@@ -22,6 +22,7 @@ def document_columns(
     mentions: np.ndarray | None,
     naming: Naming,
     drop_duplicates: bool,
+    answers: pd.DataFrame,
 ) -> pd.DataFrame:
     """From the like parts of a `Run`. The index of `documents` holds positions in the input."""
     columns = share_columns(documents, shares, naming)
@@ -31,7 +32,13 @@ def document_columns(
         raised = (naming.merged(mentions) > 0) & documents["placed"].to_numpy()[:, None]
         columns["topics"] = _listed(raised, list(map(str, naming.members)))
         columns["topics_named"] = _listed(raised, [naming.names[topic] for topic in naming.members])
-    return columns.assign(set_aside=set_aside(documents).to_numpy(), row=documents.index + 1)
+    reasons = set_aside(documents).to_numpy()
+    if len(answers):
+        coded = documents["code"].notna().to_numpy() if "code" in documents else False
+        columns = columns.join(answers.reset_index(drop=True)[np.isin(reasons, ["", "duplicate"]) | coded])
+    if "wave" in documents:
+        columns["added_by_update"] = documents["wave"].to_numpy()
+    return columns.assign(set_aside=reasons, row=documents.index + 1)
 
 
 def _listed(chosen: np.ndarray, labels: Sequence[str]) -> pd.Series:

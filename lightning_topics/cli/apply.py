@@ -30,18 +30,19 @@ def apply_command(args: list[str]) -> None:
     ]
     if counts["hidden"].any():
         rows.append(["", "(hidden topics)", *_cells(counts[counts["hidden"]].sum(numeric_only=True))])
-    rows.append(["", "(none)", *_cells(counts.iloc[-1])])
+    rows.append(["", "(no topic)", *_cells(counts.iloc[-1])])
     print_table(["Topic", "<Name", "New rows", "", "The run's", ""], rows)
     print(f"Tagged rows: {given['out']}")
 
 
-def add_file_flags(parser: ArgumentParser) -> None:
+def add_file_flags(parser: ArgumentParser) -> Any:
     other = parser.add_argument_group("where the file differs from the run's input")
     other.add_argument("--text_column", metavar="COLUMN", action="append", help="repeat it to join several")
     for flag in fields(FileOptions):
         about = flag.metadata
         other.add_argument(f"--{flag.name}", metavar=about["value"], type=kind_of(flag), help=about["help"])
     other.add_argument("--embeddings", metavar="NAME", help="the column of vectors, or the encoder's folder")
+    return other
 
 
 def _cells(row: Any) -> list[str]:

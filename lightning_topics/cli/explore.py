@@ -1,5 +1,6 @@
 """`explore` and `report`. Their flags are parsed before anything slow is imported."""
 
+import math
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,7 +35,7 @@ def explore_command(args: list[str]) -> None:
 
     from lightning_topics.exploration.pipeline import explore
 
-    _show(explore(**chosen), Path(chosen["out"]))
+    show(explore(**chosen), Path(chosen["out"]))
 
 
 def report_command(args: list[str]) -> None:
@@ -42,14 +43,22 @@ def report_command(args: list[str]) -> None:
         "lightning-topics report",
         description="Rebuild a run's report and tables, with the names, merges and hiding of its edits.yaml.",
     )
-    parser.add_argument("folder", metavar="DIR", type=Path, help="a folder that `explore` wrote")
-    folder = parser.parse_args(args).folder
+    parser.add_argument("out", metavar="DIR", type=Path, help="a folder that `explore` wrote")
+    parser.add_argument(
+        "--codes", metavar="FILE", help="a filled sheet from `sample`; the run keeps its codes"
+    )
+    parser.add_argument("--overwrite", action="store_true", help="let it change the codes of another sheet")
+    parser.add_argument(
+        "--encoding", metavar="NAME", default=SUPPRESS, help="of the sheet, if it is a CSV file"
+    )
+    parser.add_argument("--sheet", metavar="NAME", default=SUPPRESS, help="the one to read, in a workbook")
+    given = vars(parser.parse_args(args))
 
     from lightning_topics.exploration.pipeline import rebuild_report
 
-    found = rebuild_report(folder)
-    print("\n".join(found.edits.summary()))
-    _show(found, folder)
+    found = rebuild_report(**given, progress=True)
+    print("\n".join(found.edits.summary() + found.cautions))
+    show(found, given["out"])
 
 
 def _explore_parser() -> ArgumentParser:
@@ -85,12 +94,14 @@ def _explore_parser() -> ArgumentParser:
     return parser
 
 
-def _show(found: "Exploration", folder: Path) -> None:
+def show(found: "Exploration", folder: Path) -> None:
     _show_topics(found)
     if len(found.counts):
         _show_counts(found)
     if found.agreement:
         _show_agreement(found, found.agreement)
+    if found.coded:
+        _show_categories(found)
     edits = folder / "edits.yaml"
     print(f"To name, merge or hide topics, edit {edits} and run: lightning-topics report {folder}")
     print(f"Report: {folder / 'report.html'}")
@@ -143,22 +154,25 @@ def _show_counts(found: "Exploration") -> None:
         print("That is the largest count tried, so more may do better still.")
 
 
-def _show_agreement(found: "Exploration", overall: dict[str, float]) -> None:
+def _show_categories(found: "Exploration") -> None:
     rows = [
         [
-            row.code,
-            row.topics,
+            row.category,
+            shown(row.share, ".1%"),
+            "–" if math.isnan(row.low) else f"{row.low:.1%} to {row.high:.1%}",
             f"{row.coded:,}",
             shown(row.recall, ".0%"),
             shown(row.precision, ".0%"),
-            f"{row.coded_size:.1%}",
-            f"{100 * row.size_error:+.1f}",
         ]
-        for row in found.check.itertuples()
+        for row in found.coder.sort_values(["share", "coded"], ascending=False).itertuples()
     ]
-    print_table(["<Code", "<Topics", "Rows", "Found", "Right", "Size", "Error, points"], rows)
+    print_table(["<Category", "Share", "95% interval", "Coded", "Recall", "Precision"], rows)
+    print("A share counts the coder's answers for every row, corrected by its mistakes on the coded rows.")
+
+
+def _show_agreement(found: "Exploration", overall: dict[str, float]) -> None:
     print(
-        f"The topics agree with {found.run.columns.check!r} on {overall['agreement']:.0%} of the "
+        f"The topics agree with the codes on {overall['agreement']:.0%} of the "
         f"{overall['rows']:,} coded rows (Cohen's kappa {shown(overall['kappa'], '.2f')})."
     )
     if (found.check["matched_by"] == "rows").any():

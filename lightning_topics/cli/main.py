@@ -17,9 +17,11 @@ from lightning_topics.errors import InputError
 # Each one's line in the help; and its module in cli/, which has `NAME_command`, or None for LightningCLI's.
 _SUBCOMMANDS = {
     "explore": ("from a table of texts to a report on its topics", "explore"),
-    "report": ("rebuild that report after naming, merging or hiding topics", "explore"),
+    "report": ("rebuild that report after editing topics, or with people's codes", "explore"),
+    "sample": ("draw random rows for a person to code", "sample"),
     "apply": ("tag the rows of a new file with a run's topics", "apply"),
     "name": ("ask a language model for the names of a run's topics", "name"),
+    "update": ("add new rows to a run, and find what is new in them", "update"),
     "fit": ("train a model, from a recipe or from flags", None),
     "validate": ("score a checkpoint on the validation documents", None),
     "test": ("score a checkpoint on the test documents", None),

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics import __version__
+from lightning_topics.analysis.codes import code_table
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.labels import Labels, label_run
 from lightning_topics.analysis.plan import Plan, plan_analysis
@@ -15,6 +16,7 @@ from lightning_topics.analysis.run import Origin, Rows, Run, Themes
 from lightning_topics.analysis.trends import shares_over_time
 from lightning_topics.errors import InputError
 from lightning_topics.exploration import themes
+from lightning_topics.exploration.coding import with_coder
 from lightning_topics.exploration.fitting import fit_topics
 from lightning_topics.exploration.progress import Say
 from lightning_topics.exploration.reading import Input, asked_of
@@ -33,6 +35,8 @@ def fit_run(
     def check(documents: pd.DataFrame, num_topics: int) -> list[str]:
         return given.notes + _plan(documents, given, settings, num_topics).notes
 
+    if "code" in given.documents:
+        code_table(given.documents["code"])  # it refuses too many categories
     fit = fit_topics(given, settings, say, check, model, tokenizer)
     plan = _plan(fit.documents, given, settings, len(fit.topics.word_scores))
     shares = fit.tags.shares[plan.used]
@@ -50,7 +54,7 @@ def fit_run(
     rows = Rows(fit.documents, given.covariates, given.table)
     run = Run(origin, given.columns, rows, fit.tags, fit.words, fit.topics, fit.refits, tree, fit.codebook)
     name_topics(run)
-    return run, fit.model
+    return with_coder(run) if "code" in run.documents else run, fit.model
 
 
 def name_topics(run: Run) -> None:

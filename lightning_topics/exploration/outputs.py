@@ -25,12 +25,14 @@ _ALWAYS = (
     folder.DOCUMENTS,
     folder.WORKBOOK,
 )
+_OF_CODES = ("categories", "category_effects", "coder")
 
 
 def expected_files(settings: Settings) -> list[str]:
     """Every file that a run with these settings may write, so that one in the way stops it early."""
     tables = _tables(
         families=True,
+        together=True,
         dropped=True,
         groups=settings.group_column,
         trends=settings.time_column,
@@ -41,6 +43,7 @@ def expected_files(settings: Settings) -> list[str]:
         codebook=settings.codebook,
         check=settings.check_column,
         confusions=settings.check_column,
+        **dict.fromkeys(_OF_CODES, settings.check_column),
     )
     return _files(tables, settings.passage_words != 0)
 
@@ -111,6 +114,8 @@ def checked_file(target: Path, overwrite: bool, inputs: Iterable[Path], found: "
 def _own_tables(exploration: Exploration) -> list[str]:
     run, plan = exploration.run, exploration.plan
     return _tables(
+        changes=run.origin.updates,
+        together=run.tags.mentions is not None,
         families=run.topics.families,
         dropped=len(run.words.dropped),
         groups=plan.groups is not None,
@@ -120,8 +125,9 @@ def _own_tables(exploration: Exploration) -> list[str]:
         comparison=len(run.refits.comparison),
         counts=len(run.refits.held_out),
         codebook=run.codebook.names,
-        check=run.columns.check,
-        confusions=run.columns.check,
+        check="code" in run.documents,
+        confusions="code" in run.documents,
+        **dict.fromkeys(_OF_CODES, run.codes.coder),
     )
 
 

@@ -7,16 +7,21 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from lightning_topics.analysis.edits import Edits
 from lightning_topics.exploration import folder, outputs
+from lightning_topics.exploration.archive import save_run
+from lightning_topics.exploration.code_sheet import read_codes
 from lightning_topics.exploration.config_file import config_text
 from lightning_topics.exploration.progress import sayer
 from lightning_topics.exploration.reading import asked_of, read_input
 from lightning_topics.exploration.results import Results, open_run
 from lightning_topics.exploration.run_model import FittedModel
-from lightning_topics.exploration.saving import claimed_for_run, write_run
+from lightning_topics.exploration.saving import Saved, claimed_for_run, write_run
 from lightning_topics.exploration.settings import Settings
 from lightning_topics.tables.readers import is_path
+from lightning_topics.tables.token_lists import readable
 
 
 def explore(
@@ -29,6 +34,7 @@ def explore(
     model: Any = None,
     tokenizer: Callable[[str], list[str]] | None = None,
     embeddings: Any = None,
+    codes: Any = None,
     **settings: Any,
 ) -> Results:
     """Fit topics to a table, and analyse them.
@@ -42,8 +48,11 @@ def explore(
         tokenizer: any function from a text to its words.
         embeddings: a sentence encoder's name or folder, a function from texts to vectors, an array with a
             vector for each row, or a column of them.
+        codes: people's codes for some rows, as a Series with the table's index.
         settings: the command's other flags, such as `group_column`, `time_column` and `covariates`.
     """
+    if isinstance(settings.get("check_column"), pd.Series):
+        codes = settings.pop("check_column")
     asked = Settings(
         text_column=text_column or (), embeddings=embeddings if is_path(embeddings) else None, **settings
     )
@@ -55,6 +64,10 @@ def explore(
             own = outputs.own_files(earlier) if earlier else []
             folder.spare_inputs(target, [*own, *outputs.expected_files(asked)], [path, *asked.files()])
         given = read_input(source, asked, embeddings, [target] if target else [])
+        if codes is not None:
+            read_codes(
+                codes, pd.Series(given.texts).map(readable), given.table.index
+            )  # so that no fit is lost
         if target:
             folder.refuse_others(target, outputs.expected_files(asked), own)
 
@@ -62,6 +75,8 @@ def explore(
 
         run, fitted = fit_run(given, asked, say, model, tokenizer)
         found = Results(run, Edits(), FittedModel(fitted), config_text(run, asked_of(given, asked), path))
+        if codes is not None:
+            found.add_codes(codes)
         for note in found.cautions:
             say(f"  {note}")
         if target:
@@ -70,13 +85,32 @@ def explore(
     return found
 
 
-def rebuild_report(out: str | os.PathLike[str]) -> Results:
-    """Write the report and its tables again from the run in `out` and its edits.yaml, without training."""
+def rebuild_report(
+    out: str | os.PathLike[str],
+    codes: Any = None,
+    *,
+    overwrite: bool = False,
+    progress: bool = False,
+    **options: Any,
+) -> Results:
+    """Write the report and its tables again from the run in `out` and its edits.yaml, without a new fit.
+
+    `codes`, `overwrite` and `options` are those of `Results.add_codes`. The run keeps the codes.
+    """
     target = folder.with_run(Path(out).expanduser())
     with folder.claimed(target):
         found = open_run(target)
-        with folder.staged(target, outputs.own_files(found)) as draft:
+        own = outputs.own_files(found)
+        if codes is not None:
+            folder.spare_inputs(
+                target, set(own) - {folder.DOCUMENTS}, [Path(codes)] if is_path(codes) else []
+            )
+            found.add_codes(codes, overwrite=overwrite, progress=progress, **options)
+        with folder.staged(target, own) as draft:
+            if codes is not None:
+                save_run(found.run, draft / folder.RUN)
             notices = outputs.write_report(found, target, draft, keep_documents=True)
+        found.saved = Saved.now(target)
     for notice in notices:
         warnings.warn(notice, stacklevel=2)
     return found

@@ -25,11 +25,11 @@ from lightning_topics.tables.options import FILE_OPTIONS
 from lightning_topics.tables.readers import is_path, read_texts, texts_of
 from lightning_topics.tables.time_bins import read_times
 from lightning_topics.text.non_answers import non_answers
-from lightning_topics.text.repeats import duplicate_keys, placeholders, worth_learning
+from lightning_topics.text.repeats import placeholders, short_keys, worth_learning
 from lightning_topics.text.stop_words import stop_words_of
 
 FEWEST_TEXTS = 5
-ROLES = ("group", "time", "cluster", "weight", "check")
+ROLES = ("group", "time", "cluster", "weight", "check", "guess")
 _STRAY_ADVICE = " or leave it blank. To read the column as categories, name one in `reference`"
 
 
@@ -72,6 +72,10 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_ou
     if columns.check in columns.text:
         raise InputError(
             f"{columns.check!r} holds the codes to check by, so it cannot also be a text_column."
+        )
+    if columns.guess and columns.guess == columns.check:
+        raise InputError(
+            f"{columns.check!r} holds the codes to check by, so it cannot also be the guess_column."
         )
 
     texts = clean_texts(table, columns.text)
@@ -120,6 +124,8 @@ def by_role(table: pd.DataFrame, columns: Columns, settings: Settings, notes: li
         if name:
             found[role], said = read(cells(name))
             notes += said
+    if columns.guess:
+        found["guess"] = as_codes(cells(columns.guess))[0]
     if columns.time:
         found["date"] = read_times(cells(columns.time), settings.date_format)
     if columns.cluster:
@@ -182,7 +188,7 @@ def is_column(table: pd.DataFrame, name: Any) -> bool:
 
 def _repeats(texts: list[str], settings: Settings, notes: list[str]) -> tuple[pd.DataFrame, np.ndarray]:
     """Which rows are set aside as a `duplicate` or a `placeholder`, and which the topics are learned from."""
-    keys = pd.Series(duplicate_keys(texts), dtype=object)
+    keys = pd.Series(short_keys(texts), dtype=object)
     distinct = keys[keys != ""].nunique()
     if 0 < distinct < FEWEST_TEXTS <= (keys != "").sum():
         raise InputError(
@@ -237,7 +243,7 @@ def _covariates(
     for name in names:
         level = asked.get(name_key(name))
         if level is None and name == columns.time:
-            covariates[name] = _years(documents["date"])
+            covariates[name] = years(documents["date"])
             continue
         labels = level is not None or name == columns.group
         covariates[name], said = read_covariate(
@@ -252,7 +258,7 @@ def _covariates(
     return covariates
 
 
-def _years(dates: pd.Series) -> pd.Series:
+def years(dates: pd.Series) -> pd.Series:
     """Numbered periods stay as they are."""
     if pd.api.types.is_numeric_dtype(dates):
         return dates.astype(float)

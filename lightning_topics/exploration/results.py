@@ -16,7 +16,11 @@ from lightning_topics.analysis.run import Run
 from lightning_topics.errors import InputError
 from lightning_topics.exploration import folder
 from lightning_topics.exploration.archive import load_run
+from lightning_topics.exploration.code_sheet import read_codes
+from lightning_topics.exploration.coding import with_codes
 from lightning_topics.exploration.edits_file import read_edits
+from lightning_topics.exploration.progress import sayer
+from lightning_topics.exploration.reading import source_name
 from lightning_topics.exploration.run_model import FittedModel, StoredModel
 from lightning_topics.exploration.saving import Saved, claimed_for_run, write_run
 from lightning_topics.tables.columns import listing
@@ -80,11 +84,39 @@ class Results(Exploration):
         hidden = [self._number(topic) for group in _lists(topics) for topic in group]
         return self._edited(hide=list(dict.fromkeys(self.edits.hide + hidden)))
 
+    def add_codes(
+        self, codes: Any, *, overwrite: bool = False, progress: bool = False, **options: Any
+    ) -> Self:
+        """Train the coder on these codes and any earlier ones, and correct the figures by them.
+
+        Args:
+            codes: a filled `sample` or its file, or a Series with the index of `documents`.
+            overwrite: take them even where an earlier sheet or the check column gave a row another code.
+            progress: print how many were added.
+            options: `encoding`, `separator` or `sheet`, for a file.
+        """
+        filled = read_codes(codes, self.run.documents["text"], self.index, **options)
+        run, said = with_codes(self.run, filled, source_name(codes) or "Python", overwrite)
+        sayer(progress)(said)
+        return self.renewed(run, self.edits)
+
+    def sample(self, rows: int = 300, **options: Any) -> pd.DataFrame:
+        """`lightning_topics.sample` from this run."""
+        from lightning_topics.exploration.sampling import sample
+
+        return sample(self, rows, **options)
+
     def apply(self, source: Any, **options: Any) -> Any:
         """`lightning_topics.apply` with this run."""
         from lightning_topics.exploration.tagging import apply
 
         return apply(self, source, **options)
+
+    def update(self, source: Any, **options: Any) -> "Results":
+        """`lightning_topics.update` of this run, which stays as it is."""
+        from lightning_topics.exploration.updating import update
+
+        return update(self, source, **options)
 
     def plot_sizes(self, topics: Iterable[Topic] | None = None) -> "Figure":
         """A plotly figure of these topics' shares, or of all that are not hidden."""

@@ -13,6 +13,7 @@ from lightning_topics.exploration import folder, outputs
 from lightning_topics.exploration.archive import load_run, save_run
 from lightning_topics.exploration.edits_file import carry_edits, read_edits, write_edits
 from lightning_topics.exploration.progress import Say
+from lightning_topics.tables.spreadsheet import write_csv
 
 if TYPE_CHECKING:
     from lightning_topics.exploration.results import Results
@@ -75,7 +76,14 @@ def write_run(found: "Results", target: Path, earlier: Exploration | None, say: 
 
 
 def _keep_codes(earlier: Exploration | None, target: Path, draft: Path) -> list[str]:
-    return []
+    """Codes that came in sheets cost hours, and the earlier run may hold their only copy."""
+    if earlier is None or "coded_in" not in earlier.rows:
+        return []
+    kept = folder.free_name(target, "codes-earlier-{}.csv")
+    write_csv(earlier.rows.dropna(subset="coded_in")[["text", "code"]].reset_index(), draft / kept)
+    return [
+        f"The earlier run's codes are kept as {kept}. If the rows are the same, `report --codes` takes it."
+    ]
 
 
 def _revise_edits(found: "Results", target: Path, draft: Path) -> list[str]:

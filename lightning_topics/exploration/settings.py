@@ -37,7 +37,8 @@ class Settings(FileOptions, TextOptions):
     within_periods: bool = option(False, "", "estimate effects among documents of the same period")
     bin_size: str | None = option(None, "SIZE", "day, week, month, quarter, year, decade, or '5 years'")
     weight_column: str | None = option(None, "COLUMN", "survey weights, for every figure but not the topics")
-    check_column: str | None = option(None, "COLUMN", "people's codes for some rows, to check the topics by")
+    check_column: str | None = option(None, "COLUMN", "people's codes for random rows, to train a coder with")
+    guess_column: str | None = option(None, "COLUMN", "another coder's answers, such as a language model's")
 
     num_topics: int | None = option(None, "N", "by default it grows with the number of texts")
     compare_topics: Sequence[int] = option((), "N", "other numbers of topics to fit, compare and recommend")

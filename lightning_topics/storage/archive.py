@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import scipy.sparse as sp
 
 _INDEX = "run.json"
@@ -24,6 +25,9 @@ def write_archive(values: Mapping[str, Any], path: Path) -> None:
             elif isinstance(value, np.ndarray):
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                     np.save(file, value, allow_pickle=False)
+            elif isinstance(value, dict) and isinstance(next(iter(value.values()), None), np.ndarray):
+                np.savez(buffer := BytesIO(), **value)
+                archive.writestr(f"{name}.arrays", buffer.getbuffer())
             elif sp.issparse(value):
                 sp.save_npz(buffer := BytesIO(), value, compressed=False)
                 archive.writestr(f"{name}.npz", buffer.getbuffer())
@@ -33,7 +37,8 @@ def write_archive(values: Mapping[str, Any], path: Path) -> None:
 
 
 def read_archive(path: Path) -> dict[str, Any]:
-    readers: dict[str, Any] = {"parquet": pd.read_parquet, "npy": np.load, "npz": sp.load_npz}
+    readers: dict[str, Any] = {"parquet": _read_parquet, "npy": np.load, "npz": sp.load_npz}
+    readers["arrays"] = lambda file: dict(np.load(file))
     with ZipFile(path) as archive:
         values = json.loads(archive.read(_INDEX))
         for member in archive.namelist():
@@ -41,6 +46,10 @@ def read_archive(path: Path) -> dict[str, Any]:
             if suffix in readers:
                 values[name] = readers[suffix](BytesIO(archive.read(member)))
     return values
+
+
+def _read_parquet(file: BytesIO) -> pd.DataFrame:
+    return pq.read_table(file).to_pandas(integer_object_nulls=True)  # as floats, long ids would change
 
 
 def _storable(table: pd.DataFrame) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from lightning_topics.text.terms import Terms
 
 _FEWEST_ROWS = 5
 _MOST_WORDS = 8
+_OPENING = 2_000  # characters
 _BRACKETED = re.compile(r"\[[^\[\]]+\]|<[^<>]+>")
 PLACEHOLDER_RULE = (
     f"A placeholder is a text of at most {_MOST_WORDS} words in square or angle brackets, such as [deleted], "
@@ -30,6 +31,21 @@ def duplicate_keys(texts: Sequence[str]) -> list[str]:
         words = tokens_in(text) or list(filter(None, terms(text.replace("'", "").replace("’", ""))))
         keys.append(" ".join(words[1:] if words[:1] == ["rt"] else words))
     return keys
+
+
+def short_keys(texts: Sequence[str]) -> list[str]:
+    """Equal just where `duplicate_keys` are. A text whose opening words no other has is not read further."""
+    distinct = list(dict.fromkeys(texts))
+    keys = dict(zip(distinct, duplicate_keys([text[:_OPENING] for text in distinct]), strict=True))
+    if long := [text for text in distinct if len(text) > _OPENING]:
+        openings = Counter(key[: _OPENING // 10] for key in keys.values())
+        unsure = [
+            text
+            for text in long
+            if len(keys[text]) < _OPENING // 5 or openings[keys[text][: _OPENING // 10]] > 1
+        ]
+        keys |= zip(unsure, duplicate_keys(unsure), strict=True)
+    return [keys[text] for text in texts]
 
 
 def placeholders(texts: Sequence[str]) -> np.ndarray:

@@ -36,9 +36,7 @@ def test_rows_about_other_things_get_warnings(explored):
     tagging = apply(explored[0], texts, progress=False)
     assert tagging.table.main_topic.isna().all()
     assert tagging.counts.fraction.tolist() == [0, 0, 0, 0, 1]
-    assert ["100% of the new rows' words" in tagging.notes[0], "fit no topic" in tagging.notes[1]] == [
-        True
-    ] * 2
+    assert "100% of the new rows fit no topic" in tagging.notes[-1]
 
 
 def test_a_key_that_comes_late_is_a_column(explored, tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from lightning_topics.text.repeats import duplicate_keys, placeholders, worth_learning
+from lightning_topics.text.repeats import duplicate_keys, placeholders, short_keys, worth_learning
 from tests.corpora import planted_texts
 
 
@@ -10,6 +10,12 @@ def test_duplicates_have_the_same_words_in_the_same_order():
     assert len(set(duplicate_keys(same))) == 1
     assert len(set(duplicate_keys([same[0], *other]))) == 7
     assert duplicate_keys(["", "@a https://t.co/1"]) == ["", ""]
+
+
+def test_long_texts_that_differ_late_are_no_duplicates():
+    long = planted_texts(2, 800)
+    keys = short_keys([long[0], long[0].upper().replace(" ", "  "), long[0] + " more", long[1]])
+    assert [keys.index(key) for key in keys] == [0, 0, 2, 3]
 
 
 @pytest.mark.parametrize(

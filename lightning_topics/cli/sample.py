@@ -1,0 +1,26 @@
+"""`sample`."""
+
+from argparse import ArgumentParser
+
+
+def sample_command(args: list[str]) -> None:
+    parser = ArgumentParser(
+        "lightning-topics sample",
+        description="Draw random rows of a run, for a person to code. A second draw gives other rows.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("run", metavar="RUN", help="a folder that `explore` or `update` wrote")
+    parser.add_argument("--rows", metavar="N", type=int, default=300, help="how many (default: 300)")
+    parser.add_argument("--out", metavar="FILE", required=True, help="the .xlsx or .csv file to write")
+    parser.add_argument("--overwrite", action="store_true", help="replace that file, and any codes in it")
+    parser.add_argument("--seed", metavar="N", type=int, help="by default the run's")
+    given = parser.parse_args(args)
+
+    from lightning_topics.exploration.sampling import sample
+
+    drawn = len(sample(**vars(given)))
+    print(f"Drew {drawn:,} rows{', which is all that were left to draw' * (drawn < given.rows)}: {given.out}")
+    print(
+        "Fill in `code` from the top down. Write two codes as `a; b`, and `other` where none fits. Then run:"
+    )
+    print(f"  lightning-topics report {given.run} --codes {given.out}")
