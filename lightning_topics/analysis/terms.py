@@ -17,10 +17,8 @@ _LINK_COST = 0.6
 _FRAGMENT = 0.7  # a term is a piece of a longer one that holds this much of its use
 
 # Things name a subject better than acts do. In English, these words tell that their neighbour is a verb.
-_BEFORE_VERBS = frozenset(
-    ["to", "i", "we", "you", "he", "she", "they", "who", "will", "would", "can", "must", "should", "not", "don't", "be", "been", "was"]
-)
-_AFTER_VERBS = frozenset(["you", "me", "us", "him", "them", "it", "that", "the", "a", "an", "my", "our", "your", "this"])
+_BEFORE_VERBS = regex.compile("to|i|we|you|s?he|they|who|will|would|can|must|should|not|don't|be|been|was")
+_AFTER_VERBS = regex.compile("you|me|us|him|them|it|that|the|an?|my|y?our|this")
 _VERB_COST = 0.9
 
 _ADDRESS = regex.compile(r"(?:https?://|www\.|pic\.twitter|@)\S*")
@@ -82,7 +80,9 @@ def _terms_in(text: str, known: set[str]) -> Iterator[tuple[Words, Use]]:
             if first not in known:
                 continue
             after = words[start + 1] if start + 1 < len(words) else ""
-            verb = (start > 0 and words[start - 1] in _BEFORE_VERBS) or after in _AFTER_VERBS
+            verb = bool(
+                (start and _BEFORE_VERBS.fullmatch(words[start - 1])) or _AFTER_VERBS.fullmatch(after)
+            )
             for end, last in enumerate(words[start : start + _LONGEST], start + 1):
                 if last in known:
                     yield tuple(words[start:end]), (" ".join(spelled[start:end]), verb)

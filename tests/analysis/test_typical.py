@@ -6,7 +6,7 @@ from lightning_topics.analysis.typical import quotes
 FILLER = "And then some other things were said at very great length about nothing much. " * 3
 TEXTS = [
     FILLER + "The farm lost all of its wheat in the spring. " + FILLER,
-    "Wheat is what any farm around here would grow https://example.org/1",
+    "Wheat is what any farm around here would grow. https://example.org/1",
     "My father sold the farm when I was only ten.",
     "My father sold the farm when I was only six.",
     "farm " * 100,
@@ -26,4 +26,4 @@ def test_quotes_are_short_sentences_of_different_authors_and_no_near_copies():
 
 
 def test_a_lone_author_is_quoted_twice_and_without_links():
-    assert list(quoted("aaaaa").values())[1] == "Wheat is what any farm around here would grow"
+    assert list(quoted("aaaaa").values())[1] == "Wheat is what any farm around here would grow."

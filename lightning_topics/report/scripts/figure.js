@@ -63,7 +63,7 @@ function laidOut(chart, width, columns) {
 
 // The chart at the largest size at which it fits a box.
 function fitted(chart, width, height) {
-  for (let zoom = 1.8; ; zoom *= 0.85) {
+  for (let zoom = 1.8; ; zoom *= 0.92) {
     for (let columns = 1; columns <= Math.max(width / zoom / 600, 1); columns++) {
       const layout = laidOut(chart, width / zoom, columns);
       if (layout && layout.height * zoom <= height) return svg("g", { transform: `scale(${zoom})` }, layout.parts);
