@@ -95,8 +95,10 @@ def replicate_from_texts(rng, length, single):
     with TemporaryDirectory() as out:
         run = explore(table, num_topics=len(BASE), refits=0, out=out, progress=False, **columns).run
         effects = pd.read_csv(Path(out, "effects.csv"))
-    planted = pd.DataFrame(topics, columns=words).reindex(columns=run.vocabulary, fill_value=0).to_numpy()
-    partners = linear_sum_assignment(np.sqrt(run.topic_word) @ np.sqrt(planted).T, maximize=True)[1]
+    planted = (
+        pd.DataFrame(topics, columns=words).reindex(columns=run.words.vocabulary, fill_value=0).to_numpy()
+    )
+    partners = linear_sum_assignment(np.sqrt(run.topics.topic_word) @ np.sqrt(planted).T, maximize=True)[1]
     truth = np.array([TRUTH[row.term][partners[row.topic]] for row in effects.itertuples()])
     covered = effects["low"].le(truth) & effects["high"].ge(truth)
     false_alarms = (effects["p_adjusted"].lt(0.05) & (truth == 0)).groupby(effects["term"]).any()

@@ -89,7 +89,7 @@ class Judge:
         # One category alone teaches nothing about what lies outside it.
         tags = _tags(probabilities, grounds, self.threshold) & (len(self.categories) > 1)
         lowest = np.where(tags, np.maximum(probabilities, grounds * (tags.sum(1) > 1)[:, None]), 1).min(1)
-        coded, names = own.any(1), pd.Index(self.categories.tolist(), dtype=object)
+        coded, names = np.asarray(own.any(1)), pd.Index(self.categories.tolist(), dtype=object)
         return Coding(
             pd.DataFrame(probabilities, index, names),
             pd.DataFrame(tags, index, names),
@@ -141,7 +141,10 @@ def fit_coder(
     answers = np.array(sorted({*keys[keys.index.isin(coded)], *map(label_key, names)}), str)
     guesses = _guess_matrix(keys, answers, len(own))
     confusions = guesses[coded].T @ own[coded].astype(np.float32)
-    judge = Judge(names, own.sum(0, np.float32), answers, confusions, *np.zeros((3, 0)), np.ones(()))
+    unfitted = np.zeros(0)
+    judge = Judge(
+        names, own.sum(0, np.float32), answers, confusions, unfitted, unfitted, unfitted, np.ones(())
+    )
 
     rows = np.random.default_rng(0).permutation(coded)[:_CALIBRATED]
     judge.plain = _softmax_weights(judge.evidence(scores[rows], own[rows]), own[rows])
@@ -177,7 +180,7 @@ def _guess_matrix(keys: pd.Series, answers: np.ndarray, rows: int) -> sp.csr_mat
 
 def _signs(texts: np.ndarray, passages: np.ndarray) -> list[np.ndarray]:
     """What tells whether a text that may have several categories has each one."""
-    split = passages.any(1, keepdims=True)
+    split = np.asarray(passages.any(1, keepdims=True))
     texts, passages = (chances.clip(1e-6, 1 - 1e-6) for chances in (texts, np.where(split, passages, texts)))
     ratios = [np.log(chances / chances.max(1, keepdims=True)) for chances in (texts, passages)]
     return [logit(texts), logit(passages), *ratios, split, np.ones_like(split)]

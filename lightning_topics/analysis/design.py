@@ -51,7 +51,7 @@ class Design:
     notes: list[str] = field(default_factory=list)
     within_periods: bool = False
     cluster_name: str = ""  # of the column. Its values may be people's addresses, so no note holds one
-    guarded: bool = False  # see `effects.guarded_test`
+    guarded: bool = True  # see `effects.guarded_test`
     # Within periods: those in which each level of each covariate has a document.
     periods: dict[tuple[str, str | None], set[Any]] = field(default_factory=dict)
     levels: dict[str, pd.Series] = field(default_factory=dict)  # each covariate of labels, in `rows`
@@ -136,7 +136,7 @@ def plan_effects(
     references: Mapping[str, str] | None = None,
     periods: pd.Series | None = None,
     weights: Any = None,
-    guarded: bool = False,
+    guarded: bool = True,
 ) -> Design:
     """The design for float columns (numbers) and other columns (labels), with notes on what is left out.
 

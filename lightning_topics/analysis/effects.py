@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit  # scipy.stats would add half a second to each start
+from scipy.special import ndtri, stdtr, stdtrit  # scipy.stats would add half a second to each start
 
 from lightning_topics.analysis.design import Contrast, Design, Term
 from lightning_topics.analysis.holm import CLEAR, holm
@@ -67,7 +67,7 @@ def fitted_contrasts(
     values: np.ndarray, design: Design, all_pairs: bool
 ) -> list[tuple[Contrast, Regression]]:
     """Each contrast with its own row of the regression of (documents, columns) values."""
-    outcomes, contrasts, fits = values[design.rows], design.contrasts(all_pairs), {}
+    outcomes, contrasts, fits = values[design.rows], design.contrasts(all_pairs), dict[int, Regression]()
     for clustered in {term.clustered for term in design.terms}:
         places = [place for place, one in enumerate(contrasts) if one.term.clustered == clustered]
         weights = np.array([contrasts[place].weights for place in places])
@@ -94,7 +94,8 @@ def guarded_test(
     Were there no difference, it would vary as the rest do. So zero is tested with the larger of `error` and
     `pooled`, and a value between zero and the estimate with a variance that lies as far between the two.
     """
-    quantile, larger = stdtrit(freedom, 0.975), np.maximum(error, pooled)
+    quantile = stdtrit(freedom, 0.975)
+    larger = np.maximum(error, pooled * ndtri(0.975) / quantile)  # `pooled` rests on all rows, and needs no t
     lean = quantile**2 * (larger**2 - error**2) / (2 * np.maximum(np.abs(estimate), quantile * larger))
     return lean + np.hypot(lean, quantile * error), 2 * stdtr(freedom, -np.abs(estimate / larger))
 

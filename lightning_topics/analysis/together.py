@@ -74,7 +74,7 @@ def _between_clusters(raised: np.ndarray, weights: np.ndarray, units: np.ndarray
     held = sp.csr_matrix((weights[rows], (places, rows))) @ sp.csr_matrix(raised, dtype=float)
     gather = sp.csr_matrix((np.ones(len(keys)), (keys % size, np.arange(len(keys)))), (size, len(keys)))
     parts = np.bincount(units, weights * raised.sum(1) * (raised.sum(1) - 1))
-    parts /= parts.sum()
+    parts = parts / parts.sum()
     total, squares, crossed = (
         (gather @ own).toarray() for own in (held, held.power(2), held.multiply(parts[keys // size, None]))
     )

@@ -3,7 +3,7 @@
 Each table has a row for each topic and cell: its `documents`, their `effective` number under the weights,
 the `share`, `low`, `high`, and whether the interval is `clustered`. With (rows, topics) `mentions`, it also
 has the part of the documents that raise the topic: `mentions`, `mentions_low` and `mentions_high`.
-A `guarded` interval is `score_interval`, and any other `t_interval`.
+The interval is `score_interval`. Runs that are not `guarded` keep the `t_interval` that they were made with.
 """
 
 from typing import Any, NamedTuple
@@ -47,7 +47,7 @@ def shares_overall(
     clusters: pd.Series | None = None,
     weights: Any = None,
     mentions: Any = None,
-    guarded: bool = False,
+    guarded: bool = True,
 ) -> pd.DataFrame:
     return _mean_shares(shares, one_cell(len(shares)), clusters, weights, mentions, guarded)
 
@@ -58,7 +58,7 @@ def shares_by_group(
     clusters: pd.Series | None = None,
     weights: Any = None,
     mentions: Any = None,
-    guarded: bool = False,
+    guarded: bool = True,
 ) -> pd.DataFrame:
     return _mean_shares(shares, group_cells(groups), clusters, weights, mentions, guarded)
 
@@ -70,7 +70,7 @@ def shares_over_time(
     clusters: pd.Series | None = None,
     weights: Any = None,
     mentions: Any = None,
-    guarded: bool = False,
+    guarded: bool = True,
 ) -> pd.DataFrame:
     """For each `period`, empty ones included: overall (`group` is missing), then by group."""
     layouts = [periods := period_cells(bins)]
@@ -96,7 +96,7 @@ def fewest_documents(sizes: np.ndarray, overall: np.ndarray) -> int:
 def _mean_shares(
     shares: pd.DataFrame, cells: Cells, clusters: pd.Series | None, weights: Any, mentions: Any, guarded: bool
 ) -> pd.DataFrame:
-    weights, columns = as_weights(weights, len(shares)), {}
+    weights, columns = as_weights(weights, len(shares)), dict[str, np.ndarray]()
     for name, prefix, given in ("share", "", shares), ("mentions", "mentions_", mentions):
         if given is None:
             continue

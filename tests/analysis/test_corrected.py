@@ -49,7 +49,7 @@ def test_effects_are_the_differences_of_the_shares():
 
 
 def test_with_every_row_coded_the_coder_does_not_matter():
-    design = plan_effects(GROUPS.to_frame(), pd.Series(np.arange(SIZE) // 30, name="author"), guarded=True)
+    design = plan_effects(GROUPS.to_frame(), pd.Series(np.arange(SIZE) // 30, name="author"))
     found, expected = category_effects(drawn(rate=1), design), estimate_effects(TRUTH, design)
     np.testing.assert_allclose(found.estimate, expected.estimate)
     np.testing.assert_allclose(found.high[:2], expected.high[:2], atol=0.002)

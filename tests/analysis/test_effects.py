@@ -38,7 +38,7 @@ def test_estimates_are_least_squares_in_the_covariates_own_units():
 
 
 def test_equal_clusters_give_the_t_test_of_their_means():
-    effects, _ = effects_of(TABLE, ["party"], "author")
+    effects, _ = effects_of(TABLE, ["party"], "author", guarded=False)
     means = SHARES.groupby([TABLE.party, TABLE.author]).mean()
     test = stats.ttest_ind(means.loc["Republican"], means.loc["Democratic"])
     np.testing.assert_allclose(effects[["low", "high"]].T, test.confidence_interval())
@@ -126,7 +126,9 @@ def test_a_share_that_never_varies_shows_no_effect():
 
 def test_any_two_levels_of_equal_clusters_get_the_t_test_of_their_means():
     table = TABLE.assign(party=[f"party {row % 24 % 4}" for row in TABLE.index])
-    effects = estimate_contrasts(SHARES, plan_effects(table[["party"]], table.author), all_pairs=True)
+    effects = estimate_contrasts(
+        SHARES, plan_effects(table[["party"]], table.author, guarded=False), all_pairs=True
+    )
     means = SHARES.groupby([table.party, table.author]).mean()
     assert len({frozenset((one.term.level, one.term.reference)) for one in effects}) == len(effects) == 6
     for effect in effects:
@@ -187,7 +189,7 @@ def test_letters_mark_the_levels_that_each_is_clearly_above():
 def test_a_small_group_that_misses_a_topic_by_chance_is_not_clearly_lower():
     groups = pd.DataFrame({"kind": np.repeat(["large", "small"], [1000, 20])})
     shares = pd.DataFrame({0: np.repeat([1.0, 0.0], [50, 970]), 1: np.repeat([1.0, 0.0], [600, 420])})
-    effects = estimate_effects(shares, plan_effects(groups, references={"kind": "large"}, guarded=True))
+    effects = estimate_effects(shares, plan_effects(groups, references={"kind": "large"}))
     assert effects.p_value[0] == pytest.approx(
         stats.fisher_exact([[50, 950], [0, 20]], "greater").pvalue, abs=0.1
     )

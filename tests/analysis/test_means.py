@@ -25,8 +25,8 @@ SHARES = pd.DataFrame(np.random.default_rng(0).dirichlet(np.full(3, 0.5), len(TA
 
 def figures(rows, weights):
     table, shares = TABLE.iloc[rows].reset_index(), SHARES.iloc[rows].reset_index(drop=True)
-    given = table.author, weights, shares > 0.3, True
-    design = plan_effects(table[["party", "age"]], table.author, weights=weights, guarded=True)
+    given = table.author, weights, shares > 0.3
+    design = plan_effects(table[["party", "age"]], table.author, weights=weights)
     return [
         shares_overall(shares, *given),
         shares_by_group(shares, table.party, *given),
@@ -107,5 +107,5 @@ def test_weighted_effects_are_weighted_least_squares():
 def test_zeros_and_ones_get_wilsons_interval(hits):
     groups = pd.Series(np.repeat(["a", "b"], 400))
     shares = pd.DataFrame(np.concatenate([np.arange(400) < hits, np.arange(400) < 40]).astype(float))
-    found = shares_by_group(shares, groups, guarded=True).loc[0, ["low", "high"]].tolist()
+    found = shares_by_group(shares, groups).loc[0, ["low", "high"]].tolist()
     assert found == pytest.approx(stats.binomtest(hits, 400).proportion_ci(method="wilson"), abs=3e-4)
