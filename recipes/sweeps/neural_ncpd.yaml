@@ -2,7 +2,7 @@
 program: lightning-topics
 method: grid
 metric:
-  name: train/error_1
+  name: val/error  # on held-out entries, the mean over all levels
   goal: minimize
 parameters:
   model.learning_rate:
@@ -14,5 +14,6 @@ command:
   - ${program}
   - fit
   - --config=recipes/ncpd_synthetic.yaml
+  - --data.val_fraction=0.1
   - --trainer.logger=WandbLogger
   - ${args}

@@ -1,36 +1,50 @@
-"""Ending a hierarchy's training once it has converged, and saying when it achieved nothing."""
+"""Shortening a hierarchy's steps when they stall, and ending its training once it has converged."""
 
 import warnings
 from typing import Any, NamedTuple
 
+import numpy as np
 from lightning.pytorch import Callback, LightningModule, Trainer
 
-_INTERVAL = 10
-_TOLERANCE = 6e-5
+_INTERVAL = 5
+# A start that lags counts while it would take the lead within this many looks.
+_LOOKS_AHEAD = 3
+# Gains between two looks, as fractions of what is left to explain, or of what is explained if that is less.
+_CONVERGED, _STALLED = 6e-5, 1e-3
+_CUT = 0.4
 _SMALLEST_LOSS = 1e-4  # float32 cannot follow a smaller one
 
 
 class Losses(NamedTuple):
-    """Sums of squared relative errors: the leading start's now, the lowest so far, and that of X̂ = 0."""
+    """Sums of squared relative errors: each start's now, the lowest so far, and that of X̂ = 0."""
 
-    latest: float
+    latest: np.ndarray
     lowest: float
     of_zero: float
 
+    @property
+    def scale(self) -> float:
+        return min(max(self.lowest, _SMALLEST_LOSS), self.of_zero - self.lowest)
+
+    @property
+    def excess(self) -> float:
+        return self.latest.min() - self.lowest
+
 
 class NoImprovementWarning(UserWarning):
-    """Training ended where it began."""
+    """Training only made the fit worse."""
 
 
 class Convergence(Callback):
-    """Stops the fit when two looks, ten steps apart, both find the loss at its lowest so far.
+    """Looks at the losses every five steps. The models add this callback themselves.
 
-    The tolerance is a fraction of what is left to explain, or of what is explained if that is less. The
-    Trainer's `min_steps` and `min_epochs` hold the stop back. The models add this callback themselves.
+    Adam's steps keep their length near a minimum, and hop around it. So when the loss gains little and hops,
+    the step size is cut, unless the schedule is "constant". When it gains nothing and is at its lowest, the
+    fit stops. The Trainer's `min_steps` and `min_epochs` hold the stop back.
     """
 
     def __init__(self) -> None:
-        self._seen: dict[str, float] = {}
+        self._seen: dict[str, Any] = {}
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
         self._seen = {}
@@ -43,27 +57,30 @@ class Convergence(Callback):
         step = trainer.global_step
         if step % _INTERVAL or step == self._seen.get("step", 0) or not (losses := _losses_of(pl_module)):
             return
-        before = self._seen.get("latest", losses.of_zero)
-        self._seen |= {"step": step, "latest": losses.latest}
-        scale = min(max(losses.lowest, _SMALLEST_LOSS), losses.of_zero - losses.lowest)
-        settled = max(before, losses.latest) - losses.lowest < _TOLERANCE * scale
+        before = self._seen.get("lows")
+        lows = losses.latest if before is None else np.fmin(before, losses.latest)
+        self._seen |= {"step": step, "lows": lows.tolist()}
+        if before is None:
+            return
+        gain = (lows.min() - (lows - _LOOKS_AHEAD * (before - lows)).min()) / _LOOKS_AHEAD
+        agreed = trainer.strategy.reduce_boolean_decision
         allowed = step >= (trainer.min_steps or 0) and trainer.current_epoch >= (trainer.min_epochs or 0)
-        if trainer.strategy.reduce_boolean_decision(settled and allowed):
+        if agreed(bool(allowed and max(gain, losses.excess) < _CONVERGED * losses.scale)):
             trainer.should_stop = True
+        hops = gain < min(_STALLED * losses.scale, 10 * losses.excess)
+        if pl_module.hparams["schedule"] != "constant" and agreed(bool(hops)):
+            for config in trainer.lr_scheduler_configs:  # a checkpoint holds these rates
+                config.scheduler.base_lrs = [rate * _CUT for rate in config.scheduler.base_lrs]
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        """A fit that returns to its start has only shown that the start was a minimum."""
         losses = _losses_of(pl_module)
-        # The first step only measures the start.
-        if (
-            losses
-            and trainer.is_global_zero
-            and trainer.global_step > 1
-            and losses.lowest >= self._seen["start"]
-        ):
+        if not (losses and trainer.is_global_zero and trainer.global_step >= 10 * _INTERVAL):
+            return
+        if losses.lowest >= self._seen["start"] and losses.excess > 0.01 * losses.of_zero:
             warnings.warn(
                 f"None of the {trainer.global_step} steps improved on the start, so the result is the start. "
-                f"The loss began at {losses.lowest:.4f} and ended at {losses.latest:.4f}. If it rose, lower "
-                "learning_rate.",
+                f"The loss rose from {losses.lowest:.4f} to {losses.latest.min():.4f}. Lower learning_rate.",
                 NoImprovementWarning,
                 stacklevel=1,
             )

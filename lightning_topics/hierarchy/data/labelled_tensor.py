@@ -1,10 +1,10 @@
-"""The batch of a tensor model: the whole tensor, checked, with the names and labels of its modes."""
+"""A tensor, checked, with the names and labels of its modes."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ import torch
 from torch import Tensor
 
 from lightning_topics.errors import InputError
-from lightning_topics.hierarchy.functional.tensors import frobenius_norm
+from lightning_topics.hierarchy.functional.observed import Observed
 
-STEPS_PER_EPOCH = 50
+Absent = Literal["zero", "missing"]
+
 MAX_MODE_SIZE = 10_000_000
 MAX_DENSE_CELLS = 1_000_000_000
 
@@ -24,10 +25,10 @@ class LabelledTensor:
     """A nonnegative tensor of three or more modes.
 
     Attributes:
-        values: a dense or a coalesced sparse COO tensor, on the CPU.
+        values: a dense or a coalesced sparse COO tensor, on the CPU. NaN marks a missing entry.
         names: one for each mode.
         labels: for each mode, one for each index, or None where the indices speak for themselves.
-        norm: the Frobenius norm.
+        absent: what a cell that a sparse tensor does not store is.
         text_coding: for a tensor of texts, how they were counted.
     """
 
@@ -36,44 +37,24 @@ class LabelledTensor:
         array: Any,
         names: Sequence[str] | None = None,
         labels: Sequence[Any] | None = None,
-        *,
-        allow_zeros: bool = False,
+        absent: Absent = "zero",
     ) -> None:
+        if absent not in get_args(Absent):
+            raise InputError(f"absent={absent!r} must be 'zero' or 'missing'.")
         values = _as_torch(array)
         _check_shape(values.shape)
         self.names = _checked_names(names, values.ndim)
         self.labels = _checked_labels(labels, values.shape, self.names)
         _check_entries(values, self.labels)
         self.values = values.coalesce() if values.is_sparse else values
-        self.norm = frobenius_norm(self.values)
+        self.absent = absent
         self.text_coding: Any = None
-        if not (self.norm or allow_zeros):
-            raise InputError("The tensor is all zeros, so there is nothing to decompose.")
-        if not math.isfinite(self.norm):
+
+    def observed(self) -> Observed:
+        observed = Observed.of(self.values, self.absent == "missing")
+        if not math.isfinite(observed.norm):
             raise InputError("The tensor's norm is too large for float64. Divide it by its largest entry.")
-
-
-class Repeated:
-    """An epoch: the same tensor, a fixed number of times.
-
-    It is no DataLoader, so that Lightning does not deal the steps out among processes.
-    """
-
-    def __init__(self, batch: Any, times: int) -> None:
-        self.batch, self.times = batch, times
-
-    def __len__(self) -> int:
-        return self.times
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter([self.batch] * self.times)
-
-    # These two tell Lightning that an epoch can be resumed part-way. There is no position to keep.
-    def state_dict(self) -> dict[str, Any]:
-        return {}
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        pass
+        return observed
 
 
 def sparse_tensor(indices: Any, values: Any, shape: Sequence[int]) -> Tensor:
@@ -112,7 +93,7 @@ def _as_torch(array: Any) -> Tensor:
                 array = _fully_sparse(array.coalesce())
         return array if array.dtype in (torch.float32, torch.float64) else array.double()
     if np.ma.is_masked(array):
-        raise InputError("The array has masked entries, and missing values are not modelled. Fill them.")
+        array = np.where(array.mask, np.nan, array.data)
     array = np.asarray(array)
     if array.dtype.kind not in "biuf":
         raise InputError(
@@ -147,18 +128,18 @@ def _check_shape(shape: Sequence[int]) -> None:
 def _check_entries(values: Tensor, labels: Sequence[list[str] | None]) -> None:
     # Before repeated indices are summed, which could hide a negative entry.
     entries = values._values() if values.is_sparse else values
-    low, high = map(float, entries.aminmax()) if entries.numel() else (0.0, 0.0)
-    if not (low >= 0 and high < math.inf):
-        first = int((~(entries.isfinite() & (entries >= 0))).reshape(-1).byte().argmax())
+    if (bad := (entries < 0).logical_or_(entries == math.inf)).any():
+        first = int(bad.reshape(-1).byte().argmax())
         place = values._indices()[:, first] if values.is_sparse else np.unravel_index(first, values.shape)
         position = tuple(map(int, place))
         value = float(entries.reshape(-1)[first])
-        fault = (
-            "NaN" if math.isnan(value) else f"{'infinite' if math.isinf(value) else 'negative'} ({value:g})"
-        )
+        fault = "infinite" if math.isinf(value) else "negative"
         named = tuple(mode[index] if mode else index for mode, index in zip(labels, position, strict=True))
         where = f"{position}, that is {named}," if any(labels) else f"{position}"
-        raise InputError(f"The entry at {where} is {fault}. Every entry must be finite and nonnegative.")
+        raise InputError(
+            f"The entry at {where} is {fault} ({value:g}). An entry must be finite and nonnegative, "
+            "or NaN if it is missing."
+        )
 
 
 def _checked_names(names: Sequence[str] | None, modes: int) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 from lightning.pytorch.utilities import rank_zero_info, rank_zero_warn
 
 from lightning_topics.errors import InputError
-from lightning_topics.hierarchy.data.labelled_tensor import LabelledTensor, sparse_tensor
+from lightning_topics.hierarchy.data.labelled_tensor import Absent, LabelledTensor, sparse_tensor
 from lightning_topics.tables.categories import as_categories, level_codes, tidy_cells
 from lightning_topics.tables.columns import find_column, listing
 from lightning_topics.tables.dates import AmbiguousDatesError, parse_dates
@@ -22,7 +22,7 @@ def tensor_of_table(
     labels: Any,
     value_column: str | None,
     decimal: str | None,
-    allow_zeros: bool,
+    absent: Absent,
 ) -> LabelledTensor:
     """The arguments are those of `TensorDataModule`."""
     value = table.columns[-1] if value_column is None else find_column(table.columns, value_column)
@@ -30,14 +30,9 @@ def tensor_of_table(
     if value in modes:
         raise InputError(f"Column {value!r} cannot be both a mode and the values. Set value_column.")
     values = read_numbers(table[value], decimal, ", or name the column of values with value_column")
-    if pd.api.types.is_float_dtype(table[value]):
-        values = table[value]  # the tensor names the position of a NaN or an infinity
-    elif values.isna().any():
-        row = int(values.isna().argmax())
-        raise InputError(
-            f"Row {row + 1} holds {listing([table[value].iloc[row]])} in column {value!r}. Missing, NaN and "
-            "infinite values are not modelled: write a number or drop the row, which makes it 0."
-        )
+    # An infinity was read as NaN, which means missing here. The tensor refuses it, and names its position.
+    blank = values.isna().to_numpy()
+    values[blank] = np.where(table[value][blank].astype(str).str.contains("inf", case=False), np.inf, np.nan)
     if labels is None or isinstance(labels, dict):
         by_column = {find_column(modes, name): given for name, given in (labels or {}).items()}
         labels = [by_column.get(mode) for mode in modes]
@@ -49,9 +44,7 @@ def tensor_of_table(
         values.to_numpy(float, na_value=np.nan),
         [len(found) for _, found in coded],
     )
-    return LabelledTensor(
-        array, [str(mode) for mode in modes], [found for _, found in coded], allow_zeros=allow_zeros
-    )
+    return LabelledTensor(array, [str(mode) for mode in modes], [found for _, found in coded], absent)
 
 
 def _coded(column: pd.Series, given: Sequence[Any] | None) -> tuple[np.ndarray, list[str]]:

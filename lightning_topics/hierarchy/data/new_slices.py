@@ -10,11 +10,12 @@ import torch
 from torch import Tensor
 
 from lightning_topics.errors import InputError
-from lightning_topics.hierarchy.data.labelled_tensor import LabelledTensor, mode_place, sparse_tensor
-from lightning_topics.hierarchy.data.tensor import WholeTensorDataModule, read_tensor
+from lightning_topics.hierarchy.data.labelled_tensor import Absent, LabelledTensor, mode_place, sparse_tensor
+from lightning_topics.hierarchy.data.tensor import read_tensor
 from lightning_topics.hierarchy.data.text_coding import Cells, TextCoding
 from lightning_topics.hierarchy.data.text_tensor import MODES, NO_GROUP, TextTensorDataModule
 from lightning_topics.hierarchy.data.twitter_tensor import in_campaign, tidy_tweets
+from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.tables.categories import level_codes
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.readers import is_path
@@ -27,12 +28,13 @@ class Fitted(NamedTuple):
     names: list[str]
     labels: list[list[str] | None]
     text: TextCoding | None
+    absent: Absent
 
 
 class Slices(NamedTuple):
-    """`values` has the fitted size in every mode but `mode`, whose indices `index` names."""
+    """`observed` has the fitted size in every mode but `mode`, whose indices `index` names."""
 
-    values: Tensor
+    observed: Observed
     mode: int
     index: pd.Index
 
@@ -60,16 +62,13 @@ def new_slices(source: Any, fitted: Fitted, mode: int | str | None) -> Slices:
         )
     codes[place] = None
     index = pd.Index(labels[place] or range(values.shape[place]), name=fitted.names[place])
-    return Slices(_relabelled(values, codes, fitted.shape), place, index)
+    missing = "missing" in (fitted.absent, new.absent)
+    return Slices(Observed.of(_relabelled(values, codes, fitted.shape, missing), missing), place, index)
 
 
 def _read(source: Any, fitted: Fitted, place: int | None) -> LabelledTensor:
     if isinstance(source, TextTensorDataModule):
         return _of_texts(source, _text_coding(fitted), place)
-    if isinstance(source, WholeTensorDataModule):
-        return source.tensor
-    if isinstance(source, LabelledTensor):
-        return source
     is_table = isinstance(source, pd.DataFrame) or (is_path(source) and Path(source).suffix.lower() != ".npy")
     if is_table and fitted.text:
         coding = fitted.text
@@ -77,7 +76,7 @@ def _read(source: Any, fitted: Fitted, place: int | None) -> LabelledTensor:
         return _of_texts(
             TextTensorDataModule(source, *columns, date_format=coding.date_format), coding, place
         )
-    return read_tensor(source, fitted.names if is_table else None, allow_zeros=True)
+    return read_tensor(source, fitted.names if is_table else None)
 
 
 def _text_coding(fitted: Fitted) -> TextCoding:
@@ -102,7 +101,7 @@ def _of_texts(data: TextTensorDataModule, coding: TextCoding, place: int | None)
     words = coding.preprocessing.with_tokenizer(data.options.tokenizer)
     values = Cells(words.count(list(rows["text"])), groups, times).tensor(coding.idf)
     labels = groups.categories, times.categories, words.vocabulary
-    return LabelledTensor(values, MODES, labels, allow_zeros=True)
+    return LabelledTensor(values, MODES, labels)
 
 
 def _mode_order(new: LabelledTensor, fitted: Fitted) -> list[int]:
@@ -128,12 +127,16 @@ def _difference(fitted: Fitted, mode: int, size: int, labels: Any, codes: np.nda
     return f"mode {name!r} has labels unknown to the model: {listing(unknown[:3])}{more}" if unknown else ""
 
 
-def _relabelled(values: Tensor, codes: Sequence[np.ndarray | None], shape: Sequence[int]) -> Tensor:
-    """Each labelled index at its fitted place. Fitted labels that the data lacks get zeros."""
+def _relabelled(
+    values: Tensor, codes: Sequence[np.ndarray | None], shape: Sequence[int], missing: bool
+) -> Tensor:
+    """Each labelled index at its fitted place. Fitted labels that the data lacks are zero or `missing`."""
     if not values.is_sparse:
         for mode, places in enumerate(codes):
             if places is not None:
                 grown = values.new_zeros(*values.shape[:mode], shape[mode], *values.shape[mode + 1 :])
+                if missing:
+                    grown.fill_(torch.nan).index_fill_(mode, torch.from_numpy(places), 0)
                 values = grown.index_add_(mode, torch.from_numpy(places), values)
         return values
     values = values.coalesce()

@@ -33,14 +33,15 @@ class SyntheticTensorDataModule(WholeTensorDataModule):
 
     Args:
         noise: the noise's scale; 0.1 and 0.4 are the published ones.
-        seed: of the noise.
+        seed: of the noise, and of the held-out entries.
+        val_fraction: the part of the entries that is held out to validate on.
     """
 
-    def __init__(self, noise: float = 0.1, seed: int = 0) -> None:
-        super().__init__()
+    def __init__(self, noise: float = 0.1, seed: int = 0, val_fraction: float = 0.0) -> None:
+        super().__init__(val_fraction, seed)
         if not 0 <= noise < math.inf:
             raise InputError(f"noise={noise} must be a finite number, 0 or more.")
-        self.noise, self.seed = noise, seed
+        self.noise = noise
 
     def build(self) -> LabelledTensor:
         draw = torch.randn(

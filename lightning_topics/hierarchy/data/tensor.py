@@ -1,6 +1,6 @@
 """Any nonnegative tensor as a DataModule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,17 +11,29 @@ import torch
 from lightning.pytorch import LightningDataModule
 from lightning.pytorch.utilities import rank_zero_info
 
-from lightning_topics.hierarchy.data.labelled_tensor import STEPS_PER_EPOCH, LabelledTensor, Repeated
+from lightning_topics.errors import InputError
+from lightning_topics.hierarchy.data.labelled_tensor import Absent, LabelledTensor
 from lightning_topics.hierarchy.data.long_table import tensor_of_table
+from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.tables.numbers import check_decimal
 from lightning_topics.tables.readers import is_path, read_table
 
+STEPS_PER_EPOCH = 50
+
 
 class WholeTensorDataModule(LightningDataModule):
-    """Gives every step of every stage the whole tensor: nothing is held out.
+    """Gives every step the whole tensor, less any held-out entries. A subclass says how to `build` it.
 
-    A subclass says how to `build` it.
+    Args:
+        val_fraction: the part of the observed entries, zeros included, that is held out to validate on.
+        seed: chooses those entries.
     """
+
+    def __init__(self, val_fraction: float = 0.0, seed: int = 0) -> None:
+        super().__init__()
+        if not 0 <= val_fraction < 1:
+            raise InputError(f"val_fraction={val_fraction} must be at least 0, and less than 1.")
+        self.val_fraction, self.seed = val_fraction, seed
 
     def build(self) -> LabelledTensor:
         raise NotImplementedError
@@ -33,26 +45,42 @@ class WholeTensorDataModule(LightningDataModule):
         with torch.device("cpu"):
             return self.build()
 
-    def train_dataloader(self) -> Repeated:
-        return Repeated(self.tensor, STEPS_PER_EPOCH)
+    @cached_property
+    def splits(self) -> dict[str, Observed]:
+        """The entries of "train", "val" and "test". The last has all, as each does if none is held out."""
+        with torch.device("cpu"):
+            whole = self.tensor.observed()
+            train, val = whole.split(self.val_fraction, self.seed) if self.val_fraction else (whole, whole)
+        if not whole.norm:
+            raise InputError("The tensor is all zeros or missing, so there is nothing to decompose.")
+        if not (train.norm and val.norm):
+            raise InputError(
+                f"val_fraction={self.val_fraction} leaves nothing but zeros to "
+                f"{'validate on' if train.norm else 'fit'}. Change it, or its seed."
+            )
+        return {"train": train, "val": val, "test": whole}
 
-    def val_dataloader(self) -> Repeated:
-        return Repeated(self.tensor, 1)
+    def train_dataloader(self) -> "Repeated":
+        return Repeated(self.splits["train"], STEPS_PER_EPOCH)
 
-    def test_dataloader(self) -> Repeated:
-        return Repeated(self.tensor, 1)
+    def val_dataloader(self) -> "Repeated":
+        return Repeated(self.splits["val"], 1)
 
-    def predict_dataloader(self) -> Repeated:
+    def test_dataloader(self) -> "Repeated":
+        return Repeated(self.splits["test"], 1)
+
+    def predict_dataloader(self) -> "Repeated":
         """The DataModule itself is the batch, since a model counts new texts with its own vocabulary."""
         return Repeated(self, 1)
 
 
 class TensorDataModule(WholeTensorDataModule):
-    """A nonnegative tensor of three or more modes.
+    """A nonnegative tensor of three or more modes. NaN, or a blank value in a table, is missing.
 
     Args:
         source: a NumPy array, a dense or sparse torch tensor, a SciPy `coo_array`, a `.npy` file, or a long
-            table (a DataFrame or a file) with a column for each mode and one of values.
+            table (a DataFrame or a file) with a column for each mode and one of values. Or another
+            DataModule of a tensor, to hold out other entries.
         names: of the modes. For a table, the columns that are modes; by default all but the values.
         labels: for each mode a list with one label an index, or None. For a table they set the order, and
             may add empty slices; by default a column's distinct values: numbers by size, dates by
@@ -61,6 +89,9 @@ class TensorDataModule(WholeTensorDataModule):
         encoding: of a text file.
         separator: of a CSV file; found from its first rows when None.
         decimal: the decimal mark of a table's values, where 1,234 could be read two ways.
+        absent: what a cell that a table or a sparse tensor does not list is: "zero" or "missing".
+        val_fraction: the part of the observed entries, zeros included, that is held out to validate on.
+        seed: chooses those entries.
     """
 
     def __init__(
@@ -72,10 +103,36 @@ class TensorDataModule(WholeTensorDataModule):
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
+        absent: Absent = "zero",
+        val_fraction: float = 0.0,
+        seed: int = 0,
     ) -> None:
-        super().__init__()
+        super().__init__(val_fraction, seed)
         self.source = source if is_path(source) else None
-        self.tensor = read_tensor(source, names, labels, value_column, encoding, separator, decimal)
+        self.tensor = read_tensor(source, names, labels, value_column, encoding, separator, decimal, absent)
+
+
+class Repeated:
+    """An epoch: the same batch, a fixed number of times.
+
+    It is no DataLoader, so that Lightning does not deal the steps out among processes.
+    """
+
+    def __init__(self, batch: Any, times: int) -> None:
+        self.batch, self.times = batch, times
+
+    def __len__(self) -> int:
+        return self.times
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter([self.batch] * self.times)
+
+    # These two tell Lightning that an epoch can be resumed part-way. There is no position to keep.
+    def state_dict(self) -> dict[str, Any]:
+        return {}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        pass
 
 
 def read_tensor(
@@ -86,11 +143,12 @@ def read_tensor(
     encoding: str = "utf-8",
     separator: str | None = None,
     decimal: str | None = None,
-    *,
-    allow_zeros: bool = False,
+    absent: Absent = "zero",
 ) -> LabelledTensor:
     """The arguments are those of `TensorDataModule`."""
     check_decimal(decimal)
+    if isinstance(source, WholeTensorDataModule):
+        return source.tensor
     if is_path(source) and Path(source).suffix.lower() == ".npy":
         # Mapped, so that its size is checked before it is read.
         source = np.load(Path(source).expanduser(), mmap_mode="r")
@@ -99,5 +157,5 @@ def read_tensor(
         table = read_table(
             source, encoding=encoding, separator=separator, columns=wanted, notify=rank_zero_info
         )
-        return tensor_of_table(table, names, labels, value_column, decimal, allow_zeros)
-    return LabelledTensor(source, names, labels, allow_zeros=allow_zeros)
+        return tensor_of_table(table, names, labels, value_column, decimal, absent)
+    return LabelledTensor(source, names, labels, absent)

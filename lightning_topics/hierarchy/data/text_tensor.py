@@ -43,6 +43,7 @@ class TextTensorDataModule(WholeTensorDataModule):
         encoding: of a text file.
         separator: of a CSV file; found from its first rows when None.
         skip_rows: rows under the header that are not data.
+        val_fraction: the part of the tensor's cells that is held out to validate on.
 
     Attributes:
         set_aside: once `tensor` is built, how many rows were left out, by reason.
@@ -65,8 +66,9 @@ class TextTensorDataModule(WholeTensorDataModule):
         encoding: str = "utf-8",
         separator: str | None = None,
         skip_rows: int = 0,
+        val_fraction: float = 0.0,
     ) -> None:
-        super().__init__()
+        super().__init__(val_fraction)
         if weighting not in ("tfidf", "counts"):
             raise InputError(f"weighting={weighting!r} must be 'tfidf' or 'counts'.")
         self.source, self.encoding, self.separator = source, encoding, separator

@@ -23,6 +23,8 @@ CANDIDATES = {
     "Donald Trump": ("realDonaldTrump",),
 }
 BIN_EDGES = pd.date_range("2016-02-01", periods=11, freq="30D")
+# The tokenizer's rules are fixed, so that errors on this tensor can be compared between releases.
+_WORDS: dict[str, Any] = {"stop_words": ["rt", "mt"], "min_df": 1, "max_words": None, "rules": 1}
 
 
 class TwitterTensorDataModule(TextTensorDataModule):
@@ -39,6 +41,7 @@ class TwitterTensorDataModule(TextTensorDataModule):
         date_format: as for `strptime`; needed where day and month could be swapped.
         encoding: of a text file.
         separator: of a CSV file; found from its first rows when None.
+        val_fraction: the part of the tensor's cells that is held out to validate on.
     """
 
     _campaign = True
@@ -52,6 +55,7 @@ class TwitterTensorDataModule(TextTensorDataModule):
         date_format: str | None = None,
         encoding: str = "utf-8",
         separator: str | None = None,
+        val_fraction: float = 0.0,
     ) -> None:
         super().__init__(
             source,
@@ -59,12 +63,10 @@ class TwitterTensorDataModule(TextTensorDataModule):
             group_column,
             time_column,
             date_format=date_format,
-            stop_words=["rt", "mt"],
-            min_df=1,
-            max_words=None,
             encoding=encoding,
             separator=separator,
-            rules=1,
+            val_fraction=val_fraction,
+            **_WORDS,
         )
 
     def build(self) -> LabelledTensor:

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from lightning_topics.hierarchy.functional.masked import MaskedTensor, energy
 from lightning_topics.hierarchy.functional.nnls import nnls_gram
 from lightning_topics.hierarchy.functional.tensors import DataTensor, product
 
@@ -57,11 +58,18 @@ def link_products(links: Sequence[Tensor]) -> list[Tensor]:
 
 
 def explained(tensor: DataTensor, rows: Sequence[Tensor], gram: Tensor, mixing: Sequence[Tensor]) -> Tensor:
-    """Σₗ (1 − ‖X − ⟦A₁¹C₁ˡ, …, Aₘ¹Cₘˡ⟧‖² / ‖X‖²) for each start, from each level's C (batch, r₁, r)."""
+    """Σₗ (1 − ‖X − ⟦A₁¹C₁ˡ, …, Aₘ¹Cₘˡ⟧‖² / ‖X‖²) for each start, from each level's C (batch, r₁, r).
+
+    The norms are over the observed entries.
+    """
     levels, rank = len(mixing), mixing[0].shape[-1]
     together = torch.cat(list(mixing), -1)
     transposed = together.mT
     inner = tensor.inner(rows, transposed.chunk(len(rows)))
+    if isinstance(tensor, MaskedTensor):
+        by_mode = zip(transposed.chunk(len(rows)), rows, strict=True)
+        components = [own.bmm(mode).view(-1, rank, mode.shape[-1]).mT for own, mode in by_mode]
+        return energy(tensor, components).view(-1, levels).sum(1).sub(inner, alpha=2) / -tensor.squared_norm
     overlaps = product(transposed.bmm(gram.bmm(together)).chunk(len(rows)))
     within_levels = overlaps.view(-1, levels, rank, levels, rank).diagonal(dim1=1, dim2=3)
     return within_levels.sum((1, 2, 3)).sub(inner, alpha=2) / -tensor.squared_norm

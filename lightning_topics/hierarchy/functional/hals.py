@@ -1,10 +1,12 @@
 """Nonnegative CP decomposition by hierarchical alternating least squares, many starts as one batch."""
 
+import math
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
+from lightning_topics.hierarchy.functional.masked import MaskedTensor, by_phase, in_order, times_grams
 from lightning_topics.hierarchy.functional.tensors import Contractible, KruskalTensor, product
 
 # Keeps a column alive when an update would empty it. Columns have norms near 1.
@@ -12,6 +14,10 @@ _FLOOR = 1e-10
 # Any ω below 2 lowers the loss. Going past the minimum crosses shallow valleys in fewer sweeps, so that a
 # fresh rival can overtake a leader that has settled in a poor one.
 _OVERSHOOT = 1.5
+# With holes, as fractions of a complete tensor's Gram matrix: the most that their price may be, and a ridge
+# that outweighs rounding where a row's observed entries say nothing of a component.
+_HIGHEST_PRICE = 0.1
+_RIDGE = 1e-5
 
 
 def without_floor(factor: Tensor) -> Tensor:
@@ -49,24 +55,59 @@ def hals(
     product G. It stops once a sweep adds under a fraction `tolerance` to what any start explains.
     """
     factors = [factor.mT.clone(memory_format=torch.contiguous_format).mT for factor in factors]
-    grams = [factor.mT @ factor for factor in factors]
-    losses = torch.full_like(grams[0][:, 0, 0], torch.inf)
+    losses = torch.ones_like(factors[0][:, 0, 0])
+    before = losses + torch.inf
     for sweep in range(1, sweeps + 1):
         # A start is too far off to overshoot from, and a result should lie at the minimum.
         overshoot = 1.0 if sweep in (1, sweeps) else _OVERSHOOT
-        for mode, mttkrp in tensor.sweep(factors):
-            gram = product(grams, without=mode)
-            _update(factors[mode].mT, gram, mttkrp.mT, overshoot)
-            grams[mode] = factors[mode].mT @ factors[mode]
-        if sweep % 5 == 0 or sweep == sweeps:
-            gain = 2 * (mttkrp * factors[mode]).sum((1, 2)) - (gram * grams[mode]).sum((1, 2))
-            before, losses = losses, 1 - gain.double() / tensor.squared_norm
+        if isinstance(tensor, MaskedTensor):
+            factor, gram, mttkrp = _masked_sweep(tensor, factors, overshoot, losses.min())
+        else:
+            factor, gram, mttkrp = _sweep(tensor, factors, overshoot)
+        if sweep % 5 == 0 or sweep in (1, sweeps):
+            gain = (factor * (2 * mttkrp - times_grams(factor, gram))).sum((1, 2))
+            losses = 1 - gain.double() / tensor.squared_norm
+        if sweep == sweeps:
+            break
+        if sweep % 5 == 0:
             if (before - losses).max() < 5 * tolerance * (1 - losses.min()).clamp_min(0.01):
-                return hals(tensor, factors, 1, tolerance) if overshoot > 1 else (balanced(factors), losses)
+                sweeps = sweep + 1
+            before = losses
         if sweep % 5 == 1:
             factors = balanced(factors)
-            grams = [factor.mT @ factor for factor in factors]
     return balanced(factors), losses
+
+
+def _sweep(tensor: Contractible, factors: list[Tensor], overshoot: float) -> tuple[Tensor, Tensor, Tensor]:
+    """Update each factor in place. Returns the last one, with its G (starts, 1, rank, rank) and its M."""
+    grams = [factor.mT @ factor for factor in factors]
+    for place, (mode, mttkrp) in enumerate(tensor.sweep(factors), start=1):
+        gram = product(grams, without=mode)
+        _update(factors[mode].mT, gram, mttkrp.mT, overshoot)
+        if place < len(factors):
+            grams[mode] = factors[mode].mT @ factors[mode]
+    return factors[mode], gram.unsqueeze(1), mttkrp
+
+
+def _masked_sweep(
+    tensor: MaskedTensor, factors: list[Tensor], overshoot: float, loss: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """As `_sweep`, where each row has its own G.
+
+    A spare component can fit a few noisy entries by growing huge in the holes. So what it puts there has a
+    slight price, which follows the noise and the unknowns for each observed entry. An exact fit pays none.
+    """
+    unknowns = factors[0].shape[-1] * sum(tensor.shape)
+    price = (loss * (unknowns / math.prod(tensor.shape))).clamp(0, _HIGHEST_PRICE * tensor.density)
+    for (mode, mttkrp), (_, grams) in zip(tensor.sweep(factors), tensor.row_grams(factors), strict=True):
+        whole = product([factor.square().sum(1) for factor in factors], without=mode).unsqueeze(1)
+        seen = grams.diagonal(dim1=-2, dim2=-1)
+        seen += price * (whole - seen) + _RIDGE * tensor.density * whole
+        rows, targets = (by_phase(part, grams.shape[1]) for part in (factors[mode], mttkrp))
+        rows = rows.mT.clone(memory_format=torch.contiguous_format)
+        _update(rows.flatten(0, 1), grams.flatten(0, 1), targets.mT.flatten(0, 1), overshoot)
+        factors[mode].copy_(in_order(rows.mT, mttkrp.shape[1]))
+    return factors[mode], grams, mttkrp
 
 
 def balanced(factors: Sequence[Tensor]) -> list[Tensor]:

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
 from lightning_topics.hierarchy.functional.forward import link_products
+from lightning_topics.hierarchy.functional.masked import MaskedTensor, by_phase, energy, in_order, laid_out
 from lightning_topics.hierarchy.functional.nnls import nnls_gram
-from lightning_topics.hierarchy.functional.tensors import DataTensor, frobenius_norm, lay_out, product
+from lightning_topics.hierarchy.functional.observed import Observed
+from lightning_topics.hierarchy.functional.tensors import DataTensor, lay_out, product
 
 _TINY = 1e-100
 
@@ -41,30 +44,34 @@ class Level:
     def core(self) -> Tensor:
         return cp_to_dense(self.mixing)
 
+    def components(self) -> list[Tensor]:
+        """Each mode's FC, so that X̂ is their CP tensor."""
+        return [factor @ mixing for factor, mixing in zip(self.factors, self.mixing, strict=True)]
+
     def dense(self) -> Tensor:
-        return cp_to_dense(
-            [factor @ mixing for factor, mixing in zip(self.factors, self.mixing, strict=True)]
-        )
+        return cp_to_dense(self.components())
 
     def relative_error(self, tensor: DataTensor) -> float:
-        """‖X − X̂‖ / ‖X‖, without forming X̂."""
+        """‖X − X̂‖ / ‖X‖ over the observed entries, without forming X̂."""
         inner = tensor.inner([f.T[None] for f in self.factors], [c.T[None] for c in self.mixing])
-        squared_norm = product([c.T @ (f.T @ f) @ c for f, c in zip(self.factors, self.mixing, strict=True)])
-        return math.sqrt(max(1 + float(squared_norm.sum() - 2 * inner.sum()) / tensor.squared_norm, 0.0))
+        squared_norm = energy(tensor, [factor[None] for factor in self.components()])
+        return math.sqrt(max(1 + float(squared_norm - 2 * inner) / tensor.squared_norm, 0.0))
 
-    def project(self, values: Tensor, mode: int) -> Tensor:
-        """argmin over F ≥ 0 of ‖values − X̂‖, with F (new indices, rank) as that mode's factor."""
-        mixing = self.mixing[mode]
-        if not (norm := frobenius_norm(values)):
-            return mixing.new_zeros(values.shape[mode], len(mixing))
-        components = [factor @ matrix for factor, matrix in zip(self.factors, self.mixing, strict=True)]
-        components[mode] = mixing.new_zeros(values.shape[mode], mixing.shape[1])
-        gram = product([factor.T @ factor for factor in components], without=mode)
-        sweep = lay_out(values, norm, mixing).sweep([factor[None] for factor in components])
-        mttkrp = next(result[0] for place, result in sweep if place == mode)
-        return (
-            norm * nnls_gram(mixing @ gram @ mixing.T, mixing @ mttkrp.T).T.abs()
-        )  # abs, or a file would show "-0.0"
+    def project(self, observed: Observed, mode: int) -> Tensor:
+        """argmin over F ≥ 0 of ‖X − X̂‖ on the observed entries, with F (new indices, rank) as that factor."""
+        mixing, size = self.mixing[mode], observed.shape[mode]
+        if not observed.norm:
+            return mixing.new_zeros(size, len(mixing))
+        components = [factor[None] for factor in self.components()]
+        components[mode] = mixing.new_zeros(1, size, mixing.shape[1])
+        tensor = laid_out(observed, observed.norm, partial(lay_out, like=mixing))
+        if isinstance(tensor, MaskedTensor):
+            grams = next(result for place, result in tensor.row_grams(components) if place == mode)
+        else:
+            grams = product([factor.mT @ factor for factor in components], without=mode).unsqueeze(1)
+        mttkrp = next(result for place, result in tensor.sweep(components) if place == mode)
+        rows = nnls_gram(mixing @ grams @ mixing.T, mixing @ by_phase(mttkrp, grams.shape[1]).mT).mT
+        return observed.norm * in_order(rows, size)[0].abs()  # or a file would show "-0.0"
 
     def profiles(self, anchor: int) -> list[Tensor]:
         """For each mode (size, rank): the part of X̂ that column j of mode `anchor` carries, summed over the

@@ -36,12 +36,16 @@ class DataTensor(Contractible, Protocol):
         """⟨X, ⟦F₁C₁, …, FₘCₘ⟧⟩ for each start, from Fᵀ (starts, rank, size) and Cᵀ (starts, width, rank)."""
 
 
-def lay_out(values: Tensor, scale: float, like: Tensor, part: int = 0, parts: int = 1) -> DataTensor:
+def lay_out(
+    values: Tensor, scale: float, long: int | None = None, *, like: Tensor, part: int = 0, parts: int = 1
+) -> DataTensor:
     """One of `parts` parts of values / scale, on the device and in the dtype of `like`.
 
     `values` is dense, or sparse and coalesced. The parts' contractions add up to the whole tensor's.
+    A sweep ends with the mode `long`, by default the longest.
     """
-    return (SparseTensor if values.is_sparse else DenseTensor)(values, scale, like, part, parts)
+    long = longest_mode(values.shape) if long is None else long
+    return (SparseTensor if values.is_sparse else DenseTensor)(values, scale, long, like, part, parts)
 
 
 def frobenius_norm(values: Tensor) -> float:
@@ -72,9 +76,9 @@ class KruskalTensor:
 class DenseTensor:
     """A matrix with a column for each index of the longest mode. A part is a range of those columns."""
 
-    def __init__(self, values: Tensor, scale: float, like: Tensor, part: int = 0, parts: int = 1) -> None:
+    def __init__(self, values: Tensor, scale: float, long: int, like: Tensor, part: int, parts: int) -> None:
         self.shape = tuple(values.shape)
-        self._long, self._short = _longest_and_others(self.shape)
+        self._long, self._short = long, [mode for mode in range(values.ndim) if mode != long]
         size = self.shape[self._long]
         self._columns = slice(size * part // parts, size * (part + 1) // parts)
         own = values.movedim(self._long, -1)[..., self._columns].flatten(0, -2)
@@ -120,9 +124,9 @@ class DenseTensor:
 class SparseTensor:
     """The non-empty fibres along the longest mode, in blocks. A part is a range of the non-zeros."""
 
-    def __init__(self, values: Tensor, scale: float, like: Tensor, part: int = 0, parts: int = 1) -> None:
+    def __init__(self, values: Tensor, scale: float, long: int, like: Tensor, part: int, parts: int) -> None:
         self.shape = tuple(values.shape)
-        self._long, self._short = _longest_and_others(self.shape)
+        self._long, self._short = long, [mode for mode in range(values.ndim) if mode != long]
         places, order = ravel(values, self._short).sort(stable=True)
         places, order = places.tensor_split(parts)[part], order.tensor_split(parts)[part]
         weights, self.squared_norm = _scaled(values.values()[order], scale, like)
@@ -256,9 +260,8 @@ class _Product(torch.autograd.Function):
         return None, ctx.matrix.columns(upstream.contiguous())
 
 
-def _longest_and_others(shape: Sequence[int]) -> tuple[int, list[int]]:
-    long = max(reversed(range(len(shape))), key=shape.__getitem__)
-    return long, [mode for mode in range(len(shape)) if mode != long]
+def longest_mode(shape: Sequence[int]) -> int:
+    return max(reversed(range(len(shape))), key=shape.__getitem__)
 
 
 def ravel(values: Tensor, modes: Sequence[int]) -> Tensor:

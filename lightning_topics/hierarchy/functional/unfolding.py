@@ -11,7 +11,16 @@ from torch import Tensor
 from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.functional.forward import link_products
 from lightning_topics.hierarchy.functional.levels import Level, column_norms
+from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.hierarchy.functional.tensors import Contractible, product, ravel
+
+
+def refuse_holes(observed: Observed) -> None:
+    if not observed.complete:
+        raise InputError(
+            "StandardHNMF and NeuralNMF need a complete tensor. This one has missing or held-out entries. "
+            "NeuralNCPD, StandardNCPD, StandardHNCPD and HNTF can take it."
+        )
 
 
 def used_columns(values: Tensor, mode: int) -> Tensor:
@@ -99,13 +108,14 @@ class FoldedLevel(Level):
     def dense(self) -> Tensor:
         return self._folded(self.factors[self.mode] @ self.weights)
 
-    def project(self, values: Tensor, mode: int) -> Tensor:
+    def project(self, observed: Observed, mode: int) -> Tensor:
         if mode != self.mode:
             raise InputError(
                 f"This model has a factor only for mode {self.mode}, so it cannot project mode {mode}."
             )
+        refuse_holes(observed)
         matrix = Level.cp([self.factors[mode], self.weights.T])
-        return matrix.project(unfold(values, mode, self.columns.cpu()), 0)
+        return matrix.project(Observed.of(unfold(observed.values, mode, self.columns.cpu())), 0)
 
     def _folded(self, rows: Tensor) -> Tensor:
         sizes = [len(self.factors[other]) for other in _others(len(self.factors), self.mode)]

@@ -15,13 +15,21 @@ from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.callbacks.convergence import Convergence
 from lightning_topics.hierarchy.callbacks.wandb_figures import HierarchyFigures
-from lightning_topics.hierarchy.data.labelled_tensor import LabelledTensor
 from lightning_topics.hierarchy.data.new_slices import Fitted, new_slices
 from lightning_topics.hierarchy.data.results import HierarchyTables
+from lightning_topics.hierarchy.data.tensor import WholeTensorDataModule
 from lightning_topics.hierarchy.data.text_coding import TextCoding
 from lightning_topics.hierarchy.functional.levels import Level, arranged
+from lightning_topics.hierarchy.functional.masked import laid_out
+from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.hierarchy.functional.tensors import DataTensor, SplitTensor, lay_out
-from lightning_topics.hierarchy.models.refusals import check_size, checked_ranks, refuse_dense, refuse_tuning
+from lightning_topics.hierarchy.models.refusals import (
+    check_size,
+    checked_ranks,
+    refuse_dense,
+    refuse_tuning,
+    warn_of_unobserved,
+)
 from lightning_topics.models.checkpoint import (
     from_extra_state,
     load_model,
@@ -51,11 +59,11 @@ class HierarchyModel(LightningModule):
         self.starts = starts
         # Lightning counts steps, saves checkpoints and runs DDP only for a model with something to optimise.
         self.idle = nn.Parameter(torch.zeros(()))
-        # The data's shape, norm, names, labels and text coding, and the errors.
+        # The data's shape, norm, names, labels, kind of holes and text coding, and the errors.
         self._fit: dict[str, Any] = {}
         self._tokenizer: Tokenize | None = None  # no checkpoint can hold a user's own
         self._measured_at = 0
-        self._placed: tuple[LabelledTensor, DataTensor] | None = None
+        self._placed: dict[Observed, DataTensor] = {}
 
     def allocate(self, shape: Sequence[int]) -> None:
         """Make the parameters for a tensor of this shape."""
@@ -83,13 +91,19 @@ class HierarchyModel(LightningModule):
         return self._result(chosen.core() * self._fit["norm"])
 
     def reconstruct(self, level: int) -> Tensor:
-        """The dense approximation: the core multiplied by each mode's factor."""
+        """The dense approximation: the core multiplied by each mode's factor.
+
+        It fills missing entries, except in a slice that had no observed one, which stays NaN.
+        """
         chosen = self._level(level)
         refuse_dense(self._fit["shape"], "reconstruction", "factors(level) and core(level)")
-        return self._result(chosen.dense().mul_(self._fit["norm"]))
+        dense = chosen.dense().mul_(self._fit["norm"])
+        for mode, indices in enumerate(self._fit.get("unobserved", ())):
+            dense.movedim(mode, 0)[indices] = math.nan
+        return self._result(dense)
 
     def relative_errors(self) -> list[float]:
-        """‖X − X̂‖ / ‖X‖ at each level."""
+        """‖X − X̂‖ / ‖X‖ at each level, over the entries that were fitted."""
         self._require_fit()
         return list(self._fit["errors"])
 
@@ -106,7 +120,8 @@ class HierarchyModel(LightningModule):
     def project(self, tensor: Any, mode: int | str = 0, level: int = 0) -> Tensor:
         """(new indices, ranks[level]): the rows that `factors(level)[mode]` would have for new slices.
 
-        Each is the nonnegative least-squares fit of its slice, with the core and the other factors fixed.
+        Each is the nonnegative least-squares fit of its slice's observed entries, with the core and the other
+        factors fixed. A slice that has none gives NaN.
 
         Args:
             tensor: what `TensorDataModule` takes, or a DataModule. Its other modes are matched to the fitted
@@ -165,25 +180,26 @@ class HierarchyModel(LightningModule):
 
     def configure_model(self) -> None:
         if self._trainer is not None and self.trainer.state.fn == "fit" and not self._fit:
-            shape = tuple(self._data().values.shape)
-            check_size(shape, self.ranks[0], self.starts)
-            self.allocate(shape)
+            train = self._data().splits["train"]
+            check_size(train, self.ranks, self.starts)
+            self.allocate(train.shape)
 
     def on_fit_start(self) -> None:
         self.to(self.idle.dtype)  # a checkpoint may have been written in another precision
-        data = self._data()
-        described = {"shape": list(data.values.shape), "names": data.names, "labels": data.labels}
+        data, train = self._data().tensor, self._data().splits["train"]
+        described = {"shape": list(train.shape), "names": data.names, "labels": data.labels}
         if data.text_coding:
             self._tokenizer = data.text_coding.preprocessing.tokenizer
         if not self._fit:
             seed = self.trainer.strategy.broadcast(int(torch.randint(2**62, ())))
             with torch.no_grad():
-                self.decompose(self.placed(data), torch.Generator().manual_seed(seed))
-            self._fit = described | {"norm": data.norm}
+                self.decompose(self.placed(train), torch.Generator().manual_seed(seed))
+            warn_of_unobserved(unobserved := train.unobserved(), data.names, data.labels)
+            self._fit = described | {"norm": train.norm, "absent": data.absent, "unobserved": unobserved}
             if data.text_coding:
                 self._fit["text"] = data.text_coding.to_dict()
-            self._measure(self.placed(data))
-        elif not (described.items() <= self._fit.items() and math.isclose(data.norm, self._fit["norm"])):
+            self._measure()
+        elif not (described.items() <= self._fit.items() and math.isclose(train.norm, self._fit["norm"])):
             raise InputError(f"This {type(self).__name__} was fitted to another tensor. Make a new one.")
 
     def on_train_start(self) -> None:
@@ -196,7 +212,7 @@ class HierarchyModel(LightningModule):
         if "text" in self._fit and self.trainer.is_global_zero:
             warn_of_function_words(list(self.tables().top(0, "word")["label"]), self._tokenizer)
 
-    def training_step(self, batch: LabelledTensor, batch_idx: int) -> Tensor:
+    def training_step(self, batch: Observed, batch_idx: int) -> Tensor:
         self.trainer.should_stop = True
         return self.idle * 0
 
@@ -209,30 +225,35 @@ class HierarchyModel(LightningModule):
             self.log("train/loss", losses.detach().min(), batch_size=1)
 
     def on_train_epoch_end(self) -> None:
-        self._measure(self.placed(self._data()))
+        self._measure()
         self._log_errors("train", self._fit["errors"])
+        # Lightning's validation loop would miss the end of a fit that max_steps stops within an epoch.
+        if self._data().val_fraction:
+            self._log_errors("val", self._errors_against(self._data().splits["val"]))
 
-    def validation_step(self, batch: LabelledTensor, batch_idx: int) -> None:
-        if self.trainer.state.fn != "fit":  # nothing is held out, so that would repeat the training errors
-            self._log_errors("val", self._errors_against(self.placed(batch)))
+    def validation_step(self, batch: Observed, batch_idx: int) -> None:
+        # With nothing held out, a fit would only repeat its training errors.
+        if self.trainer.state.fn != "fit" or self._data().val_fraction:
+            self._log_errors("val", self._errors_against(batch))
 
-    def test_step(self, batch: LabelledTensor, batch_idx: int) -> None:
-        self._log_errors("test", self._errors_against(self.placed(batch)))
+    def test_step(self, batch: Observed, batch_idx: int) -> None:
+        self._log_errors("test", self._errors_against(batch))
 
     def predict_step(self, batch: Any, batch_idx: int) -> Tensor:
         """`project` at level 0, of the mode in which the data is new."""
         return self._projected(batch, None, 0)[0]
 
     def teardown(self, stage: str) -> None:
-        self._placed = None
+        self._placed = {}
 
     @torch.no_grad()
-    def _errors_against(self, tensor: DataTensor) -> list[float]:
+    def _errors_against(self, observed: Observed) -> list[float]:
+        tensor = self.placed(observed)
         return [level.relative_error(tensor) for level in self.levels()]
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         if self._placed and self.trainer.state.fn == "fit" and self._measured_at != self.global_step:
-            self._measure(self._placed[1])  # within an epoch, the stored errors lag behind the weights
+            self._measure()  # within an epoch, the stored errors lag behind the weights
             checkpoint["state_dict"]["_extra_state"] = self.get_extra_state()
         stamp(self, checkpoint)
 
@@ -261,39 +282,46 @@ class HierarchyModel(LightningModule):
         model._tokenizer = tokenizer
         return model
 
-    def _data(self) -> LabelledTensor:
-        data = getattr(getattr(self.trainer, "datamodule", None), "tensor", None)
-        if not isinstance(data, LabelledTensor):
-            raise InputError(
-                f"{type(self).__name__} needs a tensor. Give it a TensorDataModule or a TextTensorDataModule."
-            )
+    def _data(self) -> WholeTensorDataModule:
+        data = getattr(self.trainer, "datamodule", None)
+        if not isinstance(data, WholeTensorDataModule):
+            raise self._needs_tensor()
         return data
 
-    def placed(self, data: LabelledTensor) -> DataTensor:
-        """The tensor in the model's units, laid out once on this process's device."""
-        if self._placed is None or self._placed[0] is not data:
-            if not isinstance(data, LabelledTensor):
-                data = self._data()
+    def _needs_tensor(self) -> InputError:
+        return InputError(
+            f"{type(self).__name__} needs a tensor. Give it a TensorDataModule or a TextTensorDataModule."
+        )
+
+    def placed(self, observed: Observed) -> DataTensor:
+        """The entries in the model's units, laid out once on this process's device."""
+        if not isinstance(observed, Observed):
+            raise self._needs_tensor()
+        if observed not in self._placed:
             if self.trainer.state.fn != "fit":
                 self._require_fit()
-            if self._fit and list(data.values.shape) != self._fit["shape"]:
+            if self._fit and list(observed.shape) != self._fit["shape"]:
                 raise InputError(
                     f"The model was fitted to shape {tuple(self._fit['shape'])}, and this tensor has "
-                    f"shape {tuple(data.values.shape)}. Errors can be measured only on the same shape."
+                    f"shape {observed.shape}. Errors can be measured only on the same shape."
                 )
-            self._placed = data, self.lay_out(data.values, self._fit.get("norm", data.norm))
-        return self._placed[1]
+            self._placed[observed] = self.lay_out(observed, self._fit.get("norm", observed.norm))
+        return self._placed[observed]
 
-    def lay_out(self, values: Tensor, norm: float) -> DataTensor:
-        """This process's part of values / norm, which contracts like the whole."""
+    def lay_out(self, observed: Observed, norm: float) -> DataTensor:
+        """This process's part of the entries / norm, which contracts like the whole."""
         strategy, parts = self.trainer.strategy, self.trainer.world_size
-        part = lay_out(values, norm, self.idle, self.global_rank, parts)
-        if parts == 1:
-            return part
-        return SplitTensor(part, parts, lambda value: strategy.reduce(value, reduce_op="sum"), self.idle)
 
-    def _measure(self, tensor: DataTensor) -> None:
-        errors = self._errors_against(tensor)
+        def own_part(values: Tensor, scale: float, long: int) -> DataTensor:
+            part = lay_out(values, scale, long, like=self.idle, part=self.global_rank, parts=parts)
+            if parts == 1:
+                return part
+            return SplitTensor(part, parts, lambda value: strategy.reduce(value, reduce_op="sum"), self.idle)
+
+        return laid_out(observed, norm, own_part)
+
+    def _measure(self) -> None:
+        errors = self._errors_against(self._data().splits["train"])
         if not (math.isfinite(sum(errors)) and all(weight.isfinite().all() for weight in self.parameters())):
             raise FloatingPointError(
                 f"The fit is not finite by step {self.global_step}. Lower learning_rate."
@@ -302,13 +330,18 @@ class HierarchyModel(LightningModule):
 
     def _log_errors(self, stage: str, errors: Sequence[float]) -> None:
         named = {f"{stage}/error_{level}": error for level, error in enumerate(errors)}
+        named[f"{stage}/error"] = sum(errors) / len(errors)
         self.log_dict(named, prog_bar=stage == "train", batch_size=1, sync_dist=self.trainer.world_size > 1)
 
     def _projected(self, source: Any, mode: int | str | None, level: int) -> tuple[Tensor, pd.Index]:
         chosen, fit = self._level(level), self._fit
         text = TextCoding.from_dict(fit["text"], self._tokenizer) if "text" in fit else None
-        new = new_slices(source, Fitted(fit["shape"], fit["names"], fit["labels"], text), mode)
-        return self._result(chosen.project(new.values, new.mode) / fit["norm"]), new.index
+        new = new_slices(
+            source, Fitted(fit["shape"], fit["names"], fit["labels"], text, fit.get("absent", "zero")), mode
+        )
+        rows = chosen.project(new.observed, new.mode) / fit["norm"]
+        rows[new.observed.unobserved()[new.mode]] = math.nan
+        return self._result(rows), new.index
 
     def _topic_mode(self) -> int:
         """The mode whose columns define the topics: the last, unless it is too short to tell them apart."""

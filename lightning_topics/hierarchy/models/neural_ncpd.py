@@ -9,9 +9,9 @@ from torch import Tensor
 
 from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.callbacks.convergence import Losses
-from lightning_topics.hierarchy.data.labelled_tensor import LabelledTensor
 from lightning_topics.hierarchy.functional.levels import Level
 from lightning_topics.hierarchy.functional.ncpd import ncpd
+from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.hierarchy.functional.starts import starting_chains
 from lightning_topics.hierarchy.functional.tensors import DataTensor
 from lightning_topics.hierarchy.models.hierarchy_module import HierarchyModel
@@ -19,7 +19,7 @@ from lightning_topics.hierarchy.models.projected_adam import Schedule, check_ste
 from lightning_topics.hierarchy.nn.factor_chains import FactorHierarchy
 
 # By this step the start that will win is nearly always one of the two that lead.
-_HEAT_STEPS = 50
+_HEAT_STEPS = 30
 _FINALISTS = 2
 
 
@@ -33,10 +33,10 @@ class NeuralNCPD(HierarchyModel):
     Args:
         ranks: the number of topics at each level, falling.
         starts: how many starts run side by side, in step 1 and again in step 3. The two best go on
-            after 50 steps, and the best is kept.
+            after 30 steps, and the best is kept.
         learning_rate: Adam's step size, for columns that begin with entries of mean square 1.
-        schedule: "cosine" raises the step size over 20 steps, and lowers it to zero over the run; "constant"
-            keeps it.
+        schedule: "cosine" raises the step size over 10 steps, cuts it whenever the loss stalls, and lowers it
+            to zero over the run; "constant" keeps it.
         volume_penalty: the weight of A¹'s log-volume, which picks the cleanest hierarchy among
             equally good fits.
     """
@@ -66,10 +66,12 @@ class NeuralNCPD(HierarchyModel):
         flat = ncpd(tensor, self.ranks[0], self.starts, generator, self.idle)
         self.hierarchy.flat.assign(flat)
         if self.nested:
-            self.hierarchy.start_from(starting_chains(tensor, flat, self.ranks[1:], self.starts, generator))
+            self.hierarchy.start_from(
+                tensor, starting_chains(tensor, flat, self.ranks[1:], self.starts, generator)
+            )
             self.hierarchy(tensor, self.hparams["volume_penalty"])
 
-    def training_step(self, batch: LabelledTensor, batch_idx: int) -> Tensor:
+    def training_step(self, batch: Observed, batch_idx: int) -> Tensor:
         if not self.nested:
             return super().training_step(batch, batch_idx)
         with torch.autocast(self.device.type, enabled=False):
@@ -86,7 +88,9 @@ class NeuralNCPD(HierarchyModel):
         if not self.nested:
             return None
         depth, hierarchy = len(self.ranks) - 1, self.hierarchy
-        return Losses(depth + float(hierarchy.latest.min()), depth + float(hierarchy.best.tensors[0]), depth)
+        return Losses(
+            depth + hierarchy.latest.double().cpu().numpy(), depth + float(hierarchy.best.tensors[0]), depth
+        )
 
     def levels(self) -> list[Level]:
         return self.hierarchy.levels()

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from lightning_topics.hierarchy.callbacks.convergence import Losses
-from lightning_topics.hierarchy.data.labelled_tensor import LabelledTensor
 from lightning_topics.hierarchy.functional.levels import Level
+from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.hierarchy.functional.tensors import DataTensor
 from lightning_topics.hierarchy.functional.unfolding import matrix_levels
 from lightning_topics.hierarchy.models.projected_adam import Schedule, check_step_size, projected_adam
@@ -53,7 +54,7 @@ class NeuralNMF(StandardHNMF):
         self.hierarchy.best.assign([self.idle.new_tensor(loss), *self.greedy.tensors])
         self.greedy.assign([])
 
-    def training_step(self, batch: LabelledTensor, batch_idx: int) -> Tensor:
+    def training_step(self, batch: Observed, batch_idx: int) -> Tensor:
         with torch.autocast(self.device.type, enabled=False):
             loss = self.hierarchy(self.placed(batch))
         self.log_loss(loss, batch_idx)
@@ -63,7 +64,9 @@ class NeuralNMF(StandardHNMF):
         return projected_adam(self, self.hparams["learning_rate"], self.hparams["schedule"])
 
     def _losses(self) -> Losses:
-        return Losses(float(self.hierarchy.latest), float(self.hierarchy.best.tensors[0]), len(self.ranks))
+        return Losses(
+            np.array([float(self.hierarchy.latest)]), float(self.hierarchy.best.tensors[0]), len(self.ranks)
+        )
 
     def levels(self) -> list[Level]:
         return matrix_levels(*self.hierarchy.fitted())

@@ -12,7 +12,7 @@ from lightning_topics.errors import InputError
 Schedule = Literal["cosine", "constant"]
 
 # Adam's first steps have full length whatever the gradient, and would throw a good start away.
-_WARM_UP_STEPS = 20
+_WARM_UP_STEPS = 10
 
 
 def check_step_size(learning_rate: float, schedule: str) -> None:
@@ -23,12 +23,13 @@ def check_step_size(learning_rate: float, schedule: str) -> None:
 
 
 def projected_adam(module: LightningModule, learning_rate: float, schedule: Schedule) -> dict[str, Any]:
-    """What `configure_optimizers` returns: Adam (0.9, 0.99) whose every step ends in A ← max(A, 0)."""
+    """What `configure_optimizers` returns: Adam whose every step ends in A ← max(A, 0)."""
     parameters = [parameter for parameter in module.parameters() if parameter.requires_grad]
     optimizer = torch.optim.Adam(
         parameters,
         lr=learning_rate,
-        betas=(0.9, 0.99),
+        # The authors' own go with their constant step. A shorter memory settles in half the steps.
+        betas=(0.9, 0.99) if schedule == "constant" else (0.8, 0.95),
         eps=1e-12,  # a long mode's gradients are near the usual 1e-8
         fused=not module.trainer.gradient_clip_val,  # Lightning cannot clip for the fused kernel
     )
@@ -39,12 +40,11 @@ def projected_adam(module: LightningModule, learning_rate: float, schedule: Sche
 
     optimizer.register_step_post_hook(project)
     steps = planned_steps(module.trainer)
-    warm_up = min(_WARM_UP_STEPS, steps / 5)
 
     def fraction(step: int) -> float:
         if schedule == "constant":
             return 1.0
-        return min((step + 1) / warm_up, 1) * (1 + math.cos(math.pi * min(step / steps, 1))) / 2
+        return min((step + 1) / _WARM_UP_STEPS, 1) * (1 + math.cos(math.pi * min(step / steps, 1))) / 2
 
     scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, fraction)
     return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}

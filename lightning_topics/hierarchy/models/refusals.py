@@ -7,20 +7,53 @@ from itertools import pairwise
 
 from lightning.pytorch import Trainer
 from lightning.pytorch.callbacks import LearningRateFinder
+from lightning.pytorch.utilities import rank_zero_warn
 
 from lightning_topics.errors import InputError
+from lightning_topics.hierarchy.functional.observed import Observed
+from lightning_topics.hierarchy.functional.tensors import longest_mode
 
 MAX_RANK = 200
 MAX_FACTOR_ENTRIES = 250_000_000
+MAX_GRAM_ENTRIES = 500_000_000
 MAX_DENSE_ENTRIES = 100_000_000
 
 
-def check_size(shape: tuple[int, ...], rank: int, starts: int) -> None:
+class UnobservedSliceWarning(UserWarning):
+    """Nothing is known of some index of a mode."""
+
+
+def check_size(observed: Observed, ranks: Sequence[int], starts: int) -> None:
+    shape, rank = observed.shape, ranks[0]
     if sum(shape) * rank * starts > MAX_FACTOR_ENTRIES:
         raise InputError(
             f"Factors of rank {rank} for shape {shape} and {starts} starts are "
             f"past the limit of {MAX_FACTOR_ENTRIES:,} entries. Lower starts or ranks."
         )
+    tile = observed.tile
+    rows = (
+        sum(tile.shape if observed.listed is None else shape)
+        + tile.numel() // tile.shape[longest_mode(shape)]
+    )
+    if not observed.complete and rows * rank**2 * starts > MAX_GRAM_ENTRIES:
+        raise InputError(
+            f"With missing entries, rank {rank} and {starts} starts need more working memory for shape "
+            f"{shape} than the limit of {MAX_GRAM_ENTRIES:,} numbers. Lower starts or ranks."
+        )
+
+
+def warn_of_unobserved(
+    unobserved: Sequence[Sequence[int]], names: Sequence[str], labels: Sequence[Sequence[str] | None]
+) -> None:
+    for indices, name, own in zip(unobserved, names, labels, strict=True):
+        if indices:
+            named = ", ".join(repr(own[index]) if own else f"index {index}" for index in indices[:10])
+            more = f" and {len(indices) - 10:,} more" * (len(indices) > 10)
+            rank_zero_warn(
+                f"Mode {name!r} has no observed entry to fit for {named}{more}. Such a slice gets zeros in "
+                "the factors, and NaN in `reconstruct`.",
+                category=UnobservedSliceWarning,
+            )
 
 
 def check_mode(mode: int, shape: Sequence[int]) -> None:

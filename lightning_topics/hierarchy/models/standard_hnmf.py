@@ -3,13 +3,19 @@
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor
 
 from lightning_topics.hierarchy.functional.greedy import nmf_chain
 from lightning_topics.hierarchy.functional.levels import Level, arranged
 from lightning_topics.hierarchy.functional.ncpd import ncpd
-from lightning_topics.hierarchy.functional.tensors import DataTensor, frobenius_norm
-from lightning_topics.hierarchy.functional.unfolding import FoldedLevel, matrix_levels, unfold, used_columns
+from lightning_topics.hierarchy.functional.observed import Observed
+from lightning_topics.hierarchy.functional.tensors import DataTensor
+from lightning_topics.hierarchy.functional.unfolding import (
+    FoldedLevel,
+    matrix_levels,
+    refuse_holes,
+    unfold,
+    used_columns,
+)
 from lightning_topics.hierarchy.models.hierarchy_module import HierarchyModel
 from lightning_topics.hierarchy.models.refusals import check_mode
 from lightning_topics.hierarchy.nn.tensor_list import TensorList
@@ -36,12 +42,14 @@ class StandardHNMF(HierarchyModel):
     def allocate(self, shape: Sequence[int]) -> None:
         check_mode(self.mode, shape)
 
-    def lay_out(self, values: Tensor, norm: float) -> DataTensor:
+    def lay_out(self, observed: Observed, norm: float) -> DataTensor:
+        refuse_holes(observed)
         if not self.columns.tensors:
-            self.columns.assign([used_columns(values, self.mode).to(self.device)])
-        matrix = super().lay_out(unfold(values, self.mode, self.columns.tensors[0].cpu()), norm)
+            self.columns.assign([used_columns(observed.values, self.mode).to(self.device)])
+        unfolded = unfold(observed.values, self.mode, self.columns.tensors[0].cpu())
+        matrix = super().lay_out(Observed.of(unfolded), norm)
         # Another tensor may have entries in columns that the fit never saw. They count as errors.
-        matrix.squared_norm = (frobenius_norm(values) / norm) ** 2
+        matrix.squared_norm = (observed.norm / norm) ** 2
         return matrix
 
     def decompose(self, tensor: DataTensor, generator: torch.Generator) -> None:

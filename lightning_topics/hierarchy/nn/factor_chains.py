@@ -14,8 +14,9 @@ from lightning_topics.hierarchy.functional.forward import (
     volume,
 )
 from lightning_topics.hierarchy.functional.levels import Level, chained_levels
+from lightning_topics.hierarchy.functional.masked import energy
 from lightning_topics.hierarchy.functional.starts import Chains
-from lightning_topics.hierarchy.functional.tensors import DataTensor, KruskalTensor
+from lightning_topics.hierarchy.functional.tensors import DataTensor
 from lightning_topics.hierarchy.nn.tensor_list import TensorList
 
 
@@ -34,17 +35,22 @@ class FactorHierarchy(nn.Module):
         self.links = TensorList(trainable=True)
         self.best = TensorList()  # its loss, then its A¹ᵀ of each mode, its links and its S¹, S², …
         self.finalists = TensorList()  # once the others are dropped: the starts that go on
-        self.latest = torch.zeros(1)  # the running starts' losses, less that of X̂ = 0, as in `best`
+        self.latest = torch.zeros(
+            1
+        )  # each start's loss, less that of X̂ = 0 as in `best`; 0 once it is dropped
 
     def allocate(self, shape: Sequence[int], ranks: Sequence[int], starts: int, like: Tensor) -> None:
         """Make the parameters, which have to exist before the Trainer wraps the model."""
         self.rows.assign(like.new_zeros(starts, ranks[1], size) for size in shape)
         self.links.assign(like.new_zeros(len(shape) * starts, *pair) for pair in pairwise(ranks[1:]))
 
-    def start_from(self, chains: Chains) -> None:
-        self.stake.assign([chains[0][0].new_tensor(KruskalTensor(self.flat.tensors).squared_norm)])
+    def start_from(self, tensor: DataTensor, chains: Chains) -> None:
+        self.stake.assign([energy(tensor, [factor[None] for factor in self.flat.tensors])[0]])
         loadings, *links = zip(*chains, strict=True)
-        self.rows.assign(mode.mT for mode in loadings)
+        # An empty or unobserved slice starts at exactly zero, where it has no gradient for Adam to magnify.
+        self.rows.assign(
+            mode.mT * flat.any(1) for mode, flat in zip(loadings, self.flat.tensors, strict=True)
+        )
         self.links.assign(torch.cat(link) for link in links)
 
     def narrow(self, losses: Tensor, count: int) -> None:
@@ -69,6 +75,8 @@ class FactorHierarchy(nn.Module):
                 volume(gram).view(len(rows), -1).sum(0), *self.stake.tensors, value=penalty
             )
         self.latest = losses.detach()
+        for finalists in self.finalists.tensors:
+            self.latest = losses.new_zeros(len(self.rows.tensors[0])).index_copy_(0, finalists, self.latest)
         self._remember(losses, rows, [*links, *weights])
         return losses + len(weights)  # added last: float32 would lose a faint fit beside it
 

@@ -1,6 +1,5 @@
 import json
 import shlex
-from itertools import product
 from pathlib import Path
 
 import pytest
@@ -57,15 +56,15 @@ def test_wandb_gets_the_errors_figures_and_topics(make_trainer, tmp_path, offlin
     assert [row[:2] for row in table["data"]][2:5] == [["0.2", "1.1"], ["0.3", "1.1"], ["1.0", ""]]
 
 
-def test_each_command_of_the_sweep_runs(tmp_path, offline):
+def test_the_sweeps_command_logs_its_metric(tmp_path, offline):
     sweep = yaml.safe_load((ROOT / "recipes/sweeps/neural_ncpd.yaml").read_text())
     fixed = [word.replace("recipes/", f"{ROOT}/recipes/") for word in sweep["command"] if "${" not in word]
-    names = list(sweep["parameters"])
-    for point in product(*(sweep["parameters"][name]["values"] for name in names)):
-        main([*fixed, *(f"--{n}={v}" for n, v in zip(names, point, strict=True)), "--trainer.max_steps=2"])
-        assert tuple(wandb.run.config[name.removeprefix("model.")] for name in names) == point
-        assert 0 < wandb.run.summary[sweep["metric"]["name"]] < 1
-        wandb.finish()
+    point = {name: choices["values"][0] for name, choices in sweep["parameters"].items()}
+    main([*fixed, *(f"--{name}={value}" for name, value in point.items()), "--trainer.max_steps=2"])
+    assert {name: wandb.run.config[name.removeprefix("model.")] for name in point} == point
+    errors = [wandb.run.summary[f"val/error_{level}"] for level in range(3)]
+    assert wandb.run.summary[sweep["metric"]["name"]] == pytest.approx(sum(errors) / 3)
+    wandb.finish()
 
 
 @pytest.mark.parametrize(

@@ -23,18 +23,34 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_tensor(form):
-    tensor = TensorDataModule(FORMS[form](ARRAY)).tensor
+    tensor = TensorDataModule(FORMS[form](ARRAY)).splits["train"]
     np.testing.assert_array_equal(tensor.values.to_dense(), ARRAY)
     assert tensor.norm == pytest.approx(np.linalg.norm(ARRAY))
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize(("value", "fault"), [(-1, "negative"), (np.nan, "NaN"), (np.inf, "infinite")])
+@pytest.mark.parametrize(("value", "fault"), [(-1, "negative"), (np.inf, "infinite")])
 def test_a_bad_entry_is_refused_with_its_position(form, value, fault):
     array = ARRAY.astype(float)
     array[1, 2, 3] = value
     with pytest.raises(ValueError, match=rf"\(1, 2, 3\).* is {fault}"):
         TensorDataModule(FORMS[form](array))
+
+
+@pytest.mark.parametrize("form", [*FORMS.values(), np.ma.masked_invalid])
+def test_nan_is_missing_in_every_form(form):
+    array = ARRAY.astype(float)
+    array[1, 2, 3] = np.nan
+    train = TensorDataModule(form(array)).splits["train"]
+    np.testing.assert_array_equal(train.values.to_dense(), np.nan_to_num(array))
+    np.testing.assert_array_equal(train.tile, ~np.isnan(array))
+
+
+def test_a_table_tells_a_zero_from_a_blank_and_from_an_absent_row(tmp_path):
+    (tmp_path / "x.csv").write_text("a,b,c,n\nx,1,u,0\nx,2,u,\ny,1,u,NA\ny,2,u,4\nz,1,u,5\n")
+    for absent, last in (("zero", True), ("missing", False)):
+        seen = TensorDataModule(tmp_path / "x.csv", absent=absent).splits["train"].tile
+        assert seen.flatten().tolist() == [True, False, False, True, True, last]
 
 
 def test_a_repeated_index_cannot_hide_a_negative_entry():
@@ -68,13 +84,16 @@ def table(**changes):
         (sp.coo_array(([1.0], ([0], [0], [0])), shape=(2, 2, 10**9)), {}, "limits of 10,000,000"),
         (np.full((2, 2, 2), "a"), {}, "real, nonnegative numbers"),
         (torch.ones(2, 2, 2) * 1j, {}, "complex"),
-        (np.ma.masked_equal(ARRAY, 1), {}, "masked"),
+        (np.full((2, 2, 2), np.nan), {}, "all zeros or missing"),
+        (ARRAY, {"absent": "nan"}, "absent='nan'"),
+        (ARRAY, {"val_fraction": 1}, "val_fraction=1"),
+        (ARRAY == 4, {"val_fraction": 0.01}, "nothing but zeros to validate on"),
         (ARRAY, {"names": ["a", "b"]}, "3 different names"),
         (ARRAY, {"labels": [None, ["a"], None]}, "3 labels"),
         (ARRAY, {"labels": [["a", "a"], None, None]}, "twice"),
         (ARRAY, {"labels": {"who": ["a", "b"]}}, "mode 'who'"),
         (table(value=["1", "many"]), {}, "Row 2 holds 'many'"),
-        (table(value=["1", "n/a"]), {}, "Row 2 holds 'n/a'.*not modelled"),
+        (table(value=["n/a", "Inf"]), {}, r"\('y', '2', '1'\), is infinite"),
         (table(value=["1,250", "3"]), {}, "`decimal`"),
         (np.broadcast_to(1, (10**4,) * 3), {}, "limit of 1,000,000,000 cells"),
         (torch.ones(1).expand((10**4,) * 3), {}, "limit of 1,000,000,000 cells"),
@@ -85,7 +104,7 @@ def table(**changes):
 )
 def test_refusals(source, arguments, message):
     with pytest.raises(ValueError, match=message):
-        TensorDataModule(source, **arguments)
+        TensorDataModule(source, **arguments).train_dataloader()
 
 
 def test_a_long_table_orders_dates_by_time_and_keeps_listed_labels_apart():

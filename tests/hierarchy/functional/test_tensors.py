@@ -27,7 +27,7 @@ def laid_out(shape, sparse, parts, block):
     values = rand(*shape) * (rand(*shape) < 0.4)
     with patch.object(tensors, "_BLOCK_FIBRES", block):
         source = 3 * (values.to_sparse() if sparse else values)
-        return values, [lay_out(source, 3.0, LIKE, part, parts) for part in range(parts)]
+        return values, [lay_out(source, 3.0, like=LIKE, part=part, parts=parts) for part in range(parts)]
 
 
 def mttkrp(values, factors, mode):

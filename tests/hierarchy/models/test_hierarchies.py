@@ -129,7 +129,7 @@ def test_validate_and_test_measure_any_tensor_of_the_same_shape(fit, make_traine
     (scores,) = make_trainer().validate(model, lt.TensorDataModule(other), verbose=False)
     assert scores["val/error_1"] == pytest.approx(relative_error(other, model.reconstruct(1)), abs=1e-5)
     (scores,) = make_trainer().test(model, lt.TensorDataModule(values), verbose=False)
-    assert list(scores.values()) == pytest.approx(model.relative_errors(), abs=1e-5)
+    assert list(scores.values())[:3] == pytest.approx(model.relative_errors(), abs=1e-5)
     with pytest.raises(ValueError, match="same shape"):
         make_trainer().validate(model, lt.TensorDataModule(other[1:]))
 

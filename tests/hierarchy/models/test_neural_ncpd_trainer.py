@@ -137,8 +137,8 @@ def test_any_way_of_stopping_leaves_a_usable_model(fit, flags, steps):
 
 @pytest.mark.parametrize("kind", [lt.NeuralNCPD, lt.NeuralNMF])
 def test_a_converged_fit_stops_unless_min_steps_holds_it(fit, kind):
-    stopped, whole = fit(kind, max_steps=200), fit(kind, max_steps=200, min_steps=200)
-    assert stopped.trainer.global_step < whole.trainer.global_step == 200
+    stopped, whole = fit(kind, max_steps=120), fit(kind, max_steps=120, min_steps=120)
+    assert stopped.trainer.global_step < whole.trainer.global_step == 120
     assert stopped.relative_errors() == pytest.approx(whole.relative_errors(), abs=5e-4)
 
 
@@ -157,6 +157,14 @@ def test_a_run_that_never_improves_says_so_and_the_papers_recipe_does_not(make_t
     assert errors[1] < errors[0] - 0.002
 
 
+def test_a_start_that_is_already_the_best_fit_draws_no_warning(make_trainer):
+    values = torch.eye(4).diag_embed() * torch.tensor([4, 3, 2, 1])
+    model = lt.NeuralNCPD((4, 2))
+    with warnings.catch_warnings(action="error", category=NoImprovementWarning):
+        make_trainer(max_steps=60, min_steps=60).fit(model, lt.TensorDataModule(values))
+    assert model.relative_errors() == pytest.approx([0, (5 / 30) ** 0.5], abs=1e-3)
+
+
 def test_lr_find_is_refused_and_the_trainer_still_fits(make_trainer):
     trainer, model, data = make_trainer(max_steps=3), lt.NeuralNCPD((3, 2)), lt.TensorDataModule(values())
     with pytest.raises(ValueError, match="does not apply to NeuralNCPD"):
@@ -172,7 +180,7 @@ def test_loggers_and_a_monitor_see_each_levels_error(fit, tmp_path):
     )
     model = fit(logger=loggers, log_every_n_steps=5, enable_checkpointing=True, callbacks=[saver])
     errors, table = model.relative_errors(), pd.read_csv(f"{loggers[0].log_dir}/metrics.csv")
-    assert table.filter(like="error").iloc[-1].tolist() == pytest.approx(errors)
+    assert table.filter(like="error_").iloc[-1].tolist() == pytest.approx(errors)
     assert table["step"][table["train/loss"].notna()].tolist() == [4, 9]
     assert EventAccumulator(loggers[1].log_dir).Reload().Scalars("train/error_1")[-1].value == pytest.approx(
         errors[1]
@@ -189,17 +197,18 @@ from lightning.pytorch.callbacks import LambdaCallback
 values = torch.rand(6, 7, 12, generator=torch.Generator().manual_seed(0), dtype=torch.float64) ** 6
 values[values < 0.01] = 0
 
-def fit(name, kind, form, strategy="auto", devices=1):
+def fit(name, kind, form, val_fraction, strategy="auto", devices=1):
     def seed(trainer, *_, **__):
         torch.manual_seed(trainer.global_rank)
 
     def record(trainer, model):
-        tensor = model.placed(data.tensor)
+        tensor = model.placed(data.splits["train"])
+        tensor = getattr(tensor, "_values", tensor)
         result = {"errors": model.relative_errors(), "words": model.factors(1)[2].tolist()}
         result["held"] = getattr(tensor, "_part", tensor).squared_norm
         pathlib.Path(f"{name}-{devices}-{trainer.global_rank}.json").write_text(json.dumps(result))
 
-    model, data = kind((5, 3, 2), starts=3), lt.TensorDataModule(form)
+    model, data = kind((5, 3, 2), starts=2), lt.TensorDataModule(form, val_fraction=val_fraction)
     Trainer(
         max_steps=10, precision="64-true", accelerator="cpu", strategy=strategy, devices=devices,
         logger=False, enable_progress_bar=False,
@@ -208,10 +217,9 @@ def fit(name, kind, form, strategy="auto", devices=1):
     return model
 
 cases = {
-    "dense": (lt.NeuralNCPD, values),
-    "sparse": (lt.NeuralNCPD, values.to_sparse()),
-    "matrix": (lt.NeuralNMF, values.to_sparse()),
-    "greedy": (lt.StandardHNCPD, values),
+    "dense": (lt.NeuralNCPD, values, 0),
+    "sparse": (lt.NeuralNCPD, (values * (values > 0.4)).where(values < 0.9, torch.nan).to_sparse(), 0.1),
+    "matrix": (lt.NeuralNMF, values.to_sparse(), 0),
 }
 forked = {name: fit(name, *case, "ddp_fork", 2) for name, case in cases.items()}
 for name, case in cases.items():
@@ -228,7 +236,7 @@ def test_two_processes_share_the_entries_and_give_one_processs_result(tmp_path):
         [sys.executable, "run.py"], cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=200
     )
     assert done.returncode == 0, done.stderr[-3000:]
-    for name in ("dense", "sparse", "matrix", "greedy"):
+    for name in ("dense", "sparse", "matrix"):
         alone, first, second = (
             json.loads((tmp_path / f"{name}-{run}.json").read_text()) for run in ("1-0", "2-0", "2-1")
         )

@@ -21,8 +21,6 @@ FACTORS = [
 ]
 VALUES = cp_to_dense(FACTORS)
 
-pytestmark = pytest.mark.filterwarnings("ignore:None of the")
-
 
 def fitted(data, kind=lt.NeuralNCPD, ranks=(4, 2), **arguments):
     torch.manual_seed(0)
@@ -45,16 +43,20 @@ def test_held_out_slices_get_their_true_loadings(mode):
     torch.testing.assert_close(rows, FACTORS[mode][:2] / truth[mode].norm(dim=0), atol=0.01, rtol=0)
 
 
+@pytest.mark.parametrize("holes", [0, 0.4])
 @pytest.mark.parametrize("level", [0, 1])
 @pytest.mark.parametrize("mode", range(3))
-def test_each_row_is_scipys_least_squares(model, mode, level):
-    new = torch.rand(VALUES.shape, generator=torch.Generator().manual_seed(0)).narrow(mode, 0, 3) ** 8
+def test_each_row_is_scipys_least_squares_on_the_observed_entries(model, mode, level, holes):
+    torch.manual_seed(0)
+    new = torch.rand(VALUES.shape).narrow(mode, 0, 3) ** 8
+    new[torch.rand(new.shape) < holes] = torch.nan
     others = [place for place in range(3) if place != mode]
     basis = multi_mode_dot(
         model.core(level).numpy(), [model.factors(level)[m].numpy() for m in others], others
     )
     basis = np.moveaxis(basis, mode, -1).reshape(-1, model.ranks[level])
-    expected = [scipy.optimize.nnls(basis, piece.flatten())[0] for piece in new.unbind(mode)]
+    pieces = [piece.flatten().numpy() for piece in new.unbind(mode)]
+    expected = [scipy.optimize.nnls(basis[piece >= 0], piece[piece >= 0])[0] for piece in pieces]
     for form in (new.numpy(), new.to_sparse()):
         np.testing.assert_allclose(model.project(form, NAMES[mode], level), expected, atol=1e-6)
 
@@ -82,6 +84,21 @@ def test_labels_and_named_modes_may_come_in_any_order_or_be_absent(model, make_t
         assert found.index.name == "when" and list(found.index) == ["2030", "2031"]
         np.testing.assert_allclose(found, expected, atol=1e-9)
     torch.testing.assert_close(make_trainer(precision="64-true").predict(model, data), [expected])
+
+
+def test_a_slice_with_no_observed_entry_projects_to_nan(model):
+    rows = model.project(torch.stack([VALUES[0], VALUES[0] * torch.nan]))
+    assert rows.isnan().tolist() == [[False] * 4, [True] * 4]
+
+
+def test_what_new_data_lacks_is_missing_if_it_was_so_in_the_fit():
+    index = pd.MultiIndex.from_product(LABELS, names=NAMES)
+    table = pd.Series(VALUES.flatten().numpy(), index, name="count").reset_index()
+    model = fitted(lt.TensorDataModule(table.sample(frac=0.8, random_state=0), absent="missing"))
+    few = table.query("who == 'a' and when < '2005'").sample(frac=0.7, random_state=0)
+    part = lt.TensorDataModule(VALUES[:1, :4], NAMES, {"when": LABELS[1][:4]})
+    for source in (few, lt.TensorDataModule(few), part):
+        torch.testing.assert_close(model.project(source), model.factors(0)[0][:1], atol=2e-3, rtol=0)
 
 
 def test_zero_slices_project_to_zeros(model):

@@ -1,9 +1,13 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import scipy.optimize
 import tensorly
 import torch
 
+from lightning_topics.hierarchy.functional.masked import laid_out
+from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.hierarchy.functional.tensors import lay_out
 from lightning_topics.hierarchy.nn.factor_chains import FactorHierarchy
 from lightning_topics.hierarchy.nn.matrix_chain import MatrixHierarchy
@@ -31,16 +35,19 @@ def assert_gradient_is_right(loss, module):
     assert torch.autograd.gradcheck(lambda *_: loss(), parameters, fast_mode=True)
 
 
+@pytest.mark.parametrize("holes", [0, 0.1])
 @pytest.mark.parametrize("sparse", [False, True])
-def test_the_loss_and_its_gradient_equal_a_dense_transcription(sparse):
+def test_the_loss_and_its_gradient_equal_a_dense_transcription(sparse, holes):
     torch.manual_seed(0)
-    values = rand(6, 9, 7) * (rand(6, 9, 7) < 0.5)
+    values = rand(6, 9, 7) * (rand(6, 9, 7) < 0.1)
+    seen = rand(6, 9, 7) >= holes
+    holed, values, seen = values.where(seen, torch.nan), values * seen, seen.numpy()
     flat = [rand(size, 5) for size in values.shape]
     chains = [[rand(2, size, 4), rand(2, 4, 3), rand(2, 3, 2)] for size in values.shape]
     hierarchy = FactorHierarchy()
     hierarchy.flat.assign(flat)
-    hierarchy.start_from(chains)
-    tensor = lay_out(values.to_sparse() if sparse else values, 1.0, LIKE)
+    tensor = laid_out(Observed.of(holed.to_sparse() if sparse else holed), 1.0, partial(lay_out, like=LIKE))
+    hierarchy.start_from(tensor, chains)
 
     expected, flat_fit = [], tensorly.cp_to_tensor((None, [factor.numpy() for factor in flat]))
     for start in range(2):
@@ -48,10 +55,12 @@ def test_the_loss_and_its_gradient_equal_a_dense_transcription(sparse):
         levels = zip(
             *(approximations(x.numpy(), chain) for x, chain in zip(flat, bases, strict=True)), strict=True
         )
-        error = sum(((values.numpy() - tensorly.cp_to_tensor((None, level))) ** 2).sum() for level in levels)
+        error = sum(
+            ((values.numpy() - seen * tensorly.cp_to_tensor((None, level))) ** 2).sum() for level in levels
+        )
         units = [chain[0] / np.linalg.norm(chain[0], axis=0) for chain in bases]
         volume = sum(np.linalg.slogdet(unit.T @ unit + 0.1 * np.eye(4))[1] for unit in units)
-        expected.append(error / float(values.square().sum()) + 0.3 * volume * (flat_fit**2).sum())
+        expected.append(error / float(values.square().sum()) + 0.3 * volume * (seen * flat_fit**2).sum())
     np.testing.assert_allclose(hierarchy(tensor, 0.3).detach(), expected, rtol=1e-9)
     assert float(hierarchy.best.tensors[0]) == pytest.approx(min(expected) - 3)
     assert_gradient_is_right(lambda: hierarchy(tensor, 0.3), hierarchy)
@@ -62,7 +71,7 @@ def test_neural_nmfs_loss_and_gradient_equal_a_dense_transcription(shape):
     torch.manual_seed(0)
     values, hierarchy = rand(*shape), MatrixHierarchy()
     hierarchy.start_from([rand(shape[0], 4), rand(4, 2)])
-    matrix = lay_out(values.to_sparse(), 1.0, LIKE)
+    matrix = lay_out(values.to_sparse(), 1.0, like=LIKE)
     chain = [basis[0].detach().numpy() for basis in hierarchy.parameters()]
     error = sum(((values.numpy() - level) ** 2).sum() for level in approximations(values.numpy(), chain))
     assert hierarchy(matrix).item() == pytest.approx(error / float(values.square().sum()))
