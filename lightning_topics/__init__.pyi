@@ -30,6 +30,7 @@ from .hierarchy.models.neural_nmf import NeuralNMF as NeuralNMF
 from .hierarchy.models.standard_hncpd import StandardHNCPD as StandardHNCPD
 from .hierarchy.models.standard_hnmf import StandardHNMF as StandardHNMF
 from .hierarchy.models.standard_ncpd import StandardNCPD as StandardNCPD
+from .hierarchy.rank_advice import advise_ranks as advise_ranks
 from .metrics.diversity import TopicDiversity as TopicDiversity
 from .metrics.npmi import NPMI as NPMI
 from .models.batm import BATM as BATM

@@ -27,6 +27,7 @@ _SUBCOMMANDS = {
     "test": ("score a checkpoint on the test documents", None),
     "predict": ("write each document's shares of the topics", None),
     "compare": ("fit and score several models over seeds, from one YAML", "compare"),
+    "ranks": ("advise on the ranks for a tensor, from held-out error and agreement", "ranks"),
 }
 _WITH_OWN_TRAINER = ("compare", "ranks")
 

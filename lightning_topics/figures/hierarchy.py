@@ -71,6 +71,26 @@ def approximation_heatmaps(tensors: Mapping[str, Any]) -> "Figure":
     return figure.update_layout(height=900)
 
 
+def rank_figure(table: pd.DataFrame, ranks: Sequence[int]) -> "Figure":
+    """The errors and the agreement at each rank, from the table of `advise_ranks`. Lines mark `ranks`."""
+    from plotly.subplots import make_subplots
+
+    figure = make_subplots(2, 1, shared_xaxes=True, vertical_spacing=0.06)
+    for row, column, name in (
+        (1, "train_error", "fitted entries"),
+        (1, "val_error", "held-out entries"),
+        (2, "agreement", "agreement"),
+    ):
+        figure.add_scatter(x=table.index, y=table[column], name=name, showlegend=row == 1, row=row, col=1)
+    for rank in ranks:
+        figure.add_vline(rank, line_dash="dot", line_color="grey")
+    figure.update_yaxes(title_text="relative error", row=1)
+    figure.update_yaxes(title_text="agreement between starts", range=[0, 1.05], row=2)
+    figure.update_xaxes(title_text="rank", dtick=1, row=2)
+    title = f"Suggested ranks: {', '.join(map(str, ranks))}"
+    return figure.update_traces(mode="lines+markers").update_layout(title_text=title, template="plotly_white")
+
+
 def _heatmaps(rows: Sequence[Mapping[str, pd.DataFrame]], title: str, quantity: str, across: str) -> "Figure":
     from plotly.subplots import make_subplots
 

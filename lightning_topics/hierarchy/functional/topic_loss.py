@@ -1,8 +1,9 @@
-"""How far a fitted hierarchy is from a known one."""
+"""How far a fitted hierarchy is from a known one, or from another fit."""
 
 from collections.abc import Sequence
 from itertools import permutations
 
+import numpy as np
 import torch
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor
@@ -22,18 +23,27 @@ def topic_loss(weights: Tensor, parents: Sequence[int], children: Tensor | None 
     """
     best = 0.0
     for naming in permutations(range(weights.shape[1])):
-        agreement = weights[:, [naming[parent] for parent in parents]].cpu().numpy()
+        placed = weights[:, [naming[parent] for parent in parents]].cpu().numpy()
         if children is None:
-            best = max(best, float(agreement[linear_sum_assignment(agreement, maximize=True)].mean()))
+            best = max(best, float(placed[linear_sum_assignment(placed, maximize=True)].mean()))
         else:
-            best = max(best, float(agreement[children.numpy()].diagonal().mean()))
+            best = max(best, float(placed[children.numpy()].diagonal().mean()))
     return 1 - best
 
 
 def matched_topics(factors: Sequence[Tensor], truth: Sequence[Tensor]) -> Tensor:
     """For each true topic, the fitted one whose rank-one tensor is most like it, no two the same."""
-    pairs = zip(truth, factors, strict=True)
-    cosines = product(
-        [normalize(true, dim=0).T @ normalize(fitted.to(true), dim=0) for true, fitted in pairs]
-    )
-    return torch.from_numpy(linear_sum_assignment(cosines.numpy(), maximize=True)[1])
+    return torch.from_numpy(linear_sum_assignment(_cosines(factors, truth), maximize=True)[1])
+
+
+def agreement(factors: Sequence[Tensor], others: Sequence[Tensor]) -> float:
+    """The factor match score of two fits: the mean cosine between the rank-one tensors of matched topics."""
+    cosines = _cosines(factors, others)
+    return float(cosines[linear_sum_assignment(cosines, maximize=True)].mean())
+
+
+def _cosines(factors: Sequence[Tensor], others: Sequence[Tensor]) -> np.ndarray:
+    pairs = zip(others, factors, strict=True)
+    return product(
+        [normalize(other, dim=0).T @ normalize(own.to(other), dim=0) for other, own in pairs]
+    ).numpy()
