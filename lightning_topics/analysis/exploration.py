@@ -27,7 +27,7 @@ from lightning_topics.analysis.typical import quotes, typical_passages
 from lightning_topics.analysis.waves import trends_by_wave
 from lightning_topics.errors import InputError
 from lightning_topics.tables.categories import label_key
-from lightning_topics.tables.columns import listing, name_key
+from lightning_topics.tables.columns import name_key
 from lightning_topics.tables.spreadsheet import with_columns
 from lightning_topics.text.stop_words import foreign_language
 
@@ -429,10 +429,11 @@ class Exploration:
                 "blank, and their shares still count."
             )
         if "tags" in self._bases.values():
-            names = listing(self.names[topic] for topic, basis in self._bases.items() if basis == "tags")
+            bare = [repr(self.names[topic]) for topic, basis in self._bases.items() if basis == "tags"]
+            which = ", ".join(bare) if "codes" in self._bases.values() else "the codebook's entries"
             notes.append(
-                f"These sizes only count the model's tags, whose mistakes no interval could cover: {names}. "
-                "For a real figure, code the rows that `sample` draws, and pass them to `report --codes`."
+                f"The sizes of {which} only count the model's tags, and so have no interval. For real "
+                "figures, code the rows that `sample` draws, and pass them to `report --codes`."
             )
         notes += self.coded.notes if self.coded else []
         if absent:

@@ -171,6 +171,8 @@ def _show_categories(found: "Exploration") -> None:
 
 
 def _show_agreement(found: "Exploration", overall: dict[str, float]) -> None:
+    from lightning_topics.analysis.agreement import NO_CODE
+
     print(
         f"The topics agree with the codes on {overall['agreement']:.0%} of the "
         f"{overall['rows']:,} coded rows (Cohen's kappa {shown(overall['kappa'], '.2f')})."
@@ -181,4 +183,9 @@ def _show_agreement(found: "Exploration", overall: dict[str, float]) -> None:
             f"With each row left out of that choice, the agreement is {overall['held_out']:.0%}."
         )
     for row in found.confusions.head(_CONFUSIONS).itertuples():
-        print(f"  {row.documents:,} coded {row.code!r} were tagged as {row.tagged_as!r}")
+        topic = (
+            "a topic that stands for no code"
+            if row.tagged_as == NO_CODE
+            else f"the topic of {row.tagged_as!r}"
+        )
+        print(f"  {row.documents:,} coded {row.code!r} have {topic}")

@@ -61,6 +61,8 @@ def _ending(error: BaseException) -> tuple[str, int] | None:
     """The last line and the exit status for an error that the user can mend. Any other is a bug."""
     if isinstance(error, KeyboardInterrupt):
         return "Interrupted.", 130
+    if isinstance(error, BrokenPipeError):
+        return "Stopped, as the output was closed.", 141
     # Two errors are known by name, since `explore` checks its input without importing torch.
     if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":
         return "error: Out of memory. Lower max_words, num_topics or batch_size.", 1

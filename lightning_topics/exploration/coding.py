@@ -55,7 +55,7 @@ def predicted(run: Run, tags: Tags, texts: Sequence[str], guesses: pd.Series | N
 
 
 def stored_coding(coding: Coding, codes: Codes) -> Codes:
-    answers = pd.DataFrame({"category": coding.category, "confidence": coding.confidence})
+    answers = pd.DataFrame({"category": coding.category, "confidence": coding.confidence.astype("float32")})
     return replace(codes, probabilities=coding.probabilities, tags=coding.tags, answers=answers)
 
 

@@ -65,7 +65,7 @@ def write_run(found: "Results", target: Path, earlier: Exploration | None, say: 
         if same:
             notices += _revise_edits(found, target, draft)
         else:
-            notices += _keep_codes(earlier, target, draft)
+            notices += _keep_codes(found, earlier, target, draft)
             notices += filter(None, [carry_edits(found, earlier, target, draft)])
             if found.edits != Edits():
                 write_edits(draft / folder.EDITS, found.edits)
@@ -75,12 +75,14 @@ def write_run(found: "Results", target: Path, earlier: Exploration | None, say: 
         say(notice)
 
 
-def _keep_codes(earlier: Exploration | None, target: Path, draft: Path) -> list[str]:
+def _keep_codes(found: Exploration, earlier: Exploration | None, target: Path, draft: Path) -> list[str]:
     """Codes that came in sheets cost hours, and the earlier run may hold their only copy."""
     if earlier is None or "coded_in" not in earlier.rows:
         return []
-    kept = folder.free_name(target, "codes-earlier-{}.csv")
-    write_csv(earlier.rows.dropna(subset="coded_in")[["text", "code"]].reset_index(), draft / kept)
+    codes = earlier.rows.dropna(subset="coded_in")[["text", "code"]].astype(object)
+    if codes.equals(found.rows.reindex(codes.index, columns=codes.columns).astype(object)):
+        return []
+    write_csv(codes.reset_index(), draft / (kept := folder.free_name(target, "codes-earlier-{}.csv")))
     return [
         f"The earlier run's codes are kept as {kept}. If the rows are the same, `report --codes` takes it."
     ]
