@@ -23,7 +23,7 @@ _CALIBRATED = 3_000  # coded rows that the few numbers are fitted on
 # The usual value, spread and least value of each kind of evidence's weight. None may be negative: a score or
 # a count that leaves a row out is a little lower for its own code, and would give that away.
 _SOFTMAX_PRIORS: list[tuple[float, float, float]] = [(15, 8, 1), (0, 1, 0), (3, 3, 0), (0.5, 1, 0)]
-_THRESHOLDS = np.linspace(0.5, 1, 11)
+_THRESHOLDS = np.linspace(0.2, 1, 17)
 _TOLERATED = 0.005  # of the agreement, given up so that a plain second subject is still tagged
 
 
@@ -230,5 +230,7 @@ def _tags(probabilities: np.ndarray, grounds: np.ndarray, threshold: Any) -> np.
 
 def _threshold(probabilities: np.ndarray, grounds: np.ndarray, own: np.ndarray) -> np.ndarray:
     """The lowest that agrees with people about as often as any, so second categories follow their habit."""
-    agreement = np.array([(_tags(probabilities, grounds, one) == own).all(1).mean() for one in _THRESHOLDS])
-    return np.array(_THRESHOLDS[np.argmax(agreement >= agreement.max() - _TOLERATED)])
+    # Codes that never give two categories cannot speak for a low one.
+    choices = _THRESHOLDS if own.sum(1).max() > 1 else _THRESHOLDS[_THRESHOLDS >= 0.5]
+    agreement = np.array([(_tags(probabilities, grounds, one) == own).all(1).mean() for one in choices])
+    return np.array(choices[np.argmax(agreement >= agreement.max() - _TOLERATED)])

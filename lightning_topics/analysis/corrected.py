@@ -159,6 +159,7 @@ def category_contrasts(sample: CodedSample, design: Design, all_pairs: bool = Tr
         fit = fit._replace(
             errors=np.sqrt(fit.errors**2 + np.maximum(squares @ unseen, 0) / 2 + one_more),
             pooled=np.maximum(fit.pooled, np.sqrt(squares.sum() * usual)),
+            freedom=np.minimum(fit.freedom, max(squares.sum() ** 2 / max(squares @ squares, 1e-300) - 1, 1)),
         )
         effects.append(tested(contrast, fit))
     return effects
