@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from lightning_topics.analysis.corrected import category_contrasts
 from lightning_topics.analysis.design import Design, plan_effects
 from lightning_topics.analysis.effects import Effect, estimate_contrasts
 from lightning_topics.analysis.exploration import Exploration
@@ -31,13 +32,24 @@ def designs_of(exploration: Exploration) -> list[Design]:
     return [design for design in designs if design.terms]
 
 
-def all_contrasts(exploration: Exploration, outcomes: pd.DataFrame) -> list[Contrasts]:
-    """One for each covariate, the group first. `outcomes` has a row for each document that counts."""
+def all_contrasts(exploration: Exploration, of: str = "shares") -> list[Contrasts]:
+    """One for each covariate, the group first, `of` the topics' "shares" or "mentions", or "categories"."""
     found = []
     for design in designs_of(exploration):
-        effects = estimate_contrasts(outcomes, design, all_pairs=True)
+        effects = _effects(exploration, design, of)
         names = list(dict.fromkeys(term.covariate for term in design.terms))
         for name in names:
             held = ["period"] * design.within_periods + [other for other in names if other != name]
             found.append(Contrasts(name, held, [one for one in effects if one.term.covariate == name]))
     return sorted(found, key=lambda one: one.covariate != exploration.run.columns.group)
+
+
+def _effects(exploration: Exploration, design: Design, of: str) -> list[Effect]:
+    coded = exploration.coded
+    if of == "shares":
+        return exploration.contrasts(design, all_pairs=True)
+    if of == "categories":
+        return category_contrasts(coded.sample, design) if coded else []
+    effects, topics = estimate_contrasts(exploration.mentions, design, all_pairs=True), exploration.topics
+    corrected = topics["topic"][topics["basis"] == "codes"].map(exploration.entry_categories).to_dict()
+    return coded.within(effects, design, corrected) if coded else effects

@@ -12,12 +12,16 @@ _ADVICE = re.compile(
 )
 # Methods has tables of these, and the page words the notes on topics itself, so that hidden ones stay out.
 _TOLD_ELSEWHERE = re.compile(
-    r"Dropped |These \w+_words |These texts are short|No interval for |Figures are weighted"
+    r"Dropped |These \w+_words |These texts are short|No (?:interval|estimate) for |Figures are weighted"
 )
 
 
 def cautions_of(exploration: Exploration) -> list[str]:
-    notes = [note for note in exploration.notes if note not in exploration.cautions]
+    notes = (
+        exploration.run.origin.notes
+        + exploration.plan.notes
+        + (exploration.coded.notes if exploration.coded else [])
+    )
     plain = (in_plain_words(without_folders(note)) for note in notes if not _TOLD_ELSEWHERE.match(note))
     return list(dict.fromkeys(plain))
 

@@ -15,24 +15,34 @@ from lightning_topics.report.packing import all_rounded, rounded
 def covariate_views(exploration: Exploration, facets: list[Facet], shown: list[int]) -> list[dict[str, Any]]:
     """One for each covariate, the group first. Estimates are for the topics of `shown`, in that order."""
     places = exploration.shares.columns.get_indexer(shown)
-    keys = {facet.name: facet.key for facet in facets if facet.key != "period"}
+    keys = {facet.name: facet.key for facet in facets if facet.key not in ("period", "wave", "category")}
+    categories = {one.covariate: one.effects for one in all_contrasts(exploration, "categories")}
     return [
-        {"name": name, "held": held, "facet": keys.get(name)} | _view(exploration, effects, places)
-        for name, held, effects in all_contrasts(exploration, exploration.shares)
+        {"name": name, "held": held, "facet": keys.get(name)}
+        | _view(exploration, effects, places, categories.get(name, []))
+        for name, held, effects in all_contrasts(exploration)
     ]
 
 
-def _view(exploration: Exploration, effects: list[Effect], places: np.ndarray) -> dict[str, Any]:
+def _view(
+    exploration: Exploration, effects: list[Effect], places: np.ndarray, categories: list[Effect]
+) -> dict[str, Any]:
     """`usual` is the pair to show first. A number's slope is given for a round `step` near its spread."""
     columns, first = exploration.run.columns, effects[0].term
+
+    def contrasts(step: float) -> dict[str, Any]:
+        return {
+            "contrasts": [_contrast(effect, places, step) for effect in effects],
+            "category_contrasts": [_contrast(effect, slice(None), step) for effect in categories],
+        }
+
     if first.level is None:
         step = 10.0 ** round(math.log10(first.spread))
         amount = np.format_float_positional(step, trim="-")
         words = f"{amount} more"
         if first.covariate == columns.time and exploration.run.documents["date"].dtype.kind == "M":
             words = f"{amount} year{'s' * (step != 1)} later"
-        contrasts = [_contrast(effects[0], places, step)]
-        return {"levels": [], "usual": [None, None], "step": words, "contrasts": contrasts}
+        return {"levels": [], "usual": [None, None], "step": words} | contrasts(step)
     sizes = {first.reference: first.reference_documents} | {
         one.term.level: one.term.documents for one in effects
     }
@@ -40,7 +50,7 @@ def _view(exploration: Exploration, effects: list[Effect], places: np.ndarray) -
 
     def merit(effect: Effect) -> tuple[bool, bool, bool, int]:
         term = effect.term
-        comparable, size = not np.isnan(effect.estimate[0]), term.documents * term.reference_documents
+        comparable, size = not np.isnan(effect.estimate).all(), term.documents * term.reference_documents
         return comparable, term.reference == reference, not effect.no_interval, size
 
     usual = max(effects, key=merit).term
@@ -49,11 +59,10 @@ def _view(exploration: Exploration, effects: list[Effect], places: np.ndarray) -
             {"name": name, "documents": size} for name, size in sorted(sizes.items(), key=lambda one: -one[1])
         ],
         "usual": [usual.level, usual.reference],
-        "contrasts": [_contrast(effect, places, 1) for effect in effects],
-    }
+    } | contrasts(1)
 
 
-def _contrast(effect: Effect, places: np.ndarray, step: float) -> dict[str, Any]:
+def _contrast(effect: Effect, places: np.ndarray | slice, step: float) -> dict[str, Any]:
     return {
         "level": effect.term.level,
         "reference": effect.term.reference,

@@ -6,7 +6,9 @@ from dataclasses import asdict
 import pandas as pd
 
 from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.listed import lists_passages
 from lightning_topics.analysis.peaks import early_and_late, marked_trends
+from lightning_topics.report.category_views import category_views, disagreement_views
 from lightning_topics.report.comparisons import covariate_views
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.library import LONGEST_SAMPLED_TEXT
@@ -24,14 +26,14 @@ def page_content(exploration: Exploration, facets: list[Facet]) -> View:
     topics = topic_views(exploration, order, trends)
     shown = [topic["topic"] for topic in topics]
     if ends := early_and_late(exploration):
-        for topic in topics:
-            topic |= ends[1].loc[topic["topic"]].map(rounded).to_dict()
+        moves = ends[1].map(rounded).to_dict("index")
+        topics = [topic | moves.get(topic["topic"], {}) for topic in topics]
     return {
         # These two name the browser's copy of unsaved edits.
         "id": hashlib.sha256(run.topics.word_scores.tobytes()).hexdigest()[:16],
         "edits_id": hashlib.sha256(repr(edits).encode()).hexdigest()[:16],
         "source": run.origin.source,
-        "unit": "passage" if run.split else "document",
+        "unit": "passage" if lists_passages(run) else "document",
         "columns": {"group": run.columns.group, "cluster": run.columns.cluster, "weight": run.columns.weight},
         "base": _base(
             exploration, exploration.topics["base"].iloc[0], exploration.topics["effective"].iloc[0]
@@ -52,7 +54,21 @@ def page_content(exploration: Exploration, facets: list[Facet]) -> View:
         "facets": [{"key": facet.key, "name": facet.name, "levels": facet.levels} for facet in facets],
         "covariates": covariate_views(exploration, facets, shown),
         "themes": theme_views(exploration.themes, shown, plan.bins.labels if plan.bins else []),
+        "categories": category_views(exploration, order),
+        "disagreements": disagreement_views(exploration),
+        "all_disagreements": len(exploration.disagreements),
+        "update": _update(exploration),
         "edits": edits,
+    }
+
+
+def _update(exploration: Exploration) -> View | None:
+    if exploration.changes.empty:
+        return None
+    bases, updates = exploration.changes.iloc[0], exploration.run.origin.updates
+    return {"source": updates[-1], "wave": f"update {len(updates)}"} | {
+        side: _base(exploration, bases[f"documents_{side}"], bases[f"effective_{side}"])
+        for side in ("before", "after")
     }
 
 

@@ -21,7 +21,7 @@ def write_crosstab(book: Book, exploration: Exploration, topics: pd.DataFrame) -
     )
     bases = cells.drop_duplicates("group")
     levels = bases["group"].tolist()[1:]
-    columns = [Column("", "wrapped", 44), Column("All", "percent", 10)]
+    columns = [Column("", "wrapped", 58), Column("All", "percent", 10)]
     for level, letter in zip(levels, column_letters(len(levels)), strict=True):
         columns += [
             Column(f"{level} ({letter})", "percent", 14),
@@ -47,21 +47,33 @@ def write_crosstab(book: Book, exploration: Exploration, topics: pd.DataFrame) -
     rows = [line("Base: documents", bases["documents"].tolist(), style="count")]
     if run.columns.weight:
         rows.append(line("Effective base", bases["effective"].tolist(), style="count"))
-    names = {
-        topic: f"{topic}. {row['name']}{' (unsteady)' * row['unsteady']}" for topic, row in topics.iterrows()
-    }
+    labels = topics["name"] + topics["unsteady"].map({True: " (unsteady)", False: ""})
+    labels += topics["basis"].map({"tags": " (count of tags)", "codes": " (corrected by codes)"}).fillna("")
+    names, by_topic = (
+        {topic: f"{topic}. {label}" for topic, label in labels.items()},
+        cells.set_index("topic"),
+    )
     held: list[str] = []
-    for title, column, outcomes in (
-        ("Share of the average document", "share", exploration.shares),
-        ("Documents that raise the topic", "mentions", exploration.mentions),
-    ):
-        if outcomes is not None:
-            found = [
-                one for one in all_contrasts(exploration, outcomes) if one.covariate == run.columns.group
-            ]
-            held, effects = found[0][1:] if found else ([], [])
-            letters = significance_letters(effects, levels, outcomes.columns)
-            rows += section(title, names, cells.set_index("topic")[column], letters)
+
+    def letters(of: str, keys: pd.Index) -> pd.DataFrame:
+        found = [one for one in all_contrasts(exploration, of) if one.covariate == run.columns.group]
+        held[:], effects = found[0][1:] if found else ([], [])
+        return significance_letters(effects, levels, keys)
+
+    keys = exploration.shares.columns
+    rows += section(
+        "Topics: share of the average document", names, by_topic["share"], letters("shares", keys)
+    )
+    if exploration.mentions is not None:
+        rows += section(
+            "Topics: documents that raise them", names, by_topic["mentions"], letters("mentions", keys)
+        )
+    if exploration.coded:
+        sizes = exploration.categories[exploration.categories["period"].isna()].set_index("category")
+        keys = exploration.coded.codes.columns
+        title, marks = "Categories: corrected share of the documents", letters("categories", keys)
+        rows += section(title, dict(zip(keys, keys, strict=True)), sizes["share"], marks)
+        rows.append(line("Base: coded documents", sizes["coded"][keys[0]].tolist(), style="count"))
     note = "A letter names a column that the figure is clearly above (p < 0.05, with Holm's correction)."
     if held:
         note += f" The tests compare documents of the same {' and '.join(held)}, as the percentages do not."

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.codes import SEPARATOR
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.pooling import OTHER, in_order
 
@@ -13,11 +14,11 @@ class Facet(NamedTuple):
     key: str  # its name in the page's address
     name: str
     levels: list[str]
-    codes: np.ndarray  # (every row of the input,) a position in `levels`, or −1
+    codes: np.ndarray  # (every row of the input,) a position in `levels`, or −1; or a list of positions
 
 
 def facets_of(exploration: Exploration) -> list[Facet]:
-    """The group, the period, and each other covariate that has levels."""
+    """The group, the period, each other covariate that has levels, the update and people's categories."""
     run, plan, facets = exploration.run, exploration.plan, []
     if plan.groups is not None:
         facets.append(_labelled("group", str(run.columns.group), run.documents["group"], plan.groups))
@@ -29,7 +30,18 @@ def facets_of(exploration: Exploration) -> list[Facet]:
             levels.setdefault(term.covariate, [term.reference]).append(term.level)
     for number, (name, own) in enumerate(levels.items(), start=1):
         facets.append(_labelled(f"column{number}", name, run.rows.covariates[name], pd.Series(own)))
+    if run.origin.updates:
+        waves = [f"update {wave}" for wave in range(1, len(run.origin.updates) + 1)]
+        facets.append(Facet("wave", "batch", ["first rows", *waves], run.waves))
+    if exploration.coded:
+        facets.append(_categories(run.codes.answers["category"], exploration.coded.codes.columns))
     return facets
+
+
+def _categories(answers: pd.Series, categories: pd.Index) -> Facet:
+    places = {category: place for place, category in enumerate(categories)}
+    lists = [[places[one] for one in cell.split(SEPARATOR) if one in places] for cell in answers.fillna("")]
+    return Facet("category", "category", categories.tolist(), pd.Series(lists, dtype=object).to_numpy())
 
 
 def _labelled(key: str, name: str, labels: pd.Series, kept: pd.Series) -> Facet:

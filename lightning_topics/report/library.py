@@ -2,18 +2,21 @@
 
 import base64
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.listed import listed_topics, lists_passages, passage_topics
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.packing import pack
 
 LONGEST_SAMPLED_TEXT = 20_000
 
-_NO_TOPIC, _SET_ASIDE = -1, -2  # as in library.js
+_SET_ASIDE = -2  # as in library.js
+_PART = ("document", "passage", "text", "main")
 _LONGEST_LABEL = 200
 _TRIAL = 2_000
 _FEWEST_WHOLE_DOCUMENTS = 100
@@ -22,31 +25,38 @@ _COMPRESSION = 20  # no texts shrink to less than a twentieth
 
 class Library(NamedTuple):
     packed: str
-    listed: int  # how many passages the list of texts and its search see
+    listed: int  # how many texts the list of texts and its search see
     total: int
     cut: bool  # whether any text is cut short
 
 
-def pack_library(exploration: Exploration, facets: list[Facet], budget: int) -> Library:
-    """At most `budget` bytes of passages, in the input's order. Every topic's typical ones are among them."""
-    passages, roots = _passages(exploration)
-    typical = passages.index[passages["counted"]][exploration.typical.index].to_numpy()
+def pack_library(
+    exploration: Exploration, facets: list[Facet], budget: int, cited: Sequence[tuple[int, int]] = ()
+) -> Library:
+    """At most `budget` bytes of texts, in the input's order. Every topic's typical ones are among them, and
+    those that the page has `cited` by row and passage."""
+    passages, roots = _listed(exploration)
+    wanted = np.array([*exploration.typical[["row", "passage"]].to_numpy(), *cited], int).reshape(-1, 2)
+    kept = np.searchsorted(passages["row"], wanted[:, 0]) + (wanted[:, 1] - 1) * lists_passages(
+        exploration.run
+    )
     topics = exploration.typical["topic"].to_numpy()
     filled = np.flatnonzero(passages["text"].str.strip() != "")
 
-    def packed(sample: np.ndarray, longest: int | None, typical: np.ndarray = typical) -> Library:
-        chosen = np.union1d(sample, typical)
+    def packed(sample: np.ndarray, longest: int | None, kept: np.ndarray = kept) -> Library:
+        chosen = np.union1d(sample, kept)
         columns = _columns(exploration, facets, passages.iloc[chosen], roots[chosen], longest)
-        places = pd.Series(np.searchsorted(chosen, typical)).groupby(topics[: len(typical)]).agg(list)
+        typical = pd.Series(np.searchsorted(chosen, kept[: len(topics)])).groupby(topics[: len(kept)])
         unsampled = np.flatnonzero(~np.isin(chosen, sample)).tolist()
-        content = columns | {"typical": places.to_dict(), "unsampled": unsampled, "total": len(filled)}
+        places = {int(topic): own.unique().tolist() for topic, own in typical}
+        content = columns | {"typical": places, "unsampled": unsampled, "total": len(filled)}
         return Library(pack(content), len(sample), len(filled), bool(columns["cut"]))
 
     rng = np.random.default_rng(exploration.run.asked["seed"])
     order = rng.permutation(filled)
 
     def room(longest: int | None) -> int:
-        trial = packed(order[:_TRIAL], longest, typical[:0])
+        trial = packed(order[:_TRIAL], longest, kept[:0])
         # Generous, since many texts compress better than few, and the loop below only shrinks.
         return int(1.4 * budget * trial.listed / len(trial.packed))
 
@@ -63,24 +73,64 @@ def pack_library(exploration: Exploration, facets: list[Facet], budget: int) -> 
     return library
 
 
-def _passages(exploration: Exploration) -> tuple[pd.DataFrame, np.ndarray]:
-    """Every passage, also those that no figure counts; and (passages, topics) bytes of their shares.
+def _listed(exploration: Exploration) -> tuple[pd.DataFrame, np.ndarray]:
+    """Every listed text, also those that no figure counts; and (texts, topics) bytes of their shares.
 
     A byte holds the root of a share, which is what similarity multiplies.
     """
-    table = exploration.run.passages().reset_index(drop=True)
-    table["passages"] = table.groupby("document")["document"].transform("size")
-    counted = exploration.passages
+    run, counted = exploration.run, exploration.passages
+    table = run.tags.passages.reset_index(drop=True)
+    table = table.assign(row=table["document"] + 1, passage=table.groupby("document").cumcount() + 1)
     places = np.searchsorted(table["row"], counted["row"]) + counted["passage"].to_numpy() - 1
-    shares, numbers = exploration.passage_shares, exploration.topics["topic"].to_numpy()
-    roots = np.zeros((len(table), len(numbers)), np.uint8)
+    table["text"], shares = _tiles(run.documents["text"].tolist(), table), exploration.passage_shares
+    if not lists_passages(run):
+        table["main"] = pd.Series(passage_topics(exploration), places).reindex(
+            table.index, fill_value=_SET_ASIDE
+        )
+        table, places, shares = (
+            _whole(table),
+            np.flatnonzero(exploration.plan.used),
+            exploration.shares.to_numpy(),
+        )
+        if exploration.mentions is not None:
+            numbers = exploration.mentions.columns.to_numpy()
+            table["raised"] = pd.Series(
+                [numbers[own].tolist() for own in exploration.mentions.to_numpy()], places
+            )
+    roots = np.zeros((len(table), shares.shape[1]), np.uint8)
     roots[places] = np.round(255 * np.sqrt(shares.clip(0, 1)))
     main = np.full(len(table), _SET_ASIDE)
-    main[places] = np.where(counted["placed"], numbers[shares.argmax(1)], _NO_TOPIC)
+    main[places] = listed_topics(exploration)
     reasons = exploration.rows["set_aside"].replace("", "no known word").to_numpy()[table["document"]]
     return table.assign(
-        main=main, counted=main != _SET_ASIDE, aside=np.where(main == _SET_ASIDE, reasons, "")
+        main=main,
+        aside=np.where(main == _SET_ASIDE, reasons, ""),
+        passages=table.groupby("document")["document"].transform("size"),
     ), roots
+
+
+def _tiles(texts: list[str], passages: pd.DataFrame) -> pd.Series:
+    """Each passage's text, with whatever lies before the next, so that they join to their document."""
+    owners, first = passages["document"].tolist(), (passages["passage"] == 1).to_numpy()
+    starts = np.where(first, 0, passages["start"]).tolist()
+    ends = [None if opens else start for start, opens in zip(starts[1:], first[1:], strict=True)]
+    pieces = (texts[own][start:end] for own, start, end in zip(owners, starts, [*ends, None], strict=True))
+    return pd.Series([unicodedata.normalize("NFC", piece) for piece in pieces], dtype=object)
+
+
+def _whole(passages: pd.DataFrame) -> pd.DataFrame:
+    """A row for each document. One of several passages has `parts`: each one's length and main topic."""
+    table = passages[passages["passage"] == 1].reset_index(drop=True)
+    texts, parts = table["text"].tolist(), dict[int, list[tuple[int, int]]]()
+    several = passages[passages.duplicated("document", keep=False)]
+    for own, number, text, main in zip(*(several[name].tolist() for name in _PART), strict=True):
+        texts[own] += text * (number > 1)
+        length = len(text.encode("utf-16-le", "replace")) // 2  # as scripts count
+        parts.setdefault(own, []).append((length, main))
+    words = np.bincount(passages["document"], passages["known_words"]).astype(int)
+    return table.assign(
+        text=pd.Series(texts, dtype=object), known_words=words, parts=pd.Series(parts, dtype=object)
+    )
 
 
 def _columns(
@@ -91,7 +141,7 @@ def _columns(
     longest: int | None,
 ) -> dict[str, object]:
     owners = passages["document"].to_numpy()
-    texts = [unicodedata.normalize("NFC", text) for text in passages["text"]]
+    texts = passages["text"].tolist()
     columns: dict[str, object] = {
         "text": [text[:longest] for text in texts],
         "cut": {place: True for place, text in enumerate(texts) if longest and len(text) > longest},
@@ -99,6 +149,8 @@ def _columns(
         "roots": base64.b64encode(roots.tobytes()).decode(),
         "facets": {facet.key: facet.codes[owners].tolist() for facet in facets},
     } | {name: passages[name].tolist() for name in ("row", "passage", "passages", "main", "aside")}
+    for name in passages.columns.intersection(["parts", "raised"]):
+        columns[name] = [own if isinstance(own, list) else [] for own in passages[name]]
     if exploration.run.columns.weight:
         columns["weight"] = exploration.run.documents["weight"].iloc[owners].tolist()
     return columns | origins(exploration, owners)

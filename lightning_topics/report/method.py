@@ -51,6 +51,12 @@ def method_paragraph(exploration: Exploration) -> str:
         + f", clustered on {columns.cluster}," * (plan.clusters is not None)
         + " and Holm's (1979) correction over the topics.",
         "The intervals allow for the sampling of documents, and take the topics and their tags as given.",
+        exploration.coded
+        and not exploration.coded.not_random
+        and f"People coded a random {exploration.coded.sample.coded.sum():,} documents. The categories' "
+        "shares are a classifier's predictions, corrected by its held-out errors on that sample "
+        "(Angelopoulos et al., 2023; Egami et al., 2023), so their intervals also cover its mistakes.",
+        run.origin.updates and "Some documents were added later, with the earlier topics held fixed.",
         edits.merge and "We merged some topics after the fit, adding up their shares.",
         written and f"Some names were written by a language model ({', '.join(written)}).",
     ]
@@ -60,7 +66,8 @@ def method_paragraph(exploration: Exploration) -> str:
 def references(exploration: Exploration) -> list[str]:
     """The works that `method_paragraph` cites."""
     compared = bool(exploration.plan.design.terms) or exploration.plan.groups is not None
-    return sorted([*_model(exploration.run)[1], *[_BELL, _HOLM] * compared])
+    corrected = exploration.coded is not None and not exploration.coded.not_random
+    return sorted([*_model(exploration.run)[1], *[_BELL, _HOLM] * compared, *[_PPI, _DSL] * corrected])
 
 
 def _steadiness(exploration: Exploration) -> str:
@@ -88,6 +95,14 @@ def _model(run: Run) -> tuple[str, list[str]]:
 _BELL = (
     "Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear regression with "
     "multi-stage samples. Survey Methodology 28(2), 169–181."
+)
+_DSL = (
+    "Egami, N., Hinck, M., Stewart, B. M. and Wei, H. (2023). Using imperfect surrogates for downstream "
+    "inference. NeurIPS 36."
+)
+_PPI = (
+    "Angelopoulos, A. N., Bates, S., Fannjiang, C., Jordan, M. I. and Zrnic, T. (2023). Prediction-powered "
+    "inference. Science 382(6671), 669–674."
 )
 _HOLM = (
     "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "

@@ -27,7 +27,7 @@ def render_page(exploration: Exploration) -> str:
     environment = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, lstrip_blocks=True
     )
-    environment.filters |= {"number": "{:,}".format, "percent": _percent, "points": _points}
+    environment.filters |= {"number": "{:,}".format, "percent": _percent}
     template = environment.get_template("report.html")
     run, facets = exploration.run, facets_of(exploration)
     content = page_content(exploration, facets)
@@ -45,6 +45,7 @@ def render_page(exploration: Exploration) -> str:
         "hidden": {own for topic in exploration.edits.hide for own in exploration.members[topic]},
         "phrases": [run.words.vocabulary[word] for word in by_relevance if " " in run.words.vocabulary[word]],
         "placeholder_rule": PLACEHOLDER_RULE,
+        "aside": exploration.rows["set_aside"].value_counts().drop("", errors="ignore").to_dict(),
         "cautions": cautions_of(exploration),
         "coverage": None,
         "style": (files(__package__) / "templates" / "report.css").read_text("utf-8"),
@@ -55,7 +56,9 @@ def render_page(exploration: Exploration) -> str:
         context["coverage"] = theme_coverage(exploration.themes, run.themes.error, exploration.trends)
     taken = len(template.render(context, library=Library("", 0, 1, True)).encode())
     budget = max(MAX_PAGE_BYTES - taken, _FEWEST_LIBRARY_BYTES)
-    return template.render(context, library=pack_library(exploration, facets, budget))
+    quotes = [quote for topic in content["topics"] for quote in topic["quotes"] + topic.get("news", [])]
+    cited = [(one["row"], one.get("passage", 1)) for one in quotes + content["disagreements"]]
+    return template.render(context, library=pack_library(exploration, facets, budget, cited))
 
 
 def _import_map() -> dict[str, dict[str, str]]:
@@ -73,7 +76,3 @@ def _import_map() -> dict[str, dict[str, str]]:
 
 def _percent(share: float, digits: int = 0) -> str:
     return f"{share:.{digits}%}" if np.isfinite(share) else "–"
-
-
-def _points(difference: float) -> str:
-    return f"{100 * difference:+.1f}".replace("-", "−")

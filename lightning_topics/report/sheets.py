@@ -17,11 +17,11 @@ MAX_CHARACTERS = 32_767
 
 _LINE = 15  # points
 _STYLES: dict[str, dict[str, Any]] = {
-    "plain": {},
-    "wrapped": {"text_wrap": True},
-    "strong": {"bold": True, "text_wrap": True},
+    "plain": {"indent": 1},
+    "wrapped": {"text_wrap": True, "indent": 1},
+    "strong": {"bold": True, "text_wrap": True, "indent": 1},
     "count": {"num_format": "#,##0"},
-    "number": {"num_format": "0", "align": "left"},
+    "number": {"num_format": "0", "align": "left", "indent": 1},
     "decimal": {"num_format": "0.00"},
     "percent": {"num_format": "0.0%"},
     "change": {"num_format": "+0.0%;-0.0%;0.0%"},
@@ -35,9 +35,11 @@ _STYLES: dict[str, dict[str, Any]] = {
         "bg_color": "#1f5f87",
         "text_wrap": True,
         "valign": "bottom",
+        "indent": 1,
     },
 }
-_STYLES["head right"] = _STYLES["head"] | {"align": "right"}
+_STYLES["head right"] = _STYLES["head"] | {"align": "right", "indent": 0}
+_RULED = {"valign": "top", "bottom": 1, "bottom_color": "#e0e4e9"}
 _RIGHT = ("count", "decimal", "percent", "change")
 
 
@@ -57,7 +59,10 @@ class Styled(NamedTuple):
 class Book:
     def __init__(self, workbook: Workbook) -> None:
         self._workbook = workbook
-        self._formats = {name: workbook.add_format({"valign": "top"} | own) for name, own in _STYLES.items()}
+        self._formats = {
+            name: workbook.add_format(({"valign": "top"} if name in ("title", "note") else _RULED) | own)
+            for name, own in _STYLES.items()
+        }
 
     def table(
         self,
@@ -156,7 +161,7 @@ def fitting(text: str, whole: str) -> str:
 
 
 def _lines(text: str, width: float) -> int:
-    return int(len(text) // (0.98 * width)) + 1
+    return int(len(text) // (width - 1)) + 1
 
 
 def _signature(archive: ZipFile) -> bytes:

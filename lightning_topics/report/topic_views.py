@@ -8,21 +8,24 @@ import pandas as pd
 from lightning_topics.analysis.edits import Edits
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.labels import plain_name
+from lightning_topics.analysis.listed import listed_topics
 from lightning_topics.analysis.naming import topic_names
+from lightning_topics.analysis.news import news_quotes
 from lightning_topics.analysis.peaks import leading_groups
 from lightning_topics.analysis.stability import COLUMNS, STEADY, leading_words, size_range
 from lightning_topics.report.library import origins
 from lightning_topics.report.packing import View, all_rounded, rounded
 
 _BANDS = ("share", "low", "high")
+_CHANGE = ("before", "after", "change", "low", "high")
 
 
 def shown_topics(exploration: Exploration) -> pd.DataFrame:
-    """`exploration.topics` without the hidden ones, the largest first, with the `passages` that each leads
-    and whether it is `unsteady`."""
-    table, placed = exploration.topics, exploration.passage_shares[exploration.passages["placed"]]
+    """`exploration.topics` without the hidden ones, the largest first, with the listed texts that each
+    leads as `passages`, and whether it is `unsteady`."""
+    table, led = exploration.topics, listed_topics(exploration).value_counts()
     table = table.assign(
-        passages=np.bincount(placed.argmax(1), minlength=len(table)), unsteady=table["stability"] < STEADY
+        passages=led.reindex(table["topic"], fill_value=0).to_numpy(), unsteady=table["stability"] < STEADY
     )
     return table[~table["hidden"]].sort_values("share", ascending=False, kind="stable")
 
@@ -35,26 +38,38 @@ def topic_views(exploration: Exploration, groups: list[str], trends: pd.DataFram
     )
     unnamed = _unnamed(exploration)
     quotes, leaders = quote_views(exploration, exploration.quotes), leading_groups(exploration)
-    views = []
+    changes = exploration.changes.set_index("topic") if len(exploration.changes) else exploration.changes
+    news, views = quote_views(exploration, news_quotes(exploration)), []
     for row in shown_topics(exploration).to_dict("records"):
         topic, members = row["topic"], exploration.members[row["topic"]]
         words = exploration.words[exploration.words["topic"] == topic]
         view = {
-            name: row[name] for name in ("topic", "name", "documents", "passages", "language", "unsteady")
+            name: row[name]
+            for name in ("topic", "name", "documents", "passages", "language", "unsteady", "basis")
         }
         view |= _refits(exploration, row) | {
             "own_name": unnamed[topic] if edits.names.keys() & members else row["name"],
             "suggestion": asdict(edits.suggested[topic]) if topic in edits.suggested else None,
             "words": exploration.top_words[topic],
             "relevance": list(zip(words["word"], all_rounded(words["relevance"]), strict=True)),
-            "share": rounded(row["share"]),
+            **{name: rounded(row[name]) for name in _BANDS},
             "mentions": rounded(row.get("mentions", np.nan)),
             "family": None if pd.isna(row["family"]) else row["family"],
             "members": members,
             "absent": all(member in run.codebook.absent for member in members),
             "quotes": quotes.get(topic, []),
+            "together": [
+                {"topic": one.other, "documents": one.documents, "lift": rounded(one.lift)}
+                for one in exploration.together[exploration.together["topic"] == topic].itertuples()
+            ],
             "leading_group": leaders.get(topic),
         }
+        if len(changes):
+            change = changes.loc[topic]
+            view |= {"new": bool(change["new"]), "news": news.get(topic, [])}
+            view["change"] = {name: rounded(change[name]) for name in _CHANGE} | {
+                "clear": bool(change["clear"])
+            }
         if view["absent"]:  # its words are noise
             view |= {"words": [], "relevance": []}
         if means:

@@ -26,12 +26,17 @@ from lightning_topics.report.topic_views import shown_topics
 __all__ = ["was_changed", "write_workbook"]
 
 _QUOTES = 3
+_BASES = {"tags": "a count of the model's tags", "codes": "corrected by people's codes"}
 
 
 def write_workbook(exploration: Exploration, path: Path) -> None:
     topics = shown_topics(exploration).set_index("topic")
     with new_book(path) as book:
         _topics(book, exploration, topics)
+        if len(exploration.changes):
+            _changes(book, exploration, topics)
+        if exploration.coded:
+            _categories(book, exploration)
         if exploration.plan.groups is not None:
             write_crosstab(book, exploration, topics)
         if exploration.plan.bins is not None:
@@ -71,6 +76,7 @@ def _topics(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
         Column("Share", "percent", 9): topics["share"],
         Column("95% from", "percent", 8): topics["low"],
         Column("95% to", "percent", 8): topics["high"],
+        Column("These figures are", "wrapped", 16): topics["basis"].map(_BASES),
         Column("Raised in", "percent", 9): topics.get("mentions", pd.Series()),
         Column("Main topic of", "count", 10): topics["documents"],
         Column("When refitted", "plain", 11): steady,
@@ -94,29 +100,73 @@ def _topics(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
     )
 
 
-def _trends(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
-    run = exploration.run
-    by_topic = {topic: own.reset_index(drop=True) for topic, own in exploration.trends.groupby("topic")}
-    cells = by_topic[topics.index[0]]
-    groups = cells["group"].astype(object)
+def _changes(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
+    changes = exploration.changes.set_index("topic").loc[topics.index].sort_values("change", ascending=False)
+    verdicts = np.select(
+        [changes["new"], ~changes["clear"], changes["change"] > 0], ["new", "", "rose"], "fell"
+    )
     columns = {
-        Column(run.columns.group or "", "plain", 22): groups.fillna("All")
-        if groups.notna().any()
-        else groups,
-        Column("Period"): cells["period"],
-        Column("Base", "count", 9): cells["documents"],
-        Column("Effective base", "count", 10): cells["effective"].where(
-            np.full(len(cells), bool(run.columns.weight))
-        ),
-    } | {
-        Column(f"{topic}. {name}", "percent", 16): by_topic[topic]["share"]
-        for topic, name in topics["name"].items()
+        Column("Topic", "number", 7): changes.index.to_series(),
+        Column("Name", "strong", 48): changes["name"],
+        Column("Before", "percent", 10): changes["before"],
+        Column("Latest", "percent", 10): changes["after"],
+        Column("Change", "change", 10): changes["change"],
+        Column("95% from", "change", 10): changes["low"],
+        Column("95% to", "change", 10): changes["high"],
+        Column("Beyond chance"): pd.Series(verdicts.tolist()),
+    }
+    bases = changes.iloc[0]
+    note = (
+        f"A topic's part of the average document, in the latest {bases['documents_after']:,} documents "
+        f"and in the {bases['documents_before']:,} before. A change is in percentage points."
+    )
+    if weight := exploration.run.columns.weight:
+        note += f" Weighted by {weight}: the effective bases are {bases['effective_after']:,.0f} and "
+        note += f"{bases['effective_before']:,.0f}."
+    _write(book, "Changes", columns, "What is new", note, 2)
+
+
+def _categories(book: Book, exploration: Exploration) -> None:
+    coder = exploration.coder.sort_values(["share", "coded"], ascending=False, kind="stable")
+    columns = {
+        Column("Category", "strong", 40): coder["category"],
+        Column("Share", "percent", 10): coder["share"],
+        Column("95% from", "percent", 10): coder["low"],
+        Column("95% to", "percent", 10): coder["high"],
+        Column("Coded", "count", 10): coder["coded"],
+        Column("Precision", "percent", 11): coder["precision"],
+        Column("Recall", "percent", 10): coder["recall"],
+        Column("More codes to halve the interval", "count", 20): coder["more_codes"],
     }
     note = (
-        "Each figure is a topic's part of the average document in that period. A blank period has no "
-        f"documents, and one with a small base can stand out by chance. {_base(exploration)}"
+        "A share is of the documents, corrected by the coder's mistakes on a sample that people coded. "
+        f"Precision and recall are the coder's, on that sample. {_base(exploration)}"
     )
-    _write(book, "Trends", columns, "Topics over time", note, 1 + int(groups.notna().any()))
+    _write(book, "Categories", columns, "Your own categories", note, 1)
+
+
+def _trends(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
+    run = exploration.run
+    filled = exploration.trends[exploration.trends["group"].isna() | (exploration.trends["documents"] > 0)]
+    by_topic = {topic: own.reset_index(drop=True) for topic, own in filled.groupby("topic")}
+    cells, columns = by_topic[topics.index[0]], {}
+    if grouped := exploration.plan.groups is not None:
+        columns[Column(str(run.columns.group), "plain", 22)] = cells["group"].fillna("All")
+    columns |= {Column("Period"): cells["period"], Column("Base", "count", 9): cells["documents"]}
+    if run.columns.weight:
+        columns[Column("Effective base", "count", 10)] = cells["effective"]
+    for topic, name in topics["name"].items():
+        columns[Column(f"{topic}. {name}", "percent", 16)] = by_topic[topic]["share"]
+    if exploration.coded:
+        for name, own in exploration.categories.dropna(subset="period").groupby("category", sort=False):
+            columns[Column(f"Category: {name}", "percent", 16)] = (
+                own["share"].reset_index(drop=True).reindex(cells.index)
+            )
+    note = (
+        "Each figure is a topic's part of the average document in that period. A period with a small base "
+        f"can stand out by chance, and a blank has too few documents or codes. {_base(exploration)}"
+    )
+    _write(book, "Trends", columns, "Topics over time", note, 1 + grouped)
 
 
 def _rows(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
@@ -128,7 +178,7 @@ def _rows(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
     columns = {Column("Row", "number", 8): rows.index.to_series()}
     columns |= {Column(str(names[role]), "plain", 17): pd.Series(cells) for role, cells in about.items()}
     for facet in facets_of(exploration):
-        if facet.key not in ("group", "period"):
+        if facet.key not in ("group", "period", "category"):
             columns[Column(facet.name, "plain", 16)] = pd.Series(np.array([*facet.levels, None])[facet.codes])
     if run.columns.weight:
         columns[Column(run.columns.weight, "decimal", 10)] = rows["weight"]
@@ -138,6 +188,9 @@ def _rows(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
         raised, labels = exploration.mentions[topics.index], topics["name"].to_numpy()
         listed = pd.Series(["; ".join(labels[own]) for own in raised.to_numpy()], raised.index)
         columns[Column("Topics raised", "plain", 40)] = listed.reindex(rows.index)
+    if exploration.coded:
+        columns[Column("Category", "plain", 24)] = run.codes.answers["category"]
+        columns[Column("Confidence", "percent", 13)] = run.codes.answers["confidence"]
     columns[Column("Not counted", "plain", 15)] = rows["set_aside"].where(rows["set_aside"] != "")
     texts = [
         fitting(text, f"All of it is in row {row} of documents.csv.") for row, text in rows["text"].items()
@@ -157,6 +210,18 @@ def _notes(exploration: Exploration) -> Iterator[tuple[str, str]]:
     if exploration.mentions is not None:
         yield "Raised in", "The part of the documents that raise a topic. These can add up to more than 100%."
     yield "Main topic of", "The number of documents in which a topic is the largest. It is never weighted."
+    if exploration.coded:
+        yield (
+            "Category",
+            "In Rows it is a person's code, or the coder's tag. Quote Categories, and no count of these.",
+        )
+    if (exploration.topics["basis"] == "tags").any():
+        yield (
+            "Count of tags",
+            "It holds the model's mistakes, so it has no interval. For a real figure, code a random sample.",
+        )
+    for sentence, documents in run.words.boilerplate[["sentence", "documents"]].itertuples(index=False):
+        yield "Wording left out", f"{sentence[:400]} (in {documents:,} documents)"
     if run.asked["refits"]:
         yield "When refitted", "An unsteady topic did not reliably come back when the model was fitted again."
     if run.columns.weight:

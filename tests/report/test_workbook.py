@@ -38,7 +38,7 @@ def test_the_figures_are_the_runs_as_formatted_numbers_and_show_the_edits(found,
     np.testing.assert_allclose(topics.Share, found.topics.share[:3])
     assert topics["Quote 2"].notna().all()
     trends = pd.read_excel(path, "Trends", header=3)
-    np.testing.assert_allclose(trends["0. =Farms"], found.trends.query("topic == 0").share)
+    np.testing.assert_allclose(trends["0. =Farms"], found.trends.query("topic == 0 and documents > 0").share)
 
 
 def test_the_crosstab_has_bases_and_the_letters_of_the_clear_effects(found, path):

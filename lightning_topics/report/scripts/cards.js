@@ -2,7 +2,7 @@
 
 import { data, topics } from "./data.js";
 import { html, separated } from "./dom.js";
-import { NO_TOPIC, SET_ASIDE, library, mixOf, withSpill } from "./library.js";
+import { NO_TOPIC, SET_ASIDE, library, mixOf, passagesOn, withSpill } from "./library.js";
 import { topicLink } from "./names.js";
 import { find, parseQuery, termOf, wantedTerms } from "./query.js";
 import { address } from "./state.js";
@@ -41,6 +41,16 @@ export function marked(text, spans, start = 0, end = text.length) {
   return [parts, text.slice(done, end)];
 }
 
+// As `marked`, and with the `passages`, each a [start, end], set off from the rest.
+export function markedWithin(text, spans, passages, start = 0, end = text.length) {
+  const inside = (position) => Math.min(Math.max(position, start), end);
+  const borders = [start, ...passages.flat().map(inside), end];
+  return borders.slice(1).map((to, place) => {
+    const piece = borders[place] < to && marked(text, spans, borders[place], to);
+    return piece && place % 2 ? html("span", { class: "passage" }, piece) : piece;
+  });
+}
+
 export const originOf = (i) =>
   [...new Set([library.group?.[i], library.date?.[i]])].filter(Boolean);
 
@@ -56,7 +66,7 @@ export function topicsOf(texts, most) {
 
 export function placeOf(i) {
   if (library.main[i] === SET_ASIDE) return `Not counted: ${library.aside[i]}`;
-  return library.main[i] === NO_TOPIC ? "Fits no topic" : topicsOf([i], 2);
+  return library.main[i] === NO_TOPIC ? "Fits no topic" : topicsOf([i], 3);
 }
 
 // `context` is { q, topic }: what is marked here, and again in the whole document.
@@ -68,7 +78,9 @@ export function cards(texts, context) {
 function card(i, marks, context) {
   const text = withSpill(i);
   const spans = spansOf(text, marks).filter(([from]) => from < library.text[i].length);
-  const [hit = 0, hitEnd = 0] = spans.find(([, , kind]) => kind === "found") ?? [];
+  const own = passagesOn(i, topics.get(context.topic));
+  const opening = own.length && text.length > EXCERPT ? [own[0][0], own[0][0] + 150] : [];
+  const [hit = 0, hitEnd = 0] = spans.find(([, , kind]) => kind === "found") ?? opening;
   const length = hitEnd > library.text[i].length ? text.length : library.text[i].length;
   const start = hitEnd > EXCERPT - 60 ? Math.max(text.lastIndexOf(" ", hit - 100) + 1, hit - 130, 0) : 0;
   const cut = length - start > EXCERPT || length > library.text[i].length;
@@ -85,7 +97,7 @@ function card(i, marks, context) {
     "li",
     { tabindex: -1 },
     html("p", { class: "origin" }, origin.join(" · ")),
-    html("p", { class: "text", dir: "auto" }, start > 0 && "…", marked(text, spans, start, end), cut && "…"),
+    html("p", { class: "text", dir: "auto" }, start > 0 && "…", markedWithin(text, spans, own, start, end), cut && "…"),
     html("p", { class: "foot" }, html("span", {}, placeOf(i)), html("span", { class: "actions" }, actions)),
   );
 }

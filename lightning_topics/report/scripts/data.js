@@ -51,7 +51,7 @@ export function trendOf(topic, group = null) {
     inWords: data.periods_in_words[i],
     documents: documents[i],
     effective: effective?.[i],
-    solid: documents[i] >= fewest,
+    solid: documents[i] >= fewest && share[i] !== null,
     sure: documents[i] >= fewest && !unsure.includes(i),
     peak: i === peak && { texts },
     share: share[i],
@@ -64,17 +64,22 @@ export const peakOf = (topic, group = null) =>
   data.periods.length ? trendOf(topic, group).find((cell) => cell.peak) : undefined;
 
 // A covariate's level `a` against `b`, or its slope if it is a number. Each pair is stored in one direction.
-export function contrastOf(covariate, a, b) {
+// A row is for a `topic`, or with `ofCategories` for a `category`. There is no result for a pair that lacks codes.
+export function contrastOf(covariate, a, b, ofCategories = false) {
   const between = (one, level, reference) => one.level === level && one.reference === reference;
-  const found = covariate.contrasts.find((one) => between(one, a, b) || between(one, b, a));
+  const stored = ofCategories ? covariate.category_contrasts : covariate.contrasts;
+  const found = stored.find((one) => between(one, a, b) || between(one, b, a));
+  if (!found) return null;
   const sign = found.level === a ? 1 : -1;
-  const rows = data.topics.map((topic) => {
-    const i = written.topics.indexOf(topic);
+  const row = (i) => {
     const estimate = found.estimate[i] === null ? null : sign * found.estimate[i];
     const reach = found.reach[i];
     const [low, high] = reach === null ? [null, null] : [estimate - reach, estimate + reach];
-    return { topic, estimate, low, high, p: found.p[i], clear: reach !== null && found.p[i] < 0.05 };
-  });
+    return { estimate, low, high, p: found.p[i], clear: reach !== null && found.p[i] < 0.05 };
+  };
+  const rows = ofCategories
+    ? data.categories.map(({ name }, i) => ({ category: name, ...row(i) }))
+    : data.topics.map((topic) => ({ topic, ...row(written.topics.indexOf(topic)) }));
   const label = a === null ? `${covariate.name}: ${covariate.step}` : `${covariate.name}: ${a} against ${b}`;
-  return { ...found, covariate, a, b, rows, label };
+  return { ...found, covariate, a, b, rows, label, comparable: rows.some(({ estimate }) => estimate !== null) };
 }

@@ -16,7 +16,7 @@ export const heldFixed = ({ held }) => (held.length ? `, among documents of the 
 
 // An item is a row of `contrastOf`, with its `contrast`, a `label` and an `href`.
 export function differences(items, axis) {
-  const rows = items.map(({ contrast, topic, estimate, low, high, p, clear, label, href }) => {
+  const rows = items.map(({ contrast, topic, category, estimate, low, high, p, clear, label, href }) => {
     const { facet } = contrast.covariate;
     const side = facet ? { [facet]: estimate > 0 ? contrast.a : contrast.b } : {};
     const reach =
@@ -31,7 +31,7 @@ export function differences(items, axis) {
       high,
       filled: clear,
       colour: estimate > 0 ? BLUE : ORANGE,
-      texts: address("texts", { topic: topic.topic, ...side }),
+      texts: address("texts", { topic: topic?.topic, category, ...side }),
       hint: `${label}: ${points(estimate)} points. ${reach}${test}.`,
     };
   });
@@ -39,13 +39,15 @@ export function differences(items, axis) {
     ["Clear difference", dot(QUIET)],
     ["Could be chance", dot("#fff")],
     ["95% interval", (x, y) => rule(x - 11, y, x + 11, y, QUIET, 1.5)],
-    ...(items.some(({ low, estimate }) => low === null && estimate !== null) ? [["No interval", (x, y) => crossSign(x, y, QUIET)]] : []),
+    ...(items.some(({ low, estimate }) => low === null && estimate !== null)
+      ? [["No interval", (x, y) => crossSign(x, y, QUIET)]]
+      : []),
   ];
   return {
     chart: (width) => [key(width, entries), ...intervals(width, rows, tick, axis)],
     table: () =>
-      items.map(({ contrast, topic, estimate, low, high, p, clear }) => ({
-        ...topicColumns(topic),
+      items.map(({ contrast, topic, category, estimate, low, high, p, clear }) => ({
+        ...(topic ? topicColumns(topic) : { category }),
         comparison: contrast.label,
         difference_in_percentage_points: inPercent(estimate),
         low_95: inPercent(low),

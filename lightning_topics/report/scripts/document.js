@@ -1,9 +1,9 @@
 // One whole document, opened at a passage.
 
-import { marked, marksFor, originOf, placeOf, spansOf, topicsOf } from "./cards.js";
+import { markedWithin, marksFor, originOf, placeOf, spansOf, topicsOf } from "./cards.js";
 import { data, topics } from "./data.js";
 import { byId, fill, html } from "./dom.js";
-import { follows, library, mixOf, passagesOf } from "./library.js";
+import { follows, library, mixOf, passagesOf, passagesOn } from "./library.js";
 import { topicLink } from "./names.js";
 import { count, counted } from "./wording.js";
 
@@ -25,6 +25,7 @@ export function show({ number, choices }) {
   fill(
     byId("document-key"),
     topic && [html("mark", { class: "own" }, "Marked"), " are the leading words of ", topicLink(topic), "."],
+    passagesOn(first, topic).length > 0 && [" Its ", html("span", { class: "passage" }, "passages"), " are underlined."],
   );
   fill(
     byId("document-gaps"),
@@ -44,7 +45,7 @@ export function show({ number, choices }) {
     const attributes = i === chosen && texts.length > 1 ? { id: "chosen", tabindex: -1 } : {};
     return [
       library.passage[i] > 1 && !follows(i) && html("span", { class: "gap" }, "[…]"),
-      html("span", attributes, marked(whole, spans, start, end), library.cut[i] && " […]"),
+      html("span", attributes, markedWithin(whole, spans, passagesOn(i, topic), start, end), library.cut[i] && " […]"),
     ];
   });
   fill(byId("document-text"), parts);

@@ -5,7 +5,7 @@ import { differences, heldFixed } from "./differences.js";
 import { byId, fill, html, offer, separated } from "./dom.js";
 import { showFigure } from "./figure.js";
 import { topicAddress, topicLink } from "./names.js";
-import { choose, state } from "./state.js";
+import { address, choose, state } from "./state.js";
 import { flaggedLabel } from "./topic-parts.js";
 import { base, counted, points, sentences } from "./wording.js";
 
@@ -32,7 +32,7 @@ function chosenContrast(choices) {
 // One sentence for each direction in which some topics differ clearly.
 export function findingsOf(contrast, most = NAMED) {
   const { a, b, covariate, rows } = contrast;
-  if (rows[0].estimate === null) return [`These cannot be compared: ${contrast.no_interval}.`];
+  if (!contrast.comparable) return [`These cannot be compared: ${contrast.no_interval || "too few are coded"}.`];
   if (contrast.no_interval)
     return [`No difference can be called clear, as there is no interval: ${contrast.no_interval}.`];
   if (!rows.some((row) => row.clear)) {
@@ -57,6 +57,20 @@ export function findingsOf(contrast, most = NAMED) {
         : ["More in ", html("strong", {}, sign > 0 ? a : b), ` than in ${sign > 0 ? b : a}: `];
     return named.length > 0 && [opening, separated(named, ", ", " and "), ". "];
   });
+}
+
+function categoriesFigure(contrast, { title, sample, file }, axis) {
+  if (!contrast?.comparable) return null;
+  const items = contrast.rows
+    .toSorted((x, y) => y.estimate - x.estimate)
+    .map((row) => ({ ...row, contrast, label: row.category, href: address("codes", { category: row.category }) }));
+  return {
+    title: `${title}, in your own categories`,
+    note: `The difference in each category's corrected share of the documents${heldFixed(contrast.covariate)}.`,
+    sample,
+    file: [...file, "categories"],
+    ...differences(items, axis),
+  };
 }
 
 export function show({ choices }) {
@@ -108,7 +122,8 @@ export function show({ choices }) {
     file: ["compare", covariate.name, ...(a === null ? [] : [a, "against", b])],
     ...differences(items, axis),
   };
-  showFigure("term-effects", rows[0].estimate !== null && figure);
+  showFigure("term-effects", contrast.comparable && figure);
+  showFigure("category-effects", categoriesFigure(contrastOf(covariate, a, b, true), figure, axis));
   const lost = [
     ["by", covariate.name],
     ["a", a],

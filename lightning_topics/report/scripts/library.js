@@ -29,6 +29,14 @@ export function loadLibrary() {
 const columns = new Map(data.order.map((topic, column) => [topic, column]));
 const rootOf = (i, column) => library.roots[i * data.order.length + column] / 255;
 
+
+// Where a listed document has several passages: the [start, end] of those on a topic.
+export function passagesOn(i, topic) {
+  let end = 0;
+  const parts = (library.parts?.[i] ?? []).map(([length, main]) => [end, (end += length), main]);
+  return parts.filter(([, , main]) => main === topic?.topic).map(([from, to]) => [from, to]);
+}
+
 export const weightOf = (i) => library.weight?.[i] ?? 1;
 export const shareIn = (i, topic) => rootOf(i, columns.get(topic.topic)) ** 2;
 export const passagesOf = (row) => [...library.row.keys()].filter((i) => library.row[i] === row);
@@ -51,16 +59,22 @@ export function matching(query) {
   return lastSearch.found;
 }
 
+const hasLevel = (own, codes) => (Array.isArray(own) ? own.some((code) => codes.includes(code)) : codes.includes(own));
+
 // `levels` are [facet, the positions of its chosen levels].
 export const within = (texts, levels) =>
-  texts.filter((i) => levels.every(([facet, codes]) => codes.includes(library.facets[facet.key][i])));
+  texts.filter((i) => levels.every(([facet, codes]) => hasLevel(library.facets[facet.key][i], codes)));
 
 // The texts that pass a filter, in the order that it asks for. See `filterOf` in texts.js.
-export function select({ query, subject, some, levels, like, sort }) {
+export function select({ query, subject, some, also, levels, like, sort }) {
   const weight = (i) => subject.topics.reduce((total, topic) => total + shareIn(i, topic), 0);
   const leading = new Set(subject?.main);
+  const passes = (i) => {
+    if (some && library.raised && subject.topics.length) return library.raised[i].some((one) => leading.has(one));
+    return leading.has(library.main[i]) || (some && weight(i) >= SOME);
+  };
   const found = within(matching(query), levels).filter(
-    (i) => !subject || leading.has(library.main[i]) || (some && weight(i) >= SOME),
+    (i) => (!subject || passes(i)) && (!also || library.raised?.[i].includes(also.topic)),
   );
   if (like !== null) return mostAlike(found, like);
   if (sort === "share") return ranked(found, (i) => weight(i) + 1e-9 * library.words[i]);

@@ -1,5 +1,6 @@
 // Shows the view that the state names, and keeps the focus, the scroll and the printed page with it.
 
+import * as changes from "./changes.js";
 import * as codes from "./codes.js";
 import * as wholeDocument from "./document.js";
 import { byId, fill } from "./dom.js";
@@ -19,6 +20,7 @@ import * as trends from "./trends.js";
 // By the id of its section. A view may have `start()`, `needsTexts` and `show(state, cause)`, which may return a
 // `notice`, a `missing` message for an address that leads nowhere, or the element to `focus`.
 const VIEWS = {
+  changes,
   overview,
   topic,
   family,

@@ -10,7 +10,7 @@ import * as names from "./names.js";
 import { bars } from "./row-charts.js";
 import { address } from "./state.js";
 import { sparkline } from "./time-charts.js";
-import { flagsOf } from "./topic-parts.js";
+import { flagsOf, raising } from "./topic-parts.js";
 import { OF_A_DOCUMENT, count, counted, inPercent, percent } from "./wording.js";
 
 const PICTURED_TOPICS = 10;
@@ -113,7 +113,8 @@ function difference(covariate) {
 // Where the first third of the periods and the last differ most.
 function change() {
   if (!data.early_and_late) return null;
-  const moves = data.topics.map((topic) => ({ topic, from: topic.early, to: topic.late }));
+  const moves = data.topics.flatMap((topic) => ("early" in topic ? { topic, from: topic.early, to: topic.late } : []));
+  if (!moves.length) return null;
   moves.sort((a, b) => b.to - b.from - (a.to - a.from));
   const [early, late] = data.early_and_late.map((ends) =>
     [...new Set(ends)].map((i) => data.periods_in_words[i]).join(" to "),
@@ -184,7 +185,7 @@ function topicRow(topic) {
       html("span", { class: "words" }, words.join(", ")),
     ),
     numberCell(percent(topic.share)),
-    topic.mentions !== null && numberCell(percent(topic.mentions)),
+    topic.mentions !== null && numberCell(html("a", { href: raising(topic) }, percent(topic.mentions))),
     countCells([topic], address("texts", { topic: topic.topic })),
     data.periods.length > 0 && [
       html(

@@ -93,7 +93,7 @@ export function intervals(width, rows, format, titles) {
       ],
       grid: values.map((value) => [x(value), value ? draw.GRID : draw.QUIET]),
       mark(row, y) {
-        if (row.at === null) return draw.small(x(0) + 6, y, "not comparable");
+        if (row.at === null) return draw.small(x(0) + 6, y, row.missing ?? "not comparable");
         const [[from, first], [to, last]] = [row.low, row.high].map((value) => end(value ?? row.at, y));
         const stroke = { stroke: row.colour, "stroke-width": 1.5 };
         return draw.mark(

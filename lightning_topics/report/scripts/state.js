@@ -1,13 +1,13 @@
 // All that can change while the page is open. The view and its choices live in the address, and the reader's
 // unsaved edits in the browser's storage. Views read `state`, and change it only through this module.
 
-import { leaveOut } from "./data.js";
+import { data, leaveOut } from "./data.js";
 import { isAtRisk, keep, record } from "./drafts.js";
 
 const TYPING_PAUSE = 2000;
 const RENAMED_VIEWS = new Map([
   ["search", "texts"],
-  ["", "overview"],
+  ["", data.update ? "changes" : "overview"],
 ]);
 
 export const state = {

@@ -106,6 +106,7 @@ export function filterOf(choices) {
     query: (choices.get("q") ?? "").trim(),
     subject,
     some: choices.has("some"),
+    also: library.raised && choices.has("with") ? topics.get(Number(choices.get("with"))) : undefined,
     levels: asked.filter(([, codes]) => !codes.includes(-1)),
     like,
     sort: (sorts.find(([value]) => value === choices.get("sort")) ?? sorts[0])[0],
@@ -150,26 +151,31 @@ export function show({ choices }, cause) {
   };
 }
 
-function summaryOf({ subject, some, levels, like }, tree, found) {
+function summaryOf({ subject, some, also, levels, like }, tree, found) {
   const rows = new Set(found.map((i) => library.row[i])).size;
   const amount =
     counted(found.length, data.unit) + (data.unit === "passage" && rows ? ` from ${counted(rows, "document")}` : "");
+  const wherever = library.raised ? "that raise " : `whose main topic, or ${percent(SOME, 0)} or more, is `;
   const conditions = [
     like !== null && `most like “${shortened(library.text[like].trim(), 80)}”`,
     tree && inWords(tree),
     subject?.name && [
-      some ? `whose main topic, or ${percent(SOME, 0)} or more, is ` : "whose main topic is ",
+      some ? wherever : "whose main topic is ",
       subject.name,
     ],
+    also && ["together with ", topicLink(also)],
     subject && !subject.name && "with no main topic",
     ...levels.map((chosen) => [`with ${chosen[0].name} `, html("strong", {}, levelsInWords(chosen))]),
   ].filter(Boolean);
   const wider =
     !found.length && subject?.name && !some && " Some may still hold it as a smaller topic: tick the box above.";
+  const tagged =
+    levels.some(([facet]) => facet.key === "category") &&
+    [" This counts the coder's tags, with its mistakes. ", html("a", { href: "#codes" }, "Quote the corrected share"), "."];
   const sampled =
     library.sample.length < library.total &&
     `, in a random ${count(library.sample.length)} of all ${count(library.total)}`;
-  return [html("strong", {}, amount), conditions.length > 0 && " ", separated(conditions, ", "), sampled, ".", wider];
+  return [html("strong", {}, amount), conditions.length > 0 && " ", separated(conditions, ", "), sampled, ".", wider, tagged];
 }
 
 function save(filter) {

@@ -48,13 +48,13 @@ const dot = (cx, cy, r, colour, solid) => svg("circle", { cx, cy, r, stroke: col
 const arrow = (x, y, colour) => svg("path", { class: "off-scale", d: `M${x - 4} ${y + 3}l4 -8l4 8z`, stroke: colour, fill: "#fff" });
 
 // A series is { label, colour, dash, cells }, and a cell is one of `trendOf` with `href` and `hint`.
-export function lines(width, series, thinLabel) {
-  const cells = series.flatMap((one) => one.cells).filter((cell) => cell.documents);
+export function lines(width, series, thinLabel, axis = SHARE_AXIS) {
+  const cells = series.flatMap((one) => one.cells).filter((cell) => cell.share !== null);
   const solid = cells.some((cell) => cell.solid) ? cells.filter((cell) => cell.solid) : cells;
   // Neither a thin period nor a band from a few documents may flatten the lines.
   const top = largest([0.001, ...solid.map((cell) => cell.share)]);
   const highest = Math.min(largest([top, ...solid.map((cell) => cell.high)]), 1.5 * top);
-  const { axes, step, limit, x, y } = frame(width, width < 500 ? 230 : 290, highest, SHARE_AXIS);
+  const { axes, step, limit, x, y } = frame(width, width < 500 ? 230 : 290, highest, axis);
   const path = (one, run, name) => run.map((i) => `${x(i)},${y(one.cells[i][name])}`).join(" ");
 
   const bands = series.map((one) =>
@@ -69,7 +69,7 @@ export function lines(width, series, thinLabel) {
       svg("polyline", { points: path(one, run, "share"), ...stroke(one) }),
     ),
     one.cells.map((cell, i) => {
-      if (!cell.documents) return null;
+      if (cell.share === null) return null;
       const target = draw.box(x(i) - step / 2, y(cell.share) - 12, step, 24, "#fff", { "fill-opacity": 0 });
       return draw.mark(
         cell.href,

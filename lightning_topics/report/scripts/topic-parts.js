@@ -7,7 +7,8 @@ import { labelOf, languageName } from "./names.js";
 import { address, state } from "./state.js";
 import { count, counted, percent } from "./wording.js";
 
-export const flaggedLabel = (topic) => labelOf(topic) + (topic.unsteady ? " (unsteady)" : "");
+export const flaggedLabel = (topic) =>
+  labelOf(topic) + (topic.unsteady ? " (unsteady)" : "") + (topic.basis === "tags" ? " (count of tags)" : "");
 
 export function flagsOf(topic) {
   const heir = heirOf(state.draft, topic.topic);
@@ -16,6 +17,8 @@ export function flagsOf(topic) {
     topic.language && `in ${languageName(topic.language)}`,
     topic.absent && "not discussed",
     topic.unsteady && "unsteady",
+    topic.basis === "tags" && !topic.absent && "count of tags",
+    topic.basis === "codes" && "corrected by codes",
     heir !== topic.topic && `to be merged into ${heir}`,
   ];
   return flags.filter(Boolean).map((flag) => [" ", html("span", { class: "flag" }, flag)]);
@@ -35,3 +38,7 @@ export const quotesOf = (topic, quotes = topic.quotes) =>
 // The count is that of the list of texts to which the peak leads.
 export const peakInWords = ({ share, inWords, peak }) =>
   `${percent(share)} in ${inWords}, where it leads ${counted(peak.texts, data.unit)}`;
+
+// The texts that raise a topic. A long document raises it in the passages that it leads.
+export const raising = (topic, more = {}) =>
+  address("texts", { topic: topic.topic, some: data.unit === "document" ? 1 : null, ...more });

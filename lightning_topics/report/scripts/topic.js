@@ -3,19 +3,22 @@
 import { cards } from "./cards.js";
 import { contrastOf, data, peakOf, topics, trendOf } from "./data.js";
 import { differences, heldFixed } from "./differences.js";
-import { byId, fill, html, offer } from "./dom.js";
-import { BLUE, tickPercent } from "./drawing.js";
+import { byId, fill, html, offer, separated } from "./dom.js";
 import { showFigure } from "./figure.js";
 import { library } from "./library.js";
+import { byGroup } from "./means.js";
 import * as names from "./names.js";
-import { bars, intervals } from "./row-charts.js";
+import { bars } from "./row-charts.js";
 import { address, choose, go } from "./state.js";
 import { lineStyle, lines } from "./time-charts.js";
-import { peakInWords, quotesOf } from "./topic-parts.js";
+import { peakInWords, quotesOf, raising } from "./topic-parts.js";
 import { hintOf, meanColumns } from "./trends.js";
 import { OF_A_DOCUMENT, SHARE_AXIS, base, count, counted, percent, sentences } from "./wording.js";
 
 const ALL = "(all documents)";
+const MOST_COMPANIONS = 5;
+
+const axisOf = ({ basis }) => (basis === "codes" ? "Corrected share of the documents" : SHARE_AXIS);
 
 export const needsTexts = true;
 
@@ -53,17 +56,15 @@ export function show({ number, choices }) {
     byId(id).href = `#topic-${numbers.at((numbers.indexOf(topic.topic) + step) % numbers.length)}`;
   }
   const family = names.familyOf(topic);
-  fill(
-    byId("topic-family"),
-    `Topic ${topic.topic}`,
-    family && [", in the family ", names.familyLink(family)],
-  );
+  fill(byId("topic-family"), `Topic ${topic.topic}`, family && [", in the family ", names.familyLink(family)]);
   fill(byId("topic-name"), names.nameOf(topic));
   fill(byId("topic-sentence"), topic.suggestion?.sentence);
   fill(byId("topic-credit"), names.creditOf(topic, names.nameOf(topic)));
   fill(byId("topic-headline"), headlineOf(topic));
   fill(byId("topic-quotes"), quotesOf(topic));
   fill(byId("topic-summary"), summaryOf(topic));
+  fill(byId("topic-together"), companionsOf(topic));
+  fill(byId("topic-basis"), basisOf(topic));
   fill(byId("topic-steadiness"), steadinessOf(topic));
   byId("topic-refits").hidden = !topic.refits.length;
   fill(byId("topic-cautions"), cautionsOf(topic));
@@ -71,15 +72,18 @@ export function show({ number, choices }) {
   byId("topic-texts").href = address("texts", { topic: topic.topic });
   byId("topic-rename").href = address("edit", { at: `name-${topic.topic}` });
   fill(byId("typical"), library && cards(library.typical[topic.topic] ?? [], { topic: topic.topic }));
-  fill(
-    byId("refits"),
-    topic.refits.map(refitItem),
-  );
+  fill(byId("refits"), topic.refits.map(refitItem));
 
   const known = [ALL, ...data.groups.map(({ name }) => name)].filter((name) => choices.getAll("line").includes(name));
   const shown = known.length ? known : [ALL];
   for (const box of byId("series")?.querySelectorAll("input") ?? []) box.checked = shown.includes(box.value);
-  const figures = { words: wordsFigure, trend: trendFigure, groups: groupsFigure, mentions: mentionsFigure, effects: effectsFigure };
+  const figures = {
+    words: wordsFigure,
+    trend: trendFigure,
+    groups: groupsFigure,
+    mentions: mentionsFigure,
+    effects: effectsFigure,
+  };
   for (const [kind, build] of Object.entries(figures)) {
     if (!byId(`topic-${kind}`)) continue;
     const figure = build(topic, shown);
@@ -100,13 +104,43 @@ export function show({ number, choices }) {
   };
 }
 
+function sizeOf(topic) {
+  const share = percent(topic.share);
+  if (topic.basis === "codes") return `It is in ${share} of the documents (${percent(topic.low)} to ${percent(topic.high)})`;
+  if (topic.basis === "tags") return `By a count of the model's tags, it makes up ${share} ${OF_A_DOCUMENT}`;
+  const raised = topic.mentions !== null && [html("a", { href: raising(topic) }, `${percent(topic.mentions)} of the documents`), " raise it. "];
+  return [raised, `It makes up ${share} ${OF_A_DOCUMENT}`];
+}
+
+function basisOf({ basis, share, low, high }) {
+  if (basis === "codes") return "These figures are corrected by people's codes, so their intervals also cover the model's mistakes.";
+  if (basis === "tags") {
+    return "These figures count the model's tags, with its mistakes. For a real figure, code a random sample: the Codes view says how.";
+  }
+  return sentences(
+    low !== null && `Its share of ${percent(share)} has a 95% interval from ${percent(low)} to ${percent(high)}.`,
+    "These intervals allow for which documents happened to be in the table. They do not cover texts that the model tagged wrongly, or the other topics that another fit might find.",
+  );
+}
+
+function companionsOf(topic) {
+  const named = topic.together
+    .filter((one) => topics.has(one.topic))
+    .slice(0, MOST_COMPANIONS)
+    .map(({ topic: other, documents, lift }) => {
+      const both = counted(documents, "document");
+      const link = data.unit === "document" ? html("a", { href: raising(topic, { with: other }) }, both) : both;
+      return ["“", names.topicLink(topics.get(other)), "” (", link, `, ${lift.toFixed(1)} times chance)`];
+    });
+  return named.length > 0 && ["It is often raised together with ", separated(named, ", ", " and "), "."];
+}
+
 function headlineOf(topic) {
   if (topic.absent) return "";
   const peak = peakOf(topic);
   const most = topic.leading_group;
   return [
-    topic.mentions === null ? "It" : `${percent(topic.mentions)} of the documents raise it. It`,
-    ` makes up ${percent(topic.share)} ${OF_A_DOCUMENT}`,
+    sizeOf(topic),
     most && `, with most in ${most[0]} (${percent(most[1])})`,
     peak && `${most ? " and" : ", with"} a peak in ${peak.inWords}`,
     ".",
@@ -116,7 +150,7 @@ function headlineOf(topic) {
 function summaryOf(topic) {
   const peak = peakOf(topic);
   return sentences(
-    `It is the main topic of ${counted(topic.documents, "document")}.`,
+    topic.basis !== "codes" && `It is the main topic of ${counted(topic.documents, "document")}.`,
     peak && `Its peak is ${peakInWords(peak)}.`,
     topic.members.length > 1 && `It joins the model's topics ${topic.members.join(", ")}.`,
   );
@@ -199,13 +233,13 @@ function trendFigure(topic, shown) {
   return {
     title: "Its share over time",
     note: sentences(
-      "Each point is the mean over a period's documents, and a gap is a period with none.",
+      "Each point is the mean over a period's documents, and a gap is a period with no figure.",
       mixed
         ? `Only the interval of all documents allows for those of one ${data.columns.cluster} being alike.`
         : dependence(series[0].clustered),
     ),
     file: ["over time", ...shown.filter((name) => name !== ALL || shown.length > 1)],
-    chart: (width) => lines(width, series, `fewer than ${fewest.join(" or ")} documents, or a rise from just one`),
+    chart: (width) => lines(width, series, `fewer than ${fewest.join(" or ")} documents, or a rise from just one`, axisOf(topic)),
     sample: shown.map((name) => `${name === ALL ? "all" : name}, ${base(data.groups.find((one) => one.name === name) ?? data.base)}`).join("; "),
     table: () =>
       series.flatMap(({ label, cells }) =>
@@ -219,45 +253,36 @@ function trendFigure(topic, shown) {
   };
 }
 
-const groupsFigure = (topic) =>
-  byGroup(topic, topic.groups, "Its share", "the mean over a group's documents", SHARE_AXIS);
-
-const mentionsFigure = (topic) =>
-  topic.group_mentions &&
-  byGroup(topic, topic.group_mentions, "Who raises it,", "the part of a group's documents that raise it", "Documents that raise it");
-
-function byGroup(topic, { share, low, high }, title, meaning, axis) {
-  const means = data.groups
-    .map((group, i) => ({ ...group, share: share[i], low: low[i], high: high[i] }))
-    .sort((a, b) => b.share - a.share);
-  const rows = means.map((mean) => {
-    const href = address("texts", { topic: topic.topic, group: mean.name });
-    return {
-      ...mean,
-      label: mean.name,
-      href,
-      texts: href,
-      value: percent(mean.share),
-      at: mean.share,
-      filled: true,
-      colour: BLUE,
-      hint: hintOf(mean.name, mean),
-    };
-  });
-  const { clustered } = data.groups[0];
+function groupsFigure(topic) {
+  const href = (group) => address("texts", { topic: topic.topic, group });
   return {
-    title: `${title} by ${data.columns.group}`,
-    note: sentences(
-      `Each point is ${meaning}, with its 95% interval.`,
-      dependence(clustered),
-      low.includes(null) &&
-        `A cross is a group with a single ${clustered ? data.columns.cluster : "document"}, which has none.`,
-    ),
-    sample: means.length <= 6 && means.map((mean) => `${mean.name}, ${base(mean)}`).join("; "),
-    file: [title, "by", data.columns.group],
-    chart: (width) => intervals(width, rows, tickPercent, [axis]),
-    table: () => means.map((mean) => ({ ...names.topicColumns(topic), group: mean.name, ...meanColumns(mean) })),
+    title: `Its share by ${data.columns.group}`,
+    note: sentences("Each point is the mean over a group's documents.", groupIntervals(topic)),
+    file: ["by", data.columns.group],
+    ...byGroup(topic.groups, axisOf(topic), href, names.topicColumns(topic)),
   };
+}
+
+function mentionsFigure(topic) {
+  if (!topic.group_mentions || topic.basis === "codes") return null;
+  const href = (group) => raising(topic, { group });
+  return {
+    title: `Who raises it, by ${data.columns.group}`,
+    note: sentences("Each point is the part of a group's documents that raise it.", groupIntervals(topic)),
+    file: ["raised by", data.columns.group],
+    ...byGroup(topic.group_mentions, "Documents that raise it", href, names.topicColumns(topic)),
+  };
+}
+
+function groupIntervals({ basis, groups }) {
+  const { clustered } = data.groups[0];
+  if (basis === "tags" && groups.low.every((low) => low === null)) return "A count of tags has no interval.";
+  return sentences(
+    "The line is its 95% interval.",
+    dependence(clustered),
+    groups.low.some((low, i) => low === null && groups.share[i] !== null) &&
+      `A cross is a group with a single ${clustered ? data.columns.cluster : "document"}, which has none.`,
+  );
 }
 
 function effectsFigure(topic) {

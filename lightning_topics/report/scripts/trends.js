@@ -54,7 +54,7 @@ export function show({ choices }) {
     href: address(topicAddress(topic).slice(1), { line: group }),
     value: usual === null ? "" : percent(usual),
     cells: trend.map((cell) => {
-      if (!cell.documents) return null;
+      if (cell.share === null) return null;
       const [, colour] = STEPS.find(
         ([bound]) => (Math.max(usual, cell.share) < NEGLIGIBLE ? 1 : cell.share / usual) < bound,
       );
@@ -72,7 +72,7 @@ export function show({ choices }) {
   ];
   showFigure("trend-map", {
     title: `When each topic rose and fell${group === null ? "" : `, for ${group}`}`,
-    note: "Colour compares a topic's share in one period with its usual share, which is printed at the right. A blank period has no documents.",
+    note: "Colour compares a topic's share in one period with its usual share, which is printed at the right. A blank period has no figure.",
     sample: group !== null && `${data.columns.group} ${group}, ${base(data.groups[place])}`,
     file: ["trends", group ?? "all"],
     chart: (width) => [key(width, entries), ...periodMap(width, rows)],
@@ -83,7 +83,7 @@ export function show({ choices }) {
           group: group ?? "All",
           period: cell.period,
           ...meanColumns(cell),
-          times_usual: cell.documents && usual ? Number((cell.share / usual).toPrecision(4)) : null,
+          times_usual: cell.share !== null && usual ? Number((cell.share / usual).toPrecision(4)) : null,
           coloured: cell.sure,
           peak: Boolean(cell.peak),
         })),

@@ -1,0 +1,35 @@
+"""People's categories, as the page's scripts read them."""
+
+from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.report.packing import View, all_rounded, rounded
+
+_DISAGREEMENTS = 500
+_CHARACTERS = 400
+_BANDS = ("share", "low", "high")
+
+
+def category_views(exploration: Exploration, groups: list[str]) -> list[View]:
+    """In the order of the contrasts' estimates. What is given by group is in the order of `groups`."""
+    views = []
+    for row in exploration.coder.to_dict("records"):
+        own = exploration.categories[exploration.categories["category"] == row["category"]]
+        cells = {
+            "groups": own.dropna(subset="group").set_index("group").reindex(groups),
+            "periods": own.dropna(subset="period"),
+        }
+        views.append(
+            {"name": row["category"]}
+            | {name: rounded(row[name]) for name in _BANDS}
+            | {key: {name: all_rounded(table[name]) for name in _BANDS} for key, table in cells.items()}
+        )
+    return views
+
+
+def disagreement_views(exploration: Exploration) -> list[View]:
+    """The coded rows that the coder got wrong: as many as anybody would read, evenly spaced."""
+    table = exploration.disagreements
+    return [
+        {name: row[name] if isinstance(row[name], str) else "" for name in ("code", "tagged_as")}
+        | {"row": row["row"], "text": row["text"][:_CHARACTERS], "cut": len(row["text"]) > _CHARACTERS}
+        for row in table[:: -(-len(table) // _DISAGREEMENTS) or 1].to_dict("records")
+    ]
