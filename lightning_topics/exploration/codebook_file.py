@@ -96,7 +96,7 @@ def _cells(table: pd.DataFrame) -> Cells:
 def _table_entries(cells: Cells, where: str) -> Codebook:
     """A name's keywords stand in its row, or one a row in rows that repeat the name or leave it blank."""
     table = pd.DataFrame([dict(enumerate(row)) for row in cells]).fillna("")
-    table = table.map(lambda cell: re.sub(r"[^\S\n]+", " ", cell).strip())
+    table = table.map(lambda cell: re.sub(r"(?:[^\S\n]|\0|^```\w*$)+", " ", cell).strip())
     table = table.loc[(table != "").any(axis=1), (table != "").any()]
     if table.empty:
         return {}

@@ -35,7 +35,9 @@ def read_yaml(path: Path, keep_lines: bool = False) -> Any:
         data = path.read_bytes()
         text = data.decode(json.detect_encoding(data)).replace("\r\n", "\n")  # UTF-8, or Notepad's UTF-16
         if keep_lines:
-            text = _BARE_LINES.sub(r"\1 |\n\3\2\n", _NAME_AND_COLON.sub(r"\1: ", text.expandtabs(4)))
+            text = _BARE_LINES.sub(
+                r"\1 |\n\3\2\n", _NAME_AND_COLON.sub(r"\1: ", text.expandtabs(4).replace("\xa0", " "))
+            )
         return yaml.load(_PLAIN_LINE.sub(_quoted, text), _TextLoader)
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

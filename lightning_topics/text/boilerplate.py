@@ -27,6 +27,7 @@ _DATE_WORDS = regex.compile(
     "|nov|dec"
 )
 _ONLY_LETTERS = bytes(ord(chr(code).lower()) if bytes([code]).isalpha() else 32 for code in range(256))
+_DASH = re.compile(r" (?<=[.!?] )(?=[-–—]+ )")  # before a signature, where ICU reads on
 _PARAGRAPHS = re.compile(r"(\n\r?\n)")
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 FEWEST_RUN_ON = 4  # words of a template that is also cut from the start or end of a longer sentence
@@ -56,7 +57,7 @@ class Template(NamedTuple):
 
 def sentences_of(text: str) -> list[str]:
     """The borders of `sentence_ends`, and those after "Mr.": ICU starts far sooner without its titles."""
-    ends = accumulate(map(len, SentenceBreaker(_as_icu_expects(text), "en")), initial=0)
+    ends = accumulate(map(len, SentenceBreaker(_DASH.sub("\n", _as_icu_expects(text)), "en")), initial=0)
     return [text[start:end] for start, end in pairwise(ends)]
 
 

@@ -1,9 +1,10 @@
 """Finding the sentences that recur across many otherwise different texts, and are not what they are about."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from math import hypot, log
 from statistics import fmean
 
@@ -12,7 +13,7 @@ from lightning_topics.text.terms import Memo
 
 _FEWEST_TEXTS = 5
 _LEAST_PART = 0.005  # of the different texts
-_FEWEST_IN_A_PARAGRAPH = 10
+_FEWEST_IN_THE_BODY = 10  # texts, for a sentence that is no line at the head or foot
 _RARER = 3  # a text's own sentence is this many times rarer than its boilerplate
 _SHORT = 5  # words
 _MOST_NAMES = 6
@@ -21,6 +22,7 @@ _FEWEST_SUBJECTS = 8
 _NEARLY_ALL = 0.85
 _MOST_COMPARED = 100  # texts
 _MOST_TEMPLATES = 1_000
+_NUMBERED = re.compile(r"\d{3}|@|://")
 
 Key = tuple[int, ...]  # a template's words
 
@@ -28,9 +30,11 @@ Key = tuple[int, ...]  # a template's words
 @dataclass(slots=True, eq=False)
 class _Sentence:
     text: int
+    place: int
     line: int
     words: list[Word]  # each once, the rarest first
     shouted: bool
+    numbered: bool  # whether it holds a number, an address or a link
     repeats: int = 1  # the most texts that hold it or its like
 
 
@@ -53,17 +57,15 @@ class _Search:
         self.rows, self.stop_list = list(rows.values()), stop_list
         self.texts = [list(_sentences(number, text, words)) for number, text in enumerate(rows)]
         self.fewest = fewest
-        self.spread, self.small = (
-            Counter[int](),
-            Counter[int](),
-        )  # texts with a word, and with it in lower case
+        self.spread = Counter[int]()  # the texts that hold each word
+        self.small = Counter[int]()  # and those that hold it in lower case
         self.ordinary = defaultdict[int, set[_Sentence]](set)  # a word's sentences that do not recur
         self.files = defaultdict[Key, list[_Sentence]](list)
 
     def templates(self) -> list[Template]:
-        found, taken = list[Template](), set[_Sentence]()
+        found, taken, cut = list[Template](), set[_Sentence](), set[_Sentence]()
         for key, uses in self._candidates():
-            if len(found) == _MOST_TEMPLATES or len(set(uses) - taken) < min(self.fewest, len(uses) / 2):
+            if len(set(uses) - taken) < min(self.fewest, len(uses) / 2):
                 continue
             slots = [use.words[: -len(key)] for use in uses]
             plain = [word for word in chain.from_iterable(slots) if not self._is_name(word)]
@@ -73,10 +75,21 @@ class _Search:
                     taken.update(uses)  # so that no one form of it is judged alone
             elif self._is_boilerplate(key, uses):
                 taken.update(uses)
+                cut.update(uses)
                 names = max(sum(word.capital for word in words) for words in slots)
                 others = max(sum(not word.capital for word in words) for words in slots)
                 found.append(Template(key, names + bool(names), others))  # a new name may be longer
-        return found
+        return (found + self._signatures(cut))[:_MOST_TEMPLATES]
+
+    def _signatures(self, cut: set[_Sentence]) -> list[Template]:
+        """The names that stand alone under a line of boilerplate, as under "Kind regards", once or more."""
+        names = Counter[int]()
+        for text in self.texts if cut else ():
+            for before, one in pairwise(text[1:]):
+                signed = before in cut and one not in cut and one.line > before.line and len(one.words) < 4
+                if signed and not one.shouted and all(map(self._is_name, one.words)):
+                    names.update(word.digest for word in one.words)
+        return [Template([name], 2, 0) for name, times in names.most_common() if times > 1]
 
     def _candidates(self) -> list[tuple[Key, list[_Sentence]]]:
         for text in self.texts:
@@ -120,41 +133,51 @@ class _Search:
         own = {text: self._own(text, len(first)) for text in first}
         among = [use for use in first.values() if own[use.text]]
         # A sentence that is often all that people say is their answer. The shorter, the likelier.
-        alone = sum(self.rows[text] for text in first if not own[text])
-        if len(among) < self.fewest or alone > min(len(key) / 20, 0.5) * sum(
-            self.rows[text] for text in first
-        ):
+        alone = fmean([not own[text] for text in first], [self.rows[text] for text in first])
+        if len(among) < self.fewest or alone > min(len(key) / 20, 0.5):
             return False
 
-        def nearly_all(flags: Iterable[bool]) -> bool:
-            return fmean(flags) >= _NEARLY_ALL
+        def usually(holds: Callable[[_Sentence, list[_Sentence]], bool]) -> bool:
+            return fmean(holds(use, own[use.text]) for use in among) >= _NEARLY_ALL
 
-        fixed = uses[0].words[-len(key) :]
-        content = [word for word in fixed if word.text not in self.stop_list] or fixed
-        # A footer that has run into a text's last sentence does not make its words familiar.
-        run_on = len(set.intersection(*map(self.ordinary.__getitem__, key))) * (len(key) >= FEWEST_RUN_ON)
-        familiar = fmean(len(self.ordinary[word.digest]) - run_on >= len(first) / 2 for word in content) > 0.5
-        short = len(key) <= _SHORT
-        apart = nearly_all(all(one.line != use.line for one in own[use.text]) for use in among)
-        opens = nearly_all(self._precedes(use, own[use.text][0]) for use in among)
-        closes = nearly_all(self._precedes(own[use.text][-1], use) for use in among)
-        if familiar and (short or not (opens or closes)):
+        apart = usually(lambda use, own: all(one.line != use.line for one in own))
+        opens = usually(lambda use, own: use.place < own[0].place)
+        closes = usually(lambda use, own: use.place > own[-1].place)
+        in_block = usually(lambda use, _: self._has_fellow(use))
+        filled_in = usually(lambda use, _: use.numbered or len(use.words) > len(key))
+        short, placed = len(key) <= _SHORT, opens or closes
+        familiar = not in_block and self._is_familiar(key, uses[0], len(first))
+        if familiar and (short or not placed):
             return False
-        if apart and closes:  # a footer, even if each subject has its own
-            return True
-        if not apart and (
-            len(among) < _FEWEST_IN_A_PARAGRAPH or (short and not (closes and len(key) >= FEWEST_RUN_ON))
+        if closes and (apart or in_block or not (short or familiar or len(among) < _FEWEST_IN_THE_BODY)):
+            return True  # a footer, even if each subject has its own
+        if not (apart and placed) and len(among) < _FEWEST_IN_THE_BODY:
+            return False
+        if short and not (
+            apart or in_block or (placed and filled_in) or (closes and len(key) >= FEWEST_RUN_ON)
         ):
-            return False
+            return False  # "Too expensive. I left."
+        if not (short or placed or in_block) and usually(lambda use, _: len(use.words) > len(key)):
+            return False  # "A bill to suspend the duty on …"
         return not self._tells_the_subject(key, among)
+
+    def _has_fellow(self, use: _Sentence) -> bool:
+        """Whether a sentence beside it recurs just as often, as those of one footer do."""
+        beside = (one for one in self.texts[use.text] if abs(one.place - use.place) == 1)
+        return any(_NEARLY_ALL < one.repeats / use.repeats < 1 / _NEARLY_ALL for one in beside)
+
+    def _is_familiar(self, key: Key, use: _Sentence, texts: int) -> bool:
+        """Whether most of its words are common in what people wrote themselves."""
+        fixed = use.words[-len(key) :]
+        content = [word for word in fixed if word.text not in self.stop_list] or fixed
+        # A footer that has run into a text's last sentence does not count.
+        run_on = len(set.intersection(*map(self.ordinary.__getitem__, key))) * (len(key) >= FEWEST_RUN_ON)
+        return fmean(len(self.ordinary[word.digest]) - run_on >= texts / 2 for word in content) > 0.5
 
     def _own(self, text: int, repeats: int) -> list[_Sentence]:
         """A text's sentences that are far rarer than one with `repeats`, and more than a name."""
         rare = (one for one in self.texts[text] if one.repeats * _RARER <= repeats)
         return [one for one in rare if one.shouted or not all(map(self._is_name, one.words))]
-
-    def _precedes(self, first: _Sentence, second: _Sentence) -> bool:
-        return self.texts[first.text].index(first) < self.texts[first.text].index(second)
 
     def _tells_the_subject(self, key: Key, uses: list[_Sentence]) -> bool:
         """Whether its texts, or those that fill it in the same way, are more alike than any others."""
@@ -185,8 +208,9 @@ class _Search:
 
 def _sentences(number: int, text: str, words: Memo[tuple[Word, ...]]) -> Iterator[_Sentence]:
     line = 0
-    for sentence in sentences_of(text):
+    for place, sentence in enumerate(sentences_of(text)):
         found = {word.digest: word for word in chain.from_iterable(map(words.__getitem__, sentence.split()))}
         if found:
-            yield _Sentence(number, line, list(found.values()), sentence.isupper())
+            numbered = bool(_NUMBERED.search(sentence))
+            yield _Sentence(number, place, line, list(found.values()), sentence.isupper(), numbered)
         line += "\n" in sentence[len(sentence.rstrip()) :] or sentence.endswith("\r")

@@ -52,7 +52,9 @@ def framed(frame, every=3, seed=0):
         "{body}\r\n\r\nKind regards,\r\nFront Desk\r\nTel. {number}\r\n" + DISCLAIMER,
         "{body}\n\nOn {date}, {name} <{mail}> wrote:\n> We have your ticket T{number}. We will reply soon.",
         "CAUTION: this mail comes from outside the firm.\n{body}",
-        "Dear {first},\n{body}",
+        "Dear {first},\n{body}\nKind regards,\n{name}",
+        "{body} -- Globex Ltd. All rights reserved.",
+        "{body} Reference: 100{number}.",
         "{body} This mail was sent to {mail} by {name} on behalf of the firm.",
         "{open_body} Sent from my phone",
         "{body}\n\n{wrapped}",
@@ -120,7 +122,7 @@ CONTENT = {
     "a frame around the subject": [
         f"{body}\nI am writing to you about my {body.split()[3]}" for body in BODIES
     ],
-    "a sentence of one subject": framed("{body} The harvest came late again in the old orchard.", 4),
+    "a sentence of one subject": framed("The harvest came late again in the old orchard. {body}", 4),
     "a question from many senders": [f"Where is my parcel?\n{a} {b}" for a in FIRST for b in LAST] + BODIES,
     "few sentences in many orders": pooled(12, 3),
     "many sentences in many orders": pooled(200, 3),
