@@ -10,11 +10,12 @@ import pandas as pd
 from lightning_topics.analysis.agreement import Agreement, compare_with_codes
 from lightning_topics.analysis.categories import Categories
 from lightning_topics.analysis.changes import share_changes
-from lightning_topics.analysis.codes import split_codes
 from lightning_topics.analysis.design import Design
 from lightning_topics.analysis.edits import Edits
 from lightning_topics.analysis.effects import Effect, effects_table, estimate_contrasts
+from lightning_topics.analysis.entries import EntrySizes, added_words
 from lightning_topics.analysis.family_names import family_words
+from lightning_topics.analysis.fit_notes import fit_notes
 from lightning_topics.analysis.naming import Naming, given_names, names_of_families, topic_names
 from lightning_topics.analysis.plan import plan_analysis, set_aside
 from lightning_topics.analysis.run import Run
@@ -26,13 +27,10 @@ from lightning_topics.analysis.trends import shares_by_group, shares_overall
 from lightning_topics.analysis.typical import quotes, typical_passages
 from lightning_topics.analysis.waves import trends_by_wave
 from lightning_topics.errors import InputError
-from lightning_topics.tables.categories import label_key
-from lightning_topics.tables.columns import name_key
 from lightning_topics.tables.spreadsheet import with_columns
 from lightning_topics.text.stop_words import foreign_language
 
 _WORDS = 15
-_FEW_TEXTS = 10
 
 
 class Exploration:
@@ -55,7 +53,7 @@ class Exploration:
         """An entry that the texts do not discuss has none."""
         scores = zip(self.members, self._word_scores, strict=True)
         words = {topic: leading_words(own, self.run.words.vocabulary) for topic, own in scores}
-        return words | {topic: [] for topic in self._absent}
+        return words | {topic: [] for topic in self.absent}
 
     @cached_property
     def named(self) -> dict[int, str]:
@@ -184,12 +182,12 @@ class Exploration:
                 "hidden": [topic in self.edits.hide for topic in topics],
                 "documents": counts.to_numpy(np.int64),
                 "family": pd.Series(run.topics.families, dtype="Int64").reindex(topics).array,
-                "language": [self._foreign.get(topic, "") for topic in topics],
+                "language": [self.foreign.get(topic, "") for topic in topics],
                 **{name: sizes[name].array for name in ("fewest", "most")},
                 **overall.drop(columns=["topic", "share"]).rename(columns={"documents": "base"}),
             }
         )
-        return self._in_codes(table)
+        return self._entries.applied(table)
 
     @cached_property
     def family_words(self) -> dict[int, list[str]]:
@@ -229,7 +227,7 @@ class Exploration:
         rows = [
             (topic, self.run.words.vocabulary[word], float(scores[word]))
             for topic, scores in zip(self.members, self._word_scores, strict=True)
-            if topic not in self._absent
+            if topic not in self.absent
             for word in np.argsort(-scores, kind="stable")[:_WORDS]
         ]
         return self._with_names(pd.DataFrame(rows, columns=["topic", "word", "relevance"]))
@@ -261,13 +259,14 @@ class Exploration:
     def contrasts(self, design: Design, all_pairs: bool = False) -> list[Effect]:
         """For each of `topics`. An entry of the codebook that codes support has its category's."""
         effects = estimate_contrasts(self.shares, design, all_pairs)
-        return self.coded.within(effects, design, self._corrected) if self.coded else effects
+        places = {self.shares.columns.get_loc(topic): code for topic, code in self._entries.corrected.items()}
+        return self.coded.within(effects, design, places) if self.coded else effects
 
     @cached_property
     def groups(self) -> pd.DataFrame:
         if self.plan.groups is None:
             return pd.DataFrame()
-        return self._in_codes(
+        return self._entries.applied(
             self._with_names(shares_by_group(self.shares, self.plan.groups, **self._sampling))
         )
 
@@ -277,7 +276,7 @@ class Exploration:
             return pd.DataFrame()
         waves = self.run.waves[self.plan.used]
         table = trends_by_wave(self.shares, waves, self.plan.bins, self.plan.groups, **self._sampling)
-        return self._in_codes(self._with_names(table))
+        return self._entries.applied(self._with_names(table))
 
     @cached_property
     def changes(self) -> pd.DataFrame:
@@ -331,27 +330,13 @@ class Exploration:
         fits = self.run.refits.comparison.groupby("num_topics")
         table = fits[["npmi", "stability"]].mean()
         table["diversity"] = [own.explode().nunique() / len(own.explode()) for _, own in fits["words"]]
-        return (
-            self.run.refits.held_out.join(table, on="num_topics")
-            if len(self.run.refits.held_out)
-            else self.run.refits.held_out
-        )
+        scores = self.run.refits.held_out
+        return scores.join(table, on="num_topics") if len(scores) else scores
 
     @cached_property
     def added_words(self) -> dict[int, list[str]]:
         """For each entry of the codebook, its topic's leading words that were not among its keywords."""
-        run, added = self.run, {}
-        for topic in range(len(run.codebook.names)):
-            given = set(
-                run.codebook.keywords["keyword"][run.codebook.keywords["topic"] == topic]
-                .dropna()
-                .str.casefold()
-            )
-            words = leading_words(run.topics.word_scores[topic], run.words.vocabulary, 10 + len(given))
-            added[topic] = (
-                [] if topic in run.codebook.absent else [word for word in words if word not in given][:10]
-            )
-        return added
+        return added_words(self.run)
 
     @cached_property
     def codebook(self) -> pd.DataFrame:
@@ -387,18 +372,10 @@ class Exploration:
     def disagreements(self) -> pd.DataFrame:
         return self.coded.disagreements if self.coded else pd.DataFrame()
 
-    @cached_property
+    @property
     def entry_categories(self) -> dict[int, str]:
-        """The code that each entry of the codebook stands for: by its present name, or else by its first."""
-        entries, found = self.run.codebook.names, {}
-        codes = split_codes(self.run.documents["code"]).unique() if "code" in self.run.documents else ()
-        keys = {name_key(label_key(code)): code for code in codes}
-        for topic, members in self.members.items():
-            own = [entries[member] for member in members if member < len(entries)]
-            names = [self.names[topic], *own * (len(own) == 1)] if own else []
-            if code := next(filter(None, (keys.get(name_key(label_key(name))) for name in names)), None):
-                found[topic] = code
-        return found
+        """The code that each entry of the codebook stands for."""
+        return self._entries.categories
 
     @property
     def check(self) -> pd.DataFrame:
@@ -422,41 +399,7 @@ class Exploration:
     @cached_property
     def cautions(self) -> list[str]:
         """The notes that follow from the fitted topics."""
-        notes, absent = [], self._absent
-        if self.unplaced:
-            notes.append(
-                f"No topic fits {self.unplaced:,} of the {len(self.shares):,} documents. Their main_topic is "
-                "blank, and their shares still count."
-            )
-        if "tags" in self._bases.values():
-            bare = [repr(self.names[topic]) for topic, basis in self._bases.items() if basis == "tags"]
-            which = ", ".join(bare) if "codes" in self._bases.values() else "the codebook's entries"
-            notes.append(
-                f"The sizes of {which} only count the model's tags, and so have no interval. For real "
-                "figures, code the rows that `sample` draws, and pass them to `report --codes`."
-            )
-        notes += self.coded.notes if self.coded else []
-        if absent:
-            names = ", ".join(repr(self.names[topic]) for topic in absent)
-            notes.append(f"Warning: the texts do not seem to discuss these entries of the codebook: {names}.")
-        for code in sorted(set(self._foreign.values())):
-            led = ", ".join(str(topic) for topic, own in self._foreign.items() if own == code)
-            codes = ",".join([*self.run.asked["language"], code])
-            notes.append(
-                f"Warning: function words of the language {code!r} lead these topics, so they gather texts "
-                f"by language and not by subject: {led}. To drop those words, run again with "
-                f"--language {codes}."
-            )
-        largest = self.passage_shares[self.passages["placed"]].argmax(1)
-        sizes = zip(self.members, np.bincount(largest, minlength=len(self.members)), strict=True)
-        if thin := [
-            str(topic) for topic, size in sizes if size < _FEW_TEXTS and topic not in absent + self.edits.hide
-        ]:
-            notes.append(
-                f"Warning: these topics rest on fewer than {_FEW_TEXTS} texts each, so their words and sizes "
-                f"may be chance: {', '.join(thin)}. Read their texts, or fit fewer topics."
-            )
-        return notes
+        return fit_notes(self) + self._entries.notes + (self.coded.notes if self.coded else [])
 
     def similar(self, row: int, n: int = 10) -> pd.DataFrame:
         """The n documents most like the one in `row`, by Σₖ √(aₖ bₖ) over their topic shares."""
@@ -469,33 +412,8 @@ class Exploration:
         return table.assign(name=table["topic"].map(self._heirs).map(self.names))
 
     @cached_property
-    def _corrected(self) -> dict[int, str]:
-        """`entry_categories` where the codes give a figure, by the topic's place among `topics`."""
-        if self.coded is None or self.coded.not_random:
-            return {}
-        return {self.shares.columns.get_loc(topic): code for topic, code in self.entry_categories.items()}
-
-    @cached_property
-    def _bases(self) -> dict[int, str]:
-        """What each one's figures are of: `codes`, the model's `tags` of an entry, or a free `topic`."""
-        entries = len(self.run.codebook.names)
-        return {
-            topic: "codes" if place in self._corrected else "tags" if min(own) < entries else "topic"
-            for place, (topic, own) in enumerate(self.members.items())
-        }
-
-    def _in_codes(self, table: pd.DataFrame) -> pd.DataFrame:
-        """With `basis`. An entry has its category's size, or else no interval, as its tags may be wrong."""
-        table = table.assign(basis=table["topic"].map(self._bases))
-        if self.plan.guarded or self.coded:
-            table.loc[table["basis"] == "tags", table.filter(regex="low$|high$").columns] = np.nan
-        if self.coded and self._corrected:
-            names = table["topic"].map(self.entry_categories).dropna()
-            figures = self.coded.figures(names, table.loc[names.index])
-            for columns in ["share", "low", "high"], ["mentions", "mentions_low", "mentions_high"]:
-                if columns[0] in table:
-                    table.loc[names.index, columns] = figures
-        return table
+    def _entries(self) -> EntrySizes:
+        return EntrySizes(self.run, self.naming, self.coded)
 
     @property
     def _sampling(self) -> dict[str, Any]:
@@ -518,11 +436,12 @@ class Exploration:
         return self.plan.used[self._owners] & ((passages["known_words"] > 0) | passages["placed"]).to_numpy()
 
     @cached_property
-    def _absent(self) -> list[int]:
+    def absent(self) -> list[int]:
+        """The entries of the codebook that the texts do not discuss."""
         return [topic for topic in self.run.codebook.absent if self.members.get(topic) == [topic]]
 
     @cached_property
-    def _foreign(self) -> dict[int, str]:
+    def foreign(self) -> dict[int, str]:
         """The topics that another language's function words lead, and its code."""
         languages = self.run.asked["language"]
         codes = {topic: foreign_language(words, languages) for topic, words in self.top_words.items()}
@@ -530,8 +449,11 @@ class Exploration:
 
     @cached_property
     def _sizes(self) -> np.ndarray:
-        """Of the model's topics, and never quite 0, so that they can serve as weights."""
-        return self.model_shares[self.plan.used].mean(0) + 1e-12
+        """Of the model's topics, among the rows that each came with. As weights, none is quite 0."""
+        shares, waves = self.model_shares[self.plan.used], self.run.waves[self.plan.used]
+        own = self.run.topics.waves or [0] * self.run.num_topics
+        means = {wave: shares[waves == wave].mean(0) for wave in set(own)}
+        return np.array([means[wave][topic] for topic, wave in enumerate(own)]) + 1e-12
 
     @cached_property
     def _word_scores(self) -> np.ndarray:
