@@ -38,6 +38,8 @@ def compare_with_codes(
     from sklearn.metrics import cohen_kappa_score
 
     given = code_table(codes)
+    given = given[given.any(axis=1)]
+    main_topic, shares = main_topic.loc[given.index], shares.loc[given.index]
     levels, keys = given.columns, {name_key(label_key(level)): level for level in given}
     known = [*(entries or {}).items(), *names.items()]
     by_name = {
@@ -58,7 +60,7 @@ def compare_with_codes(
         for level, own in zip(levels, topics, strict=True)
     ]
     table = table.join(precision_and_recall(given.to_numpy(), tags))
-    table["coded_size"] = table["coded"] / len(codes)
+    table["coded_size"] = table["coded"] / len(given)
     table["share"] = [float(shares[own].mean().sum()) for own in topics]
     table["size_error"] = table["share"] - table["coded_size"]
 
@@ -68,10 +70,10 @@ def compare_with_codes(
     confusions = pd.DataFrame({"code": missed["code"], "tagged_as": tagged.loc[missed["row"]].to_numpy()})
     lost = _lost_when_held_out(votes.loc[list(by_rows)].to_numpy())
     overall = {
-        "rows": len(codes),
+        "rows": len(given),
         "agreement": float(agrees.mean()),
         "kappa": float(cohen_kappa_score(nearest, tagged)) if len({*nearest, *tagged}) > 1 else np.nan,
-        "held_out": float((agrees.sum() - lost) / len(codes)),
+        "held_out": float((agrees.sum() - lost) / len(given)),
     }
     return Agreement(table, confusions.value_counts().reset_index(name="documents"), overall)
 

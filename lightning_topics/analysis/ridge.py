@@ -127,7 +127,7 @@ def fit_ridge(
         kernel = (own.words @ own.words.T).toarray() + smooth @ smooth.T
         # The diagonal gets back what the landmarks miss. Averaging blocks steadies a fit as a penalty does.
         missed = np.maximum(height - np.square(smooth).sum(1), 0)
-        kernel[np.diag_indices(len(block))] += missed + _PENALTY * (1 + height) / len(blocks)
+        kernel[np.diag_indices(len(block))] += (missed + _PENALTY * (1 + height)) / len(blocks)
         inverse = linalg.inv(kernel, overwrite_a=True, check_finite=False)
         dual = inverse @ targets[block].astype(np.float32) / len(blocks)
         ridge.word_weights += own.words[:, words].T @ dual
