@@ -20,6 +20,7 @@ _CELL_CHARACTERS = 16_000  # Excel's 32,767 are of UTF-16, in which an emoji tak
 _CUT = " […] The whole text is in documents.csv."
 _LISTED_CHARACTERS = 255  # Excel's limit for a drop-down list that is spelt out
 _FORMULAS_RESULT = re.compile(r"#[A-Z/0]+[!?]?|[-\d.,]*")
+_THOUSANDS = r"[,. '’](?=\d{3}\b)"
 _NOT_A_LETTER = re.compile(r"_x[0-9a-f]{4}_|[\W_]+")  # with a workbook's escapes for control characters
 
 
@@ -113,7 +114,9 @@ def _positions(codes: pd.Series, index: pd.Index) -> np.ndarray:
 
 def _rows(cells: pd.Series, count: int, name: str) -> np.ndarray:
     labels = tidy_cells(cells)
-    numbers = pd.to_numeric(labels, errors="coerce")
+    numbers = pd.to_numeric(
+        labels.str.normalize("NFKC").str.replace(_THOUSANDS, "", regex=True), errors="coerce"
+    )
     if (wrong := ~numbers.between(1, count) | (numbers % 1 != 0)).any():
         raise InputError(
             f"In {name}, a coded line has the row {listing(labels[wrong].fillna('')[:1])}, but this run's "
