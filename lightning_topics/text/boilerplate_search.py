@@ -146,6 +146,9 @@ class _Search:
         in_block = usually(lambda use, _: self._has_fellow(use))
         filled_in = usually(lambda use, _: use.numbered or len(use.words) > len(key))
         short, placed = len(key) <= _SHORT, opens or closes
+        # Where repeated texts were removed beforehand, one "Too expensive" stands for all.
+        if len(key) < FEWEST_RUN_ON and not in_block and any(len(self.texts[text]) == 1 for text in first):
+            return False
         familiar = not in_block and self._is_familiar(key, uses[0], len(first))
         if familiar and (short or not placed):
             return False

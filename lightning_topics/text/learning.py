@@ -60,13 +60,18 @@ class WordLearner:
             keep_words=[found[0] if found else word for word, found in zip(keywords, lemmas, strict=True)]
         )
 
+    def denoising_tokenizer(self, texts: Sequence[str], keywords: Sequence[str] = ()) -> Tokenizer:
+        """With the noise of `texts`, repeats included. Given as `tokenizer` to a later fit, it keeps that."""
+        base = self.base_tokenizer(keywords)
+        if base.rules < 3 or base.noise is not None:
+            return base
+        noise = learn_noise(texts, base._stop_list, boilerplate=not self.options.keep_boilerplate)
+        return base._with(base.settings() | {"noise": noise})
+
     def fitted_tokenizer(self, texts: Iterable[str], keywords: Sequence[str] = ()) -> Tokenizer:
         """With all that it learns from `texts`, a sample of whole training texts that fits in memory."""
         texts = list(texts)
-        base = self.base_tokenizer([*keywords, *starred_forms(keywords, texts, self._base)])
-        if base.rules > 2 and not base.noise:
-            noise = learn_noise(texts, base._stop_list, boilerplate=not self.options.keep_boilerplate)
-            base = base._with(base.settings() | {"noise": noise})
+        base = self.denoising_tokenizer(texts, [*keywords, *starred_forms(keywords, texts, self._base)])
         if not self.learns_phrases:
             return base
 

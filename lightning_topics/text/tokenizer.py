@@ -46,7 +46,7 @@ class Tokenizer:
         numbers: keep numbers.
         emoji: keep emoji.
         segmenter: split Chinese, Japanese and Thai into words, and not into overlapping pairs of characters.
-        noise: the boilerplate and the split words that a fit has learned.
+        noise: the boilerplate and the split words that a fit has learned. None before any fit.
         rules: the version of the rules. A stored model keeps the one that it was fitted with.
     """
 
@@ -85,8 +85,8 @@ class Tokenizer:
         self.min_length, self.lemmatize, self.rules = int(min_length), bool(lemmatize), int(rules)
         self.numbers, self.emoji = bool(numbers), bool(emoji)
         self.segmenter = rules > 1 and bool(segmenter)
-        self.noise = dict(noise or {})
-        self._cleaner = Cleaner(**self.noise)
+        self.noise = None if noise is None else dict(noise)
+        self._cleaner = Cleaner(**noise or {})
         self._splitter = FirstRules() if rules == 1 else Terms(self.segmenter, self.keep_words)
         self._stop_list = frozenset[str]().union(*map(self._splitter.stop_list, self.languages))
         self._index_entries()
@@ -133,7 +133,7 @@ class Tokenizer:
             "emoji": self.emoji,
             "segmenter": self.segmenter,
             "rules": self.rules,
-        } | ({"noise": self.noise} if self.noise else {})
+        } | ({} if self.noise is None else {"noise": self.noise})
 
     def _extended(self, **lists: Iterable[str]) -> Self:
         """A copy with more `stop_words`, `keep_words`, `phrases` or `free_words`."""

@@ -102,6 +102,12 @@ def test_an_own_tokenizer_gets_the_clean_text():
     assert fitted(texts, tokenizer=str.split)(texts[0]) == BODIES[0].split()
 
 
+def test_a_tokenizer_keeps_the_noise_that_it_has_learned():
+    texts = framed("{body} " + DISCLAIMER, 15)
+    first = TextOptions().learner.denoising_tokenizer(texts + [DISCLAIMER] * 50)
+    assert fitted(texts, tokenizer=first).clean(DISCLAIMER) == DISCLAIMER != fitted(texts).clean(DISCLAIMER)
+
+
 def pooled(size, sentences):
     rng = random.Random(0)
     return [" ".join(rng.choices(BODIES[:size], k=sentences)) for _ in range(300)]
@@ -110,7 +116,7 @@ def pooled(size, sentences):
 SUBJECTS = ["Orchard", "Concert", "Voyage", "Safari"]
 CONTENT = {
     "a short answer, also among others": framed("Too expensive. {body}") + ["too expensive"] * 5,
-    "a short answer in a second column": framed("{body}\n\ntoo expensive") + ["Too expensive"] * 30,
+    "a short answer in a second column": [*framed("{body}\n\ntoo expensive"), "Too expensive"],
     "a retweet that some comment on": framed("{body} " + DISCLAIMER, 15) + [DISCLAIMER] * 50,
     "a set phrase": [
         f"A bill to amend the Revenue Code for {body[:-1]}, and for other purposes." for body in BODIES
