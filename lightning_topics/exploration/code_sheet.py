@@ -134,7 +134,7 @@ def _refuse_other_texts(shown: list[str], own: list[str], places: np.ndarray, na
         cause = "The sheet seems to be from another run, or one of its columns was sorted alone."
     raise InputError(
         f"In {name}, the text of row {places[line] + 1} is {listing([shown[line]])}, but the run has "
-        f"{listing([own[line]])}. The texts differ in {len(wrong):,} of the {len(shown):,} coded rows. {cause}"
+        f"{listing([own[line]])}. {len(wrong):,} of the {len(shown):,} coded rows differ. {cause}"
     )
 
 
