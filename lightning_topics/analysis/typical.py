@@ -1,12 +1,13 @@
 """The texts that show best what a topic is about."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from lightning_topics.text.sentences import sentence_ends
+from lightning_topics.text.sentences import sentence_ends_of
 
 _SHOWN = 8
 _CANDIDATES = 300
@@ -56,8 +57,8 @@ def quotes(
     places, _ = _candidates(passages, shares, authors)
     leading = [(_word_set(word), 1 / np.sqrt(rank)) for rank, word in enumerate(words, start=1)]
     ranked = []
-    for place, text in zip(places.tolist(), passages["text"].iloc[places], strict=True):
-        for sentence in _sentences(text):
+    for place, sentences in zip(places.tolist(), _sentences(passages["text"].iloc[places]), strict=True):
+        for sentence in sentences:
             quote = _shortened(sentence)
             held = _word_set(quote)
             merit = (0.1 + sum(weight for word, weight in leading if word <= held)) * shares[place]
@@ -94,11 +95,12 @@ def _candidates(
     return places[turns < _CANDIDATES // 20][: _CANDIDATES // 4], scores
 
 
-def _sentences(text: str) -> list[str]:
-    """Without links. A text that is short enough stays whole."""
-    text = " ".join(_LINK.sub(" ", text[: 2 * _READ_CHARACTERS]).split()).removesuffix(" …")
-    ends = [len(text)] if len(text) <= _QUOTE_CHARACTERS else sentence_ends(text)
-    return [text[start:end].strip() for start, end in zip([0, *ends], ends, strict=False) if end > start]
+def _sentences(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Of each text, without links. One that is short enough stays whole."""
+    tidy = [" ".join(_LINK.sub(" ", text[:_READ_CHARACTERS]).split()).removesuffix(" …") for text in texts]
+    for text, ends in zip(tidy, sentence_ends_of(tidy), strict=True):
+        ends = [len(text)] if len(text) <= _QUOTE_CHARACTERS else ends
+        yield [text[start:end].strip() for start, end in pairwise([0, *ends]) if end > start]
 
 
 def _shortened(sentence: str) -> str:

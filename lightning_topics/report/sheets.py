@@ -1,27 +1,30 @@
 """Writing tables into an Excel file, so that text stays text and nothing is dropped unseen."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import pandas as pd
 from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
+
+from lightning_topics.report.sheet_rows import with_rows
 
 MAX_ROWS = 1_048_576
 MAX_CHARACTERS = 32_767
 
 _LINE = 15  # points
+_LEFT = {"align": "left", "indent": 1}
 _STYLES: dict[str, dict[str, Any]] = {
-    "plain": {"indent": 1},
-    "wrapped": {"text_wrap": True, "indent": 1},
-    "strong": {"bold": True, "text_wrap": True, "indent": 1},
+    "plain": {**_LEFT},
+    "wrapped": {"text_wrap": True, **_LEFT},
+    "strong": {"bold": True, "text_wrap": True, **_LEFT},
     "count": {"num_format": "#,##0"},
-    "number": {"num_format": "0", "align": "left", "indent": 1},
+    "number": {"num_format": "0", **_LEFT},
     "decimal": {"num_format": "0.00"},
     "percent": {"num_format": "0.0%"},
     "change": {"num_format": "+0.0%;-0.0%;0.0%"},
@@ -35,7 +38,7 @@ _STYLES: dict[str, dict[str, Any]] = {
         "bg_color": "#1f5f87",
         "text_wrap": True,
         "valign": "bottom",
-        "indent": 1,
+        **_LEFT,
     },
 }
 _STYLES["head right"] = _STYLES["head"] | {"align": "right", "indent": 0}
@@ -59,6 +62,7 @@ class Styled(NamedTuple):
 class Book:
     def __init__(self, workbook: Workbook) -> None:
         self._workbook = workbook
+        self.long_tables: dict[str, list[pd.Series]] = {}  # by their sheet's place in the archive
         self._formats = {
             name: workbook.add_format(({"valign": "top"} if name in ("title", "note") else _RULED) | own)
             for name, own in _STYLES.items()
@@ -69,25 +73,32 @@ class Book:
         name: str,
         columns: Sequence[Column],
         rows: Iterable[Sequence[object]],
-        title: str = "",
+        title: str,
         note: str = "",
         frozen: int = 1,
     ) -> None:
-        """The header and the first `frozen` columns stay in view. Rows past the limit get a new sheet."""
-        sheet, place, sheets = *self._sheet(name, columns, title, note, frozen), 1
-        for row in rows:
-            if place == MAX_ROWS:
-                sheets += 1
-                sheet, place = self._sheet(f"{name} {sheets}", columns, title, note, frozen)
+        """A sheet whose header and first `frozen` columns stay in view."""
+        sheet, top = self._sheet(name, columns, title, note, frozen)
+        for place, row in enumerate(rows, top):
             lines = 1
             for number, (cell, column) in enumerate(zip(row, columns, strict=False)):
                 value, style = cell if isinstance(cell, Styled) else (cell, column.style)
                 self._write(sheet, place, number, value, style)
                 if isinstance(value, str) and "text_wrap" in _STYLES[style]:
                     lines = max(lines, _lines(value, column.width))
-            # Programs differ in whether they fit a row to its text, and one text could fill the screen.
+            # Programs differ in whether they fit a row to its text.
             sheet.set_row(place, min(_LINE * lines + 1, 409))
-            place += 1
+
+    def long_table(self, name: str, columns: Mapping[Column, pd.Series]) -> None:
+        """A table whose texts are `fitting`. Rows past a sheet's limit go on to further sheets."""
+        cells = list(columns.values())
+        for number, start in enumerate(range(0, len(cells[0]), MAX_ROWS - 1), start=1):
+            sheet, _ = self._sheet(f"{name} {number}" if start else name, list(columns), "", "", 1)
+            for place, column in enumerate(columns):
+                sheet.set_column(place, place, column.width, self._formats[column.style])
+            own = [column.iloc[start : start + MAX_ROWS - 1] for column in cells]
+            sheet.autofilter(0, 0, len(own[0]), len(own) - 1)
+            self.long_tables[f"xl/worksheets/sheet{sheet.index + 1}.xml"] = own
 
     def _sheet(
         self, name: str, columns: Sequence[Column], title: str, note: str, frozen: int
@@ -104,8 +115,6 @@ class Book:
             sheet.set_row(1, _LINE * _lines(note, sum(one.width for one in columns[: last + 1])) + 1)
             sheet.merge_range(1, 0, 1, last, "", self._formats["note"])
             self._write(sheet, 1, 0, note, "note")
-        else:
-            sheet.autofilter(0, 0, MAX_ROWS - 1, len(columns) - 1)
         sheet.set_row(top, _LINE * max(_lines(one.heading, one.width - 2) for one in columns) + 3)
         for number, column in enumerate(columns):
             self._write(
@@ -132,13 +141,17 @@ class Book:
 @contextmanager
 def new_book(path: Path) -> Iterator[Book]:
     """The file is signed in its archive's comment, for `was_changed`."""
-    try:
-        with Workbook(path, {"constant_memory": True, "use_zip64": True}) as workbook:
-            workbook.set_properties({"created": datetime(1980, 1, 1)})  # the same run gives the same file
-            yield Book(workbook)
-    except FileCreateError as error:
-        raise error.args[0] from None  # the system's own error, such as a full disk
-    with ZipFile(path, "a") as archive:
+    with Workbook(frame := BytesIO(), {"in_memory": True}) as workbook:
+        workbook.set_properties({"created": datetime(1980, 1, 1)})  # the same run gives the same file
+        yield (book := Book(workbook))
+    with ZipFile(frame) as parts, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as archive:
+        for name in parts.namelist():
+            xml, columns = parts.read(name).decode(), book.long_tables.get(name, [])
+            # A rough bound on the sheet's size. Some programs cannot read ZIP64, so only a huge one gets it.
+            size = sum(100 * len(own) + 2 * own.memory_usage(deep=True) for own in columns)
+            with archive.open(name, "w", force_zip64=size >= 2**31) as part:
+                for piece in with_rows(xml, columns) if columns else [xml]:
+                    part.write(piece.encode(errors="replace"))
         archive.comment = _signature(archive)
 
 
@@ -153,6 +166,8 @@ def was_changed(path: Path) -> bool:
 
 def fitting(text: str, whole: str) -> str:
     """The text if a cell can hold it. Otherwise its start, marked at both ends with where the `whole` is."""
+    if len(text) < MAX_CHARACTERS / 2 and text.isascii():
+        return text
     units = text.encode("utf-16-le", "replace")  # Excel counts an emoji as two
     if len(units) < 2 * MAX_CHARACTERS:
         return units.decode("utf-16-le")

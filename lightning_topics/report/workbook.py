@@ -179,14 +179,16 @@ def _rows(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
     columns |= {Column(str(names[role]), "plain", 17): pd.Series(cells) for role, cells in about.items()}
     for facet in facets_of(exploration):
         if facet.key not in ("group", "period", "category"):
-            columns[Column(facet.name, "plain", 16)] = pd.Series(np.array([*facet.levels, None])[facet.codes])
+            columns[Column(facet.name, "plain", 16)] = pd.Series(
+                np.array([*(fitting(level, "") for level in facet.levels), None])[facet.codes]
+            )
     if run.columns.weight:
         columns[Column(run.columns.weight, "decimal", 10)] = rows["weight"]
     columns[Column("Main topic", "number", 9)] = main
     columns[Column("Its name", "plain", 36)] = main.map(topics["name"])
     if exploration.mentions is not None:
         raised, labels = exploration.mentions[topics.index], topics["name"].to_numpy()
-        listed = pd.Series(["; ".join(labels[own]) for own in raised.to_numpy()], raised.index)
+        listed = pd.Series([fitting("; ".join(labels[own]), "") for own in raised.to_numpy()], raised.index)
         columns[Column("Topics raised", "plain", 40)] = listed.reindex(rows.index)
     if exploration.coded:
         columns[Column("Category", "plain", 24)] = run.codes.answers["category"]
@@ -196,7 +198,7 @@ def _rows(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
         fitting(text, f"All of it is in row {row} of documents.csv.") for row, text in rows["text"].items()
     ]
     columns[Column("Text", "plain", 120)] = pd.Series(texts, dtype=object)
-    _write(book, "Rows", columns, "", "", 1)
+    book.long_table("Rows", {column: cells for column, cells in columns.items() if cells.notna().any()})
 
 
 def _notes(exploration: Exploration) -> Iterator[tuple[str, str]]:

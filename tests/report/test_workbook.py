@@ -2,6 +2,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.utils.escape import unescape
 
 from lightning_topics.analysis.edits import Edits
 from lightning_topics.analysis.exploration import Exploration
@@ -10,7 +11,14 @@ from lightning_topics.report.workbook import was_changed, write_workbook
 from tests.analysis.runs import changed
 from tests.report.planted import posts, run_of
 
-ODD = ["=1+1", "<r><t>a</t></r>", "007", "https://example.org", "🌾" * 20_000, "word " * 9_000]
+ODD = [
+    "=1+1",
+    "<r><t>a</t></r>",
+    "007",
+    "a\x01 & _x0041_\nhttps://example.org",
+    "🌾" * 20_000,
+    "word " * 9_000,
+]
 
 
 @pytest.fixture(scope="module")
@@ -55,8 +63,9 @@ def test_the_crosstab_has_bases_and_the_letters_of_the_clear_effects(found, path
 
 
 def test_texts_stay_text_and_a_long_one_is_cut_visibly(path):
-    texts = [row[-1] for row in openpyxl.load_workbook(path)["Rows"].iter_rows(2, 7, values_only=True)]
-    assert [text.strip() for text in texts[:4]] == ODD[:4]
+    sheet = openpyxl.load_workbook(path, read_only=True)["Rows"]
+    texts = [unescape(row[-1]) for row in sheet.iter_rows(2, 7, values_only=True)]
+    assert texts[:4] == ODD[:4] and sheet.max_row == len(posts()) + 1
     for row, text in enumerate(texts[4:], start=5):
         assert 32_000 < len(text.encode("utf-16-le")) / 2 <= 32_767
         assert text.startswith("[Cut short]") and text.endswith(f"row {row} of documents.csv.]")

@@ -7,7 +7,7 @@ import { showFigure } from "./figure.js";
 import { topicAddress, topicLink } from "./names.js";
 import { address } from "./state.js";
 import { flaggedLabel, flagsOf, quotesOf } from "./topic-parts.js";
-import { OF_A_DOCUMENT, base, counted, percent, points } from "./wording.js";
+import { OF_A_DOCUMENT, base, counted, percent, points, sentences } from "./wording.js";
 
 export function show() {
   const { before, after, wave } = data.update;
@@ -50,7 +50,11 @@ export function show() {
     }));
   showFigure("changes-figure", {
     title: "The change in every topic",
-    note: "Each point is a topic's share in the latest documents, less its share before, in percentage points.",
+    note: sentences(
+      "Each point is a topic's share in the latest documents, less its share before, in percentage points.",
+      "Among many topics some move by chance, so a hollow point's interval can miss zero.",
+      data.columns.cluster && `Intervals allow for documents of one ${data.columns.cluster} being alike.`,
+    ),
     sample: `the latest ${base(after)}; ${base(before)} before`,
     file: ["changes"],
     ...differences(items, ["← fell", "rose →"]),

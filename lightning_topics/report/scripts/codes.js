@@ -3,7 +3,7 @@
 import { data } from "./data.js";
 import { byId, fill, html, offer } from "./dom.js";
 import { BLUE, INK, tickPercent } from "./drawing.js";
-import { showFigure } from "./figure.js";
+import { showFigures } from "./figure.js";
 import { library, matching } from "./library.js";
 import { byGroup } from "./means.js";
 import { intervals } from "./row-charts.js";
@@ -33,8 +33,10 @@ export function show({ choices }) {
   offer(byId("category-choice"), [["", "All"], ...data.categories.map(({ name }) => [name, name])], category?.name ?? "");
   byId("category-texts").hidden = !category;
   byId("category-texts").href = textsOf(category?.name);
-  showFigure("category-shares", category && data.groups.length ? groupsFigure(category) : sharesFigure());
-  showFigure("category-trend", category && trendFigure(category));
+  showFigures({
+    "category-shares": category && data.groups.length ? groupsFigure(category) : sharesFigure(),
+    "category-trend": category && trendFigure(category),
+  });
   showDisagreements(category?.name, choices);
 }
 

@@ -33,6 +33,13 @@ export function showFigure(id, figure) {
   );
 }
 
+// Figures that share a row, by id. A figure's width depends on which of the others are there.
+export function showFigures(figures) {
+  const present = Object.entries(figures).filter(([id]) => byId(id));
+  for (const [id, figure] of present) byId(id).hidden = !figure;
+  for (const [id, figure] of present) showFigure(id, figure);
+}
+
 function saveButton(kind, title, onclick) {
   const label = kind.toUpperCase();
   return html(

@@ -4,7 +4,7 @@ import { cards } from "./cards.js";
 import { contrastOf, data, peakOf, topics, trendOf } from "./data.js";
 import { differences, heldFixed } from "./differences.js";
 import { byId, fill, html, offer, separated } from "./dom.js";
-import { showFigure } from "./figure.js";
+import { showFigures } from "./figure.js";
 import { library } from "./library.js";
 import { byGroup } from "./means.js";
 import * as names from "./names.js";
@@ -84,18 +84,10 @@ export function show({ number, choices }) {
     mentions: mentionsFigure,
     effects: effectsFigure,
   };
-  for (const [kind, build] of Object.entries(figures)) {
-    if (!byId(`topic-${kind}`)) continue;
-    const figure = build(topic, shown);
-    showFigure(
-      `topic-${kind}`,
-      figure && {
-        ...figure,
-        subject: `Topic ${names.labelOf(topic)}`,
-        file: ["topic", names.labelOf(topic), ...figure.file],
-      },
-    );
-  }
+  const about = (figure) =>
+    figure && { ...figure, subject: `Topic ${names.labelOf(topic)}`, file: ["topic", names.labelOf(topic), ...figure.file] };
+  const drawn = Object.entries(figures).filter(([kind]) => byId(`topic-${kind}`));
+  showFigures(Object.fromEntries(drawn.map(([kind, build]) => [`topic-${kind}`, about(build(topic, shown))])));
   return {
     notice:
       number !== null &&
