@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from lightning_topics.exploration import folder, outputs
 from lightning_topics.exploration.archive import save_run
 from lightning_topics.exploration.code_sheet import read_codes
 from lightning_topics.exploration.config_file import config_text
+from lightning_topics.exploration.languages import languages_of
 from lightning_topics.exploration.progress import sayer
 from lightning_topics.exploration.reading import asked_of, read_input
 from lightning_topics.exploration.results import Results, open_run
@@ -64,6 +66,15 @@ def explore(
             own = outputs.own_files(earlier) if earlier else []
             folder.spare_inputs(target, [*own, *outputs.expected_files(asked)], [path, *asked.files()])
         given = read_input(source, asked, embeddings, [target] if target else [])
+        if (
+            "language" not in settings
+            and tokenizer is None
+            and len(languages := languages_of(given.texts)) > 1
+        ):
+            asked = replace(asked, language=languages)
+            given.notes.append(
+                f"Stop words are dropped in these languages: {', '.join(languages)}. --language sets them."
+            )
         if codes is not None:
             read_codes(
                 codes, pd.Series(given.texts).map(readable), given.table.index

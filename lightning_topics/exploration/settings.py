@@ -50,6 +50,9 @@ class Settings(FileOptions, TextOptions):
     accelerator: str | None = option(None, "DEVICE", "cpu, gpu or auto; by default a GPU for large jobs only")
     seed: int = option(0, "N", "the same seed gives the same report")
 
+    language: Sequence[str] = option(
+        ("en",), "CODE", "of the stop words, or none; others are found if not given"
+    )
     phrases: bool | Sequence[str] = option(True, "", "learn phrases, such as 'new york' (the default)")
     passage_words: int | None = option(
         None, "N", "split texts into passages of about this many words; 0 never splits; long texts by default"
