@@ -1,4 +1,4 @@
-"""Figures 2, 3 and 5 of Vendrow, Haddock and Needell (2021), and the tree of the tweets.
+"""Figures 2 to 5 of Vendrow, Haddock and Needell (2021).
 
 python benchmarks/hierarchy/ncpd_figures.py [tweets.csv] [--out docs/images] [--format svg]
 """
@@ -10,7 +10,7 @@ import numpy as np
 from ncpd_common import TWEETS_HELP, fit
 
 import lightning_topics as lt
-from lightning_topics.figures.printing import comparison_figure, profile_figure, save_figure, tree_figure
+from lightning_topics.figures.printing import comparison_figure, profile_figure, save_figure
 from lightning_topics.hierarchy.functional.topic_loss import matched_topics
 
 RANKS = (7, 4, 2)
@@ -40,14 +40,16 @@ def main():
     parser.add_argument("--out", type=Path, default=Path("docs/images"))
     parser.add_argument("--format", choices=["svg", "pdf", "png"], default="svg")
     options = parser.parse_args()
-    figures = {f"synthetic-{noise}": synthetic(noise) for noise in (0.1, 0.4)}
+    figures = {"synthetic": synthetic(0.4)}
     if options.tweets:
         data = lt.TwitterTensorDataModule(options.tweets)
-        fit(nested := lt.NeuralNCPD((8, 4, 2)), data)
-        fit(independent := lt.StandardNCPD((4, 2)), data)
-        figures["tree"] = tree_figure(nested.tables())
-        figures["tweets"] = profile_figure(nested.tables())
-        figures["tweets-standard"] = profile_figure(independent.tables())
+        for name, model in {
+            "tweets": lt.NeuralNCPD((8, 4, 2)),
+            "tweets-greedy": lt.StandardHNCPD((8, 4, 2)),
+            "tweets-standard": lt.StandardNCPD((4, 2)),
+        }.items():
+            fit(model, data)
+            figures[name] = profile_figure(model.tables())
     options.out.mkdir(parents=True, exist_ok=True)
     for name, figure in figures.items():
         save_figure(figure, options.out / f"ncpd-{name}.{options.format}")

@@ -1,6 +1,7 @@
 """Peak memory of a default fit to five million non-zeros, the interpreter and the input included.
 
 python benchmarks/hierarchy/ncpd_memory.py [--shape 500 400 50000] [--steps 200] [--processes 1]
+    [--val_fraction 0]
 """
 
 import argparse
@@ -33,9 +34,10 @@ def main():
     parser.add_argument("--entries", type=int, default=5_010_000, help="draws; a few fall on the same cell")
     parser.add_argument("--steps", type=int, default=200)
     parser.add_argument("--processes", type=int, default=1)
+    parser.add_argument("--val_fraction", type=float, default=0.0)
     options = parser.parse_args()
     array = planted_tensor(tuple(options.shape), options.entries)
-    model, data = lt.NeuralNCPD(), lt.TensorDataModule(array)
+    model, data = lt.NeuralNCPD(), lt.TensorDataModule(array, val_fraction=options.val_fraction)
     seconds = fit(model, data, steps=options.steps, processes=options.processes)
     if model.global_rank == 0:
         print_header("shape", "non-zeros", "dense float32, GB", "peak, GB", "seconds", "errors")

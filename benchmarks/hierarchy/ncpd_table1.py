@@ -66,10 +66,7 @@ def main():
     options = parser.parse_args()
     for noise in options.noise:
         print(f"\nNoise {noise}, means of {options.trials} trials")
-        print_header(
-            "method", "topic loss 7–2, 7–4, 4–2", "mean", "matched", "published",
-            "error, clean", "published", "error, noisy",
-        )  # fmt: skip
+        print_header("method", "topic loss", "published", "matched", "error", "published", "error, noisy")
         for name in options.methods:
             trials = []
             for seed in range(options.trials):
@@ -78,7 +75,7 @@ def main():
                 trials.append(scores(model, data))
             free, matched, clean, noisy = np.mean(trials, 0)
             theirs = PUBLISHED[name][NOISES.index(noise)] if name in PUBLISHED else ()
-            losses = listed(free), listed([free.mean()]), listed([matched.mean()]), listed(theirs[:1])
+            losses = listed([free.mean()]), listed(theirs[:1]), listed([matched.mean()])
             print_row(name, *losses, listed(clean), listed(theirs[1:]), listed(noisy, 4))
 
 
