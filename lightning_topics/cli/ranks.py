@@ -9,7 +9,7 @@ from lightning_topics.storage.files import written_whole
 
 def ranks_command(args: list[str]) -> None:
     from lightning_topics.cli.parser import RecipeParser
-    from lightning_topics.hierarchy.data.tensor import WholeTensorDataModule
+    from lightning_topics.hierarchy.data.tensor import TensorDataModule, WholeTensorDataModule
     from lightning_topics.hierarchy.rank_advice import advise_ranks
 
     parser = RecipeParser(
@@ -19,17 +19,19 @@ def ranks_command(args: list[str]) -> None:
     parser.add_argument(
         "source", nargs="?", metavar="FILE", help="a .npy file or a long table; for anything else, use --data"
     )
-    parser.add_subclass_arguments(WholeTensorDataModule, "data")
+    parser.add_argument("--absent", choices=["zero", "missing"], help="the cells that FILE does not list")
+    parser.add_argument("--data", type=WholeTensorDataModule, help="a DataModule of a tensor, as for `fit`")
     parser.add_function_arguments(advise_ranks, skip={"source", "progress"})
     parser.add_argument("--out", type=Path, default=Path("ranks.html"), help="the plot")
     given = vars(parser.instantiate_classes(parser.parse_args(args)))
     source, data, out = given.pop("source"), given.pop("data", None), given.pop("out").expanduser()
-    if (source is None) == (data is None):
-        raise InputError("Give either a FILE, or a DataModule with --data.")
+    absent = given.pop("absent")
+    if (source is None) == (data is None) or (data and absent):
+        raise InputError("Give either a FILE, with --absent if needed, or a DataModule with --data.")
     if out.suffix.lower() != ".html":
         raise InputError(f"--out {out} must end in .html.")
 
-    advice = advise_ranks(source or data, **given, progress=True)
+    advice = advise_ranks(data or TensorDataModule(source, absent=absent or "zero"), **given, progress=True)
     rows = [[str(rank), *(f"{score:.4f}" for score in scores)] for rank, *scores in advice.table.itertuples()]
     print_table(["Rank", "Fitted error", "Held-out error", "Agreement"], rows)
     print(f"Suggested: --model.ranks [{','.join(map(str, advice.ranks))}]")

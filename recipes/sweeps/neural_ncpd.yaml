@@ -6,7 +6,7 @@ metric:
   goal: minimize
 parameters:
   model.learning_rate:
-    values: [0.05, 0.25]
+    values: [0.05, 0.2]
   model.volume_penalty:
     values: [0.0, 0.0015]
 command:

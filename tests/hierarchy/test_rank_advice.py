@@ -40,7 +40,11 @@ def test_the_command_prints_the_advice_and_writes_the_plot(tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [("", "either a FILE"), ("x.npy --out x.npy", "must end in .html"), ("x.npy --repeats 1", "2 or more")],
+    [
+        ("", "either a FILE"),
+        ("x.npy --out x.npy", "must end in .html"),
+        ("--data SyntheticTensorDataModule --repeats 1", "2 or more"),
+    ],
 )
 def test_a_mistake_gets_a_message(flags, message, capsys):
     with pytest.raises(SystemExit):

@@ -7,10 +7,11 @@ import numpy as np
 from lightning.pytorch import Callback, LightningModule, Trainer
 
 _INTERVAL = 5
+_FEWEST_STEPS = 20  # until then the step size is still rising, or has only just risen
 # A start that lags counts while it would take the lead within this many looks.
 _LOOKS_AHEAD = 3
 # Gains between two looks, as fractions of what is left to explain, or of what is explained if that is less.
-_CONVERGED, _STALLED = 6e-5, 1e-3
+_CONVERGED, _STALLED = 1e-4, 1e-3
 _CUT = 0.4
 _SMALLEST_LOSS = 1e-4  # float32 cannot follow a smaller one
 
@@ -64,7 +65,8 @@ class Convergence(Callback):
             return
         gain = (lows.min() - (lows - _LOOKS_AHEAD * (before - lows)).min()) / _LOOKS_AHEAD
         agreed = trainer.strategy.reduce_boolean_decision
-        allowed = step >= (trainer.min_steps or 0) and trainer.current_epoch >= (trainer.min_epochs or 0)
+        allowed = step >= max(trainer.min_steps or 0, _FEWEST_STEPS)
+        allowed &= trainer.current_epoch >= (trainer.min_epochs or 0)
         if agreed(bool(allowed and max(gain, losses.excess) < _CONVERGED * losses.scale)):
             trainer.should_stop = True
         hops = gain < min(_STALLED * losses.scale, 10 * losses.excess)

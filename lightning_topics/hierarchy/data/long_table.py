@@ -25,6 +25,9 @@ def tensor_of_table(
     absent: Absent,
 ) -> LabelledTensor:
     """The arguments are those of `TensorDataModule`."""
+    if value_column is None:  # a separator at the end of each line makes an empty last column
+        while table.shape[1] > 4 and tidy_cells(table.iloc[:, -1]).isna().all():
+            table = table.iloc[:, :-1]
     value = table.columns[-1] if value_column is None else find_column(table.columns, value_column)
     modes = [find_column(table.columns, name) for name in names or table.columns.drop(value)]
     if value in modes:

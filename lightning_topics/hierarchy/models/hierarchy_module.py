@@ -166,7 +166,7 @@ class HierarchyModel(LightningModule):
             rank_zero_info(
                 f"{type(self).__name__} stops by {DEFAULT_STEPS} steps; set max_steps to change that."
             )
-            trainer.fit_loop.epoch_loop.max_steps = DEFAULT_STEPS
+            trainer.fit_loop.epoch_loop.max_steps, trainer.fit_loop.max_epochs = DEFAULT_STEPS, -1
 
     def to(self, *args: Any, **kwargs: Any) -> Self:
         """As for any module, except that it stays off Apple's MPS, which lacks the float64 of NNLS."""
@@ -192,8 +192,9 @@ class HierarchyModel(LightningModule):
             self._tokenizer = data.text_coding.preprocessing.tokenizer
         if not self._fit:
             seed = self.trainer.strategy.broadcast(int(torch.randint(2**62, ())))
-            with torch.no_grad():
-                self.decompose(self.placed(train), torch.Generator().manual_seed(seed))
+            tensor = self.placed(train)
+            with torch.inference_mode():  # spares each tiny operation some bookkeeping
+                self.decompose(tensor, torch.Generator().manual_seed(seed))
             warn_of_unobserved(unobserved := train.unobserved(), data.names, data.labels)
             self._fit = described | {"norm": train.norm, "absent": data.absent, "unobserved": unobserved}
             if data.text_coding:
@@ -241,7 +242,8 @@ class HierarchyModel(LightningModule):
 
     def predict_step(self, batch: Any, batch_idx: int) -> Tensor:
         """`project` at level 0, of the mode in which the data is new."""
-        return self._projected(batch, None, 0)[0]
+        with torch.inference_mode(False):  # in which torch cannot permute a sparse tensor from outside
+            return self._projected(batch, None, 0)[0]
 
     def teardown(self, stage: str) -> None:
         self._placed = {}
@@ -330,8 +332,9 @@ class HierarchyModel(LightningModule):
 
     def _log_errors(self, stage: str, errors: Sequence[float]) -> None:
         named = {f"{stage}/error_{level}": error for level, error in enumerate(errors)}
-        named[f"{stage}/error"] = sum(errors) / len(errors)
-        self.log_dict(named, prog_bar=stage == "train", batch_size=1, sync_dist=self.trainer.world_size > 1)
+        shared: dict[str, Any] = {"batch_size": 1, "sync_dist": self.trainer.world_size > 1}
+        self.log_dict(named, **shared)
+        self.log(f"{stage}/error", sum(errors) / len(errors), prog_bar=True, **shared)
 
     def _projected(self, source: Any, mode: int | str | None, level: int) -> tuple[Tensor, pd.Index]:
         chosen, fit = self._level(level), self._fit

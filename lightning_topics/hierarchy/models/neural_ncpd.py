@@ -45,7 +45,7 @@ class NeuralNCPD(HierarchyModel):
         self,
         ranks: Sequence[int] = (8, 4, 2),
         starts: int = 8,
-        learning_rate: float = 0.25,
+        learning_rate: float = 0.2,
         schedule: Schedule = "cosine",
         volume_penalty: float = 0.0015,
     ) -> None:

@@ -17,7 +17,7 @@ _WARM_UP_STEPS = 10
 
 def check_step_size(learning_rate: float, schedule: str) -> None:
     if not 0 < learning_rate < math.inf:
-        raise InputError(f"learning_rate={learning_rate} must be a positive number, such as 0.25.")
+        raise InputError(f"learning_rate={learning_rate} must be a positive number, such as 0.2.")
     if schedule not in ("cosine", "constant"):
         raise InputError(f"schedule={schedule!r} must be 'cosine' or 'constant'.")
 
@@ -29,7 +29,7 @@ def projected_adam(module: LightningModule, learning_rate: float, schedule: Sche
         parameters,
         lr=learning_rate,
         # The authors' own go with their constant step. A shorter memory settles in half the steps.
-        betas=(0.9, 0.99) if schedule == "constant" else (0.8, 0.95),
+        betas=(0.9, 0.99) if schedule == "constant" else (0.85, 0.9),
         eps=1e-12,  # a long mode's gradients are near the usual 1e-8
         fused=not module.trainer.gradient_clip_val,  # Lightning cannot clip for the fused kernel
     )

@@ -47,7 +47,7 @@ def test_nan_is_missing_in_every_form(form):
 
 
 def test_a_table_tells_a_zero_from_a_blank_and_from_an_absent_row(tmp_path):
-    (tmp_path / "x.csv").write_text("a,b,c,n\nx,1,u,0\nx,2,u,\ny,1,u,NA\ny,2,u,4\nz,1,u,5\n")
+    (tmp_path / "x.csv").write_text("a,b,c,n,\nx,1,u,0,\nx,2,u,,\ny,1,u,NA,\ny,2,u,4,\nz,1,u,5,\n")
     for absent, last in (("zero", True), ("missing", False)):
         seen = TensorDataModule(tmp_path / "x.csv", absent=absent).splits["train"].tile
         assert seen.flatten().tolist() == [True, False, False, True, True, last]

@@ -78,7 +78,7 @@ def test_spare_components_do_not_grow_huge_in_the_holes(fit):
 
 
 @pytest.mark.parametrize("sparse", [False, True])
-def test_a_slice_with_no_observed_entry_is_named_and_gets_no_factor(fit, sparse):
+def test_a_slice_with_no_observed_entry_is_named_and_gets_no_factor(fit, make_trainer, sparse):
     values = planted() * (planted() > 0.6)
     values[2] = torch.nan
     data = lt.TensorDataModule(
@@ -90,6 +90,8 @@ def test_a_slice_with_no_observed_entry_is_named_and_gets_no_factor(fit, sparse)
     for level in range(2):
         assert not model.factors(level)[0][2].any() and model.relative_errors()[level] < 0.7
         assert torch.equal(model.reconstruct(level).isnan(), values.isnan())
+    (scores,) = make_trainer().test(model, lt.TensorDataModule(data, val_fraction=0.1), verbose=False)
+    assert scores["test/error_1"] == pytest.approx(model.relative_errors()[1], abs=1e-5)
 
 
 def test_held_out_entries_are_scored_and_never_fitted(fit, make_trainer):

@@ -84,6 +84,9 @@ def test_labels_and_named_modes_may_come_in_any_order_or_be_absent(model, make_t
         assert found.index.name == "when" and list(found.index) == ["2030", "2031"]
         np.testing.assert_allclose(found, expected, atol=1e-9)
     torch.testing.assert_close(make_trainer(precision="64-true").predict(model, data), [expected])
+    torch.testing.assert_close(
+        make_trainer(precision="64-true").predict(model, lt.TensorDataModule(table)), [expected]
+    )
 
 
 def test_a_slice_with_no_observed_entry_projects_to_nan(model):
