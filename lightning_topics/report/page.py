@@ -1,11 +1,12 @@
 """The report as one HTML file that needs no network."""
 
 import base64
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.analysis.theme_names import theme_coverage
@@ -24,11 +25,7 @@ _FEWEST_LIBRARY_BYTES = 1_000_000
 
 def render_page(exploration: Exploration) -> str:
     """Users' text enters the markup only through autoescape, and the scripts only as packed data."""
-    environment = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, lstrip_blocks=True
-    )
-    environment.filters |= {"number": "{:,}".format, "percent": _percent}
-    template = environment.get_template("report.html")
+    template = _template()
     run, facets = exploration.run, facets_of(exploration)
     content = page_content(exploration, facets)
     by_relevance = np.argsort(-run.topics.word_scores.max(0), kind="stable")
@@ -59,6 +56,15 @@ def render_page(exploration: Exploration) -> str:
     quotes = [quote for topic in content["topics"] for quote in topic["quotes"] + topic.get("news", [])]
     cited = [(one["row"], one.get("passage", 1)) for one in quotes + content["disagreements"]]
     return template.render(context, library=pack_library(exploration, facets, budget, cited))
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, lstrip_blocks=True
+    )
+    environment.filters |= {"number": "{:,}".format, "percent": _percent}
+    return environment.get_template("report.html")
 
 
 def _import_map() -> dict[str, dict[str, str]]:

@@ -1,4 +1,7 @@
-"""The page's tests run in Chromium, or in the Firefox whose path the environment variable FIREFOX holds."""
+"""The page's tests run in Chromium, or in the Firefox that the environment variable FIREFOX names.
+
+A stock Firefox 157 needs Playwright 1.58: 1.66 sends it a command that it lacks.
+"""
 
 import os
 import shutil

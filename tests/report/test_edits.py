@@ -111,7 +111,7 @@ def test_a_hidden_topic_is_gone_from_every_view_at_once_and_after_report(visit, 
 
     page = visit(written(Exploration(run)), "#edit")
     page.check("#hide-3")
-    assert "Junk" not in traces(page)
+    assert "junk" not in traces(page).lower()
     text = traces(visit(written(Exploration(run, Edits(hide=[3]))))).lower()
     assert not any(trace in text for trace in ("junk", "spanish", "theme 1", "4 topics in"))
     assert WORDS[3][-1] not in page.inner_text("#overview")

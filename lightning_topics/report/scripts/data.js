@@ -33,7 +33,11 @@ export function leaveOut(hide) {
   data.families = written.families
     .map((family) => {
       const own = family.topics.filter((topic) => topics.has(topic));
-      return { ...family, topics: own, share: sum(own.map((topic) => topics.get(topic).share)) };
+      const share = sum(own.map((topic) => topics.get(topic).share));
+      // The family's automatic name may speak of a topic that is now hidden.
+      const leading = own.slice(0, 3).map((topic) => topics.get(topic).words[0]);
+      const name = own.length < family.topics.length ? [...new Set(leading)].filter(Boolean).join(", ") : "";
+      return { ...family, topics: own, share, own_name: name || family.own_name };
     })
     .filter((family) => family.topics.length)
     .sort((a, b) => b.share - a.share);
