@@ -22,8 +22,8 @@ _AFTER_VERBS = regex.compile("you|me|us|him|them|it|that|the|an?|my|y?our|this")
 _VERB_COST = 0.9
 
 _ADDRESS = regex.compile(r"(?:https?://|www\.|pic\.twitter|@)\S*")
-_WORD = r"\w+(?:['’.&/-]\w+)*[+#]*"
-_RUN = regex.compile(rf"{_WORD}(?: {_WORD})*")
+_WORD = r"(?:\p{L}\.){2,}|\w+(?:['’.&/-]\w+)*[+#]*"
+_RUN = regex.compile(rf"(?:{_WORD})(?: (?:{_WORD}))*")
 
 
 class Term(NamedTuple):
@@ -36,23 +36,35 @@ def scored_terms(texts: Iterable[str], relevance: Mapping[str, float]) -> dict[s
 
     A phrase earns the relevance of each of its words in the proportion that it accounts for that word's use,
     so "health care" passes "health", and "cut taxes" does not pass "taxes". Only a phrase that begins and
-    ends with words of the topic is counted, so nothing that the model left out can enter a name.
+    ends with words of the topic is counted, so that what the model left out stays out of the name; and only
+    one whose words meet more often than chance would have it.
     """
     relevance = {entry.lower(): score for entry, score in relevance.items()}
     known = {word for entry in relevance for word in entry.split()}
     uses = defaultdict[Words, list[Use]](list)  # one for each text that holds a term
+    tokens = Counter[str]()
     for text in texts:
-        for words, use in dict(_terms_in(text, known)).items():
+        runs = _RUN.findall(_ADDRESS.sub(".", text))
+        tokens.update(" ".join(runs).lower().split())
+        for words, use in dict(_terms_in(runs, known)).items():
             uses[words].append(use)
     held = Counter({words: len(own) for words, own in uses.items()})
 
+    total = tokens.total()
     scores = {tuple(entry.split()): score for entry, score in relevance.items()}
     within = Counter[Words]()  # the most texts in which a term is part of one longer term
     for words, count in held.items():
         if len(words) == 1 or count < _FEWEST_TEXTS:
             continue
         content, pieces = [word for word in words if word in relevance], regex.split("[ /-]", " ".join(words))
-        if len(set(pieces)) < len(pieces):
+        by_chance = (
+            max(
+                (held[words[:-1]] or held[words[:1]]) * tokens[words[-1]],
+                (held[words[1:]] or held[words[-1:]]) * tokens[words[0]],
+            )
+            / total
+        )
+        if len(set(pieces)) < len(pieces) or count < 1.5 * by_chance + 3 * by_chance**0.5:
             continue
         if words not in scores and not (words[0] in content and words[-1] in content):
             continue
@@ -72,9 +84,9 @@ def scored_terms(texts: Iterable[str], relevance: Mapping[str, float]) -> dict[s
     return terms
 
 
-def _terms_in(text: str, known: set[str]) -> Iterator[tuple[Words, Use]]:
-    """Each run of up to four words that no punctuation parts."""
-    for run in _RUN.findall(_ADDRESS.sub(".", text)):
+def _terms_in(runs: list[str], known: set[str]) -> Iterator[tuple[Words, Use]]:
+    """Up to four words at a time, from `runs` of words that no punctuation parts."""
+    for run in runs:
         spelled, words = run.split(" "), run.lower().split(" ")
         for start, first in enumerate(words):
             if first not in known:

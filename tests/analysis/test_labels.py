@@ -40,6 +40,13 @@ def test_copies_of_one_text_make_no_phrase():
     assert labelled(texts, [{"wheat": 2, "farm": 1}]).topics == ["Wheat, farm"]
 
 
+def test_words_that_meet_by_chance_make_no_phrase_and_initials_keep_their_spelling():
+    rng = np.random.default_rng(0)
+    texts = [[" ".join(rng.choice(["U.S.", "farm", "wheat", "barn", "hay"], 4)) for _ in range(200)]]
+    words = {"u.s.": 5, "farm": 4, "wheat": 3, "barn": 2, "hay": 2}
+    assert labelled(texts, [words]).topics == ["U.S., farm, wheat"]
+
+
 def test_an_update_keeps_old_names_and_takes_none_of_their_terms():
     labels = labelled(TEXTS, WORDS, [0, 1], kept=Labels(["Health care"], ["Old"]))
     assert (labels.topics[0], labels.families[0]) == ("Health care", "Old")

@@ -51,8 +51,7 @@ export function markedWithin(text, spans, passages, start = 0, end = text.length
   });
 }
 
-export const originOf = (i) =>
-  [...new Set([library.group?.[i], library.date?.[i]])].filter(Boolean);
+export const originOf = (i) => [...new Set([library.group?.[i], library.date?.[i]])].filter(Boolean);
 
 export function topicsOf(texts, most) {
   const mix = mixOf(texts)

@@ -18,11 +18,15 @@ export function show() {
     ["What rose", moved(1), "rose", "rose"],
     ["What fell", moved(-1), "fell", "fell"],
   ].filter(([, topics]) => topics.length);
-  const told = kinds.map(([, { length }, one, several]) => `${counted(length, "topic")} ${length === 1 ? one : several}`);
+  const told = kinds.map(
+    ([, { length }, one, several]) => `${counted(length, "topic")} ${length === 1 ? one : several}`,
+  );
   fill(
     byId("changes-summary"),
     `The latest ${base(after)}, against ${base(before)} before. `,
-    kinds.length ? [separated(told, ", ", " and "), ". "] : "No subject is new, and no topic changed by more than chance explains. ",
+    kinds.length
+      ? [separated(told, ", ", " and "), ". "]
+      : "No subject is new, and no topic changed by more than chance explains. ",
     html("a", { href: "#overview", class: "more" }, "All of them together"),
   );
   fill(

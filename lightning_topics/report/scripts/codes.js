@@ -30,7 +30,11 @@ export function show({ choices }) {
   }
   if (!data.categories.length) return;
   const category = data.categories.find(({ name }) => name === choices.get("category"));
-  offer(byId("category-choice"), [["", "All"], ...data.categories.map(({ name }) => [name, name])], category?.name ?? "");
+  offer(
+    byId("category-choice"),
+    [["", "All"], ...data.categories.map(({ name }) => [name, name])],
+    category?.name ?? "",
+  );
   byId("category-texts").hidden = !category;
   byId("category-texts").href = textsOf(category?.name);
   showFigures({
@@ -79,7 +83,14 @@ function trendFigure({ name, periods: { share, low, high } }) {
   if (share.every((one) => one === null)) return null;
   const { documents, effective } = data.series[0];
   const cells = data.periods.map((period, i) => {
-    const cell = { period, share: share[i], low: low[i], high: high[i], documents: documents[i], effective: effective?.[i] };
+    const cell = {
+      period,
+      share: share[i],
+      low: low[i],
+      high: high[i],
+      documents: documents[i],
+      effective: effective?.[i],
+    };
     return { ...cell, solid: share[i] !== null, sure: true, href: textsOf(name, { period }), hint: hintOf(name, cell) };
   });
   return {
@@ -98,7 +109,14 @@ function showDisagreements(name, choices) {
     html(
       "li",
       {},
-      html("p", { class: "origin" }, "People: ", html("strong", {}, code), " · The coder: ", tag ? html("strong", {}, tag) : "left it untagged"),
+      html(
+        "p",
+        { class: "origin" },
+        "People: ",
+        html("strong", {}, code),
+        " · The coder: ",
+        tag ? html("strong", {}, tag) : "left it untagged",
+      ),
       html("p", { class: "text", dir: "auto" }, text, cut && "…"),
       html("p", { class: "foot" }, html("a", { href: `#document-${row}` }, `Row ${count(row)}`)),
     );

@@ -25,7 +25,11 @@ export function show({ number, choices }) {
   fill(
     byId("document-key"),
     topic && [html("mark", { class: "own" }, "Marked"), " are the leading words of ", topicLink(topic), "."],
-    passagesOn(first, topic).length > 0 && [" Its ", html("span", { class: "passage" }, "passages"), " are underlined."],
+    passagesOn(first, topic).length > 0 && [
+      " Its ",
+      html("span", { class: "passage" }, "passages"),
+      " are underlined.",
+    ],
   );
   fill(
     byId("document-gaps"),

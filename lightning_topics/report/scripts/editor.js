@@ -4,7 +4,18 @@ import { data, sum, written } from "./data.js";
 import { byId, fill, html, offer } from "./dom.js";
 import { saveFile } from "./downloads.js";
 import { forgetLeftovers, keep, leftovers, unsaved } from "./drafts.js";
-import { changesBetween, givenName, heirOf, hidden, isChanged, isShown, merged, named, partsOf, yamlOf } from "./edits.js";
+import {
+  changesBetween,
+  givenName,
+  heirOf,
+  hidden,
+  isChanged,
+  isShown,
+  merged,
+  named,
+  partsOf,
+  yamlOf,
+} from "./edits.js";
 import { edit, state } from "./state.js";
 import { counted, percent } from "./wording.js";
 

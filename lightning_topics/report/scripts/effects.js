@@ -103,7 +103,9 @@ export function show({ choices }) {
     .map((row) => ({ ...row, contrast, label: flaggedLabel(row.topic), href: topicAddress(row.topic) }));
   const axis =
     a === null ? [`Percentage points, for ${covariate.name} ${covariate.step}`] : [`← more in ${b}`, `more in ${a} →`];
-  const sides = (covariate.facet === "group" ? data.groups : covariate.levels).filter(({ name }) => name === a || name === b);
+  const sides = (covariate.facet === "group" ? data.groups : covariate.levels).filter(
+    ({ name }) => name === a || name === b,
+  );
   const figure = {
     title: contrast.label,
     note: sentences(
@@ -116,7 +118,8 @@ export function show({ choices }) {
       contrast.freedom !== null &&
         contrast.freedom < 5 &&
         "They are wide, because few independent sources stand behind this comparison.",
-      rows.some((row) => row.topic.unsteady) && "An unsteady topic did not reliably come back when the model was fitted again.",
+      rows.some((row) => row.topic.unsteady) &&
+        "An unsteady topic did not reliably come back when the model was fitted again.",
     ),
     sample: sides.map((side) => `${side.name}, ${base(side)}`).join("; "),
     file: ["compare", covariate.name, ...(a === null ? [] : [a, "against", b])],

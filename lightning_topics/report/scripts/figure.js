@@ -28,7 +28,13 @@ export function showFigure(id, figure) {
   ];
   fill(
     element,
-    html("figcaption", {}, html("h3", {}, title), html("span", { class: "actions" }, actions), html("p", {}, note, weighted)),
+    html(
+      "figcaption",
+      {},
+      html("h3", {}, title),
+      html("span", { class: "actions" }, actions),
+      html("p", {}, note, weighted),
+    ),
     html("div", { class: "plot" }, chart(width)),
   );
 }

@@ -29,7 +29,6 @@ export function loadLibrary() {
 const columns = new Map(data.order.map((topic, column) => [topic, column]));
 const rootOf = (i, column) => library.roots[i * data.order.length + column] / 255;
 
-
 // Where a listed document has several passages: the [start, end] of those on a topic.
 export function passagesOn(i, topic) {
   let end = 0;

@@ -115,7 +115,12 @@ function topicsFigure({ found, narrowed, parts, about }) {
     .map(([topic, size, rate]) => {
       const href = narrowed({ topic: topic.topic });
       const part = { size: rate, colour: colourOf(familyOf(topic)), href, hint: counted(size, data.unit) };
-      return { label: labelOf(topic), href, value: `${WEIGHTED && `${percent(rate, 0)}, from `}${count(size)}`, parts: [part] };
+      return {
+        label: labelOf(topic),
+        href,
+        value: `${WEIGHTED && `${percent(rate, 0)}, from `}${count(size)}`,
+        parts: [part],
+      };
     });
   return {
     title: "By main topic",
@@ -123,6 +128,7 @@ function topicsFigure({ found, narrowed, parts, about }) {
     ...about,
     file: ["matches", ...parts, "by topic"],
     chart: (width) => bars(width, drawn),
-    table: () => rows.map(([topic, size, rate]) => ({ ...topicColumns(topic), [`${data.unit}s`]: size, [RATE]: inPercent(rate) })),
+    table: () =>
+      rows.map(([topic, size, rate]) => ({ ...topicColumns(topic), [`${data.unit}s`]: size, [RATE]: inPercent(rate) })),
   };
 }

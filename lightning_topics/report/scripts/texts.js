@@ -159,23 +159,30 @@ function summaryOf({ subject, some, also, levels, like }, tree, found) {
   const conditions = [
     like !== null && `most like “${shortened(library.text[like].trim(), 80)}”`,
     tree && inWords(tree),
-    subject?.name && [
-      some ? wherever : "whose main topic is ",
-      subject.name,
-    ],
+    subject?.name && [some ? wherever : "whose main topic is ", subject.name],
     also && ["together with ", topicLink(also)],
     subject && !subject.name && "with no main topic",
     ...levels.map((chosen) => [`with ${chosen[0].name} `, html("strong", {}, levelsInWords(chosen))]),
   ].filter(Boolean);
   const wider =
     !found.length && subject?.name && !some && " Some may still hold it as a smaller topic: tick the box above.";
-  const tagged =
-    levels.some(([facet]) => facet.key === "category") &&
-    [" This counts the coder's tags, with its mistakes. ", html("a", { href: "#codes" }, "Quote the corrected share"), "."];
+  const tagged = levels.some(([facet]) => facet.key === "category") && [
+    " This counts the coder's tags, with its mistakes. ",
+    html("a", { href: "#codes" }, "Quote the corrected share"),
+    ".",
+  ];
   const sampled =
     library.sample.length < library.total &&
     `, in a random ${count(library.sample.length)} of all ${count(library.total)}`;
-  return [html("strong", {}, amount), conditions.length > 0 && " ", separated(conditions, ", "), sampled, ".", wider, tagged];
+  return [
+    html("strong", {}, amount),
+    conditions.length > 0 && " ",
+    separated(conditions, ", "),
+    sampled,
+    ".",
+    wider,
+    tagged,
+  ];
 }
 
 function save(filter) {

@@ -45,7 +45,8 @@ function runs(cells, test) {
 const stroke = ({ colour, dash }) => ({ fill: "none", stroke: colour, "stroke-width": 2, "stroke-dasharray": dash });
 const dot = (cx, cy, r, colour, solid) => svg("circle", { cx, cy, r, stroke: colour, fill: solid ? colour : "#fff" });
 
-const arrow = (x, y, colour) => svg("path", { class: "off-scale", d: `M${x - 4} ${y + 3}l4 -8l4 8z`, stroke: colour, fill: "#fff" });
+const arrow = (x, y, colour) =>
+  svg("path", { class: "off-scale", d: `M${x - 4} ${y + 3}l4 -8l4 8z`, stroke: colour, fill: "#fff" });
 
 // A series is { label, colour, dash, cells }, and a cell is one of `trendOf` with `href` and `hint`.
 export function lines(width, series, thinLabel, axis = SHARE_AXIS) {
@@ -83,7 +84,10 @@ export function lines(width, series, thinLabel, axis = SHARE_AXIS) {
   ]);
   const entries = [
     ...series.map((one) => [one.label, (a, b) => svg("path", { d: `M${a - 11} ${b}h22`, ...stroke(one) })]),
-    [`95% interval${solid.some((cell) => cell.high > limit) ? ", cut at the top of the scale" : ""}`, (a, b) => draw.box(a - 11, b - 6, 22, 12, draw.INK, { opacity: 0.12 })],
+    [
+      `95% interval${solid.some((cell) => cell.high > limit) ? ", cut at the top of the scale" : ""}`,
+      (a, b) => draw.box(a - 11, b - 6, 22, 12, draw.INK, { opacity: 0.12 }),
+    ],
     ...(cells.some((cell) => !cell.sure) ? [[thinLabel, (a, b) => dot(a, b, 3, draw.INK, false)]] : []),
     ...(cells.some((cell) => cell.share > limit) ? [["above the scale", (a, b) => arrow(a, b, draw.INK)]] : []),
   ];
@@ -105,7 +109,8 @@ export function columns(width, cells, title) {
 export function sparkline(values, colour) {
   const top = largest([1e-9, ...values]);
   const step = 100 / values.length;
-  const bar = (value, i) => (value === null ? "" : `M${i * step} 20v${(-1 - (19 * value) / top).toFixed(1)}h${step}V20z`);
+  const bar = (value, i) =>
+    value === null ? "" : `M${i * step} 20v${(-1 - (19 * value) / top).toFixed(1)}h${step}V20z`;
   const attributes = { class: "spark", viewBox: "0 0 100 20", preserveAspectRatio: "none", "aria-hidden": "true" };
   return svg("svg", attributes, svg("path", { d: values.map(bar).join(""), fill: colour }));
 }

@@ -85,7 +85,11 @@ export function show({ number, choices }) {
     effects: effectsFigure,
   };
   const about = (figure) =>
-    figure && { ...figure, subject: `Topic ${names.labelOf(topic)}`, file: ["topic", names.labelOf(topic), ...figure.file] };
+    figure && {
+      ...figure,
+      subject: `Topic ${names.labelOf(topic)}`,
+      file: ["topic", names.labelOf(topic), ...figure.file],
+    };
   const drawn = Object.entries(figures).filter(([kind]) => byId(`topic-${kind}`));
   showFigures(Object.fromEntries(drawn.map(([kind, build]) => [`topic-${kind}`, about(build(topic, shown))])));
   return {
@@ -98,14 +102,19 @@ export function show({ number, choices }) {
 
 function sizeOf(topic) {
   const share = percent(topic.share);
-  if (topic.basis === "codes") return `It is in ${share} of the documents (${percent(topic.low)} to ${percent(topic.high)})`;
+  if (topic.basis === "codes")
+    return `It is in ${share} of the documents (${percent(topic.low)} to ${percent(topic.high)})`;
   if (topic.basis === "tags") return `By a count of the model's tags, it makes up ${share} ${OF_A_DOCUMENT}`;
-  const raised = topic.mentions !== null && [html("a", { href: raising(topic) }, `${percent(topic.mentions)} of the documents`), " raise it. "];
+  const raised = topic.mentions !== null && [
+    html("a", { href: raising(topic) }, `${percent(topic.mentions)} of the documents`),
+    " raise it. ",
+  ];
   return [raised, `It makes up ${share} ${OF_A_DOCUMENT}`];
 }
 
 function basisOf({ basis, share, low, high }) {
-  if (basis === "codes") return "These figures are corrected by people's codes, so their intervals also cover the model's mistakes.";
+  if (basis === "codes")
+    return "These figures are corrected by people's codes, so their intervals also cover the model's mistakes.";
   if (basis === "tags") {
     return "These figures count the model's tags, with its mistakes. For a real figure, code a random sample: the Codes view says how.";
   }
@@ -231,8 +240,13 @@ function trendFigure(topic, shown) {
         : dependence(series[0].clustered),
     ),
     file: ["over time", ...shown.filter((name) => name !== ALL || shown.length > 1)],
-    chart: (width) => lines(width, series, `fewer than ${fewest.join(" or ")} documents, or a rise from just one`, axisOf(topic)),
-    sample: shown.map((name) => `${name === ALL ? "all" : name}, ${base(data.groups.find((one) => one.name === name) ?? data.base)}`).join("; "),
+    chart: (width) =>
+      lines(width, series, `fewer than ${fewest.join(" or ")} documents, or a rise from just one`, axisOf(topic)),
+    sample: shown
+      .map(
+        (name) => `${name === ALL ? "all" : name}, ${base(data.groups.find((one) => one.name === name) ?? data.base)}`,
+      )
+      .join("; "),
     table: () =>
       series.flatMap(({ label, cells }) =>
         cells.map((cell) => ({
