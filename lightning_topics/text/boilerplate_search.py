@@ -14,6 +14,7 @@ from lightning_topics.text.terms import Memo
 _FEWEST_TEXTS = 5
 _LEAST_PART = 0.005  # of the different texts
 _FEWEST_IN_THE_BODY = 10  # texts, for a sentence that is no line at the head or foot
+_COMMON = 0.03  # a footer in fewer texts is one person's, and stays if it tells their subject
 _RARER = 3  # a text's own sentence is this many times rarer than its boilerplate
 _SHORT = 5  # words
 _MOST_NAMES = 6
@@ -152,15 +153,17 @@ class _Search:
         familiar = not in_block and self._is_familiar(key, uses[0], len(first))
         if familiar and (short or not placed):
             return False
-        if closes and (apart or in_block or not (short or familiar or len(among) < _FEWEST_IN_THE_BODY)):
-            return True  # a footer, even if each subject has its own
+        footer = closes and (apart or in_block or not (short or familiar or len(among) < _FEWEST_IN_THE_BODY))
+        if footer and len(among) >= _COMMON * len(self.texts):
+            return True  # even if each subject has its own
         if not (apart and placed) and len(among) < _FEWEST_IN_THE_BODY:
             return False
         if short and not (
             apart or in_block or (placed and filled_in) or (closes and len(key) >= FEWEST_RUN_ON)
         ):
             return False  # "Too expensive. I left."
-        if not (short or placed or in_block) and usually(lambda use, _: len(use.words) > len(key)):
+        varies = usually(lambda use, _: len(use.words) > len(key))
+        if varies and len(key) >= FEWEST_RUN_ON and not (placed or in_block):
             return False  # "A bill to suspend the duty on …"
         return not self._tells_the_subject(key, among)
 
@@ -178,9 +181,11 @@ class _Search:
         return fmean(len(self.ordinary[word.digest]) - run_on >= texts / 2 for word in content) > 0.5
 
     def _own(self, text: int, repeats: int) -> list[_Sentence]:
-        """A text's sentences that are far rarer than one with `repeats`, and more than a name."""
+        """A text's sentences that are far rarer than one with `repeats`, and are not mostly names."""
         rare = (one for one in self.texts[text] if one.repeats * _RARER <= repeats)
-        return [one for one in rare if one.shouted or not all(map(self._is_name, one.words))]
+        return [
+            one for one in rare if one.shouted or sum(map(self._is_name, one.words)) < 0.6 * len(one.words)
+        ]
 
     def _tells_the_subject(self, key: Key, uses: list[_Sentence]) -> bool:
         """Whether its texts, or those that fill it in the same way, are more alike than any others."""
