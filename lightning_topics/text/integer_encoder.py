@@ -17,6 +17,7 @@ import torch
 
 LIBRARIES = ("onnx", "onnxruntime", "safetensors", "tokenizers")
 _BATCH_TOKENS = 512  # so that a layer's values stay in the processor's cache
+_LEAST_GELU = -0.17
 _BERT = {
     "query": "attention.self.query",
     "key": "attention.self.key",
@@ -134,8 +135,7 @@ class _Graph:
     def serialised(self) -> bytes:
         from onnx import TensorProto, helper
 
-        norm = self.parameters("embeddings.LayerNorm")
-        states = self.node("LayerNormalization", "embedded", *norm, epsilon=self.config["layer_norm_eps"])
+        states = self.normalised("embedded", "embeddings.LayerNorm")
         for layer in range(self.config["num_hidden_layers"]):
             states = self.layer(states, f"encoder.layer.{layer}.")
         *inputs, output = (
@@ -157,13 +157,13 @@ class _Graph:
         )
         states = self.added(states, *self.linear(self.integers(attended), names["mix"]), names["norm"])
         wide = self.node("BiasGelu", *self.linear(self.integers(states), prefix + "intermediate.dense"))
-        narrow = self.linear(self.integers(wide), prefix + "output.dense")
+        narrow = self.linear(self.integers(wide, floor=_LEAST_GELU), prefix + "output.dense")
         return self.added(states, *narrow, prefix + "output.LayerNorm")
 
-    def integers(self, values: str) -> tuple[str, str]:
-        """Each token's values as 128 ± 127, and its scale."""
-        largest = self.node("ReduceMax", self.node("Abs", values), axes=[-1])
-        largest = self.node("Add", largest, np.float32(1e-12))
+    def integers(self, values: str, floor: float | None = None) -> tuple[str, str]:
+        """Each token's values as 128 ± 127, and its scale. A known `floor` of the values saves a pass."""
+        largest = self.node("ReduceMax", values if floor else self.node("Abs", values), axes=[-1])
+        largest = self.node("Max", largest, np.float32(-floor if floor else 1e-12))
         scaled = self.node("Mul", values, self.node("Div", np.float32(127), largest))
         return self.node("QuantizeLinear", scaled, np.float32(1), np.uint8(128)), largest
 
@@ -184,10 +184,12 @@ class _Graph:
         return self.node("Mul", product, integers[1]), bias
 
     def added(self, states: str, update: str, bias: np.ndarray, norm: str) -> str:
+        # Three nodes, since the fused SkipLayerNormalization is slower on a CPU.
+        return self.normalised(self.node("Add", self.node("Add", update, bias), states), norm)
+
+    def normalised(self, states: str, name: str) -> str:
         epsilon = self.config["layer_norm_eps"]
-        return self.node(
-            "SkipLayerNormalization", update, states, *self.parameters(norm), bias, epsilon=epsilon
-        )
+        return self.node("LayerNormalization", states, *self.parameters(name), epsilon=epsilon)
 
     def parameters(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
