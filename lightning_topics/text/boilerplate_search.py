@@ -15,6 +15,7 @@ _FEWEST_TEXTS = 5
 _LEAST_PART = 0.005  # of the different texts
 _FEWEST_IN_THE_BODY = 10  # texts, for a sentence that is no line at the head or foot
 _COMMON = 0.03  # a footer in fewer texts is one person's, and stays if it tells their subject
+_MOST_QUOTING = 0.15  # of the different texts
 _RARER = 3  # a text's own sentence is this many times rarer than its boilerplate
 _SHORT = 5  # words
 _MOST_NAMES = 6
@@ -149,6 +150,12 @@ class _Search:
         short, placed = len(key) <= _SHORT, opens or closes
         # Where repeated texts were removed beforehand, one "Too expensive" stands for all.
         if len(key) < FEWEST_RUN_ON and not in_block and any(len(self.texts[text]) == 1 for text in first):
+            return False
+        # Or one retweet for all, beside the few that quote it after a comment.
+        whole = any(
+            min(one.repeats for one in self.texts[text]) >= _NEARLY_ALL * len(first) for text in first
+        )
+        if whole and not apart and len(among) < _MOST_QUOTING * len(self.texts):
             return False
         familiar = not in_block and self._is_familiar(key, uses[0], len(first))
         if familiar and (short or not placed):

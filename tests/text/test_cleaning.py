@@ -118,6 +118,7 @@ CONTENT = {
     "a short answer, also among others": framed("Too expensive. {body}") + ["too expensive"] * 5,
     "a short answer in a second column": [*framed("{body}\n\ntoo expensive"), "Too expensive"],
     "a retweet that some comment on": framed("{body} " + DISCLAIMER, 15) + [DISCLAIMER] * 50,
+    "the same, without repeats": [*framed("{body} " + DISCLAIMER, 15), DISCLAIMER],
     "a set phrase": [
         f"A bill to amend the Revenue Code for {body[:-1]}, and for other purposes." for body in BODIES
     ],
