@@ -57,7 +57,9 @@ from .nn.importance import TopicImportance as TopicImportance
 from .nn.initialisers import AssociationStart as AssociationStart
 from .nn.initialisers import Initialiser as Initialiser
 from .nn.initialisers import RandomStart as RandomStart
+from .nn.initialisers import SingularStart as SingularStart
 from .nn.loss_terms import LossTerm as LossTerm
+from .nn.samplers import HalfSampler as HalfSampler
 from .nn.samplers import NeighbourSampler as NeighbourSampler
 from .nn.samplers import RandomDocumentSampler as RandomDocumentSampler
 from .nn.samplers import TopicSampler as TopicSampler

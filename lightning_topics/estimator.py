@@ -1,46 +1,65 @@
-"""The scikit-learn face of `ContrastiveNTM`."""
+"""The one way to fit topics to texts and to tag texts with them, with scikit-learn's interface."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
+from copy import copy, deepcopy
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
+import torch
+from lightning.pytorch import Callback
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
+from lightning_topics.callbacks.function_words import warn_of_function_words
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
-from lightning_topics.data.corpus_module import CorpusDataModule
-from lightning_topics.data.text import TextDataModule
+from lightning_topics.data.in_memory import TextArguments
+from lightning_topics.data.rows import RowsDataModule
 from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.hierarchy.families import topic_families
-from lightning_topics.text.counts import as_texts, in_vocabulary_order
-from lightning_topics.training import default_model, fit_quietly
+from lightning_topics.models import tagging
+from lightning_topics.models.checkpoint import save_model, stored_class
+from lightning_topics.models.contrastive_ntm import ContrastiveNTM
+from lightning_topics.models.extending import with_new_topics
+from lightning_topics.models.tagging import Tagged
+from lightning_topics.models.topic_module import TopicModule
+from lightning_topics.nn.shares import EncoderShares
+from lightning_topics.text.codebook import as_codebook, keywords_of
+from lightning_topics.text.counts import in_vocabulary_order
+from lightning_topics.text.options import TextOptions
+from lightning_topics.text.prepared import Prepared
+from lightning_topics.training import fit_quietly
 
 
 class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Topic shares from raw texts or from a (documents, words) matrix of counts.
 
     Args:
-        n_components: the number of topics.
+        n_components: the number of topics. A codebook that would take them all gets free ones beside it.
         random_state: fixes the result. None draws fresh entropy, and leaves the global generators alone.
         max_epochs: None takes the automatic budget.
-        contrastive_weight: of the contrastive term. None is 0, or 1 with a sampler or a contrast.
-        model_args: further arguments of `ContrastiveNTM`.
+        contrastive_weight: of the contrastive term. None is 1, and 0 leaves the encoder untrained.
+        model_args: further arguments of `ContrastiveNTM`, or of `model`.
         text_args: arguments of `TextDataModule` for raw texts, such as `language` or `max_words`.
         accelerator: Lightning's name for the device to train on.
         verbose: show a progress bar.
-        embeddings: a sentence-transformers model's Hub name or folder, a function from a list of texts to an
-            array, a column's name, or an array with a row for each document of `fit`.
+        embeddings: a sentence encoder's Hub name or folder, a function from a list of texts to an array, a
+            column's name, or an array with a row for each document of `fit`.
         codebook: name → keywords. Its entries are topics 0, 1, …, and the rest are free.
+        passage_words: None cuts a text where its subject changes, a number cuts it into passages of about
+            so many words, and 0 keeps it whole.
+        model: another topic model's class, a function `(num_topics, seed=...)` that builds one, or one that
+            is built and not fitted.
 
     Attributes:
         components_: (topics, words) nonnegative scores, which sort as `top_words` does.
         topic_word_: (topics, words) probabilities.
         sizes_: (topics,) mean shares of the training documents.
         vocabulary_: one word a column. For counts, the DataFrame's column names, or else x0, x1, ….
-        model_: the fitted `ContrastiveNTM`, in float64 on the CPU.
+        model_: the fitted Lightning module, in float64 on the CPU.
     """
 
     def __init__(
@@ -56,6 +75,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         verbose: bool = False,
         embeddings: Any = None,
         codebook: dict[str, Any] | None = None,
+        passage_words: int | None = None,
+        model: Any = None,
     ) -> None:
         self.n_components = n_components
         self.random_state = random_state
@@ -67,6 +88,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         self.verbose = verbose
         self.embeddings = embeddings
         self.codebook = codebook
+        self.passage_words = passage_words
+        self.model = model
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn topics from all of X. `y` is not used."""
@@ -75,44 +98,103 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """The same as `fit` and then `transform`, but the texts are counted and embedded only once."""
+        self._build(0)  # so that a wrong argument is refused before the texts are read
+        prepared = self.prepare(X)
+        shares = self.train(prepared).tag(prepared).shares
+        self.sizes_ = shares.mean(0)
+        if not hasattr(self, "n_features_in_"):
+            warn_of_function_words([word for own in self.top_words() for word in own], self.model_.tokenizer)
+        return shares
+
+    def prepare(self, X: Any, learned: np.ndarray | None = None) -> Prepared:
+        """The first step of `fit`: learn the words of X or its `learned` rows, and count and embed them."""
+        for stale in ("n_features_in_", "feature_names_in_"):
+            self.__dict__.pop(stale, None)
+        arguments = TextArguments({"embeddings": self.embeddings, **(self.text_args or {})})
+        X, codebook = _listed(X), (self.model_args or {}).get("codebook", self.codebook)
+        if (texts := arguments.texts_of(X)) is None:
+            counts = self._checked(X, reset=True, ensure_min_features=2)
+            names = getattr(self, "feature_names_in_", [f"x{column}" for column in range(counts.shape[1])])
+            data = BagOfWordsDataModule(counts, names, embeddings=arguments.embeddings)
+            return Prepared.from_counts(data.schema(), data.rows())
+        keywords = [word for items in as_codebook(codebook or {}).values() for word in keywords_of(items)]
+        return arguments.prepared(texts, keywords, learned, self.passage_words, self.accelerator)
+
+    def train(self, prepared: Prepared, callbacks: Sequence[Callback] = ()) -> Self:
+        """The second step of `fit`: train the network, and group what it makes of the texts."""
         state = (
             np.random.RandomState() if self.random_state is None else check_random_state(self.random_state)
         )
-        arguments = {"contrastive_weight": self.contrastive_weight, "codebook": self.codebook}
-        seed = int(state.randint(2**31 - 1))
-        model = default_model(self.n_components, seed=seed, **arguments | (self.model_args or {}))
-        data = self._data(X)
-        fit_quietly(
-            model, data, progress=self.verbose, max_epochs=self.max_epochs, accelerator=self.accelerator
-        )
-        rows = data.rows()
+        model, own = self._build(int(state.randint(2**31 - 1))), prepared.only(prepared.learned)
+        loading = TextArguments(self.text_args or {}).loading
+        data = RowsDataModule(own.schema, own.unit_rows(), own.unit_texts, **loading)
+        flags = {"accelerator": self.accelerator, "callbacks": list(callbacks)}
+        fit_quietly(model, data, progress=self.verbose, max_epochs=self.max_epochs, **flags)
         model.trainer = None  # it holds the training data
-        self.model_ = model.cpu().double()
-        self.vocabulary_ = model.vocabulary
-        self.topic_word_ = model.topic_word().numpy()
-        scores = model.word_scores().numpy()
-        # Words that a topic avoids score below 0. They keep their order, just above it.
-        self.components_ = scores.clip(min=0) + 1e-9 * (scores - scores.min(axis=1, keepdims=True))
-        self._n_features_out = self.n_components
-        shares = model.transform(rows).numpy()
-        self.sizes_ = shares.mean(0)
-        return shares
+        if own.in_chunks:  # the topics now show where the passages really end
+            model.fit_shares(own.rows.joined(tagging.passage_numbers(model, own.pieces, own.rows)))
+        return self._keep(model)
+
+    def tag(self, X: Any, embeddings: Any = None) -> Tagged:
+        """All that the model makes of texts, counts, or what `prepare` returned. `transform` is a part."""
+        if isinstance(X, Prepared):
+            return tagging.tag(self.model_, X.pieces, X.rows)
+        documents = self._documents(X)
+        return tagging.tag(self.model_, *self.model_.fitted_schema.in_pieces(documents, embeddings))
 
     def transform(self, X: Any, embeddings: Any = None) -> np.ndarray:
         """(documents, topics) shares. After a fit on an array of vectors, give X's as `embeddings`."""
-        documents = self._documents(X)
-        return self.model_.transform(documents, embeddings).numpy()
+        return self.tag(X, embeddings).shares
 
     def main_topics(self, X: Any, embeddings: Any = None) -> np.ndarray:
         """(documents,) each document's largest topic, or −1 where it fits none."""
+        tagged = self.tag(X, embeddings)
+        return np.where(tagged.placed, tagged.shares.argmax(1), -1)
+
+    def mentions(self, X: Any, embeddings: Any = None) -> np.ndarray:
+        """(documents, topics) booleans: whether a passage of the document is about the topic."""
+        return self.tag(X, embeddings).mentions
+
+    def embed(self, X: Any, embeddings: Any = None) -> np.ndarray:
+        """(documents, dimensions) unit vectors from the trained encoder; zeros where no word is known."""
         documents = self._documents(X)
-        shares, placed = self.model_.measure(documents, embeddings)
-        return np.where(placed.numpy(), shares.numpy().argmax(1), -1)
+        if self.model_.learned_width:  # that encoder reads the words alone
+            documents = replace(self.model_.fitted_schema, vectors=None).transform(documents)
+        return self.model_.embed(documents, embeddings).numpy()
+
+    def extended(self, old: Sequence[str], new: Sequence[str], embeddings: Any = None) -> Self:
+        """A copy with more topics, after its own, for the subjects that `new` texts have and `old` ones lack.
+
+        A text that fits no added topic gets the shares that it gets now. A few thousand old texts are enough.
+        Vectors of your own are those of `old` and then of `new`.
+        """
+        check_is_fitted(self)
+        schema, texts = self.model_.fitted_schema, [*old, *new]
+        source = schema.vectors and schema.vectors.with_argument(embeddings, tuple)
+        whole = not schema.switch_cost or (source and not source.encoder)
+        options = TextOptions(tokenizer=schema.tokenizer, min_df=2, max_words=None)
+        try:
+            both = Prepared.from_texts(texts, options, passage_words=schema.passage_words if whole else None)
+        except InputError:  # no two of the texts have a word in common
+            return copy(self)
+        both = both.embedded(source, embeddings) if source else both
+        rows, first = both.unit_rows(), np.diff(both.units, prepend=-1) > 0
+        encoder = ContrastiveNTM(1, seed=self.model_.seed, autoencoder=False, shares=EncoderShares())
+        fit_quietly(encoder, RowsDataModule(both.schema, rows, list), accelerator=self.accelerator)
+        is_new = both.pieces.owners[first] >= len(old)
+        grown = with_new_topics(
+            self.model_, both.schema.vocabulary, rows, encoder.points(rows).numpy(), is_new
+        )
+        extended = copy(self)._keep(grown)
+        if hasattr(self, "sizes_"):
+            extended.sizes_ = np.pad(self.sizes_, (0, len(extended.components_) - len(self.sizes_)))
+        return extended
 
     def families(self, n: int | None = None) -> np.ndarray:
         """(topics, n): 1 for the family that each topic belongs to, by what it is about. None chooses n."""
         check_is_fitted(self)
-        return topic_families(self.topic_word_, self.sizes_, n, self.model_.seed)
+        sizes = getattr(self, "sizes_", np.ones(len(self.topic_word_)))
+        return topic_families(self.topic_word_, sizes, n, self.model_.seed)
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean NPMI of the topics' top ten words in the documents of X. Higher is better."""
@@ -124,32 +206,53 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         check_is_fitted(self)
         return self.model_.top_words(n)
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model as a checkpoint."""
+        check_is_fitted(self)
+        save_model(self.model_, path)
+
+    @classmethod
+    def load(cls, path: Any, model: Any = None, tokenizer: Any = None, embeddings: Any = None) -> Self:
+        """From any topic model's checkpoint. The other arguments are your own, which no file can hold."""
+        loaded = (model or stored_class(path)).load_from_checkpoint(
+            path, tokenizer=tokenizer, embeddings=embeddings
+        )
+        return cls(loaded.num_topics)._keep(loaded)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = tags.input_tags.string = True
         return tags
 
-    def _data(self, X: Any) -> CorpusDataModule:
-        for stale in ("n_features_in_", "feature_names_in_"):
-            if hasattr(self, stale):
-                delattr(self, stale)
-        text_args = {"val_fraction": 0.0, "embeddings": self.embeddings, **(self.text_args or {})}
-        X, column = list(X) if isinstance(X, Iterator) else X, text_args.get("text_column", "text")
-        if (texts := as_texts(X, column)) is None:
-            counts = self._checked(X, reset=True, ensure_min_features=2)
-            names = getattr(self, "feature_names_in_", [f"x{column}" for column in range(counts.shape[1])])
-            return BagOfWordsDataModule(counts, names, embeddings=text_args["embeddings"])
-        if isinstance(X, pd.DataFrame) and X.shape[1] > 1:  # its other columns may be covariates or vectors
-            return TextDataModule(X, **text_args)
-        name = column if isinstance(column, str) else column[0]
-        text_args["text_column"] = name
-        return TextDataModule(pd.DataFrame({name: texts}, dtype=object), **text_args)
+    def _build(self, seed: int) -> TopicModule:
+        given: dict[str, Any] = {"contrastive_weight": self.contrastive_weight, "codebook": self.codebook}
+        arguments = {name: value for name, value in given.items() if value is not None} | (
+            self.model_args or {}
+        )
+        if not isinstance(self.model, TopicModule):
+            build: Any = self.model or ContrastiveNTM
+            return build(self.n_components, **{"seed": seed} | arguments)
+        if self.model.schema is not None or arguments or self.n_components != self.model.num_topics:
+            raise InputError(
+                "A `model` that is already built must not be fitted, and takes no codebook or other numbers "
+                "of topics. Pass its class, or functools.partial(its class, its other arguments)."
+            )
+        return deepcopy(self.model).with_default_seed(seed)
+
+    def _keep(self, model: TopicModule) -> Self:
+        # In float64, a document's shares are the same to the last digits in any batch.
+        self.model_ = model.cpu().to(torch.float64)
+        self.vocabulary_, self.topic_word_ = model.vocabulary, model.topic_word().numpy()
+        scores = model.word_scores().numpy()
+        # Words that a topic avoids score below 0. They keep their order, just above it.
+        self.components_ = scores.clip(min=0) + 1e-9 * (scores - scores.min(axis=1, keepdims=True))
+        self._n_features_out = len(scores)
+        return self
 
     def _documents(self, X: Any) -> Any:
         """X as the fitted model takes it."""
         check_is_fitted(self)
-        X = list(X) if isinstance(X, Iterator) else X
-        if as_texts(X, (self.text_args or {}).get("text_column", "text")) is None:
+        if self.model_.fitted_schema.texts(X := _listed(X)) is None:
             return self._checked(in_vocabulary_order(X, self.vocabulary_), reset=False)
         if hasattr(self, "n_features_in_") and not hasattr(self, "feature_names_in_"):
             raise InputError("This TopicModel was fitted on counts, and knows no words. Pass counts again.")
@@ -159,3 +262,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         counts = validate_data(self, X, accept_sparse="csr", dtype=(np.float32, np.float64), **checks)
         check_non_negative(counts, type(self).__name__)
         return counts
+
+
+def _listed(X: Any) -> Any:
+    return list(X) if isinstance(X, Iterator) else X

@@ -16,17 +16,6 @@ from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.epoch_bar import EpochBar
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.errors import InputError
-from lightning_topics.models.contrastive_ntm import ContrastiveNTM
-
-
-def default_model(num_topics: int, *, seed: int, **arguments: Any) -> ContrastiveNTM:
-    """The model that `TopicModel` and `explore` fit.
-
-    The contrastive term costs time and improves no score, so it is on only where an argument asks for it.
-    """
-    if arguments.get("contrastive_weight") is None:
-        arguments["contrastive_weight"] = float(bool(arguments.get("sampler") or arguments.get("contrast")))
-    return ContrastiveNTM(num_topics, seed=seed, **arguments)
 
 
 def fit_quietly(

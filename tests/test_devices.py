@@ -42,6 +42,7 @@ def public(base, *having):
 TOPIC_MODELS, HIERARCHIES = public(LightningModule, "top_words"), public(LightningModule, "reconstruct")
 VARIANTS = {
     "published": PAPER,
+    "autoencoder": {"autoencoder": True, "sampler": lt.HalfSampler()},
     "zero": {"sampler": lt.ZeroSampler(3, lt.IdfImportance()), "contrast": lt.PositiveOnly()},
     "random": {"sampler": lt.RandomDocumentSampler(), "contrast": lt.NegativeOnly()},
     "topic": {"sampler": lt.TopicSampler(), "contrast": lt.PairContrast(cosine=True)},

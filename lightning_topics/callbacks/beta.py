@@ -19,9 +19,7 @@ class Contrastive(Protocol):
     beta: float
     seed: int
 
-    def view_proportions(
-        self, documents: Documents, generator: torch.Generator
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    def view_proportions(self, documents: Documents, generator: torch.Generator) -> tuple[Tensor, ...]:
         """z, z⁺ and z⁻, with no effect on the model."""
 
 

@@ -5,7 +5,6 @@ import math
 from lightning.pytorch import Callback, LightningModule, Trainer
 
 from lightning_topics.callbacks.trainer_state import training_data
-from lightning_topics.data.run_sizes import FULL_BUDGET
 
 
 class AutomaticBudget(Callback):
@@ -13,6 +12,6 @@ class AutomaticBudget(Callback):
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
         if stage == "fit":
-            batches = len(training_data(trainer).train_dataloader())
-            budget = getattr(pl_module, "budget", lambda data: FULL_BUDGET)(training_data(trainer))
+            data = training_data(trainer)
+            batches, budget = len(data.train_dataloader()), data.request().budget
             trainer.fit_loop.max_epochs = budget.epochs(math.ceil(batches / trainer.accumulate_grad_batches))

@@ -26,6 +26,8 @@ class Topical(Protocol):
 
     def top_word_indices(self, n: int) -> Tensor: ...
 
+    def update_shares(self) -> None: ...
+
     def transform(self, documents: Rows) -> Tensor: ...
 
 
@@ -63,6 +65,7 @@ class WandbTopics(Callback):
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if trainer.is_global_zero and isinstance(pl_module, Topical):
+            pl_module.update_shares()  # callbacks come before the model's own hook
             topics, _ = score_topics(trainer, pl_module)
             for logger in trainer.loggers:
                 if isinstance(logger, WandbLogger):

@@ -1,11 +1,11 @@
 """The base of the DataModules that feed topic models."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -16,14 +16,13 @@ from lightning.pytorch.callbacks import BatchSizeFinder
 from lightning.pytorch.utilities import rank_zero_info, rank_zero_warn
 
 from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader, batches_done
-from lightning_topics.data.run_sizes import automatic_batch_size
+from lightning_topics.data.run_sizes import FULL_BUDGET, Budget, automatic_batch_size
 from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing, some_columns
 from lightning_topics.tables.numbers import check_decimal
-from lightning_topics.text.codebook import Codebook, keywords_of
 from lightning_topics.text.coding import Column, Role, encode_metadata
 from lightning_topics.text.corpus import Corpus, Rows
-from lightning_topics.text.embeddings import NO_VECTORS_WANTED, Encode, VectorSource
+from lightning_topics.text.embeddings import NO_VECTORS_WANTED, VectorSource
 from lightning_topics.text.preprocessing import Preprocessing
 from lightning_topics.text.tokenizer import Tokenizer
 from lightning_topics.text.vocabulary import Tokenize
@@ -31,15 +30,19 @@ from lightning_topics.text.vocabulary import Tokenize
 _EVALUATION_BATCH = 1024
 
 
-@runtime_checkable
-class Reader(Protocol):
-    """A topic model, as far as its data needs to know it."""
+class Request(NamedTuple):
+    """All that a topic model asks of its data."""
 
-    schema: Preprocessing | None
-    vector_source: VectorSource | None
-    seed: int
-    training_inputs: dict[str, Any]  # what its parts want in each training batch
-    codebook: Codebook
+    schema: Preprocessing | None = None  # of a model that is already fitted
+    keywords: Sequence[str] = ()  # of its codebook, which every word filter must keep
+    seed: int = 0
+    budget: Budget = FULL_BUDGET
+    inputs: Mapping[str, Any] = {}  # what its parts want in each training batch
+
+
+@runtime_checkable
+class Requester(Protocol):
+    def request(self, metadata: bool) -> Request: ...
 
 
 class _NoValidation(list[None]):
@@ -50,12 +53,13 @@ class CorpusDataModule(LightningDataModule):
     """Serves a corpus in sparse batches. A model that is already fitted gets it in its own vocabulary.
 
     Args:
-        batch_size: documents a step in each process. None makes fifty batches an epoch, of 32 to 1,024.
+        batch_size: documents a step in each process. None leaves it to the model.
         num_workers: loader processes. Slicing a batch is quick, so they help only beside a GPU.
         label_column: a class that the topics should predict. It is read in training rows only.
         prior_covariates: columns that shift a document's expected topics.
         topic_covariates: columns that shift the words, whatever the topic.
         decimal: the decimal mark of covariates, where 1,234 could be read two ways.
+        missing: codes, such as -99, that mark a blank among the covariates.
         embeddings: a vector for each document. Give a sentence-transformers model's Hub name or folder, a
             function from a list of texts to an array, an array or its .npy file, or a column's name.
     """
@@ -73,6 +77,7 @@ class CorpusDataModule(LightningDataModule):
         prior_covariates: Sequence[str] = (),
         topic_covariates: Sequence[str] = (),
         decimal: str | None = None,
+        missing: Sequence[str | int | float] = (),
         embeddings: Any = None,
     ) -> None:
         super().__init__()
@@ -81,7 +86,7 @@ class CorpusDataModule(LightningDataModule):
         if batch_size is not None and batch_size < 1:
             raise InputError(f"batch_size={batch_size} must be 1 or more, or None for the automatic size.")
         check_decimal(decimal)
-        self.batch_size, self.decimal = batch_size, decimal
+        self.batch_size, self.decimal, self.missing = batch_size, decimal, missing
         self.num_workers = num_workers
         self.roles: list[tuple[str, Role]] = [(label_column, "label")] if label_column else []
         self.roles += [(name, "prior") for name in prior_covariates]
@@ -91,7 +96,7 @@ class CorpusDataModule(LightningDataModule):
                 f"{label_column!r} is both the label and a covariate, so it would predict itself."
             )
         self.embeddings = embeddings
-        self._vectors: tuple[VectorSource, np.ndarray] | None = None
+        self._vectors: tuple[object, np.ndarray] | None = None
         self._tables: dict[tuple[str, ...], pd.DataFrame] = {}
 
     @property
@@ -132,33 +137,24 @@ class CorpusDataModule(LightningDataModule):
         rows = self._rows("train", training=True)
         if not len(rows.numbers):
             raise InputError("There are no documents to train on: none has a word of the vocabulary.")
-        return rows.with_inputs(**model.training_inputs) if (model := self._model()) else rows
+        return rows.with_inputs(**self.request().inputs)
 
-    def model_keywords(self) -> list[str]:
-        """The keywords of the model's codebook, which every word filter must keep."""
-        model = self._model()
-        return [word for items in model.codebook.values() for word in keywords_of(items)] if model else []
+    def request(self) -> Request:
+        """That of the Trainer's model."""
+        model: object = self.trainer and self.trainer.lightning_module
+        return model.request(bool(self.roles)) if isinstance(model, Requester) else Request()
 
     def schema(self) -> Preprocessing:
-        size = len(self.training_rows().numbers)
-        return Preprocessing(
-            self.vocabulary, self.tokenizer, self.text_column, size, self._own_columns, self.decimal
-        )
-
-    @cached_property
-    def encoder(self) -> Encode | None:
-        """What turns a text into a vector, if `embeddings` does. Set it where the vectors are an array."""
-        return self._own_source.encoder
+        """The preprocessing, fitted to the training documents."""
+        rows, source = self.training_rows(), None
+        if "vectors" in rows.inputs:
+            source = replace(self._own_source, width=rows.inputs["vectors"].shape[1])
+        words = self.vocabulary, self.tokenizer, self.text_column
+        return Preprocessing(*words, len(rows.numbers), self._own_columns, self.decimal, vectors=source)
 
     def vectors(self) -> np.ndarray | None:
         """(documents, width) for every row of the source, or None without embeddings."""
         return self.rows().inputs.get("vectors")
-
-    def vector_source(self) -> VectorSource | None:
-        """What a model has to remember of the embeddings."""
-        if (vectors := self.vectors()) is None:
-            return None
-        return replace(self._own_source, encoder=self.encoder, width=vectors.shape[1])
 
     def warn_of_new_words(self, vocabulary: Sequence[str]) -> None:
         """Name the commonest words of these documents that a fitted model's vocabulary lacks."""
@@ -180,20 +176,20 @@ class CorpusDataModule(LightningDataModule):
             used, held = len(self.training_rows().numbers), len(self.rows("train").numbers)
             tuned = self.trainer and any(isinstance(one, BatchSizeFinder) for one in self.trainer.callbacks)  # type: ignore[attr-defined]
             if tuned and self.batch_size is None:  # Lightning's search needs a number to start from
-                self.batch_size = automatic_batch_size(used)
+                self.batch_size = self._batch_size(used)
             if used < held:
                 rank_zero_info(
                     f"{held - used:,} of {held:,} training rows have no known word, and are not used."
                 )
 
     def train_dataloader(self) -> ShuffledLoader:
-        rows, model, trainer = self.training_rows(), self._model(), self.trainer
+        rows, trainer = self.training_rows(), self.trainer
         # `overfit_batches` asks for the same batches in each epoch.
         moving = trainer is not None and not trainer.overfit_batches  # type: ignore[attr-defined]
         return ShuffledLoader(
             rows,
-            self.batch_size or automatic_batch_size(len(rows.numbers)),
-            seed=model.seed if model else 0,
+            self._batch_size(len(rows.numbers)),
+            seed=self.request().seed,
             position=partial(batches_done, trainer) if trainer and moving else int,
             **self._placement(),
         )
@@ -224,19 +220,20 @@ class CorpusDataModule(LightningDataModule):
             return []
         table = self._table([name for name, _ in self.roles])
         training = self.corpus.rows("train").without_empty().numbers
-        return [Column.fit(table, name, role, training, self.decimal) for name, role in self.roles]
+        return [
+            Column.fit(table, name, role, training, self.decimal, self.missing) for name, role in self.roles
+        ]
 
     def _rows(self, split: str | None, training: bool) -> Rows:
-        model = self._model()
-        if model is None or model.schema is None:
+        if (schema := self.request().schema) is None:
             columns, decimal, rows = self._own_columns, self.decimal, self.corpus.rows(split)
-            source = None if self.embeddings is None else VectorSource()
+            source, tokenizer = None if self.embeddings is None else self._own_source, self.tokenizer
         else:
-            columns, decimal = model.schema.columns, self.decimal or model.schema.decimal
-            rows = self.corpus_for(model.schema.vocabulary, model.schema.tokenizer).rows(split)
-            source = model.vector_source
+            columns, decimal = schema.columns, self.decimal or schema.decimal
+            rows = self.corpus_for(schema.vocabulary, schema.tokenizer).rows(split)
+            source, tokenizer = schema.vectors, schema.tokenizer
         rows = rows.without_empty() if training else rows
-        rows = rows.with_inputs(vectors=self._vectors_for(source, rows.counts.shape[0]))
+        rows = rows.with_inputs(vectors=self._vectors_for(source, tokenizer, rows.counts.shape[0]))
         if not columns:
             return rows
         table = self._table([column.name for column in columns if training or column.role != "label"])
@@ -245,20 +242,31 @@ class CorpusDataModule(LightningDataModule):
 
     @cached_property
     def _own_source(self) -> VectorSource:
-        return VectorSource.of(self.embeddings, lambda: next(self.table_chunks()))
+        return VectorSource.of(self.embeddings, self._columns)
 
-    def _vectors_for(self, source: VectorSource | None, rows: int) -> np.ndarray | None:
+    def _columns(self) -> pd.Index:
+        return self._header
+
+    @cached_property
+    def _header(self) -> pd.Index:
+        return next(self.table_chunks()).columns
+
+    def _vectors_for(self, source: VectorSource | None, tokenizer: Tokenizer, rows: int) -> np.ndarray | None:
         """This module's own vectors, or else those that a fitted model's `source` can make."""
         if source is None:
             if self.embeddings is not None:
                 raise InputError(NO_VECTORS_WANTED)
             return None
-        own = source if self.embeddings is None else self._own_source
-        if self._vectors is None or self._vectors[0] != own:
+        own = source if source.width is None else source.with_argument(self.embeddings, self._columns)
+        if self._vectors is None or self._vectors[0] != (own.encoder, own.column):
             device = self.trainer.strategy.root_device if self.trainer else torch.device("cpu")
             cache = None if self.cache_dir is None else Path(self.cache_dir).expanduser()
-            made = source.vectors(self.embeddings, rows, self.text_chunks, self.table_chunks, device, cache)
-            self._vectors = own, made
+
+            def texts() -> Iterator[list[str]]:
+                return (list(map(tokenizer.clean, chunk)) for chunk in self.text_chunks())
+
+            made = source.vectors(self.embeddings, rows, texts, self.table_chunks, device, cache)
+            self._vectors = (own.encoder, own.column), made
         source.check_width(self._vectors[1])
         return self._vectors[1]
 
@@ -268,9 +276,8 @@ class CorpusDataModule(LightningDataModule):
             self._tables[key] = some_columns(self.table_chunks(), key)
         return self._tables[key]
 
-    def _model(self) -> Reader | None:
-        model: object = self.trainer and self.trainer.lightning_module
-        return model if isinstance(model, Reader) else None
+    def _batch_size(self, documents: int) -> int:
+        return self.batch_size or self.request().budget.batch_size or automatic_batch_size(documents)
 
     def _ordered(self, rows: Rows) -> OrderedLoader:
         return OrderedLoader(rows, self.batch_size or _EVALUATION_BATCH, **self._placement())

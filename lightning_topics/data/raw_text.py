@@ -1,7 +1,8 @@
 """The base of the DataModules that start from raw text."""
 
 import logging
-import os
+import math
+import pickle
 from dataclasses import asdict, dataclass
 from itertools import compress
 from pathlib import Path
@@ -22,6 +23,7 @@ from lightning_topics.text.sample import sample_texts
 from lightning_topics.text.store import FORMAT_VERSION, content_key, open_corpus, prepare_corpus
 from lightning_topics.text.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.vocabulary import WordFilter, tally
+from lightning_topics.text.workers import processes_for
 
 
 @dataclass
@@ -47,13 +49,13 @@ class RawTextDataModule(CorpusDataModule):
 
     options: TextOptions
 
-    @takes_text_options()
+    @takes_text_options(max_words=5_000)  # an autoencoder's step takes time in proportion
     def __init__(
         self, *, cache_dir: str | Path | None = None, num_proc: int | None = None, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
         self.cache_dir = cache_dir
-        self.num_proc = num_proc or min(os.cpu_count() or 1, 4)
+        self.num_proc = num_proc or processes_for(math.inf)
         self._made: _Prepared | None = None
         self._recounted: tuple[Tokenizer, Corpus] | None = None
         self._filled: np.ndarray | None = None
@@ -107,22 +109,6 @@ class RawTextDataModule(CorpusDataModule):
         listed = self.options.learner.base_tokenizer()
         return self._dropped().notes(listed.stop_words, listed.keep_words)
 
-    def word_filters(self) -> dict[str, Any]:
-        """`min_df`, `max_df`, `max_words` and `min_length` as they were used. None means no limit."""
-        rows, words = (
-            self.corpus.rows("train").without_empty(),
-            self.options.learner.word_filter(self.tokenizer),
-        )
-        spread = sum(block.getnnz(axis=0) for block in rows.blocks())
-        filtered = np.array([word.lower() not in words.keep for word in self.vocabulary])
-        lifted = (filtered & (spread > 0.5 * len(rows.numbers))).sum() > 0.1 * filtered.sum()
-        return {
-            "min_df": words.fewest_documents(len(rows.numbers)),
-            "max_df": words.max_df or (None if lifted else 0.5),
-            "max_words": words.max_words,
-            "min_length": self.tokenizer.min_length,
-        }
-
     def setup(self, stage: str | None = None) -> None:
         super().setup(stage)
         # The notes take a pass over a sample, which is spared where nobody would see them.
@@ -134,8 +120,7 @@ class RawTextDataModule(CorpusDataModule):
 
     def prepare_data(self) -> None:
         """Fill the cache in one process a node, while the others wait without a time limit."""
-        model = self._model()
-        fresh = self.trainer is None or (self.trainer.state.fn == "fit" and not (model and model.schema))
+        fresh = self.trainer is None or (self.trainer.state.fn == "fit" and not self.request().schema)
         if fresh and self._cache() is not None:
             _ = self.corpus
 
@@ -145,9 +130,9 @@ class RawTextDataModule(CorpusDataModule):
         return default_cache() if self.is_large() else None
 
     def _prepared(self) -> _Prepared:
-        keywords = list(self.model_keywords())
+        keywords = list(self.request().keywords)
         if self._made is None or self._made.keywords != keywords:
-            learner, texts = self.options.learner, []
+            learner, texts = self.options.learner, list[str]()
             if learner.sample_characters:
                 rows, texts, self._filled = sample_texts(self.text_chunks(), learner.sample_characters)
                 if learner.learns_phrases:
@@ -180,14 +165,21 @@ class RawTextDataModule(CorpusDataModule):
             "words": asdict(words) if isinstance(words, WordFilter) else words,
             "splits": [self.split_settings(), self.options.learner.learns_phrases],
         }
-        folder = cache / content_key(self.text_chunks(), settings)
+        texts = self.text_chunks()
+        if settings["tokenizer"] is None:  # nothing tells it from another but the words that it gives
+            texts = ([repr(tokenizer(text)) for text in chunk] for chunk in texts)
+        folder = cache / content_key(texts, settings)
         prepare_corpus(folder, self.text_chunks(), tokenizer, self._splits, words, self.num_proc)
         return open_corpus(folder)
 
 
 def _fingerprint(tokenizer: Tokenizer) -> Any:
+    """None for a tokenizer that cannot be pickled."""
     if not isinstance(tokenizer, OwnTokenizer):
         return tokenizer.settings()
     from datasets.fingerprint import Hasher
 
-    return [tokenizer.settings(), Hasher.hash(tokenizer.function)]
+    try:
+        return [tokenizer.settings(), Hasher.hash(tokenizer.function)]
+    except (pickle.PicklingError, TypeError, ValueError, RuntimeError):
+        return None

@@ -13,6 +13,7 @@ class Budget(NamedTuple):
 
     steps: int
     most_epochs: int
+    batch_size: int | None = None  # None is `automatic_batch_size`
 
     def epochs(self, steps_an_epoch: int) -> int:
         return min(math.ceil(self.steps / max(steps_an_epoch, 1)), self.most_epochs)
@@ -21,6 +22,8 @@ class Budget(NamedTuple):
 FULL_BUDGET = Budget(500, 50)
 # Enough where the network only refines a good start, and the mixture then takes over.
 SHORT_BUDGET = Budget(150, 8)
+# The bag encoder's negatives are the rest of its batch, so that is large on any corpus.
+BAG_BUDGET = Budget(120, 25, 512)
 
 
 def automatic_batch_size(num_documents: int) -> int:

@@ -75,12 +75,8 @@ class TextDataModule(RawTextDataModule):
         options = asdict(self.file_options)
         found, chunks = open_texts(self.source, self._asked, notify=self._notify_once, **options)
         self._names = self._asked or found
-        model = self._model()
-        fitted = (
-            [column.name for column in model.schema.columns if column.role != "label"]
-            if model and model.schema
-            else []
-        )
+        schema = self.request().schema
+        fitted = [column.name for column in schema.columns if column.role != "label"] if schema else []
         return with_nested_fields(chunks, [name for name, _ in self.roles] + fitted)
 
     def text_chunks(self) -> Iterator[list[str]]:

@@ -1,120 +1,100 @@
 """The further fits that test a run: refits for stability, and other numbers of topics."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 import torch
 
-from lightning_topics.analysis.stability import leading_words, resampled, stability_table
+from lightning_topics.analysis.run import Refits
+from lightning_topics.analysis.stability import Fit, judged, leading_words, resampled, stability_table
 from lightning_topics.analysis.topic_counts import held_out_table
-from lightning_topics.data.bag_of_words import BagOfWordsDataModule
-from lightning_topics.data.text import TextDataModule
+from lightning_topics.estimator import TopicModel
+from lightning_topics.exploration.progress import Countdown, Say
 from lightning_topics.exploration.settings import Settings
 from lightning_topics.functional.coherence import npmi_of_counts
-from lightning_topics.models.topic_module import TopicModule
-from lightning_topics.text.tokenizer import Tokenizer
-from lightning_topics.training import fit_quietly
+from lightning_topics.models.tagging import Tagged
+from lightning_topics.text.corpus import Rows
+from lightning_topics.text.prepared import Prepared
 
-# A number of topics and a refit's number, from 1. Refit 0 is the fit to every document.
-Fit = tuple[int, int]
-
-_COMPARISON = ["num_topics", "topic", "npmi", "stability", "words"]
 _COMPARISON_REFITS = 2
-_SCORED_DOCUMENTS = 50_000
+_MOST_TEXTS = 50_000  # that a further fit learns from, and that coherence is counted in
 
 
-class Outcome(NamedTuple):
-    word_scores: np.ndarray  # (topics, words) relevance
-    held_out: np.ndarray  # log likelihoods of the passages that were not fitted, where counts are compared
+class _Outcome(NamedTuple):
+    fit: Fit
+    held_out: np.ndarray  # log likelihoods of the units that were not fitted, where counts are compared
 
 
-@dataclass
-class Refitter:
-    """All that a refit needs, so that it can run in another process. Nothing is counted or embedded again."""
+def further_fits(
+    estimator: TopicModel, prepared: Prepared, tagged: Tagged, settings: Settings, say: Say
+) -> Refits:
+    """Nothing is counted or embedded again. Refit 0 learns from all texts, and the others from 80%."""
+    own, vocabulary = len(estimator.components_), estimator.vocabulary_
+    counts = sorted({own, *settings.compare_topics}) if settings.compare_topics else []
+    wanted = {(own, number) for number in range(1, settings.refits + 1)}
+    wanted |= {(count, number) for count in counts for number in range(_COMPARISON_REFITS + 1)} - {(own, 0)}
+    if not wanted:
+        return Refits()
+    say(f"Testing the topics with {len(wanted)} more fit{'s' * (len(wanted) > 1)}")
+    texts = np.unique(prepared.pieces.owners[prepared.learned])
+    sample = prepared.only(
+        np.isin(prepared.pieces.owners, np.random.default_rng(0).permutation(texts)[:_MOST_TEXTS])
+    )
+    passages = np.flatnonzero(tagged.passages["document"].isin(texts) & (tagged.passages["known_words"] > 0))
+    rows = tagged.passage_rows.only(passages[judged(len(passages))])
 
-    build: Callable[[int, int], TopicModule]  # from a number of topics and a seed
-    counts: sp.csr_matrix  # (passages, words)
-    vectors: np.ndarray | None  # (passages, width)
-    entries: np.ndarray | None  # (entries, width) the codebook's vectors, so that no worker loads the encoder
-    owners: np.ndarray  # (passages,) each one's document
-    vocabulary: list[str]
-    tokenizer: Tokenizer  # for the codebook's keywords
-    settings: Settings
-    accelerator: str
+    outcomes, countdown = {(own, 0): _Outcome(_judge(estimator, rows), np.zeros(0))}, Countdown(say)
+    for count, number in sorted(wanted):
+        again = copy(estimator).set_params(n_components=count, random_state=(settings.seed + number) % 2**32)
+        outcomes[count, number] = _refit(again, sample, rows, number, bool(counts))
+        countdown.reached(len(outcomes) - 1, len(wanted), "fits")
 
-    @classmethod
-    def of(
-        cls,
-        data: TextDataModule,
-        owners: np.ndarray,
-        entries: np.ndarray | None,
-        build: Callable[[int, int], TopicModule],
-        settings: Settings,
-        accelerator: str,
-    ) -> Self:
-        """For the training rows of `data`. `owners` has one for each of its rows."""
-        rows, vectors = data.training_rows(), data.vectors()
-        vectors = None if vectors is None else np.asarray(vectors[rows.numbers])
-        corpus = rows.matrix(), vectors, entries, owners[rows.numbers], data.vocabulary, data.tokenizer
-        return cls(build, *corpus, settings, accelerator)
+    def stability(count: int, refits: int) -> pd.DataFrame:
+        first, *others = (outcomes[count, number].fit for number in range(refits + 1))
+        return stability_table(first, others, vocabulary)
 
-    def __call__(self, fit: Fit) -> Outcome:
-        count, number = fit
-        seed, everything = self.settings.seed + number, np.arange(len(self.owners))
-        # Four fifths of under five documents is all of them, so passages are drawn.
-        units = self.owners if len(np.unique(self.owners)) >= 5 else everything
-        chosen = resampled(units, seed) if number else everything
-        data = BagOfWordsDataModule(self.counts[chosen], self.vocabulary, embeddings=self._vectors_of(chosen))
-        data.tokenizer = self.tokenizer
-        if self.entries is not None:
-            data.encoder = lambda texts: self.entries
-        model = self.build(count, seed)
-        fit_quietly(model, data, accelerator=self.accelerator)
-        held_out, unseen = np.zeros(0), np.setdiff1d(everything, chosen)
-        if self.settings.compare_topics and 0 < number <= _COMPARISON_REFITS:
-            held_out = model.completion(self.counts[unseen], self._vectors_of(unseen)).numpy()
-        return Outcome(model.word_scores("relevance").cpu().numpy(), held_out)
+    refits, tables, likelihoods = Refits(stability(own, settings.refits)), [], {}
+    for count in counts:
+        scores = outcomes[count, 0].fit.word_scores
+        table = {
+            "num_topics": count,
+            "topic": range(len(scores)),
+            "npmi": coherence(np.argsort(-scores, kind="stable")[:, :10].copy(), sample.unit_rows().matrix()),
+            "stability": stability(count, _COMPARISON_REFITS)
+            .groupby("topic")["returned"]
+            .mean()
+            .to_numpy(float),
+            "words": [leading_words(words, vocabulary) for words in scores],
+        }
+        tables.append(pd.DataFrame(table))
+        numbers = range(1, _COMPARISON_REFITS + 1)
+        likelihoods[count] = np.concatenate([outcomes[count, number].held_out for number in numbers])
+    if counts:
+        refits.comparison, refits.held_out = pd.concat(tables, ignore_index=True), held_out_table(likelihoods)
+    return refits
 
-    def fits(self, num_topics: int) -> list[Fit]:
-        """The largest first, so that no long job is left for last."""
-        fits = {(num_topics, number) for number in range(1, self.settings.refits + 1)}
-        for count in self._counts(num_topics):
-            fits |= {(count, number) for number in range(_COMPARISON_REFITS + 1)}
-        return sorted(fits - {(num_topics, 0)}, key=lambda fit: (-fit[0], fit[1]))
 
-    def stability(self, outcomes: Mapping[Fit, Outcome], count: int, refits: int) -> pd.DataFrame:
-        scores = [outcomes[count, number].word_scores for number in range(refits + 1)]
-        return stability_table(scores[0], scores[1:], self.vocabulary)
+def coherence(top_words: np.ndarray, counts: sp.csr_matrix) -> np.ndarray:
+    """(topics,) NPMI, from (topics, n) columns of the vocabulary."""
+    rows = np.random.default_rng(0).permutation(counts.shape[0])[:_MOST_TEXTS]
+    return npmi_of_counts(torch.from_numpy(top_words), counts[np.sort(rows)]).numpy()
 
-    def coherence(self, top_words: np.ndarray) -> np.ndarray:
-        """(topics,) NPMI, from (topics, n) columns of the vocabulary."""
-        rows = np.random.default_rng(0).permutation(len(self.owners))[:_SCORED_DOCUMENTS]
-        return npmi_of_counts(torch.from_numpy(top_words), self.counts[np.sort(rows)]).numpy()
 
-    def comparison(
-        self, outcomes: Mapping[Fit, Outcome], num_topics: int
-    ) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """A row for each topic of each count, and one for each count. All get the same resamples."""
-        tables, likelihoods = [], {}
-        for count in self._counts(num_topics):
-            scores = outcomes[count, 0].word_scores
-            returns = self.stability(outcomes, count, _COMPARISON_REFITS).groupby("topic")["returned"].mean()
-            npmi = self.coherence(np.argsort(-scores, kind="stable")[:, :10].copy())
-            words = [leading_words(own, self.vocabulary) for own in scores]
-            values = count, range(count), npmi, returns.to_numpy(float), words
-            tables.append(pd.DataFrame(dict(zip(_COMPARISON, values, strict=True))))
-            refits = range(1, _COMPARISON_REFITS + 1)
-            likelihoods[count] = np.concatenate([outcomes[count, number].held_out for number in refits])
-        if not tables:
-            return pd.DataFrame(columns=_COMPARISON), pd.DataFrame()
-        return pd.concat(tables, ignore_index=True), held_out_table(likelihoods)
+def _refit(estimator: TopicModel, sample: Prepared, rows: Rows, number: int, compared: bool) -> _Outcome:
+    # Four fifths of under five texts is all of them, so units are drawn.
+    drawn = sample.pieces.owners if sample.pieces.owners[-1] >= 4 else sample.units
+    chosen = np.full(len(drawn), not number)
+    chosen[resampled(drawn, estimator.get_params()["random_state"])] = True
+    estimator.train(sample.only(chosen))
+    held_out = np.zeros(0)
+    if compared and 0 < number <= _COMPARISON_REFITS and not chosen.all():
+        held_out = estimator.model_.completion(sample.only(~chosen).unit_rows()).numpy()
+    return _Outcome(_judge(estimator, rows), held_out)
 
-    def _counts(self, num_topics: int) -> list[int]:
-        return sorted({num_topics, *self.settings.compare_topics}) if self.settings.compare_topics else []
 
-    def _vectors_of(self, rows: np.ndarray) -> np.ndarray | None:
-        return None if self.vectors is None else self.vectors[rows]
+def _judge(estimator: TopicModel, rows: Rows) -> Fit:
+    shares, placed = estimator.model_.measure(rows)
+    return Fit(estimator.model_.word_scores("relevance").numpy(), np.where(placed, shares.argmax(1), -1))

@@ -55,7 +55,7 @@ class Settings(FileOptions, TextOptions):
     )
     phrases: bool | Sequence[str] = option(True, "", "learn phrases, such as 'new york' (the default)")
     passage_words: int | None = option(
-        None, "N", "split texts into passages of about this many words; 0 never splits; long texts by default"
+        None, "N", "cut texts into passages of about so many words, and not by subject; 0 never cuts"
     )
     drop_duplicates: bool = option(False, "", "count a repeated text only once")
     keep_placeholders: bool = option(False, "", "count texts such as [deleted] and 'no comment'")

@@ -119,13 +119,14 @@ class _Tagger:
         self.step = -(-total // _SEARCHED_ROWS)
         self.searched: list[str] = []
         self.vectors: list[Any] = []  # of the searched texts, where the user gives them
+        self.encoder: Any = None
 
     def tag(self, table: pd.DataFrame, columns: list[str], embeddings: Any) -> pd.DataFrame:
         run, named = self.found.run, table.rename(columns=str)
         texts = clean_texts(named, columns)
-        tags, known_words, placed = tag_texts(self.model, texts, embeddings)
         rows = self.repeats.among(texts)
-        rows = rows.assign(known_words=known_words, placed=placed & ~rows["placeholder"])
+        tags, known_words, placed = tag_texts(self.model, texts, embeddings, ~rows["placeholder"].to_numpy())
+        rows = rows.assign(known_words=known_words, placed=placed)
         rows.index += self.aside.total()
         codes = Codes()
         if run.codes.coder:
@@ -141,7 +142,10 @@ class _Tagger:
         self.topics.update(added["main_topic"][added["set_aside"] == ""].fillna(-1))
         chosen = np.flatnonzero((rows.index % self.step == 0) & ~rows["placeholder"] & ~rows["duplicate"])
         self.searched += [texts[row] for row in chosen]
-        self.vectors += [embeddings[chosen]] if isinstance(embeddings, np.ndarray) else []
+        if isinstance(embeddings, np.ndarray):
+            self.vectors.append(embeddings[chosen])
+        else:
+            self.encoder = embeddings
         return with_columns(table, added)
 
     def counts(self) -> pd.DataFrame:
@@ -182,7 +186,7 @@ class _Tagger:
         if reason := other_language(run, self.searched):
             notes.append(f"Warning: {reason[0].lower()}{reason[1:]} Their tags mean little.")
         else:
-            vectors = np.vstack(self.vectors) if self.vectors else None
+            vectors = np.vstack(self.vectors) if self.vectors else self.encoder
             notes += [
                 f"Warning: the file has a subject that the run lacks: {', '.join(words[:_SUBJECT_WORDS])}. "
                 "Its rows are filed under other topics here. `update` gives it a topic of its own."

@@ -48,6 +48,14 @@ class Documents(NamedTuple):
         """(non-zeros,) → (documents,)."""
         return values.new_zeros(self.size).index_add(0, self.owners, values)
 
+    def subset(self, entries: Tensor) -> "Documents":
+        """The same documents with only these entries, which must be in the documents' order."""
+        owners = self.owners[entries]
+        offsets = torch.searchsorted(owners, torch.arange(self.size + 1, device=owners.device))
+        return self._replace(
+            words=self.words[entries], counts=self.counts[entries], owners=owners, offsets=offsets
+        )
+
     def as_sparse(self, num_words: int) -> Tensor:
         """The (documents, words) matrix as a sparse COO Tensor."""
         positions = torch.stack([self.owners, self.words])

@@ -14,7 +14,7 @@ BACKGROUND_PART = 0.3
 # What a mix must add to a document's log likelihood, whatever its length, before it is believed.
 MIX_EVIDENCE = 4.0
 _MIX_ROUNDS = 10
-_SHARPNESS = 6.0
+SHARPNESS = 6.0
 _MOST_CELLS = 2**20  # (non-zeros, topics) values held at once, which then stay in the processor's cache
 
 
@@ -25,6 +25,9 @@ class Mixture(NamedTuple):
     sizes: Tensor  # (topics,) the prior, which sums to 1
     mix_cost: Tensor  # what a mix must also add to the log likelihood for each word
     least_probability: Tensor  # of a document's likeliest topic, below which it fits none
+    background_part: Tensor
+    mix_evidence: Tensor
+    sharpness: Tensor
 
 
 class Measurement(NamedTuple):
@@ -32,8 +35,10 @@ class Measurement(NamedTuple):
     placed: Tensor  # (documents,) False where a document fits no topic
 
 
-def measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measurement:
+def measure(documents: Documents, mixture: Mixture, hints: Tensor, pulls: Tensor) -> Measurement:
     """Each document's shares, from its own words and its row of (documents, topics) log odds in `hints`.
+
+    `pulls` are more log odds, which choose among the topics but are no evidence that any of them fits.
 
     With s ∝ (the posterior of a single topic)⁶, θ the mix of highest likelihood, and
     gain = log p(words | θ) − log p(words | the best single topic):
@@ -41,7 +46,8 @@ def measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measuremen
         m = sigmoid(gain − 4 − mix_cost · length)
         shares = (1 − m) · s + m · θ
     """
-    pieces = [_measure(piece, mixture, hints[rows]) for rows, piece in _pieces(documents, len(mixture.sizes))]
+    blocks = _pieces(documents, len(mixture.sizes))
+    pieces = [_measure(piece, mixture, hints[rows], pulls[rows]) for rows, piece in blocks]
     return Measurement(*(torch.cat(parts) for parts in zip(*pieces, strict=True)))
 
 
@@ -52,23 +58,16 @@ def completion(documents: Documents, infer: Callable[[Documents], Measurement], 
     """
     places = torch.arange(len(documents.words), device=topics.device) - documents.offsets[documents.owners]
     seen = places % 2 == 0
-    sizes = (documents.offsets.diff() + 1) // 2
-    half = documents._replace(
-        words=documents.words[seen],
-        counts=documents.counts[seen],
-        owners=documents.owners[seen],
-        offsets=F.pad(sizes.cumsum(0), (1, 0)),
-    )
-    shares = infer(half).shares
+    shares = infer(documents.subset(seen.nonzero()[:, 0])).shares
     probs = (shares @ topics)[documents.owners, documents.words]
     return documents.sum(probs.clamp_min(1e-12).log() * ~seen)
 
 
-def _measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measurement:
+def _measure(documents: Documents, mixture: Mixture, hints: Tensor, pulls: Tensor) -> Measurement:
     counts = documents.counts.to(mixture.topics.dtype)
     lengths = documents.sum(counts)
-    own = F.embedding(documents.words, mixture.topics)
-    lifts = (own / mixture.background[documents.words, None]).mul_(1 - BACKGROUND_PART).add_(BACKGROUND_PART)
+    own, stray = F.embedding(documents.words, mixture.topics), mixture.background_part
+    lifts = (own / mixture.background[documents.words, None]).mul_(1 - stray).add_(stray)
     evidence = _sums(documents, lifts.log(), counts)
     prior = mixture.sizes.log()
     odds = evidence + hints
@@ -76,8 +75,8 @@ def _measure(documents: Documents, mixture: Mixture, hints: Tensor) -> Measureme
     mix = _likeliest_mix(documents, counts * mixture.trust[documents.words], own, mixture.sizes)
     explained = documents.sum(counts * _dot(documents, mix, lifts).log())
     best = evidence.amax(1)
-    mixed = (explained - best - MIX_EVIDENCE - mixture.mix_cost * lengths).sigmoid()[:, None]
-    shares = ((odds + prior) * _SHARPNESS).softmax(1).lerp(mix, mixed)
+    mixed = (explained - best - mixture.mix_evidence - mixture.mix_cost * lengths).sigmoid()[:, None]
+    shares = ((odds + pulls + prior) * mixture.sharpness).softmax(1).lerp(mix, mixed)
 
     sure = ((odds + prior).softmax(1).amax(1) >= mixture.least_probability) | (mixed[:, 0] > 0.5)
     placed = sure & (torch.maximum(best, explained) > -1) & (lengths > 0)

@@ -16,8 +16,8 @@ from lightning_topics.functional.mixture import BACKGROUND_PART, MIX_EVIDENCE
 # Counts added to each topic for each word: the same for all words, and in proportion to their frequency. A
 # topic of whole documents needs more, since it must also explain their stray words.
 _SMOOTHING, _MIXED_SMOOTHING = (0.05, 0.1), (0.02, 0.005)
-_PROBE_ROUNDS, _WORD_ROUNDS, _DOCUMENT_ROUNDS = 4, 30, 6
-_MANY_MIXED = 0.3
+_PROBE_ROUNDS, _WORD_ROUNDS, _DOCUMENT_ROUNDS = 4, 30, 4
+_MANY_MIXED, _PROBED_ENTRIES = 0.3, 200_000
 _CONCENTRATION = 0.5  # of the Dirichlet over a mixed document's topics
 _START_POWER = 2.0
 _START_PULL = 0.15
@@ -81,36 +81,44 @@ def word_evidence(counts: sp.csr_matrix, topics: np.ndarray, background: np.ndar
     return counts @ np.log(_lifts(topics, background))
 
 
-def rough_mixture(counts: sp.csr_matrix, proportions: np.ndarray) -> FittedMixture:
-    """The topics of the documents as they are grouped now, in one pass."""
-    corpus, shares = _Corpus(counts, _SMOOTHING), _normalised(proportions**_START_POWER)
-    return FittedMixture(corpus.topics(counts.T @ shares), corpus.background, shares, _MIX_COSTS[1])
+class Mixing(NamedTuple):
+    common: bool  # whether many documents mix several topics
+    cost: float  # what a mix must add to a document's log likelihood, for each word
+
+
+def mixing(counts: sp.csr_matrix, proportions: np.ndarray, topics: np.ndarray) -> Mixing:
+    """From a few rounds that give each word of some documents a topic. The arguments are `fit_mixture`'s."""
+    every = -(-counts.nnz // _PROBED_ENTRIES)
+    corpus, width = (
+        _Corpus(counts[::every], _SMOOTHING),
+        int(np.clip(counts.nnz / counts.shape[0] / 10, 3, 12)),
+    )
+    words = _topics_of_words(corpus, proportions[::every] ** 2, topics, width, _PROBE_ROUNDS)
+    cost = _mix_cost(words.mixes, corpus.topics(words.tallies(corpus)), corpus.background)
+    common = bool(words.mixed(corpus, cost).mean() > _MANY_MIXED)
+    return Mixing(common, cost or _MIX_COSTS[0] * common)
 
 
 def fit_mixture(
     counts: sp.csr_matrix,
     proportions: np.ndarray,
     topics: np.ndarray,
+    found: Mixing,
     adjust: Adjust = lambda odds, shares: odds,
 ) -> FittedMixture:
     """From (documents, words) counts, (documents, topics) proportions and (topics, words) probabilities.
 
-    First each word gets a topic, which shows which documents are mixed. Those keep their words' topics.
-    Then each of the others gets one topic.
+    Where mixing is common, each word first gets a topic, and the mixed documents keep those. Each of the
+    other documents gets one topic.
     """
-    corpus = _Corpus(counts, _SMOOTHING)
-    distinct = counts.nnz / counts.shape[0]
-    words = _topics_of_words(
-        corpus, proportions**2, topics, int(np.clip(distinct / 10, 3, 12)), _PROBE_ROUNDS
-    )
-    cost = _mix_cost(words.mixes, corpus.topics(words.tallies(corpus)), corpus.background)
-    if words.mixed(corpus, cost).mean() > _MANY_MIXED:
-        corpus, cost = _Corpus(counts, _MIXED_SMOOTHING), cost or _MIX_COSTS[0]
+    corpus, cost = _Corpus(counts, _MIXED_SMOOTHING if found.common else _SMOOTHING), found.cost
+    mixed, mixes, fixed = np.zeros(len(proportions), bool), proportions, np.zeros(topics.T.shape, np.float32)
+    if found.common:
         # A round's time follows its cells, so a large corpus gets fewer topics for each document.
-        width = int(np.clip(min(distinct / 4, _MOST_CELLS / counts.nnz), 3, 25))
+        width = int(np.clip(min(counts.nnz / counts.shape[0] / 4, _MOST_CELLS / counts.nnz), 3, 25))
         words = _topics_of_words(corpus, proportions, topics, width, _WORD_ROUNDS)
-    mixed, mixes = words.mixed(corpus, cost), words.mixes
-    fixed = words.tallies(corpus, mixed)
+        mixed, mixes = words.mixed(corpus, cost), words.mixes
+        fixed = words.tallies(corpus, mixed)
     start = shares = _normalised(proportions**_START_POWER)
     pull, single = _START_PULL * np.log(start), ~mixed[:, None]
     for _ in range(_DOCUMENT_ROUNDS):

@@ -1,5 +1,7 @@
 """First topics: from the words' associations, from clusters of embeddings, and from a codebook."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy.sparse as sp
 import torch
@@ -17,6 +19,7 @@ _COMMON_WORDS_A_TOPIC = 6
 _MOST_PAIRS = 2e8
 # The background's part in a starting topic, which bounds the weight of a word that it lacks.
 _BACKGROUND_PART = 0.1
+_GROUP_ODDS = 8.0  # for each unit of cosine to a cluster's centre
 
 
 def starting_topics(
@@ -27,7 +30,7 @@ def starting_topics(
     An NMF of the word associations gives groups of words. Each document goes mostly to the group
     nearest its tf-idf, and a topic is the word distribution of its documents.
     """
-    return _topics_of(counts, _word_affinity(counts, idf, num_topics, rng), rng)
+    return topics_of(counts, _word_affinity(counts, idf, num_topics, rng), rng)
 
 
 def guided_topics(
@@ -49,19 +52,44 @@ def guided_topics(
         if guide is not None and guide.vectors is not None:
             cosines = points @ directions(torch.tensor(guide.vectors), centre).numpy().T
     keywords = np.zeros((counts.shape[0], 0), np.float32) if guide is None else counts @ guide.keywords
-    matches, entries = Matches.of(keywords, cosines), keywords.shape[1]
-    affinity, taken = np.zeros((len(keywords), num_topics), np.float32), matches.matched.any(1)
+
+    def free_groups(left: np.ndarray, n: int) -> np.ndarray:
+        if points is None:
+            return _word_affinity(counts[left], idf, n, rng)
+        return vector_groups(smoothed(points[left], rng), n, rng) ** 6
+
+    affinity = guided_groups(Matches.of(keywords, cosines), num_topics, free_groups)
+    topics = topics_of(counts, affinity, rng)
+    return topics, None if points is None else normalize(normalize(affinity, "l1").T @ points)
+
+
+def guided_groups(
+    matches: Matches, num_topics: int, free_groups: Callable[[np.ndarray, int], np.ndarray]
+) -> np.ndarray:
+    """(documents, topics) affinities. `free_groups` groups those that no entry takes, given a mask."""
+    entries, taken = matches.odds.shape[1], matches.matched.any(1)
+    affinity = np.zeros((len(taken), num_topics), np.float32)
     affinity[taken, :entries] = matches.odds[taken] ** 6
     if free := num_topics - entries:
         left = ~taken if (~taken).sum() >= 2 * free else np.ones_like(taken)
-        if points is None:
-            groups = _word_affinity(counts[left], idf, free, rng)
-        else:
-            near = smoothed(points[left], rng)
-            groups = softmax(50 * near @ cluster_centres(near, free, rng).T, 1)
-        affinity[left, entries:] = groups
-    topics = _topics_of(counts, affinity, rng)
-    return topics, None if points is None else normalize(normalize(affinity, "l1").T @ points)
+        affinity[left, entries:] = free_groups(left, free)
+    return affinity
+
+
+def vector_groups(points: np.ndarray, n: int, rng: np.random.Generator, starts: int = 3) -> np.ndarray:
+    """(documents, n) memberships in the k-means clusters of (documents, width) directions."""
+    return softmax(_GROUP_ODDS * points @ cluster_centres(points, n, rng, starts).T, 1)
+
+
+def word_clusters(counts: sp.csr_matrix, words: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
+    """(documents, n) the part of each document's words in each cluster of the (words, width) directions.
+
+    Clusters of mixed documents are themselves mixed. A word is mostly about one thing.
+    """
+    common = np.argsort(-counts.getnnz(axis=0), kind="stable")[
+        : max(_COMMON_WORDS, _COMMON_WORDS_A_TOPIC * n)
+    ]
+    return normalize(counts[:, common] @ vector_groups(words[common], n, rng) ** 2 + 1e-9, "l1")
 
 
 def _word_affinity(
@@ -78,7 +106,8 @@ def _word_affinity(
     return normalize(affinity, "max") ** 6
 
 
-def _topics_of(counts: sp.csr_matrix, affinity: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def topics_of(counts: sp.csr_matrix, affinity: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """(topics, words) log ratios to the background, of the documents in each group."""
     # A group that wins no document still gets a topic of its own, from a few random ones.
     affinity = affinity + 1e-6 * rng.random(affinity.shape) ** 20
     topics = normalize((counts.T @ normalize(affinity, "l1")).T, "l1")

@@ -63,42 +63,27 @@ def _cells(rows: Points, cell: np.ndarray, rng: np.random.Generator) -> Iterator
 
 
 def smoothed(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(documents, width) directions, each averaged four times with its nearest neighbours."""
-    near = nearest_neighbours(points.__getitem__, len(points), _neighbour_count(len(points)), rng)
-    links = _links(near, np.ones(near.shape, np.float32))
-    for _ in range(4):
+    """(documents, width) directions, each averaged twice with the mean of its nearest neighbours."""
+    k = int(np.clip(len(points) // 30, 1, _SMOOTHING_NEIGHBOURS))
+    near = nearest_neighbours(points.__getitem__, len(points), k, rng)
+    weights, ends = np.full(near.size, 1 / k, np.float32), np.arange(0, near.size + 1, near.shape[1])
+    links = sp.csr_matrix((weights, near.ravel(), ends), (len(near), len(near)))
+    for _ in range(2):
         points = normalize(points + links @ points)
     return points
 
 
-def word_neighbours(counts: sp.csr_matrix) -> sp.csr_matrix | None:
-    """(documents, documents) weights, which sum to 1, on each one's ten nearest by tf-idf.
-
-    They help where there are few documents to learn the words from. A larger corpus gets None.
-    """
-    if (size := counts.shape[0]) > CELL_DOCUMENTS:
-        return None
-    points = normalize(counts.multiply(np.log((size + 1) / (counts.getnnz(axis=0) + 1))).tocsr()).astype(
-        np.float32
-    )
-    near = nearest_neighbours(points.__getitem__, size, _neighbour_count(size), np.random.default_rng(0))
-    cosines = np.column_stack([np.ravel(points.multiply(points[others]).sum(1)) for others in near.T])
-    return normalize(_links(near, cosines), "l1")
-
-
-def _neighbour_count(documents: int) -> int:
-    return int(np.clip(documents // 30, 1, _SMOOTHING_NEIGHBOURS))
-
-
-def _links(near: np.ndarray, weights: np.ndarray) -> sp.csr_matrix:
-    ends = np.arange(0, near.size + 1, near.shape[1])
-    return sp.csr_matrix((weights.ravel(), near.ravel(), ends), (len(near), len(near)))
-
-
-def cluster_centres(points: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
+def cluster_centres(points: np.ndarray, n: int, rng: np.random.Generator, starts: int = 3) -> np.ndarray:
     """(n, width) unit directions. With fewer points than n, the rest are zeros."""
-    centres = _k_means(points, min(n, len(points)), rng, 3).cluster_centers_
+    centres = _k_means(points, min(n, len(points)), rng, starts).cluster_centers_
     return np.pad(normalize(centres), ((0, n - len(centres)), (0, 0)))
+
+
+def separation(points: np.ndarray, n: int, rng: np.random.Generator) -> float:
+    """How cleanly n clusters part the directions: their mean silhouette, by the distances to the centres."""
+    cosines = np.sort(points @ cluster_centres(points, n, rng, 1).T, 1)
+    own, other = (np.sqrt((1 - cosines[:, place]).clip(min=1e-6)) for place in (-1, -2))
+    return float(np.mean(1 - own / other))
 
 
 def _k_means(points: Any, n: int, rng: np.random.Generator, starts: int) -> KMeans:

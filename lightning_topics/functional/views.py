@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 
 
@@ -15,6 +16,9 @@ class View(NamedTuple):
     counts: Tensor  # (documents, k)
     sources: Tensor | None = None  # (documents,): row d takes the view of document sources[d], not its own
     others: Documents | None = None  # whole documents from outside the batch, in place of the entries
+    anchors: Documents | None = (
+        None  # what the bag encoder compares a positive view with, if not the documents
+    )
 
 
 def extreme_entries(documents: Documents, scores: Tensor, k: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -29,14 +33,42 @@ def extreme_entries(documents: Documents, scores: Tensor, k: int) -> tuple[Tenso
     order = (documents.owners * 2**32 + torch.where(bits < 0, -(2**31) - 1 - bits, bits)).argsort(stable=True)
     starts, ends = documents.offsets[:-1, None], documents.offsets[1:, None]
     slots = torch.arange(k, device=scores.device)
-    last = len(order) - 1
-    lowest, highest = order[(starts + slots).clamp(0, last)], order[(ends - 1 - slots).clamp(0, last)]
+    inside, last = torch.minimum(slots, ends - starts - 1), len(order) - 1
+    lowest, highest = order[(starts + inside).clamp(0, last)], order[(ends - 1 - inside).clamp(0, last)]
     return lowest, highest, slots < (ends - starts) // 2
 
 
 def replaced(documents: Documents, entries: Tensor, used: Tensor, values: Tensor) -> View:
     """The view that takes (non-zeros,) `values` at the `used` slots of (documents, k) `entries`."""
     return View(entries, torch.where(used, values[entries], documents.counts[entries]))
+
+
+def halves(documents: Documents, generator: torch.Generator | None) -> tuple[Documents, Documents]:
+    """Each document's distinct words, dealt at random into two batches that share none."""
+    owners, device = documents.owners, documents.owners.device
+    order = (
+        owners * 2**16 + torch.randint(2**16, owners.shape, generator=generator, device=device)
+    ).argsort()
+    second = (torch.arange(len(order), device=device) - documents.offsets[owners]) % 2 == 1
+    return documents.subset(order[~second]), documents.subset(order[second])
+
+
+def check_positions(documents: Documents, view: View, sampler: str) -> None:
+    """Raise if a view names an entry that is not one of its own document's."""
+    if view.others is not None:
+        return
+    if (
+        view.entries.ndim != 2
+        or len(view.entries) != documents.size
+        or view.counts.shape != view.entries.shape
+    ):
+        raise InputError(f"{sampler} must return views whose entries and counts are both (documents, k).")
+    outside = (view.entries < documents.offsets[:-1, None]) | (view.entries >= documents.offsets[1:, None])
+    if (outside & (documents.offsets.diff()[:, None] > 0)).any():
+        raise InputError(
+            f"{sampler} returned positions outside their document. Those of document d lie from offsets[d] "
+            "up to offsets[d + 1]. To use another document as a view, set `sources` or `others`."
+        )
 
 
 def low_rank_values(documents: Documents, num_words: int, rank: int, centre: bool) -> Tensor:

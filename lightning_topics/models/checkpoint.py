@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
+import lightning
 import torch
 from lightning.pytorch import LightningModule
 
 from lightning_topics.errors import InputError
-from lightning_topics.models.checkpoint_io import check_sums, explained
+from lightning_topics.models.checkpoint_io import WholeCheckpointIO, check_sums, explained
 from lightning_topics.storage.arguments import as_builtin, outside_classes, revived
 from lightning_topics.storage.checkpoint_formats import FORMAT_VERSION, migrate
 from lightning_topics.storage.names import MODELS, own_class, stored_name, too_new
@@ -31,6 +32,22 @@ def stamp(module: LightningModule, checkpoint: dict[str, Any]) -> None:
     }
     checkpoint["lightning_topics"] = {"format_version": FORMAT_VERSION}
     checkpoint["hyper_parameters"] = {**arguments, "_class_path": stored_name(type(module))}
+
+
+def save_model(model: LightningModule, path: str | os.PathLike[str]) -> None:
+    """What `Trainer.save_checkpoint(path, weights_only=True)` writes, for a model that has no Trainer."""
+    weights = {
+        name: value.float() if value.is_floating_point() else value
+        for name, value in model.state_dict().items()
+    }
+    checkpoint = {
+        "epoch": 0,
+        "global_step": 0,
+        "pytorch-lightning_version": lightning.__version__,
+        "state_dict": weights,
+    }
+    model.on_save_checkpoint(checkpoint)
+    WholeCheckpointIO().save_checkpoint(checkpoint, path)
 
 
 def read_checkpoint(source: Source, map_location: Any = None) -> dict[str, Any]:

@@ -9,7 +9,6 @@ from torch import Tensor
 
 from lightning_topics.callbacks.loss_log import step_output
 from lightning_topics.callbacks.trainer_state import planned_steps
-from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.data.run_sizes import FULL_BUDGET, SHORT_BUDGET, Budget
 from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
@@ -36,6 +35,8 @@ from lightning_topics.nn.metadata import MetadataLayers
 from lightning_topics.nn.shares import MixtureShares, Shares
 from lightning_topics.text.coding import width
 from lightning_topics.text.preprocessing import Preprocessing
+
+LEARNING_RATE = 0.003
 
 
 class Scholar(TopicModule):
@@ -95,7 +96,7 @@ class Scholar(TopicModule):
         encode_labels: bool = False,
         interactions: bool = False,
         distillation: BAT | None = None,
-        learning_rate: float = 0.003,
+        learning_rate: float = LEARNING_RATE,
         decoder_rate: float = 12.0,
         adam_beta1: float = 0.9,
         decay_learning_rate: bool = True,
@@ -215,10 +216,10 @@ class Scholar(TopicModule):
         self.encoder.reset(start)
         self.decoder.reset(start)
 
-    def budget(self, data: CorpusDataModule) -> Budget:
-        """How long `AutomaticBudget` trains. It is short unless the network has more to learn."""
+    def budget(self, metadata: bool) -> Budget:
+        """It is short unless the network has more to learn."""
         usual = isinstance(self.initialiser, AssociationStart) and isinstance(self.shares, MixtureShares)
-        return SHORT_BUDGET if usual and not (data.roles or self.terms or self.distillation) else FULL_BUDGET
+        return SHORT_BUDGET if usual and not (metadata or self.terms or self.distillation) else FULL_BUDGET
 
     def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
         inputs = [part.document_inputs(data, device) for part in self.loss_parts()]
@@ -226,7 +227,7 @@ class Scholar(TopicModule):
 
     def configure_optimizers(self) -> Any:
         settings, self._total_steps = self.hparams, planned_steps(self.trainer)
-        size = self._fitted().num_documents
+        size = self.fitted_schema.num_documents
         rest = {
             "params": [weight for name, weight in self.named_parameters() if not name.startswith("encoder.")],
             "lr": settings["learning_rate"] * settings["decoder_rate"],

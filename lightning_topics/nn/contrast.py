@@ -10,10 +10,10 @@ from lightning_topics.functional.losses import contrastive_loss
 
 
 class Contrast:
-    """A loss on the proportions of documents and of their two views."""
+    """A loss on documents and their two views: a bag encoder's vectors, or an autoencoder's proportions."""
 
     def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
-        """Three (documents, topics) Tensors → (documents,)."""
+        """Three (documents, width) Tensors → (documents,)."""
         raise NotImplementedError
 
 
@@ -43,16 +43,24 @@ class PairContrast(Contrast):
 
 @dataclass(frozen=True)
 class BatchContrast(Contrast):
-    """InfoNCE: z must pick its own z⁺ among all of the batch's, by cosine / temperature. β is not used."""
+    """InfoNCE: z must pick its own z⁺ among all of the batch's, by cosine / temperature. β is not used.
+
+    Args:
+        temperature: a high one groups texts, and a low one tells them apart.
+        symmetric: each z⁺ must also pick its own z.
+    """
 
     temperature: float = 0.2
+    symmetric: bool = False
 
     def __post_init__(self) -> None:
         _check_temperature(self.temperature)
 
     def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
         cosines = (F.normalize(anchor) @ F.normalize(positive).T).to(anchor.dtype)
-        return -(cosines / self.temperature).log_softmax(1).diagonal()
+        odds = cosines / self.temperature
+        totals = (odds.logsumexp(0) + odds.logsumexp(1)) / 2 if self.symmetric else odds.logsumexp(1)
+        return totals - odds.diagonal()
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ class ViewInputs(NamedTuple):
     idf: Tensor  # (words,)
     proportions: Tensor  # (documents, topics) z
     topic_weights: Tensor  # (topics, words) W
+    generator: torch.Generator | None = None  # for any random draw, so that resuming is exact
 
 
 class Importance:

@@ -13,10 +13,11 @@ from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.guidance import Guide
 from lightning_topics.functional.starting_topics import guided_topics, starting_topics
 from lightning_topics.functional.word_statistics import damped, word_statistics
+from lightning_topics.functional.word_vectors import singular_vectors
 from lightning_topics.text.corpus import Rows
 
 # A sample has at most this many documents, and about this many non-zeros.
-_SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES = 100_000, 4_000_000
+_SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES = 50_000, 3_000_000
 
 
 class Initialiser:
@@ -38,10 +39,25 @@ class Initialiser:
         """The topics and their (topics, width) directions, for a start that can use vectors or a codebook."""
         return self(sample, idf, num_topics, seed), None
 
+    def word_vectors(self, weighted: sp.csr_matrix, width: int, seed: int) -> np.ndarray:
+        """(words, width) first vectors of the bag encoder, from the documents' weighted words."""
+        return singular_vectors(weighted, width, seed)
+
+
+@dataclass(frozen=True)
+class SingularStart(Initialiser):
+    """The bag encoder's start: the truncated SVD of the documents' tf-idf."""
+
+    def __call__(self, sample: sp.csr_matrix, idf: np.ndarray, num_topics: int, seed: int) -> None:
+        return None
+
 
 @dataclass(frozen=True)
 class RandomStart(Initialiser):
     """Random weights, as in the papers."""
+
+    def word_vectors(self, weighted: sp.csr_matrix, width: int, seed: int) -> np.ndarray:
+        return np.random.default_rng(seed).normal(0, weighted.shape[1] ** -0.5, (weighted.shape[1], width))
 
     def __call__(self, sample: sp.csr_matrix, idf: np.ndarray, num_topics: int, seed: int) -> None:
         return None
@@ -77,6 +93,7 @@ class Start(NamedTuple):
     topics: Tensor | None  # (topics, words)
     documents: Documents  # a few thousand, to set scales by
     generator: torch.Generator
+    sample: Rows  # all the training rows, unless they are many
     directions: Tensor | None = None  # (topics, width), where there are embeddings
 
     @classmethod
@@ -104,6 +121,7 @@ class Start(NamedTuple):
             None if topics is None else torch.from_numpy(topics),
             rows.documents(sample.numbers[:: max(len(sample.numbers) // 2_000, 1)]),
             torch.Generator().manual_seed(seed),
+            sample,
             None if directions is None else torch.from_numpy(directions),
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 import torch.nn.functional as F
 from scipy.special import softmax
@@ -13,20 +14,34 @@ from torch import Tensor
 
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.guidance import Matches, entry_limits, guided_odds
-from lightning_topics.functional.mixture import BACKGROUND_PART, Measurement, Mixture, measure
-from lightning_topics.functional.mixture_fit import FittedMixture, fit_mixture, rough_mixture, word_evidence
-from lightning_topics.functional.vectors import centre_of, directions, smoothed, word_neighbours
+from lightning_topics.functional.mixture import (
+    BACKGROUND_PART,
+    MIX_EVIDENCE,
+    SHARPNESS,
+    Measurement,
+    Mixture,
+    measure,
+)
+from lightning_topics.functional.mixture_fit import FittedMixture, Mixing, fit_mixture, mixing, word_evidence
+from lightning_topics.functional.starting_topics import guided_groups, vector_groups, word_clusters
+from lightning_topics.functional.vectors import centre_of, directions, smoothed
 from lightning_topics.functional.word_statistics import damped
+from lightning_topics.functional.word_vectors import listed_words
 from lightning_topics.nn.share_layer import Grouping, ShareLayer
 
-# Log odds for each unit of cosine to a topic. Fitting uses vectors that were averaged with their neighbours,
-# whose cosines lie further apart.
-_FIT_ODDS, _VECTOR_ODDS = 15.0, 20.0
-_NEIGHBOUR_ODDS = 8.0  # for a topic that all of a document's nearest neighbours have
+# All that a document's shares depend on. A fitted layer stores these, so they may change for later fits.
+_CONSTANTS = {
+    "vector_odds": 20.0,  # for each unit of cosine to a topic
+    "learned_weight": 0.6,  # of the bag encoder's vector, beside a pretrained one
+    "background_part": BACKGROUND_PART,
+    "mix_evidence": MIX_EVIDENCE,
+    "sharpness": SHARPNESS,
+}
+_FIT_ODDS = 10.0  # fitting uses vectors averaged with their neighbours, whose cosines lie further apart
 # Shares this small are noise. In their place, this part of a document goes by its leaning to all topics, so
 # that the runners-up are in order for whatever reads the shares as features.
 _RUNNERS_UP = 0.01
-_LEANING_ODDS, _VECTOR_PART = 2.0, 0.9  # with embeddings, the leaning goes mostly by the cosines
+_LEANING_ODDS, _VECTOR_PART = 2.0, 0.9  # with vectors, the leaning goes mostly by the cosines
 _NETWORK_ODDS = 1.0
 _TRUSTED_DOCUMENTS = 15  # a word in this many counts half
 # An entry is absent if it has under this part of the documents, and under this many.
@@ -45,12 +60,15 @@ class MixtureLayer(ShareLayer):
     mix_cost: Tensor
     least_probability: Tensor
     centre: Tensor
-    centroids: Tensor  # (topics, width)
+    centroids: Tensor  # (topics, width) among the pretrained vectors and the learned ones, side by side
     least_cosine: Tensor
     keywords: Tensor  # (words, entries)
     entries: Tensor  # (entries, width) directions, or zeros
     limits: Tensor
     absent: Tensor  # (entries,) 1 or 0
+    learned_centre: Tensor
+    vector_odds: Tensor
+    learned_weight: Tensor
 
     def __init__(self, num_topics: int, num_words: int, width: int, entries: int, metadata: bool) -> None:
         super().__init__()
@@ -65,6 +83,7 @@ class MixtureLayer(ShareLayer):
             "mix_cost": (),
             "least_probability": (),
             "centre": (width,),
+            "learned_centre": (0,),
             "centroids": (num_topics, width),
             "least_cosine": (),
             "keywords": (num_words, entries),
@@ -74,76 +93,70 @@ class MixtureLayer(ShareLayer):
         }
         for name, shape in shapes.items():
             self.register_buffer(name, torch.zeros(shape))
+        for name, value in _CONSTANTS.items():
+            self.register_buffer(name, torch.tensor(value))
+
+    def reserve(self, width: int) -> None:
+        self.learned_centre = torch.zeros(width)
+        self.centroids = torch.zeros(len(self.sizes), len(self.centre) + width)
 
     def forward(self, documents: Documents, proportions: Callable[[Documents], Tensor]) -> Measurement:
         if not self.sizes.any():
             return super().forward(documents, proportions)
         counts = documents.counts.to(self.topics.dtype).log1p() / math.log(2)
         leanings = F.normalize(_sums(documents, self.votes, counts) + 1e-9, p=1)
-        hints, points = self.sizes.new_zeros(documents.size, len(self.sizes)), None
-        if len(self.centre):
-            points = directions(documents.inputs["vectors"], self.centre)
-            cosines = points @ self.centroids.T
-            hints += _VECTOR_ODDS * cosines
+        hints, pulls = self.sizes.new_zeros(2, documents.size, len(self.sizes))
+        given = directions(documents.inputs["vectors"], self.centre) if len(self.centre) else None
+        if self.centroids.shape[1]:
+            cosines = self.affinities(documents, proportions)
+            # Any known word gives a learned vector, so a near one does not show that a topic fits.
+            (pulls if given is None else hints).add_(self.vector_odds * cosines)
             leanings = leanings.lerp((_LEANING_ODDS * cosines).softmax(1), _VECTOR_PART)
         if len(self.limits):
-            keywords = _sums(documents, self.keywords, counts)
-            matches = Matches.of(
-                keywords, points @ self.entries.T if points is not None and self.entries.any() else None
-            )
+            matches = self._matches(_sums(documents, self.keywords, counts), given)
             hints[:, : len(self.limits)] += matches.limited(self.limits)
         if self.metadata:  # only the network knows the covariates, and what the label taught it
             leanings = proportions(documents)
             hints += _NETWORK_ODDS * leanings.clamp_min(1e-12).log()
-        mixture = Mixture(
-            self.topics, self.background, self.trust, self.sizes, self.mix_cost, self.least_probability
-        )
-        shares, placed = measure(documents._replace(counts=counts), mixture, hints)
+        mixture = Mixture(*map(self.get_buffer, Mixture._fields))
+        shares, placed = measure(documents._replace(counts=counts), mixture, hints, pulls)
         shares = F.normalize((shares - _RUNNERS_UP * shares.amax(1, keepdim=True)).clamp_min(0), p=1)
         shares = shares.lerp(leanings, _RUNNERS_UP)
         known = documents.offsets.diff() > 0
-        if points is not None:
-            embedded = points.any(1)
+        if given is not None:
+            embedded = given.any(1)
             placed = torch.where(embedded, cosines.amax(1) >= self.least_cosine, placed)
             known |= embedded
         if len(self.limits):
             placed |= matches.matched.any(1)
         return Measurement(torch.where(known[:, None], shares, self.sizes), placed)
 
-    def fit(self, grouping: Grouping, thorough: bool) -> None:
-        counts, guide, proportions = damped(grouping.counts), grouping.guide, grouping.proportions
-        points = near = cosines = matches = None
-        if grouping.vectors is not None:
-            centre = centre_of(vectors := torch.from_numpy(grouping.vectors))
-            points = directions(vectors, centre).numpy()
-            near = smoothed(points, np.random.default_rng(0)) if thorough else points
-            self._keep(centre=centre)
-            if guide is not None and guide.vectors is not None:
-                entries = directions(torch.tensor(guide.vectors), centre).numpy()
-                cosines = points @ entries.T
-                self._keep(entries=entries)
-        if guide is not None:
-            matches = Matches.of(counts @ guide.keywords, cosines)
-            proportions = softmax(guided_odds(np.log(proportions + 1e-12), matches), 1)
+    def affinities(self, documents: Documents, proportions: Callable[[Documents], Tensor]) -> Tensor:
+        if not (self.centroids.shape[1] and self.sizes.any()):
+            return super().affinities(documents, proportions)
+        return (
+            self._points(documents.inputs.get("vectors"), documents.inputs.get("learned")) @ self.centroids.T
+        )
 
-        links = word_neighbours(counts) if thorough and points is None and guide is None else None
+    def fit(self, grouping: Grouping) -> None:
+        counts, guide, rng = damped(grouping.counts), grouping.guide, np.random.default_rng(grouping.seed)
+        points, matches = self._fit_inputs(counts, grouping)
+        near = None if points is None else smoothed(points, rng)
+        proportions, topics, found = self._first_groups(counts, grouping, near, matches, rng)
+        if guide is not None:
+            proportions = softmax(guided_odds(np.log(proportions + 1e-12), matches), 1)
 
         def adjusted(odds: np.ndarray, shares: np.ndarray) -> np.ndarray:
             if near is not None:
                 odds = odds + _FIT_ODDS * (near @ normalize(shares.T @ near).T)
-            if links is not None:
-                odds = odds + _NEIGHBOUR_ODDS * (links @ shares)
-            return odds if matches is None else guided_odds(odds, matches)
+            return odds if guide is None else guided_odds(odds, matches)
 
-        if thorough:
-            fitted = fit_mixture(counts, proportions, grouping.topics, adjusted)
-        else:
-            fitted = rough_mixture(counts, proportions)
+        fitted = fit_mixture(counts, proportions, topics, found, adjusted)
         sizes = fitted.shares.sum(0, dtype=np.float64) + 1e-9
         self._keep(topics=fitted.topics, background=fitted.background, mix_cost=fitted.mix_cost)
-        self._keep(sizes=sizes / sizes.sum(), weights=_word_weights(fitted, grouping))
+        self._keep(sizes=sizes / sizes.sum(), weights=self._word_weights(counts, fitted, grouping))
         spread = counts.getnnz(axis=0) + 1
-        votes = _votes(grouping.topics, fitted.background, spread / (1 + len(proportions)))
+        votes = _votes(topics, fitted.background, spread / (1 + len(proportions)))
         self._keep(trust=spread / (spread + _TRUSTED_DOCUMENTS), votes=votes * (sizes > 0.5))
         odds = np.log(sizes) + word_evidence(counts, fitted.topics, fitted.background)
         self._keep(least_probability=min(np.quantile(softmax(odds, 1).max(1), 0.03), 0.4))
@@ -152,8 +165,8 @@ class MixtureLayer(ShareLayer):
             cosines = points @ centroids.T
             best = cosines.max(1)
             self._keep(centroids=centroids, least_cosine=min(0.4 * np.median(best), np.quantile(best, 0.01)))
-            odds = odds + _VECTOR_ODDS * cosines
-        if guide is not None and matches is not None:
+            odds = odds + float(self.vector_odds) * cosines
+        if guide is not None:
             self._keep(keywords=guide.keywords, limits=entry_limits(odds, matches))
             fewest = np.clip(_ABSENT_PART * len(odds), 0.5, _ABSENT_DOCUMENTS)
             # Some document always lies nearest to an entry's vector, so a faint likeness alone proves little.
@@ -168,6 +181,90 @@ class MixtureLayer(ShareLayer):
 
     def absent_entries(self) -> list[int]:
         return self.absent.nonzero().flatten().tolist()
+
+    def _points(self, vectors: Tensor | None, learned: Tensor | None) -> Tensor:
+        """(documents, width) directions in the space of `centroids`, on the vectors' own device."""
+        parts = [
+            weight * directions(own, centre.to(own.device))
+            for own, centre, weight in (
+                (vectors, self.centre, 1.0),
+                (learned, self.learned_centre, float(self.learned_weight)),
+            )
+            if own is not None and len(centre)
+        ]
+        return F.normalize(torch.cat(parts, 1))
+
+    def _matches(self, keywords: Tensor, given: Tensor | None) -> Matches:
+        return Matches.of(
+            keywords, given @ self.entries.T if given is not None and self.entries.any() else None
+        )
+
+    def _fit_inputs(self, counts: sp.csr_matrix, grouping: Grouping) -> tuple[np.ndarray | None, Matches]:
+        """Keep the vectors' centres. Return the documents' directions and their matches with a codebook."""
+        vectors, learned = (
+            None if own is None else torch.from_numpy(own) for own in (grouping.vectors, grouping.learned)
+        )
+        guide, cosines = grouping.guide, None
+        if learned is not None:
+            self._keep(learned_centre=centre_of(learned))
+        if vectors is not None:
+            self._keep(centre=(centre := centre_of(vectors)))
+            if guide is not None and guide.vectors is not None:
+                self._keep(entries=(entries := directions(torch.tensor(guide.vectors), centre)))
+                cosines = (directions(vectors, centre) @ entries.T).numpy()
+        keywords = np.zeros((counts.shape[0], 0), np.float32) if guide is None else counts @ guide.keywords
+        points = self._points(vectors, learned).float().numpy() if self.centroids.shape[1] else None
+        return points, Matches.of(keywords, cosines)
+
+    def _first_groups(
+        self,
+        counts: sp.csr_matrix,
+        grouping: Grouping,
+        near: np.ndarray | None,
+        matches: Matches,
+        rng: np.random.Generator,
+    ) -> tuple[np.ndarray, np.ndarray, Mixing]:
+        """The autoencoder's proportions and topics, or those of clusters of the bag encoder's vectors."""
+        if near is None or grouping.word_vectors is None:
+            return (
+                grouping.proportions,
+                grouping.topics,
+                mixing(counts, grouping.proportions, grouping.topics),
+            )
+
+        def with_topics(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            proportions = normalize(groups + 1e-9, "l1")
+            return proportions, normalize((counts.T @ proportions).T + 0.01, "l1")
+
+        by_words = with_topics(
+            word_clusters(counts, self._learned(grouping.word_vectors), len(self.sizes), rng) ** 2
+        )
+        if (found := mixing(counts, *by_words)).common and grouping.guide is None:
+            return *by_words, found
+        groups = guided_groups(matches, len(self.sizes), lambda left, n: vector_groups(near[left], n, rng))
+        return *with_topics(groups), found
+
+    def _learned(self, vectors: np.ndarray) -> np.ndarray:
+        return directions(torch.from_numpy(vectors), self.learned_centre.cpu().float()).numpy()
+
+    def _word_weights(self, counts: sp.csr_matrix, fitted: FittedMixture, grouping: Grouping) -> np.ndarray:
+        """(topics, words) log ratios to the background, for the lists of words.
+
+        The network has its say, by its decoder or its vectors, and keeps topics from sharing their leading
+        words. An entry of the codebook goes by its own documents and keywords, since the network fills even
+        one that nobody discusses.
+        """
+        own, background = np.log(fitted.topics.T), np.log(fitted.background)
+        network, spread = np.log(grouping.topics + 1e-30), counts.getnnz(axis=0) + 1
+        entries = 0 if grouping.guide is None else grouping.guide.keywords.shape[1]
+        if grouping.guide is not None:
+            network[:entries] = own[:entries] + grouping.guide.keywords.T
+        rarity = np.log1p(min(np.median(spread) / 4, _TRUSTED_DOCUMENTS) / spread)
+        weights = _LIFT * (own + _NETWORK_PART * (network - own) - background) - rarity
+        if grouping.learned is not None and grouping.word_vectors is not None:
+            points, words = self._learned(grouping.learned), self._learned(grouping.word_vectors)
+            weights[entries:] = listed_words(counts, fitted.shares, points, words)[entries:] - background
+        return weights
 
     def _keep(self, **values: Any) -> None:
         for name, value in values.items():
@@ -184,20 +281,3 @@ def _votes(topics: np.ndarray, background: np.ndarray, frequencies: np.ndarray) 
     """(words, topics): each word's relevance to the network's topics, times its idf."""
     relevance = topics * np.log(topics / background + 1e-30)
     return (relevance.clip(min=0) * -np.log(frequencies)).T
-
-
-def _word_weights(fitted: FittedMixture, grouping: Grouping) -> np.ndarray:
-    """A mean of the mixture's and the network's log probabilities, less the background's, times `_LIFT`.
-
-    The network's keep topics from sharing their leading words. An entry's are left out, since the network
-    fills even an entry that nobody discusses. The factor takes out some of the words that any text might use,
-    and the last term the rare ones that would take their place.
-    """
-    own, network = np.log(fitted.topics.T), np.log(grouping.topics + 1e-30)
-    if grouping.guide is not None:
-        entries = grouping.guide.keywords.shape[1]
-        network[:entries] = own[:entries] + grouping.guide.keywords.T
-    spread = grouping.counts.getnnz(axis=0) + 1
-    rare = min(np.median(spread) / 4, _TRUSTED_DOCUMENTS)
-    mean = own + _NETWORK_PART * (network - own)
-    return _LIFT * (mean - np.log(fitted.background)) - np.log1p(rare / spread)

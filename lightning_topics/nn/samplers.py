@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from lightning_topics.errors import InputError
-from lightning_topics.functional.views import View, extreme_entries, replaced
+from lightning_topics.functional.views import View, extreme_entries, halves, replaced
 from lightning_topics.nn.importance import Importance, TfIdfImportance, TopicImportance, ViewInputs
 from lightning_topics.nn.loss_terms import TrainingSet
 from lightning_topics.text.neighbours import Neighbours
@@ -16,6 +16,8 @@ from lightning_topics.text.neighbours import Neighbours
 class ViewSampler:
     """Makes the two views. Write a subclass as a dataclass, and checkpoints record its fields."""
 
+    reads_topics = True  # False spares the bag encoder the reconstruction and the proportions
+
     def __call__(self, inputs: ViewInputs) -> tuple[View, View]:
         """The positive and the negative view, with the same number of slots."""
         raise NotImplementedError
@@ -23,6 +25,18 @@ class ViewSampler:
     def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
         """Arrays with a row for each row of the corpus. A training batch holds its own in `inputs`."""
         return {}
+
+
+@dataclass(frozen=True)
+class HalfSampler(ViewSampler):
+    """A random half of the document's words is its anchor, and the other half is x⁺. x⁻ is another's x⁺."""
+
+    reads_topics = False
+
+    def __call__(self, inputs: ViewInputs) -> tuple[View, View]:
+        first, second = halves(inputs.documents, inputs.generator)
+        positive, negative = RandomDocumentSampler()(inputs)
+        return positive._replace(others=second, anchors=first), negative._replace(others=second)
 
 
 @dataclass(frozen=True)
@@ -83,6 +97,8 @@ class TopicSampler(ViewSampler):
 class RandomDocumentSampler(ViewSampler):
     """x⁻ is another document of the shuffled batch, and x⁺ is the document itself."""
 
+    reads_topics = False
+
     def __call__(self, inputs: ViewInputs) -> tuple[View, View]:
         documents = inputs.documents
         first = documents.offsets[:-1, None]
@@ -99,6 +115,7 @@ class NeighbourSampler(ViewSampler):
     """
 
     neighbours: int = 10
+    reads_topics = False
 
     def __post_init__(self) -> None:
         _check_size("neighbours", self.neighbours)

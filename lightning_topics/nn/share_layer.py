@@ -20,6 +20,11 @@ class Grouping(NamedTuple):
     topics: np.ndarray  # (topics, words) probabilities
     vectors: np.ndarray | None  # (documents, width)
     guide: Guide | None
+    learned: np.ndarray | None = (
+        None  # (documents, width) of the bag encoder, whose groups are yet to be made
+    )
+    word_vectors: np.ndarray | None = None  # (words, width)
+    seed: int = 0
 
 
 class ShareLayer(nn.Module):
@@ -27,8 +32,15 @@ class ShareLayer(nn.Module):
 
     learns = False
 
-    def fit(self, grouping: Grouping, thorough: bool) -> None:
-        """Called before each validation and checkpoint. Only the results that are kept are `thorough`."""
+    def reserve(self, width: int) -> None:
+        """Make room for the bag encoder's vectors, which each batch then holds as `inputs["learned"]`."""
+
+    def fit(self, grouping: Grouping) -> None:
+        """Called when training ends, and before each validation and checkpoint."""
+
+    def affinities(self, documents: Documents, proportions: Callable[[Documents], Tensor]) -> Tensor:
+        """(documents, topics) values of at most 1, by which neighbouring sentences are joined or parted."""
+        return self(documents, proportions).shares
 
     def forward(self, documents: Documents, proportions: Callable[[Documents], Tensor]) -> Measurement:
         placed, shares = documents.offsets.diff() > 0, proportions(documents)

@@ -44,7 +44,7 @@ def _from_1(checkpoint: Checkpoint) -> None:
 
 
 def _from_2(checkpoint: Checkpoint) -> None:
-    """Formats 1 and 2 could name a class by its module, and format 2 kept the shares among the arguments."""
+    """Formats 1 and 2 could name a class by its module, and kept less of what a fit had used."""
     arguments = checkpoint["hyper_parameters"]
     arguments["_class_path"] = _top_level(arguments["_class_path"])
     for variant in variants_in(arguments):
@@ -53,6 +53,13 @@ def _from_2(checkpoint: Checkpoint) -> None:
         fitted.setdefault("shares", arguments.get("shares") or _variant("MixtureShares"))
         if (vectors := fitted.get("vectors")) and vectors["encoder"]:
             vectors["encoder"] = {"name": vectors["encoder"]}  # with no revision and no prefix
+        fitted["schema"]["vectors"] = fitted.pop("vectors", None)
+    if "contrastive_weight" in arguments:
+        arguments["autoencoder"] = True  # the only network that ContrastiveNTM had
+    if "share_layer.mix_cost" in (weights := checkpoint["state_dict"]):
+        constants = {"vector_odds": 20.0, "background_part": 0.3, "mix_evidence": 4.0, "sharpness": 6.0}
+        like = weights["share_layer.mix_cost"]
+        weights.update({f"share_layer.{name}": like.new_tensor(value) for name, value in constants.items()})
 
 
 def _top_level(path: str) -> str:

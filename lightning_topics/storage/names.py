@@ -34,6 +34,8 @@ VARIANTS = frozenset(
         "MixtureShares",
         "BAT",
         "BatchContrast",
+        "HalfSampler",
+        "SingularStart",
         "NegativeOnly",
         "PairContrast",
         "PositiveOnly",

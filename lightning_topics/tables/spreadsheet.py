@@ -52,6 +52,8 @@ def with_columns(table: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 
 def _lines(table: pd.DataFrame) -> bytes:
     """By whole columns, as pandas's writer is several times slower, and Arrow's quotes every string."""
+    if not table.shape[1]:
+        return b""
     columns = [_cells(column).fill_null("") for _, column in table.items()]
     lines = pc.binary_join_element_wise(*columns, _COMMA).cast(pa.large_binary()).to_pylist()
     return b"".join((line or b'""') + b"\r\n" for line in lines)  # an empty line would be no row

@@ -26,7 +26,7 @@ def marked_text(tokens: Iterable[str]) -> str:
 
 def tokens_in(text: str) -> list[str] | None:
     """The tokens of a `marked_text`; None for any other text."""
-    return text[1:].split(" " + _MARK) if text.startswith(_MARK) else None
+    return text[1:].removesuffix(" ").split(" " + _MARK) if text.startswith(_MARK) else None
 
 
 def readable(text: str) -> str:

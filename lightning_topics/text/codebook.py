@@ -55,6 +55,11 @@ def check_keywords(codebook: Codebook) -> None:
                 )
 
 
+def with_free_topics(num_topics: int, entries: int) -> int:
+    """The number of topics, raised where the entries would be all of them and swallow every other text."""
+    return entries + max(entries // 4, 2) if entries and entries == num_topics else num_topics
+
+
 def keywords_of(items: Iterable[str]) -> list[str]:
     """An entry's words and phrases, without its descriptions."""
     return [item for item in items if not is_description(item)]

@@ -10,6 +10,7 @@ import torch
 
 from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.segments import summing
 from lightning_topics.tables.lengths import CHUNK_ROWS
 from lightning_topics.text.vocabulary import Tally, WordFilter, word_index
 
@@ -58,6 +59,27 @@ class Rows(NamedTuple):
         if size >= len(self.numbers):
             return self
         return self._replace(numbers=np.sort(rng.choice(self.numbers, size, replace=False)))
+
+    def lengths(self) -> np.ndarray:
+        """(rows,) known words."""
+        return np.ravel(self.counts.sum(1))[self.numbers]
+
+    def only(self, kept: np.ndarray) -> "Rows":
+        """A copy of the rows of a mask or of some positions, numbered anew."""
+        numbers = self.numbers[kept]
+        inputs = {name: values[numbers] for name, values in self.inputs.items()}
+        return Rows(self.counts[numbers], np.arange(len(numbers)), inputs)
+
+    def joined(self, groups: np.ndarray) -> "Rows":
+        """Each group of neighbouring rows as one: their summed counts, and their mean vector by words."""
+        if not len(groups) or groups[-1] + 1 == len(groups):
+            return self
+        first = self.numbers[np.diff(groups, prepend=-1) > 0]
+        inputs = {name: values[first] for name, values in self.inputs.items() if name != "vectors"}
+        if (vectors := self.vectors()) is not None:
+            weights = self.lengths() + 1
+            inputs["vectors"] = summing(groups, weights / np.bincount(groups, weights)[groups]) @ vectors
+        return Rows((summing(groups) @ self.matrix()).sorted_indices(), np.arange(len(first)), inputs)
 
     def without_empty(self) -> "Rows":
         return self._replace(numbers=self.numbers[np.diff(self.counts.indptr)[self.numbers] > 0])

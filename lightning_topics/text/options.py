@@ -40,7 +40,7 @@ class TextOptions:
     emoji: bool = option(False, "", "count emoji as words")
     lemmatize: bool = option(False, "", "replace each word by its lemma; needs the lemmas extra")
     keep_boilerplate: bool = option(False, "", "count footers and other sentences that many texts share")
-    max_words: int | None = option(5_000, "N", "the size of the vocabulary")
+    max_words: int | None = option(20_000, "N", "the size of the vocabulary")
     min_df: int | None = option(None, "N", "the fewest texts that must hold a word; by default from 1 to 5")
     max_df: float | None = option(
         None, "X", "the largest part of the texts that may hold a word; by default usually 0.5"

@@ -1,9 +1,8 @@
-"""Long texts as passages that remember their row."""
+"""Passages of a given length, and a text's shares from those of its passages."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pandas as pd
 import regex
 import scipy.sparse as sp
 
@@ -12,7 +11,6 @@ from lightning_topics.text.options import RULES
 from lightning_topics.text.regexes import UNSPACED
 
 _LONG_TEXT_WORDS = 1_000
-_USUAL_PASSAGE_WORDS = 120
 
 _STOP = r"[.!?…؟।][\"'”’)]?\s+"
 _TITLES = (
@@ -38,45 +36,37 @@ def length_in_words(text: str) -> int:
     return len(text.split()) + (0 if text.isascii() else len(_UNSPACED_CHARACTER.findall(text)) // 2)
 
 
-def automatic_passage_words(texts: Sequence[str]) -> int:
-    """0, which keeps texts whole, unless most of the writing is in texts long enough to hold many topics."""
+def mostly_long(texts: Sequence[str]) -> bool:
+    """Whether most of the writing is in texts long enough to hold many topics."""
     long = (
         text for text in texts if len(text) > _LONG_TEXT_WORDS and length_in_words(text) > _LONG_TEXT_WORDS
     )
-    return _USUAL_PASSAGE_WORDS if 2 * sum(map(len, long)) > sum(map(len, texts)) else 0
-
-
-def split_passages(texts: Sequence[str], words: int, rules: int = RULES) -> pd.DataFrame:
-    """Columns `document` (a position in `texts`) and `text`. Every text gives at least one passage.
-
-    A text's passages, joined, are the text. Each ends at the first paragraph's end that gives it two thirds
-    of `words`; a paragraph of over twice `words` is cut between sentences, by the tokenizer's `rules`.
-    """
-    split = [_passages(text, words, _BREAKS[min(rules, 2)]) if words else [text] for text in texts]
-    return pd.DataFrame(
-        {
-            "document": np.repeat(np.arange(len(split)), [len(parts) for parts in split]),
-            "text": pd.Series([part for parts in split for part in parts], dtype=object),
-        }
-    )
+    return 2 * sum(map(len, long)) > sum(map(len, texts))
 
 
 def document_proportions(
     documents: np.ndarray, known_words: np.ndarray, proportions: np.ndarray
 ) -> np.ndarray:
     """(passages, topics) → (documents, topics): the mean of a document's passages, weighted by words."""
+    if not len(documents):
+        return proportions
     empty = np.bincount(documents, known_words)[documents] == 0
     weights = known_words + empty
     weights = weights / np.bincount(documents, weights)[documents]
     return sp.csr_matrix((weights, (documents, np.arange(len(documents))))) @ proportions
 
 
-def _passages(text: str, words: int, breaks: list[regex.Pattern]) -> list[str]:
+def by_length(text: str, words: int, rules: int = RULES) -> list[str]:
+    """Passages that, joined, are the text.
+
+    Each ends at the first paragraph's end that gives it two thirds of `words`. A paragraph of over twice
+    `words` is cut between sentences, by the tokenizer's `rules`.
+    """
     if (tokens := tokens_in(text)) is not None:
         parts = np.array_split(np.array(tokens, object), max(round(len(tokens) / words), 1))
-        return list(map(marked_text, parts))
+        return [*(marked_text(part) + " " for part in parts[:-1]), marked_text(parts[-1])]
     passages, pending, length = list[str](), "", 0
-    for piece, size in _pieces(text, 2 * words, breaks, 0):
+    for piece, size in _pieces(text, 2 * words, _BREAKS[min(rules, 2)], 0):
         pending, length = pending + piece, length + size
         if 3 * length >= 2 * words:
             passages.append(pending)

@@ -1,16 +1,22 @@
-"""What a fitted topic model remembers of its training data, so that it prepares new data in the same way."""
+"""The fitted transformer from texts or a table to a model's rows. It holds all that `transform` needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+import torch
 
+from lightning_topics.errors import InputError
+from lightning_topics.tables.lengths import batched
 from lightning_topics.text.coding import Column, encode_metadata
+from lightning_topics.text.corpus import Rows
 from lightning_topics.text.counts import as_counts, as_texts, in_vocabulary_order
-from lightning_topics.text.passages import split_passages
+from lightning_topics.text.embeddings import NO_VECTORS_WANTED, Encode, VectorSource
+from lightning_topics.text.pieces import Pieces
 from lightning_topics.text.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.vocabulary import count_words
 
@@ -25,7 +31,9 @@ class Preprocessing:
         num_documents: training documents that have a known word.
         columns: the label, then prior covariates, then topic covariates.
         decimal: the decimal mark of covariates, if one was stated.
-        passage_words: the length of the passages that the training texts were split into; 0 for none.
+        passage_words: the length of the passages that texts are cut into; 0 for no such cuts.
+        switch_cost: what a change of subject costs, where passages follow the subject; 0 where they do not.
+        vectors: where the embeddings come from, if there are any.
     """
 
     vocabulary: list[str]
@@ -35,9 +43,46 @@ class Preprocessing:
     columns: list[Column]
     decimal: str | None = None
     passage_words: int = 0
+    switch_cost: float = 0.0
+    vectors: VectorSource | None = None
 
     def __post_init__(self) -> None:
         vars(self)["tokenizer"] = as_tokenizer(self.tokenizer)
+
+    def transform(self, documents: Any, embeddings: Any = None, device: torch.device | None = None) -> Rows:
+        """Counts, coded covariates and vectors, from texts, a table or counts."""
+        if isinstance(documents, Rows):
+            return documents
+        documents = list(documents) if isinstance(documents, Iterator) else documents
+        texts, counts = self.texts(documents), self.count(documents)
+        table, size = documents if isinstance(documents, pd.DataFrame) else None, counts.shape[0]
+        vectors = self.embed(texts, table, size, embeddings, device)
+        return Rows(counts, np.arange(size)).with_inputs(metadata=self.code(table, size), vectors=vectors)
+
+    def embed(
+        self,
+        texts: Sequence[str] | None,
+        table: pd.DataFrame | None,
+        rows: int,
+        embeddings: Any = None,
+        device: torch.device | None = None,
+        cache: Path | None = None,
+    ) -> np.ndarray | None:
+        """(rows, width) pretrained vectors of the texts without their noise, or None without embeddings."""
+        if self.vectors is None:
+            if embeddings is not None:
+                raise InputError(NO_VECTORS_WANTED)
+            return None
+
+        def text_chunks() -> Iterator[list[str]]:
+            if texts is None:
+                raise InputError(
+                    "The model was fitted with embeddings. Give it texts, or these counts' `embeddings`."
+                )
+            return batched(map(self.tokenizer.clean, texts))
+
+        tables, device = [] if table is None else [table], device or torch.device("cpu")
+        return self.vectors.vectors(embeddings, rows, text_chunks, lambda: tables, device, cache)
 
     def texts(self, documents: Any) -> list[str] | None:
         """One string a document, or None where `documents` is a matrix of counts."""
@@ -59,9 +104,25 @@ class Preprocessing:
             )
         return encode_metadata(documents, self.columns, decimal=self.decimal)
 
-    def passages(self, texts: Sequence[str]) -> pd.DataFrame:
-        """Columns `document` (a position in `texts`) and `text`, split as the training texts were."""
-        return split_passages(texts, self.passage_words, self.tokenizer.rules)
+    def in_pieces(
+        self, documents: Any, embeddings: Any = None, device: torch.device | None = None
+    ) -> tuple[Pieces, Rows]:
+        """As `transform`, with a row for each piece of each text. Counts and own vectors stay whole."""
+        texts, source = self.texts(documents), self.vectors
+        table = documents if isinstance(documents, pd.DataFrame) else pd.DataFrame()
+        whole = source is not None and source.with_argument(embeddings, lambda: table.columns).encoder is None
+        if texts is None or whole or not (self.switch_cost or self.passage_words):
+            rows = self.transform(documents, embeddings, device)
+            return Pieces(texts or [""] * len(rows.numbers), rows.numbers), rows
+        if self.switch_cost:
+            pieces = Pieces.by_sentence(texts)
+        else:
+            pieces = Pieces.by_length(texts, self.passage_words, self.tokenizer.rules)
+        counts = count_words(pieces.texts, self.tokenizer, self.vocabulary)
+        vectors = self.embed(pieces.texts, None, counts.shape[0], embeddings, device)
+        metadata = self.code(documents, len(texts))
+        rows = Rows(counts, np.arange(counts.shape[0])).with_inputs(vectors=vectors)
+        return pieces, rows.with_inputs(metadata=None if metadata is None else metadata[pieces.owners])
 
     def with_tokenizer(self, function: Tokenize | None) -> Self:
         """With the user's own tokenizer, which no file can hold. The stored lists of words apply after it."""
@@ -72,19 +133,32 @@ class Preprocessing:
             tokenizer = OwnTokenizer(tokenizer.function, **self.tokenizer.settings())
         return replace(self, tokenizer=tokenizer)
 
+    def with_encoder(self, embeddings: Any) -> Self:
+        """With the function, name or folder that is to embed new texts. None changes nothing."""
+        if embeddings is None:
+            return self
+        if self.vectors is None:
+            raise InputError(NO_VECTORS_WANTED)
+        return replace(self, vectors=self.vectors.with_encoder(embeddings))
+
     def to_dict(self) -> dict[str, Any]:
         """As builtins, which a checkpoint can hold."""
         return vars(self) | {
             "tokenizer": self.tokenizer.settings(),
             "own_tokenizer": isinstance(self.tokenizer, OwnTokenizer),
             "columns": [asdict(column) for column in self.columns],
+            "vectors": self.vectors and self.vectors.to_dict(),
         }
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any], tokenizer: Tokenize | None = None) -> Self:
-        """The inverse of `to_dict`. `tokenizer` stands in for the user's own."""
+    def from_dict(
+        cls, stored: dict[str, Any], tokenizer: Tokenize | None = None, encoder: Encode | None = None
+    ) -> Self:
+        """The inverse of `to_dict`. `tokenizer` and `encoder` stand in for the user's own."""
         fields: dict[str, Any] = stored | {"columns": [Column(**column) for column in stored["columns"]]}
         settings = fields.pop("tokenizer")
+        if fields.get("vectors"):
+            fields["vectors"] = VectorSource.from_dict(fields["vectors"], encoder)
         if not fields.pop("own_tokenizer"):
             return cls(**fields, tokenizer=Tokenizer(**settings))
         return cls(**fields, tokenizer=OwnTokenizer(None, **settings)).with_tokenizer(tokenizer)

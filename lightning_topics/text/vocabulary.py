@@ -62,6 +62,16 @@ class WordFilter:
         """`min_df`, for this many training documents that have words."""
         return self.min_df or (1 if documents < 200 else min(max(documents // 1000, 2), 5))
 
+    def as_used(self, counts: sp.csr_matrix, vocabulary: Sequence[str]) -> dict[str, float | None]:
+        """`min_df`, `max_df` and `max_words` as they worked on these training counts. None means no limit."""
+        filtered = np.array([word.lower() not in self.keep for word in vocabulary])
+        lifted = (filtered & (counts.getnnz(axis=0) > 0.5 * counts.shape[0])).sum() > 0.1 * filtered.sum()
+        return {
+            "min_df": self.fewest_documents(counts.shape[0]),
+            "max_df": self.max_df or (None if lifted else 0.5),
+            "max_words": self.max_words,
+        }
+
     def choose(self, tallies: Iterable[Tally]) -> list[str]:
         """The vocabulary of the tallied documents, in alphabetical order."""
         spread: Counter[str] = Counter()

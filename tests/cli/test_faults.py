@@ -72,7 +72,7 @@ def test_a_signal_gives_its_exit_status_and_the_command_runs_again(command, numb
     assert stop.value.code == 128 + number
     assert not list(Path().rglob("*partial*"))
     main(COMMANDS[command].split())
-    assert len(list(Path().rglob("*.ckpt"))) == 1
+    assert [TopicModel.load(path).top_words() for path in Path().rglob("*.ckpt")]
 
 
 @pytest.mark.parametrize("hook", ["configure_model", "on_before_backward"])

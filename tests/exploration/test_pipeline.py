@@ -166,6 +166,7 @@ def test_overwriting_with_passages_keeps_users_files_and_drops_stale_ones(folder
     texts = ["\n\n".join(table.text[start : start + 4]) for start in range(0, 32, 4)]
     explore(texts, passage_words=25, num_topics=4, refits=0, out=folder, overwrite=True, progress=False)
     assert contents(folder).keys() == {
+        "together.csv",
         *(
             "report.html",
             "report.xlsx",

@@ -45,10 +45,11 @@ def dense_shares(x, topics, background, trust, sizes, cost, _, hints):
 @given(seed=st.integers(0, 10_000), cells=st.sampled_from([8, 100, 2**20]))
 def test_shares_follow_their_equation_however_the_batch_is_cut(seed, cells):
     counts, parts, hints = drawn(seed)
-    fixed = mixture.Mixture(*(torch.tensor(part, dtype=torch.float64) for part in parts))
+    fixed = mixture.Mixture(*(torch.tensor(part, dtype=torch.float64) for part in (*parts, 0.3, 4, 6)))
+    halved = torch.tensor(hints / 2)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(mixture, "_MOST_CELLS", cells)
-        found = mixture.measure(Documents.from_csr(sp.csr_matrix(counts)), fixed, torch.tensor(hints))
+        found = mixture.measure(Documents.from_csr(sp.csr_matrix(counts)), fixed, halved, halved)
     expected = [dense_shares(x, *parts, own) for x, own in zip(counts, hints, strict=True)]
     np.testing.assert_allclose(found.shares, expected, atol=1e-9)
     assert not found.placed[counts.sum(1) == 0].any()

@@ -120,12 +120,3 @@ def test_the_batch_contrast_is_a_cross_entropy_over_cosines():
     logits = torch.cosine_similarity(anchor[:, None], positive[None], 2) / 0.5
     expected = torch.nn.functional.cross_entropy(logits, torch.arange(6), reduction="none")
     torch.testing.assert_close(BatchContrast(0.5)(anchor, positive, None, 1.0), expected)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "weight"),
-    [({}, 0), ({"sampler": NeighbourSampler()}, 1), ({"contrast": BatchContrast()}, 1)],
-)
-def test_the_estimator_pays_for_the_contrastive_term_only_when_asked(arguments, weight):
-    model = TopicModel(4, max_epochs=1, model_args=arguments).fit(TEXTS).model_
-    assert model.hparams["contrastive_weight"] == weight

@@ -6,7 +6,15 @@ import numpy as np
 import pytest
 import torch
 
-from lightning_topics import ContrastiveNTM, CountInput, NeuralNCPD, PairContrast, TextDataModule, WordSampler
+from lightning_topics import (
+    ContrastiveNTM,
+    CountInput,
+    HalfSampler,
+    NeuralNCPD,
+    PairContrast,
+    TextDataModule,
+    WordSampler,
+)
 from lightning_topics.models.checkpoint import stored_class
 from lightning_topics.training import fit_quietly
 from tests.corpora import PAPER, planted_texts, same_weights
@@ -89,7 +97,7 @@ def test_a_checkpoint_stores_public_names(checkpoint):
     content = torch.load(checkpoint, weights_only=True)
     assert content["lightning_topics"] == {"format_version": 3}
     assert content["hyper_parameters"]["_class_path"] == "lightning_topics.ContrastiveNTM"
-    assert content["hyper_parameters"]["sampler"]["class_path"] == "lightning_topics.WordSampler"
+    assert content["hyper_parameters"]["sampler"]["class_path"] == "lightning_topics.HalfSampler"
     assert stored_class(checkpoint) is ContrastiveNTM
 
 
@@ -138,7 +146,7 @@ def test_loading_imports_no_outside_class(checkpoint, tmp_path, monkeypatch):
     path = edited(
         checkpoint, tmp_path / "edited.ckpt", lambda content: content["hyper_parameters"].update(outside)
     )
-    assert ContrastiveNTM.load_from_checkpoint(path).sampler == WordSampler()
+    assert ContrastiveNTM.load_from_checkpoint(path).sampler == HalfSampler()
     with pytest.raises(ValueError, match=r"your own model, outside_module\.Model"):
         stored_class(path)
     assert "outside_module" not in sys.modules

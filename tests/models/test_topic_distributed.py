@@ -70,6 +70,6 @@ def test_resuming_is_exact(ranks):
         torch.testing.assert_close(rank["resumed"], rank["unbroken"], rtol=0, atol=0)
 
 
-@pytest.mark.parametrize("name", ["BATM", "WLDA", "GaussianNTM", "Scholar", "with embeddings"])
+@pytest.mark.parametrize("name", ["the paper", "BATM", "WLDA", "GaussianNTM", "Scholar", "with embeddings"])
 def test_every_rank_ends_with_the_same_baseline(ranks, name):
     torch.testing.assert_close(ranks[0][name], ranks[1][name], rtol=0, atol=0)

@@ -95,9 +95,9 @@ def test_half_precision_weights_are_refused_with_the_fix(make_trainer):
 )
 def test_schedules_count_optimiser_steps(make_trainer, flags, steps):
     watch = Watch()
-    make_trainer(callbacks=[watch], **flags).fit(ContrastiveNTM(4), planted_data(0))
+    make_trainer(callbacks=[watch], **flags).fit(ContrastiveNTM(4), planted_data(0, batch_size=32))
     assert len(watch.rates) == steps
-    assert watch.rates[-1] == pytest.approx(0.003 / steps / 0.95)
+    assert watch.rates[-1] == pytest.approx(0.03 / steps / 0.95)
 
 
 def test_a_run_with_no_length_is_refused(make_trainer):
@@ -108,11 +108,11 @@ def test_a_run_with_no_length_is_refused(make_trainer):
 def test_max_time_alone_stops_an_automatic_budget(make_trainer):
     trainer = make_trainer(max_time={"milliseconds": 50})
     trainer.fit(ContrastiveNTM(4), planted_data())
-    assert trainer.max_epochs == 8
+    assert trainer.max_epochs == 25
     assert trainer.should_stop
 
 
-@pytest.mark.parametrize(("shares", "epochs"), [(None, 4), (EncoderShares(), 13)])
+@pytest.mark.parametrize(("shares", "epochs"), [(None, 3), (EncoderShares(), 13)])
 def test_the_automatic_budget_counts_optimiser_steps(make_trainer, shares, epochs):
     trainer = make_trainer(max_epochs=1, accumulate_grad_batches=2, callbacks=[AutomaticBudget(), KillAt(0)])
     with pytest.raises(KilledError):
@@ -151,7 +151,7 @@ def test_the_csv_and_tensorboard_loggers_get_every_value(make_trainer, tmp_path)
 
     table, board = CSVLogger(tmp_path, "csv"), TensorBoardLogger(tmp_path, "board")
     make_trainer(max_epochs=2, logger=[table, board], log_every_n_steps=2).fit(
-        ContrastiveNTM(4), planted_data()
+        ContrastiveNTM(4, autoencoder=True), planted_data()
     )
     names = {f"train/{name}" for name in ("loss", "reconstruction", "kl", "contrastive", "overlap", "beta")}
     names |= {f"val/{name}" for name in ("npmi", "npmi_strict", "diversity", "loss")}
@@ -181,11 +181,11 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(
     make_trainer, tmp_path, flags, saving, killed_at, settings
 ):
     unbroken = ContrastiveNTM(4, seed=7, **settings)
-    make_trainer(**flags).fit(unbroken, planted_data())
+    make_trainer(**flags).fit(unbroken, planted_data(batch_size=32))
     checkpoint = ModelCheckpoint(tmp_path, **saving)
     trainer = make_trainer(callbacks=[checkpoint, KillAt(killed_at)], enable_checkpointing=True, **flags)
     with pytest.raises(KilledError):
-        trainer.fit(ContrastiveNTM(4, seed=7, **settings), planted_data())
+        trainer.fit(ContrastiveNTM(4, seed=7, **settings), planted_data(batch_size=32))
     resumed = ContrastiveNTM(4, **settings)  # the seed comes from the checkpoint
-    make_trainer(**flags).fit(resumed, planted_data(), ckpt_path=checkpoint.best_model_path)
+    make_trainer(**flags).fit(resumed, planted_data(batch_size=32), ckpt_path=checkpoint.best_model_path)
     assert same_weights(resumed, unbroken)

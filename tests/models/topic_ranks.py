@@ -1,6 +1,7 @@
 """Run by test_topic_distributed.py in two processes. Each saves what it saw."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -28,7 +29,7 @@ class Watch(Callback):
         self.documents = []
 
     def on_train_start(self, trainer, model):
-        self.start = model.decoder.weight.detach().clone()
+        self.start = model.bag.embedding.detach().clone()
         self.noise = torch.rand(3, generator=model.step_generator())
 
     def on_train_batch_start(self, trainer, model, batch, batch_idx):
@@ -76,13 +77,15 @@ def main(folder):
 
     every = ModelCheckpoint(folder, "{step}", every_n_train_steps=4, save_top_k=-1)
     for name, resume in (("unbroken", None), ("resumed", folder / "step=4.ckpt")):
-        run = ContrastiveNTM(4, seed=0, **PAPER | {"shares": None})
+        run = ContrastiveNTM(4, seed=0)
         flags = {} if resume else {"callbacks": [every], "enable_checkpointing": True}
-        trainer(max_epochs=4, **flags).fit(run, planted_data(), ckpt_path=resume)
+        trainer(max_epochs=4, **flags).fit(run, planted_data(batch_size=32), ckpt_path=resume)
         seen[name] = run.state_dict()
     table = pd.DataFrame({"text": planted_texts(), "theme": list("abcd") * 40, "age": range(160)})
     metadata = {"label_column": "theme", "topic_covariates": ["age"], "val_fraction": 0}
-    for kind, columns in ((BATM, {}), (WLDA, {}), (GaussianNTM, {}), (Scholar, metadata)):
+    paper = partial(ContrastiveNTM, **PAPER)
+    paper.__name__ = "the paper"
+    for kind, columns in ((paper, {}), (BATM, {}), (WLDA, {}), (GaussianNTM, {}), (Scholar, metadata)):
         run = kind(4)
         trainer(max_epochs=2).fit(run, TextDataModule(table, **columns))
         seen[kind.__name__] = run.state_dict()

@@ -108,9 +108,10 @@ def test_e5_gets_its_prefix_once_except_in_a_model_of_format_2(make_encoder, tmp
     )
     saved(folder, tmp_path / "model.ckpt")
     old = torch.load(tmp_path / "model.ckpt")
-    old["lightning_topics"]["format_version"], old["fitted"]["vectors"]["encoder"] = 2, str(folder)
+    old["lightning_topics"]["format_version"] = 2
+    old["fitted"]["vectors"] = old["fitted"]["schema"].pop("vectors") | {"encoder": str(folder)}
     migrate(old)
-    source = VectorSource.from_dict(old["fitted"]["vectors"])
+    source = VectorSource.from_dict(old["fitted"]["schema"]["vectors"])
     assert "private" not in str(source.to_dict())
     for same in source, source.with_encoder(folder), VectorSource.from_dict(source.to_dict()):
         np.testing.assert_array_equal(same.encoder(TEXTS), SentenceTransformer(str(folder)).encode(TEXTS))

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lightning_topics.text.passages import (
-    automatic_passage_words,
+    by_length,
     document_proportions,
     length_in_words,
-    split_passages,
+    mostly_long,
 )
 
 PIECES = st.sampled_from(["word ", "end. ", "\n\n", "\r\n\r\n", " ", "é ", "政府", "。", "many words " * 20])
@@ -15,23 +15,23 @@ PIECES = st.sampled_from(["word ", "end. ", "\n\n", "\r\n\r\n", " ", "é ", "政
 
 @given(st.lists(st.lists(PIECES, max_size=60).map("".join), min_size=1, max_size=4), st.integers(10, 30))
 def test_no_character_is_lost_and_no_passage_is_long(texts, words):
-    passages = split_passages(texts, words)
-    assert passages.groupby("document").text.agg("".join).tolist() == texts
-    assert passages.text.map(length_in_words).max() <= 3 * words + 2
+    for text in texts:
+        assert "".join(passages := by_length(text, words)) == text
+        assert max(map(length_in_words, passages)) <= 3 * words + 2
 
 
 def test_it_cuts_between_paragraphs_and_else_between_sentences():
     sentence = "one two three four five six seven eight. "
     paragraph = f"{sentence * 2}\n\n"
-    assert split_passages([paragraph * 3], 20).text.tolist() == [paragraph] * 3
-    assert split_passages([sentence * 6], 20).text.tolist() == [sentence * 2] * 3
+    assert by_length(paragraph * 3, 20) == [paragraph] * 3
+    assert by_length(sentence * 6, 20) == [sentence * 2] * 3
 
 
 @pytest.mark.parametrize(
     ("text", "split"), [("word " * 300, False), ("word " * 2000, True), ("政府" * 2000, True)], ids="abc"
 )
 def test_only_long_texts_are_split_unasked(text, split):
-    assert bool(automatic_passage_words([text, text, "short", ""])) == split
+    assert mostly_long([text, text, "short", ""]) == split
 
 
 def test_a_document_weighs_its_passages_by_their_words():
@@ -41,11 +41,11 @@ def test_a_document_weighs_its_passages_by_their_words():
 
 
 def test_a_few_very_long_texts_among_short_ones_are_split():
-    assert automatic_passage_words(["a short tweet"] * 600 + ["word " * 5_000] * 3)
-    assert not automatic_passage_words(["a short tweet"] * 600 + ["word " * 1_200])
+    assert mostly_long(["a short tweet"] * 600 + ["word " * 5_000] * 3)
+    assert not mostly_long(["a short tweet"] * 600 + ["word " * 1_200])
 
 
 def test_only_the_first_rules_break_after_a_title_or_an_initial():
     text = "One two three four five six seven Mr. Jefferson and J. Adams spoke. " * 4
-    assert set(split_passages([text], 10).text) == {text[: len(text) // 4]}
-    assert split_passages([text], 10, rules=1).text[0].endswith("Mr. ")
+    assert set(by_length(text, 10)) == {text[: len(text) // 4]}
+    assert by_length(text, 10, rules=1)[0].endswith("Mr. ")

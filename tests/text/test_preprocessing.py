@@ -96,7 +96,8 @@ def test_the_commonest_dropped_words_are_named_by_filter():
         ["min_df/max_words", "rare", 2],
     ]
     assert len(data.word_notes()) == 6
-    assert data.word_filters() == {"min_df": 3, "max_df": 0.5, "max_words": 5_000, "min_length": 2}
+    filters = data.options.learner.word_filter(data.tokenizer).as_used(data.counts("train"), data.vocabulary)
+    assert filters == {"min_df": 3, "max_df": 0.5, "max_words": 5_000}
 
 
 def test_stop_words_apply_after_the_users_tokenizer_also_once_saved():

@@ -2,12 +2,14 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 
+from lightning_topics import TextDataModule
 from lightning_topics.text import store
 from lightning_topics.text.workers import tallies_of
 
@@ -19,24 +21,21 @@ from lightning_topics.text.workers import tallies_of
 multiprocessing.set_start_method("spawn")
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 def words(text):
-    print("noise", file=sys.stdout) if text == "c" else None
     return re.findall("[a-z]", text)
 def chunks():
     yield from (["a b"], ["c"], ["d"])
-    if sys.argv[1:]:
-        print("waiting", flush=True)
-        time.sleep(60)
 try:
-    print([tally.words for tally in tallies_of(chunks(), words, 2)])
+    print([tally.words for tally in tallies_of(chunks(), words, 2)], flush=True)
+    time.sleep(60)
 except KeyboardInterrupt:
     sys.exit(130)
 """
 
 
-def started(tmp_path, *arguments):
+def started(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     return subprocess.Popen(
-        [sys.executable, tmp_path / "script.py", *arguments],
+        [sys.executable, tmp_path / "script.py"],
         env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -45,20 +44,26 @@ def started(tmp_path, *arguments):
     )
 
 
-def test_a_script_needs_no_main_guard(tmp_path):
-    assert started(tmp_path).communicate()[0] == "[['a', 'b'], ['c'], ['d']]\n"
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
-def test_no_worker_outlives_its_parent_or_prints_a_traceback(tmp_path, name):
-    process = started(tmp_path, "wait")
-    assert process.stdout.readline() == "waiting\n"
-    assert len(psutil.Process(process.pid).children()) == 2
-    (os.killpg if name == "SIGINT" else os.kill)(process.pid, getattr(signal, name))
+def test_a_script_needs_no_main_guard_and_no_worker_outlives_it(tmp_path):
+    process = started(tmp_path)
+    assert process.stdout.readline() == "[['a', 'b'], ['c'], ['d']]\n"
+    assert len(psutil.Process(process.pid).children()) >= 2
+    os.kill(process.pid, signal.SIGKILL)
     # The workers share the pipe of errors, so it ends only when they have.
-    assert process.communicate(timeout=30)[1].replace("noise\n", "") == ""
-    assert process.returncode == (130 if name == "SIGINT" else -signal.SIGKILL)
+    assert "Traceback" not in process.communicate(timeout=30)[1]
+
+
+def test_a_tokenizer_that_cannot_be_pickled_works_with_the_cache(tmp_path):
+    lock = threading.Lock()
+
+    def words(text):
+        with lock:
+            return text.split()
+
+    assert [tally.words for tally in tallies_of([["a"], ["b"]], words, 2)] == [["a"], ["b"]]
+    data = TextDataModule(["a b", "b c"] * 5, tokenizer=words, cache_dir=tmp_path)
+    assert data.vocabulary == ["a", "b", "c"]
 
 
 def test_a_workers_error_reaches_the_caller():

@@ -1,0 +1,91 @@
+"""Where a text changes its subject, and whether a corpus's texts often do."""
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.preprocessing import normalize
+
+from lightning_topics.functional.word_statistics import word_statistics
+from lightning_topics.functional.word_vectors import singular_vectors
+
+# Chance differences between sentences add up in a longer text, so a switch costs more, up to this many words.
+_LONG_TEXT = 150
+# Far parts of a text on one subject keep about half of the likeness that the halves of a sentence have. In
+# texts that were joined from unrelated ones, they keep under a fifth.
+_COHERENT = 1 / 3
+_FEWEST_TEXTS, _MOST_TEXTS = 20, 3_000
+
+
+def subject_runs(affinities: np.ndarray, words: np.ndarray, owners: np.ndarray, cost: float) -> np.ndarray:
+    """(sentences,) the number of each one's run, along the best path of topics through its text (Viterbi).
+
+    A path earns affinity · √words for each sentence, and pays cost · √(the text's words) for each switch.
+
+    Args:
+        affinities: (sentences, topics).
+        words: (sentences,) known words.
+        owners: (sentences,) their texts, in order.
+    """
+    sizes = np.bincount(owners)
+    order = np.argsort(-sizes, kind="stable")  # so that the texts that reach a position are a prefix
+    starts = (sizes.cumsum() - sizes)[order]
+    costs = cost * np.sqrt(np.bincount(owners, words).clip(1, _LONG_TEXT))[order]
+    reaching = np.searchsorted(-sizes[order], -np.arange(sizes.max(initial=0)))
+    scores = affinities * np.sqrt(words.clip(min=1))[:, None].astype(np.float64)
+    for position, texts in enumerate(reaching[1:], 1):
+        rows = starts[:texts] + position
+        before = scores[rows - 1]
+        scores[rows] += np.maximum(before, (before.max(1) - costs[:texts])[:, None])
+    path, best = scores.argmax(1), scores.max(1)
+    opens = np.diff(owners, prepend=-1) > 0
+    for position in range(len(reaching) - 1, 0, -1):
+        rows = starts[: reaching[position]] + position
+        opens[rows] = scores[rows - 1, path[rows]] < best[rows - 1] - costs[: len(rows)]
+        path[rows - 1] = np.where(opens[rows], path[rows - 1], path[rows])
+    return opens.cumsum() - 1
+
+
+def often_mixed(counts: sp.csr_matrix, owners: np.ndarray) -> bool:
+    """Whether the far sentences of a text are about other things, from (sentences, words) counts."""
+    usable = counts.getnnz(axis=1) > 1
+    sizes = np.bincount(owners, usable)
+    if (sizes > 1).sum() < max(_FEWEST_TEXTS, 0.05 * (sizes > 0).sum()):
+        return False
+    rng = np.random.default_rng(0)
+    ranks = rng.permutation(len(sizes))[owners]
+    usable &= ranks < _MOST_TEXTS
+    counts, owners, folds = counts[usable], owners[usable], ranks[usable] % 2 == 0
+    weighted = counts.log1p().multiply(word_statistics([counts], counts.shape[1]).idf).tocsr()
+    near, far = sum(_likeness(weighted, owners, tested, rng) for tested in (folds, ~folds))  # type: ignore[misc]
+    return bool(far < _COHERENT * near and near > 0)
+
+
+def summing(groups: np.ndarray, weights: np.ndarray | None = None) -> sp.csr_matrix:
+    """The (groups, rows) matrix that adds up the rows of each group. Groups are numbered in order."""
+    values = np.ones(len(groups), np.float32) if weights is None else weights.astype(np.float32)
+    ends = np.concatenate([[0], np.bincount(groups).cumsum()])
+    return sp.csr_matrix((values, np.arange(len(groups)), ends), (len(ends) - 1, len(groups)))
+
+
+def _likeness(
+    weighted: sp.csr_matrix, owners: np.ndarray, tested: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """The cosines of a sentence's half to its other half, and to a far sentence's, summed over texts.
+
+    The space comes from the texts that are not `tested`, since it would hold their own chance pairs.
+    """
+    if tested.all() or not tested.any():
+        return np.zeros(2)
+    space = singular_vectors(
+        summing(owners[~tested]) @ weighted[~tested], min(32, weighted.shape[1] // 8 + 2), 0
+    )
+    weighted, owners = weighted[tested], owners[tested]
+    rows = np.repeat(np.arange(len(owners)), np.diff(weighted.indptr))
+    side = np.argsort(rows + rng.random(len(rows))).argsort() % 2
+    halves = []
+    for kept in side, 1 - side:
+        half = sp.csr_matrix((weighted.data * kept, weighted.indices, weighted.indptr), weighted.shape)
+        points = normalize(half @ space)
+        halves.append(normalize(points - points.mean(0)))
+    (first, second), sizes, starts = halves, np.bincount(owners)[owners], np.searchsorted(owners, owners)
+    far, weights = starts + (np.arange(len(owners)) - starts + sizes // 2) % sizes, (sizes > 1) / sizes
+    return np.array([weights @ (first * other).sum(1) for other in (second, second[far])])

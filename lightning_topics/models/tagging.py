@@ -1,0 +1,69 @@
+"""From the pieces of texts to their passages, and from the passages' topics to each text's."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.functional.segments import subject_runs, summing
+from lightning_topics.models.fitted_topics import FittedTopics
+from lightning_topics.text.corpus import Rows
+from lightning_topics.text.passages import document_proportions
+from lightning_topics.text.pieces import Pieces
+
+# A passage raises its largest topic. One with this many known words also raises any with this share.
+_MIXED_WORDS, _MIXED_SHARE = 10, 0.25
+
+
+class Tagged(NamedTuple):
+    """What a model makes of some texts."""
+
+    shares: np.ndarray  # (texts, topics): the mean of a text's passages, weighted by their known words
+    placed: np.ndarray  # (texts,) whether it fits any topic
+    mentions: np.ndarray  # (texts, topics) whether it raises the topic
+    # `document` (a position among the texts), `start` and `end` in it, `known_words` and `placed`, in order.
+    passages: pd.DataFrame
+    passage_shares: np.ndarray  # (passages, topics)
+    passage_rows: Rows  # their counts and pretrained vectors
+
+    @property
+    def known_words(self) -> np.ndarray:
+        return np.bincount(self.passages["document"], self.passages["known_words"]).astype(np.int64)
+
+    def text_rows(self) -> Rows:
+        return self.passage_rows.joined(self.passages["document"].to_numpy())
+
+
+def passage_numbers(model: FittedTopics, pieces: Pieces, rows: Rows) -> np.ndarray:
+    """(pieces,) the number of each one's passage."""
+    opens = np.ones(len(pieces.owners), bool)
+    several = np.bincount(pieces.owners)[pieces.owners] > 1
+    if (cost := model.fitted_schema.switch_cost) and several.any():
+        rows = rows._replace(numbers=rows.numbers[several])
+        runs = subject_runs(model.affinities(rows).numpy(), rows.lengths(), pieces.owners[several], cost)
+        opens[several] = np.diff(runs, prepend=-1) > 0
+    return opens.cumsum() - 1
+
+
+def tag(model: FittedTopics, pieces: Pieces, rows: Rows) -> Tagged:
+    """`rows` has one for each piece."""
+    numbers = passage_numbers(model, pieces, rows)
+    rows, owners = rows.joined(numbers), pieces.owners[np.diff(numbers, prepend=-1) > 0]
+    shares, placed = (values.numpy() for values in model.measure(rows))
+    words, sizes = rows.lengths(), np.bincount(numbers, pieces.sizes()).astype(np.int64)
+    starts = sizes.cumsum() - sizes
+    starts -= starts[np.searchsorted(owners, owners)]
+    passages = {
+        "document": owners,
+        "start": starts,
+        "end": starts + sizes,
+        "known_words": words.astype(np.int64),
+    }
+
+    raised = (shares >= _MIXED_SHARE) & (words >= _MIXED_WORDS)[:, None]
+    raised[np.arange(len(shares)), shares.argmax(1)] = True
+    mentions = summing(owners) @ (raised & placed[:, None]) > 0
+    means = document_proportions(owners, words, shares)
+    return Tagged(
+        means, mentions.any(1), mentions, pd.DataFrame(passages).assign(placed=placed), shares, rows
+    )
