@@ -26,7 +26,6 @@ from lightning_topics.models.contrastive_ntm import ContrastiveNTM
 from lightning_topics.models.extending import with_new_topics
 from lightning_topics.models.tagging import Tagged
 from lightning_topics.models.topic_module import TopicModule
-from lightning_topics.nn.shares import EncoderShares
 from lightning_topics.text.codebook import as_codebook, keywords_of
 from lightning_topics.text.counts import in_vocabulary_order
 from lightning_topics.text.options import TextOptions
@@ -162,11 +161,14 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
             documents = replace(self.model_.fitted_schema, vectors=None).transform(documents)
         return self.model_.embed(documents, embeddings).numpy()
 
-    def extended(self, old: Sequence[str], new: Sequence[str], embeddings: Any = None) -> Self:
+    def extended(
+        self, old: Sequence[str], new: Sequence[str], embeddings: Any = None, train: bool = True
+    ) -> Self:
         """A copy with more topics, after its own, for the subjects that `new` texts have and `old` ones lack.
 
         A text that fits no added topic gets the shares that it gets now. A few thousand old texts are enough.
-        Vectors of your own are those of `old` and then of `new`.
+        Vectors of your own are those of `old` and then of `new`. Without `train`, the search is quicker and
+        misses more.
         """
         check_is_fitted(self)
         schema, texts = self.model_.fitted_schema, [*old, *new]
@@ -178,12 +180,9 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         except InputError:  # no two of the texts have a word in common
             return copy(self)
         both = both.embedded(source, embeddings) if source else both
-        rows, first = both.unit_rows(), np.diff(both.units, prepend=-1) > 0
-        encoder = ContrastiveNTM(1, seed=self.model_.seed, autoencoder=False, shares=EncoderShares())
-        fit_quietly(encoder, RowsDataModule(both.schema, rows, list), accelerator=self.accelerator)
-        is_new = both.pieces.owners[first] >= len(old)
+        is_new = both.pieces.owners[np.diff(both.units, prepend=-1) > 0] >= len(old)
         grown = with_new_topics(
-            self.model_, both.schema.vocabulary, rows, encoder.points(rows).numpy(), is_new
+            self.model_, RowsDataModule(both.schema, both.unit_rows(), list), is_new, train
         )
         extended = copy(self)._keep(grown)
         if hasattr(self, "sizes_"):

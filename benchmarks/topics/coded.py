@@ -1,10 +1,11 @@
-"""Phrases, contrastive terms, codebooks and new documents, on the coded corpora. Each prints one table."""
+"""The network's ablations, passages, codebooks and new documents, on the coded corpora. Each is a table."""
 
 import argparse
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import product
 
 import methods
 import numpy as np
@@ -13,66 +14,100 @@ import reference
 import torch
 import yaml
 from reference import CODED
-from scipy.stats import ttest_rel
 from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_limits
 
-from lightning_topics import BatchContrast, NeighbourSampler, TextDataModule, TopicModel
+from lightning_topics import ContrastiveNTM, PairContrast, RandomStart, TopicModel, WordSampler
 from lightning_topics.analysis.evaluation import document_scores, share_scores
 
-EMBEDDED = [name for name in CODED if name != "joined"]
+FOUR = ["bills", "banking", "questions", "posts"]
 SEEDS = range(3)
 Row = dict[str, object]
 load = cache(reference.coded)
 
 
-@cache
-def vectors(name: str) -> np.ndarray:
-    return np.array(TextDataModule(load(name)[0], embeddings=methods.EMBEDDER).vectors())
+class WithPapersTerm(ContrastiveNTM):
+    """The default loss, and beside it the paper's Eq. 6 on its tf-idf views."""
+
+    def loss_terms(self, documents, generator, share=0.0):
+        terms = super().loss_terms(documents, generator, share)
+        with torch.no_grad():
+            views = WordSampler()(self.bag.view_inputs(documents, generator, topics=True))
+        paper = PairContrast()(*self.bag.of_views(documents, *views), self.beta).mean()
+        return terms | {"loss": terms["loss"] + paper}
+
+
+ABLATIONS = {
+    "the default": {},
+    "untrained: contrastive_weight=0": {"contrastive_weight": 0},
+    "untrained: learning_rate=1e-12": {"model_args": {"learning_rate": 1e-12}},
+    "a random start": {"model_args": {"initialiser": RandomStart(), "autoencoder": False}},
+    "with the paper's term added": {"model": WithPapersTerm},
+    "the paper's views and term alone": {
+        "model_args": {"sampler": WordSampler(), "contrast": PairContrast()}
+    },
+    "the autoencoder": {"model_args": {"autoencoder": True}},
+    "with phrases": {"text_args": {"phrases": True}},
+    "whole texts": {"passage_words": 0},
+}
+EMBEDDED = {"with embeddings": {"embeddings": methods.EMBEDDER}}
 
 
 def ours(name: str, seed: int, **arguments: object) -> Row:
-    (texts, truth), start = load(name), time.process_time()
+    texts, truth = load(name)
     model = TopicModel(CODED[name], random_state=seed, **arguments)
-    shares = model.fit_transform(texts)
-    seconds = time.process_time() - start
-    return {**share_scores(shares, truth), "npmi": model.score(texts), "seconds": seconds}
+    return {"overlap": share_scores(model.fit_transform(texts), truth)["overlap"], "npmi": model.score(texts)}
 
 
-def phrases() -> Iterator[Row]:
-    for name in CODED:
+def compared(variants: dict[str, dict]) -> Iterator[Row]:
+    for method, arguments in variants.items():
         for seed in SEEDS:
-            yield {"corpus": name, "method": "words", **ours(name, seed)}
-            yield {"corpus": name, "method": "with phrases", **ours(name, seed, text_args={"phrases": True})}
-
-
-def contrast() -> Iterator[Row]:
-    """Five paired seeds: each contrastive term against none. A seed's score is its mean over the corpora."""
-    neighbours = {"sampler": NeighbourSampler(), "contrast": BatchContrast()}
-    terms = {
-        "none": {},
-        "the paper's": {"contrastive_weight": 1.0},
-        "neighbours": {"contrastive_weight": 5.0, "model_args": neighbours},
-    }
-    for kind in "words alone", "with embeddings":
-        for term, arguments in terms.items():
-            runs = pd.DataFrame(
-                {
-                    "seed": seed,
-                    **ours(
-                        name, seed, embeddings=None if kind == "words alone" else vectors(name), **arguments
-                    ),
-                }
-                for seed in range(5)
-                for name in EMBEDDED
-            )
-            seeds = runs.groupby("seed")[["overlap", "nmi", "npmi", "seconds"]].mean()
-            if term == "none":
-                plain = seeds
-            tests = {
-                f"p, {score}": ttest_rel(seeds[score], plain[score]).pvalue for score in ("overlap", "nmi")
+            runs = pd.DataFrame({name: ours(name, seed, **arguments) for name in FOUR})
+            overlap, npmi = runs.mean(axis=1)
+            yield {
+                "corpus": "overlap",
+                "method": method,
+                **runs.loc["overlap"],
+                "mean": overlap,
+                "NPMI": npmi,
             }
-            yield {"corpus": kind, "method": term, **seeds.mean(), **tests}
+
+
+def ablation() -> Iterator[Row]:
+    return compared(ABLATIONS)
+
+
+def embeddings() -> Iterator[Row]:
+    return compared(
+        EMBEDDED | {"the same, untrained": {"embeddings": methods.EMBEDDER, "contrastive_weight": 0}}
+    )
+
+
+def two_subjects(intents: int, seed: int, **arguments: object) -> Row:
+    """Half of the questions stay single, and the rest are joined in pairs of different intents."""
+    (texts, labels), rng = load("banking"), np.random.default_rng(seed)
+    rows = rng.permutation(np.flatnonzero(np.isin(labels, rng.permutation(np.unique(labels))[:intents])))
+    singles, rest = np.array_split(rows, 2)
+    pairs = [(a, b) for a, b in zip(rest[::2], rest[1::2], strict=False) if labels[a] != labels[b]]
+    answers = [texts[row] for row in singles] + [f"{texts[a]} {texts[b]}" for a, b in pairs]
+    tagged = TopicModel(intents + 3, random_state=seed, **arguments).fit(answers).tag(answers)
+    names = pd.crosstab(tagged.shares[: len(singles)].argmax(1), labels[singles]).idxmax(axis=1)
+    found = [{names.get(topic) for topic in np.flatnonzero(row)} for row in tagged.mentions[len(singles) :]]
+    return {
+        "both found": np.mean(
+            [set(labels[list(pair)]) <= own for pair, own in zip(pairs, found, strict=True)]
+        ),
+        "second subject": np.mean(tagged.mentions[: len(singles)].sum(1) > 1),
+    }
+
+
+def passages() -> Iterator[Row]:
+    variants = {"words alone": {}, "whole texts": {"passage_words": 0}} | EMBEDDED
+    for (method, arguments), seed in product(variants.items(), SEEDS):
+        yield {"corpus": "joined", "method": method, "overlap": ours("joined", seed, **arguments)["overlap"]}
+        for intents in 77, 10:
+            row = two_subjects(intents, seed, **arguments)
+            yield {"corpus": f"pairs of {intents} intents", "method": method, **row}
 
 
 def codebook() -> Iterator[Row]:
@@ -103,7 +138,8 @@ def codebook() -> Iterator[Row]:
             yield {
                 "corpus": "bills, banking",
                 "method": method,
-                "accuracy": np.mean(np.array(list(entries))[shares[0].argmax(1)] == truth),
+                "accuracy": np.mean(np.array(list(entries))[shares[0][:, : len(entries)].argmax(1)] == truth),
+                "in free topics": np.mean(shares[0].argmax(1) >= len(entries)),
                 **{name: shares[1][:, k].mean() - np.mean(truth == name) for k, name in enumerate(five)},
                 "lost F1": f1_score(
                     np.isin(intents, ["lost_or_stolen_card", "lost_or_stolen_phone"]),
@@ -137,7 +173,7 @@ def new() -> Iterator[Row]:
         }
 
 
-TABLES: list[Callable[[], Iterator[Row]]] = [phrases, contrast, codebook, new]
+TABLES: list[Callable[[], Iterator[Row]]] = [ablation, embeddings, passages, codebook, new]
 
 if __name__ == "__main__":
     tables = {table.__name__: table for table in TABLES}

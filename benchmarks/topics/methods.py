@@ -11,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 from reference import CODED, Benchmark, Split, as_tokens
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -29,6 +30,8 @@ class Fit:
 def lightning_topics(corpus: Benchmark, seed: int) -> Fit:
     from lightning_topics import TopicModel
 
+    if corpus.name in CODED:
+        return _from_texts(corpus, seed)
     start = time.process_time()
     model = TopicModel(corpus.topics, random_state=seed).fit(corpus.train.counts)
     return Fit(model.components_, lambda split: model.transform(split.counts), time.process_time() - start)
@@ -47,6 +50,17 @@ def with_embeddings(corpus: Benchmark, seed: int) -> Fit:
         seconds,
         embedding,
     )
+
+
+def _from_texts(corpus: Benchmark, seed: int) -> Fit:
+    """Passages need the texts. The words are scored over the same vocabulary as the others'."""
+    from lightning_topics import TopicModel
+
+    start = time.process_time()
+    model = TopicModel(corpus.topics, random_state=seed).fit(corpus.train.texts)
+    seconds = time.process_time() - start
+    scores = pd.DataFrame(model.components_, columns=model.vocabulary_).reindex(columns=corpus.vocabulary)
+    return Fit(scores.fillna(0).to_numpy(), lambda split: model.transform(split.texts), seconds)
 
 
 def lda(corpus: Benchmark, seed: int) -> Fit:

@@ -12,6 +12,7 @@ from lightning.pytorch.loggers import CSVLogger
 
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.epoch_bar import EpochBar
+from lightning_topics.callbacks.kept_model import KeptModel
 from lightning_topics.callbacks.topic_table import TopicTable
 from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.cli.own_code import texts_in
@@ -92,14 +93,19 @@ class TopicsCLI(LightningCLI):
         if flags.logger in (None, True) and not flags.barebones:
             root = Path(flags.default_root_dir or ".")
             kwargs["logger"] = CSVLogger(root, version=None if flags.fast_dev_run else claim_version(root))
-        return super().instantiate_trainer(callbacks=given + added, **kwargs)
+        self.kept = KeptModel()
+        first = [self.kept] * isinstance(self.model, TopicModule)
+        return super().instantiate_trainer(callbacks=first + given + added, **kwargs)
 
     def _run_subcommand(self, subcommand: str) -> None:
         with blamed_on(Path(self.trainer.default_root_dir)):  # a logger's failure to write names no file
             super()._run_subcommand(subcommand)
 
     def after_fit(self) -> None:
-        saved = self.trainer.checkpoint_callback
+        trainer, saved = self.trainer, self.trainer.checkpoint_callback
+        unscored = isinstance(self.model, TopicModule) and trainer.enable_validation and not self.kept.scored
+        if unscored and len(self.datamodule.rows("val").numbers):  # the log ends with the kept model's scores
+            trainer.validate(self.model, datamodule=self.datamodule, verbose=False)
         if self.trainer.is_global_zero and (path := getattr(saved, "best_model_path", "")):
             print(f"Checkpoint: {path}")
 

@@ -96,7 +96,7 @@ def tag_texts(
 
 def new_subjects(model: "TopicModel", run: Run, texts: list[str], embeddings: Any) -> list[list[str]]:
     """The leading words of each subject that the texts have and the run lacks."""
-    return _with_new_topics(model, run, texts, embeddings).top_words()[run.num_topics :]
+    return _with_new_topics(model, run, texts, embeddings, train=False).top_words()[run.num_topics :]
 
 
 def extended(
@@ -107,7 +107,7 @@ def extended(
 
     counted, old = ~documents["placeholder"].to_numpy(), run.num_topics
     own = embeddings[counted] if isinstance(embeddings, np.ndarray) else embeddings
-    grown = _with_new_topics(model, run, list(compress(texts, counted)), own)
+    grown = _with_new_topics(model, run, list(compress(texts, counted)), own, train=True)
     tags, known_words, placed = tag_texts(grown, texts, embeddings, counted)
     top, npmi = grown.model_.top_word_indices(10).numpy()[old:], run.topics.npmi
     return Extension(
@@ -122,7 +122,9 @@ def extended(
     )
 
 
-def _with_new_topics(model: "TopicModel", run: Run, texts: list[str], embeddings: Any) -> "TopicModel":
+def _with_new_topics(
+    model: "TopicModel", run: Run, texts: list[str], embeddings: Any, train: bool
+) -> "TopicModel":
     """From bounded samples, so that the cost follows the new rows."""
     rng, documents = np.random.default_rng(0), run.documents
     old = rng.permutation(np.flatnonzero(~documents["placeholder"]))
@@ -133,4 +135,6 @@ def _with_new_topics(model: "TopicModel", run: Run, texts: list[str], embeddings
         if run.tags.embeddings is None:  # an older run did not keep them
             return model
         embeddings = np.concatenate([run.tags.embeddings[old], embeddings[new]])
-    return model.extended(documents["text"].iloc[old].tolist(), [texts[row] for row in new], embeddings)
+    return model.extended(
+        documents["text"].iloc[old].tolist(), [texts[row] for row in new], embeddings, train
+    )

@@ -8,7 +8,7 @@ from lightning_topics.functional.vectors import nearest_neighbours
 # A new subject's rows are new this many times as often, in odds, as rows in general. An old subject that
 # has only doubled or trebled gives no evidence for that.
 _LIFT = 30.0
-_EVIDENCE = 5.0  # the log likelihood ratio that a group needs, beyond log(new rows) for the search
+_EVIDENCE = 3.0  # the log likelihood ratio that a group needs, beyond log(new rows) for the search
 _FEWEST, _MOST_GROUPS = 8, 8
 _NEIGHBOURS, _TRIES = 12, 20
 _SAME_SUBJECT = 0.5  # the cosine between two groups' centres

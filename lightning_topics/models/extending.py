@@ -1,31 +1,28 @@
 """Adding topics to a fitted model, for the subjects that only newer texts have."""
 
-from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
+from lightning_topics.data.rows import RowsDataModule
 from lightning_topics.functional.novelty import new_groups
-from lightning_topics.models.fitted_topics import FittedTopics
+from lightning_topics.models.contrastive_ntm import ContrastiveNTM
+from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.added_topics import AddedTopics
-from lightning_topics.text.corpus import Rows
+from lightning_topics.nn.shares import EncoderShares
 from lightning_topics.text.vocabulary import Tally, word_index
+from lightning_topics.training import fit_quietly
 
-Model = TypeVar("Model", bound=FittedTopics)
+Model = TypeVar("Model", bound=TopicModule)
 
 
-def with_new_topics(
-    model: Model, vocabulary: Sequence[str], rows: Rows, points: np.ndarray, new: np.ndarray
-) -> Model:
-    """A copy with a topic for each new subject, or the model itself where there is none.
-
-    Args:
-        vocabulary: of `rows`, which hold old texts and `new` ones.
-        points: (rows, width) directions from an encoder that was trained on both.
-    """
-    counts, vectors = rows.matrix(), rows.vectors()
+def with_new_topics(model: Model, data: RowsDataModule, new: np.ndarray, train: bool) -> Model:
+    """A copy with a topic for each subject that only the `new` rows have, or the model itself."""
+    rows, vocabulary = data.rows(), data.schema().vocabulary
+    counts, vectors, points = rows.matrix(), rows.vectors(), _common_space(data, model.seed, train)
     # Copies of one text would pass for a subject. Other texts all but never have the same product.
     marks = counts @ np.random.default_rng(0).random(len(vocabulary)) + new
     usable = np.sort(np.unique(marks, return_index=True)[1])
@@ -50,3 +47,17 @@ def with_new_topics(
         added.fit(topic, counts, vectors, members, new)
     grown.added = added.to(model.dtype)
     return grown
+
+
+def _common_space(data: RowsDataModule, seed: int, train: bool) -> np.ndarray:
+    """(rows, width) directions from an encoder of the old and new rows together.
+
+    Its start shows a subject that has a word of its own, and its training one that joins familiar words.
+    """
+    encoders = [
+        ContrastiveNTM(1, seed=seed, autoencoder=False, shares=EncoderShares()) for _ in range(1 + train)
+    ]
+    encoders[0].prepare(data, seed)
+    if train:
+        fit_quietly(encoders[1], data, accelerator="cpu")
+    return normalize(np.hstack([encoder.points(data.rows()).numpy() for encoder in encoders]))

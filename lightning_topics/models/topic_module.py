@@ -328,6 +328,8 @@ class TopicModule(FittedTopics):
         kept = {
             name: value for name, value in state_dict.items() if name in own or "share_layer." not in name
         }
+        if self._trainer and self.trainer.global_step:  # within a run, these shares stand until its next step
+            self._shares_step = self.trainer.global_step
         return super().load_state_dict(own | kept, *args, **kwargs)
 
     def check_schema(self, schema: Preprocessing) -> None:

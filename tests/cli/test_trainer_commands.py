@@ -242,3 +242,34 @@ def test_each_corpus_recipe_trains(corpus, published):
     else:  # the temperature follows the texts
         expected["contrast"] = found["contrast"]
     assert found == expected
+
+
+MONITOR = "--trainer.callbacks+=ModelCheckpoint --trainer.callbacks.monitor val/loss"
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--trainer.check_val_every_n_epoch 3",
+        "--trainer.callbacks+=ModelCheckpoint --trainer.callbacks.every_n_epochs 3",
+        f"{MONITOR} --trainer.callbacks.mode max",
+        f"{MONITOR} --trainer.callbacks.mode min",
+    ],
+)
+def test_what_is_printed_logged_and_saved_is_one_model(flags, capsys, make_trainer):
+    from lightning_topics import TextDataModule
+
+    run(f"fit --model ContrastiveNTM --model.num_topics 7 {DATA} --trainer.max_epochs 5 {flags}")
+    printed, model = capsys.readouterr().out, ContrastiveNTM.load_from_checkpoint(checkpoint())
+    assert all(" ".join(words) in printed for words in model.top_words(10))
+    (scores,) = make_trainer().validate(model, TextDataModule("posts.csv"), verbose=False)
+    logged = pd.read_csv("lightning_logs/version_0/metrics.csv").dropna(subset="val/loss").iloc[-1]
+    assert logged[list(scores)].to_dict() == pytest.approx(scores)
+
+
+def test_a_monitor_changes_no_score():
+    monitor = "--trainer.callbacks+=EarlyStopping --trainer.callbacks.monitor val/loss"
+    for flags in "", monitor:
+        run(f"fit --model ContrastiveNTM --model.num_topics 7 {DATA} --trainer.max_epochs 3 {flags}")
+    first, second = (pd.read_csv(f"lightning_logs/version_{run}/metrics.csv") for run in (0, 1))
+    pd.testing.assert_frame_equal(first, second)
