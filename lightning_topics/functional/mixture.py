@@ -72,9 +72,12 @@ def _measure(documents: Documents, mixture: Mixture, hints: Tensor, pulls: Tenso
     prior = mixture.sizes.log()
     odds = evidence + hints
 
-    mix = _likeliest_mix(documents, counts * mixture.trust[documents.words], own, mixture.sizes)
+    trusted = counts * mixture.trust[documents.words]
+    # These rounds are most of the work, and need no more than single precision.
+    mix = _likeliest_mix(documents, trusted.float(), own.float(), mixture.sizes.float()).to(own.dtype)
     explained = documents.sum(counts * _dot(documents, mix, lifts).log())
     best = evidence.amax(1)
+    mix = mix / mix.sum(1, keepdim=True)
     mixed = (explained - best - mixture.mix_evidence - mixture.mix_cost * lengths).sigmoid()[:, None]
     shares = ((odds + pulls + prior) * mixture.sharpness).softmax(1).lerp(mix, mixed)
 

@@ -16,9 +16,10 @@ from torch import Tensor
 # From positions to the dense or sparse rows of those documents, so that not all need be in memory.
 Points = Callable[[np.ndarray], Any]
 
-CELL_DOCUMENTS = 6_000
+_CELL = 6_000
 _BLOCK = 1_000
 _SMOOTHING_NEIGHBOURS = 10
+_POINTS_A_CLUSTER = 60
 
 
 def directions(vectors: Tensor, centre: Tensor) -> Tensor:
@@ -51,12 +52,12 @@ def nearest_neighbours(rows: Points, size: int, k: int, rng: np.random.Generator
 
 
 def _cells(rows: Points, cell: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    if len(cell) <= CELL_DOCUMENTS:
+    if len(cell) <= _CELL:
         yield cell
         return
     sample = normalize(rows(np.sort(rng.choice(cell, _BLOCK, replace=False))))
     first, second = _k_means(sample, 2, rng, 1).cluster_centers_
-    blocks = np.array_split(cell, len(cell) // CELL_DOCUMENTS)
+    blocks = np.array_split(cell, len(cell) // _CELL)
     leaning = np.concatenate([normalize(rows(block)) @ (first - second) for block in blocks])
     for half in np.array_split(cell[np.argsort(leaning, kind="stable")], 2):
         yield from _cells(rows, np.sort(half), rng)
@@ -75,8 +76,12 @@ def smoothed(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def cluster_centres(points: np.ndarray, n: int, rng: np.random.Generator, starts: int = 3) -> np.ndarray:
     """(n, width) unit directions. With fewer points than n, the rest are zeros."""
-    centres = _k_means(points, min(n, len(points)), rng, starts).cluster_centers_
-    return np.pad(normalize(centres), ((0, n - len(centres)), (0, 0)))
+    count, few = min(n, len(points)), _POINTS_A_CLUSTER * n
+    sample = points[rng.permutation(len(points))[:few]] if len(points) > few else points
+    centres = _k_means(sample, count, rng, starts).cluster_centers_
+    if len(points) > few:  # the search for a good start is most of the work, and needs few points
+        centres = _k_means(points, count, rng, 1, centres).cluster_centers_
+    return np.pad(normalize(centres), ((0, n - count), (0, 0)))
 
 
 def separation(points: np.ndarray, n: int, rng: np.random.Generator) -> float:
@@ -86,8 +91,10 @@ def separation(points: np.ndarray, n: int, rng: np.random.Generator) -> float:
     return float(np.mean(1 - own / other))
 
 
-def _k_means(points: Any, n: int, rng: np.random.Generator, starts: int) -> KMeans:
+def _k_means(points: Any, n: int, rng: np.random.Generator, starts: int, first: Any = "k-means++") -> KMeans:
     with warnings.catch_warnings(
         action="ignore", category=ConvergenceWarning
     ):  # fewer distinct points than n
-        return KMeans(n, n_init=starts, max_iter=20, random_state=int(rng.integers(2**31))).fit(points)
+        return KMeans(n, init=first, n_init=starts, max_iter=20, random_state=int(rng.integers(2**31))).fit(
+            points
+        )

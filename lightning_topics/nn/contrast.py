@@ -59,8 +59,11 @@ class BatchContrast(Contrast):
     def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
         cosines = (F.normalize(anchor) @ F.normalize(positive).T).to(anchor.dtype)
         odds = cosines / self.temperature
-        totals = (odds.logsumexp(0) + odds.logsumexp(1)) / 2 if self.symmetric else odds.logsumexp(1)
-        return totals - odds.diagonal()
+        if not self.symmetric:
+            return odds.logsumexp(1) - odds.diagonal()
+        # No cosine passes 1, so one exponential serves both directions.
+        terms = (odds - 1 / self.temperature).clamp_min(-80).exp()
+        return (terms.sum(0).log() + terms.sum(1).log()) / 2 + 1 / self.temperature - odds.diagonal()
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def test_shares_follow_their_equation_however_the_batch_is_cut(seed, cells):
         patch.setattr(mixture, "_MOST_CELLS", cells)
         found = mixture.measure(Documents.from_csr(sp.csr_matrix(counts)), fixed, halved, halved)
     expected = [dense_shares(x, *parts, own) for x, own in zip(counts, hints, strict=True)]
-    np.testing.assert_allclose(found.shares, expected, atol=1e-9)
+    np.testing.assert_allclose(found.shares, expected, atol=1e-5)
     assert not found.placed[counts.sum(1) == 0].any()
 
 
