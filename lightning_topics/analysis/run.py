@@ -76,6 +76,15 @@ class Tags:
     counts: sp.csr_matrix | None = None  # (documents, words)
     vectors: np.ndarray | None = None  # (documents, width) of the trained encoder
     embeddings: np.ndarray | None = None  # (documents, width) of a pretrained encoder, or the user's own
+    # The same three, for the passages of the texts that have several.
+    passage_counts: sp.csr_matrix | None = None
+    passage_vectors: np.ndarray | None = None
+    passage_embeddings: np.ndarray | None = None
+
+    @property
+    def among_several(self) -> np.ndarray:
+        """(passages,) whether its text has others."""
+        return self.passages["document"].duplicated(keep=False).to_numpy()
 
 
 @dataclass

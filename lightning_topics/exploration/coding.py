@@ -66,4 +66,8 @@ def _features(
         words, options = run.words.vocabulary, {name: run.asked[name] for name in ("language", "lemmatize")}
         counts = count_words(texts, Tokenizer(keep_words=words, numbers=True, emoji=True, **options), words)
         return Features(counts, shares=tags.shares, guesses=guesses), None
-    return Features(tags.counts, tags.vectors, tags.embeddings, tags.shares, guesses), None
+    whole = Features(tags.counts, tags.vectors, tags.embeddings, tags.shares, guesses)
+    if tags.passage_counts is None or not (several := tags.among_several).any():
+        return whole, None
+    parts = tags.passage_counts, tags.passage_vectors, tags.passage_embeddings, tags.passage_shares[several]
+    return whole, Passages(tags.passages["document"].to_numpy()[several], Features(*parts))

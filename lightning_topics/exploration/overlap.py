@@ -85,7 +85,7 @@ def _same_texts(labels: np.ndarray, texts: np.ndarray, size: int) -> bool:
 
 
 def _among_old_neighbours(before: np.ndarray, after: np.ndarray, copies: np.ndarray) -> np.ndarray:
-    """The new rows in a stretch that the old rows hold too, forwards or backwards, and that is no accident."""
+    """The new rows in a stretch that the old rows hold too, forwards or backwards, and not by chance."""
     found = np.zeros(len(after), bool)
     surprise = np.log(len(before) / np.maximum(copies[after], 1))
     scrambled = np.random.default_rng(0).integers(2**63, size=len(copies), dtype=np.uint64)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lightning_topics.analysis.run import Run, Tags
 from lightning_topics.errors import InputError
+from lightning_topics.exploration.reading import clean_texts
 
 if TYPE_CHECKING:
     from lightning_topics.estimator import TopicModel
@@ -46,7 +47,9 @@ class StoredModel:
         """`model` and `tokenizer` are the user's own, which no file can hold."""
         from lightning_topics.estimator import TopicModel
 
-        loaded = TopicModel.load(self.path, model, tokenizer)
+        loaded = TopicModel.load(
+            self.path, model, tokenizer, embeddings if isinstance(embeddings, str) else None
+        )
         scores, stored = loaded.model_.word_scores("relevance").numpy(), run.topics.word_scores
         if (
             loaded.vocabulary_ != run.words.vocabulary
@@ -74,7 +77,7 @@ class Extension(NamedTuple):
 def as_tags(model: "TopicModel", tagged: "Tagged", counted: np.ndarray) -> Tags:
     """What a run keeps. A text that is not `counted`, such as a placeholder, has no topic."""
     rows, passages = tagged.text_rows(), tagged.passages
-    return Tags(
+    tags = Tags(
         tagged.shares.astype(np.float32),
         passages.assign(placed=passages["placed"] & counted[passages["document"]]),
         tagged.passage_shares.astype(np.float32),
@@ -83,6 +86,12 @@ def as_tags(model: "TopicModel", tagged: "Tagged", counted: np.ndarray) -> Tags:
         rows.counts,
         model.model_.embed(rows).float().numpy(),
         rows.vectors(),
+    )
+    parts = tagged.passage_rows._replace(numbers=tagged.passage_rows.numbers[tags.among_several])
+    assert tags.vectors is not None
+    vectors = model.model_.embed(parts).float().numpy() if len(parts.numbers) else tags.vectors[:0]
+    return replace(
+        tags, passage_counts=parts.matrix(), passage_vectors=vectors, passage_embeddings=parts.vectors()
     )
 
 
@@ -135,6 +144,10 @@ def _with_new_topics(
         if run.tags.embeddings is None:  # an older run did not keep them
             return model
         embeddings = np.concatenate([run.tags.embeddings[old], embeddings[new]])
-    return model.extended(
-        documents["text"].iloc[old].tolist(), [texts[row] for row in new], embeddings, train
+    table = run.rows.table  # where a text is a list of tokens, only the table has them apart
+    earlier = (
+        documents["text"].iloc[old].tolist()
+        if table is None
+        else clean_texts(table.iloc[old].rename(columns=str), run.columns.text)
     )
+    return model.extended(earlier, [texts[row] for row in new], embeddings, train)

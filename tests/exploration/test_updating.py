@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lightning_topics import InputError, explore, open_run, update
+from lightning_topics import InputError, apply, explore, open_run, update
 from lightning_topics.cli.main import main
 from tests.analysis.posts import posts
 from tests.stored import FIXTURES
@@ -52,6 +52,29 @@ def test_the_old_rows_topics_edits_and_periods_stay_and_an_overlap_counts_once(f
         update(first, NEXT, out=first, overwrite=True)
     with pytest.raises(InputError, match="already holds all 120"):
         update(later, NEXT, progress=False)
+
+
+def test_a_new_subject_is_named_by_apply_and_gets_a_topic_from_update(found, tmp_path):
+    rng = np.random.default_rng(0)
+    space = NEXT[:40].assign(text=[" ".join(rng.choice(SPACE, 25)) for _ in range(40)], subject="space")
+    table = pd.concat([NEXT, space])
+    (notice,) = (note for note in apply(found, table, progress=False).notes if "lacks" in note)
+    assert "`update`" in notice
+    assert any(word in notice for word in SPACE)
+
+    later = update(found, table, out=tmp_path, progress=False)
+    assert later.changes.new.tolist() == [False] * 4 + [True]
+    assert ((later.documents.main_topic == 4) == (later.documents.subject == "space"))[240:].mean() > 0.95
+    assert set(later.top_words[4][0].split()) <= set(SPACE)
+    assert later.top_words.items() >= found.top_words.items()
+    assert later.names.items() >= found.names.items()
+    pd.testing.assert_frame_equal(
+        later.documents.loc[:239, "known_words":"topic_3"], found.documents.loc[:, "known_words":"topic_3"]
+    )
+
+    third = update(tmp_path, table.assign(year=2023), progress=False)
+    assert not third.changes.new.any()
+    assert third.documents.main_topic[400:].tolist() == later.documents.main_topic[240:].tolist()
 
 
 def test_codes_carry_over_and_the_new_rows_wait_for_their_own_sample(found):
