@@ -138,7 +138,7 @@ def codebook() -> Iterator[Row]:
             yield {
                 "corpus": "bills, banking",
                 "method": method,
-                "accuracy": np.mean(np.array(list(entries))[shares[0][:, : len(entries)].argmax(1)] == truth),
+                "accuracy": np.mean(pd.Series(list(entries)).reindex(shares[0].argmax(1)) == truth),
                 "in free topics": np.mean(shares[0].argmax(1) >= len(entries)),
                 **{name: shares[1][:, k].mean() - np.mean(truth == name) for k, name in enumerate(five)},
                 "lost F1": f1_score(

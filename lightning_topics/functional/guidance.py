@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 # A document matches an entry if it has half a keyword's worth. A cosine this high between their centred
 # vectors is worth that, and each further step is worth one keyword more.
@@ -12,6 +13,7 @@ _LIKE_ENTRY, _COSINE_STEP = 0.3, 0.5
 _KEYWORD_ODDS, _EMBEDDED_ODDS = 6.0, 15.0
 # An entry takes at most this many documents that do not match it, for each that does.
 _REACH = 0.5
+_AMONG = 0.4  # a document lies among an entry's own if it is nearer their centre than this part of them
 _EXCLUDED = -1e4
 
 
@@ -31,12 +33,30 @@ class Matches(NamedTuple):
         return self.worth >= _MATCH
 
     @classmethod
-    def of(cls, keywords: Any, cosines: Any) -> "Matches":
-        """From the counts of each entry's keywords and, if the entries have vectors, the cosines to those."""
+    def of(cls, keywords: Any, cosines: Any, pulled: bool = False) -> "Matches":
+        """From the counts of each entry's keywords and, if the entries have vectors, the cosines to those.
+
+        Where documents are `pulled` by learned vectors, a keyword has to outweigh those.
+        """
         if cosines is None:
-            return cls(keywords, _KEYWORD_ODDS * keywords**0.5)
+            return cls(keywords, (_EMBEDDED_ODDS if pulled else _KEYWORD_ODDS) * keywords**0.5)
         worth = keywords + (_MATCH + (cosines - _LIKE_ENTRY) / _COSINE_STEP).clip(min=0)
         return cls(worth, _EMBEDDED_ODDS * worth**0.5)
+
+    def spread(self, points: np.ndarray) -> "Matches":
+        """With a faint match for each document that lies among an entry's own, by (documents, width) directions.
+
+        The free topics would otherwise start from those, and keep them.
+        """
+        own = self.matched
+        if not own.any():
+            return self
+        cosines = points @ normalize(own.T @ points).T
+        usual = [
+            np.quantile(cosines[rows, entry], _AMONG) if rows.any() else 2 for entry, rows in enumerate(own.T)
+        ]
+        near = (cosines > usual) & (cosines == cosines.max(1, keepdims=True)) & ~own.any(1, keepdims=True)
+        return Matches(self.worth + near, self.odds + near)
 
     def limited(self, limits: Any) -> Any:
         """The log odds, with an entry's (entries,) limit added where there is no match."""

@@ -8,7 +8,7 @@ from lightning_topics.functional.vectors import nearest_neighbours
 # A new subject's rows are new this many times as often, in odds, as rows in general. An old subject that
 # has only doubled or trebled gives no evidence for that.
 _LIFT = 30.0
-_EVIDENCE = 3.0  # the log likelihood ratio that a group needs, beyond log(new rows) for the search
+_EVIDENCE = 2.0  # the log likelihood ratio that a group needs, beyond log(new rows) for the search
 _FEWEST, _MOST_GROUPS = 8, 8
 _NEIGHBOURS, _TRIES = 12, 20
 _SAME_SUBJECT = 0.5  # the cosine between two groups' centres
@@ -34,7 +34,7 @@ def new_groups(points: np.ndarray, new: np.ndarray, rng: np.random.Generator) ->
         members = np.append(near[start][new[near[start]]], start)
         promise[members] = -1
         for _ in range(4):
-            order = np.argsort(-(points @ points[members].mean(0)), kind="stable")
+            order = np.argsort(-_cosines(points, members), kind="stable")
             order = order[free[order] | ~new[order]]
             totals = evidence[order].cumsum()
             ball = order[: totals.argmax() + 1]
@@ -44,6 +44,14 @@ def new_groups(points: np.ndarray, new: np.ndarray, rng: np.random.Generator) ->
             free[members] = False
             _join(groups, members, points)
     return groups
+
+
+def _cosines(points: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """To the members' centre. A member is left out of it, or any few rows would draw a ball around themselves."""
+    total = points[members].sum(0)
+    cosines = points @ total / np.linalg.norm(total)
+    cosines[members] = (points[members] * normalize(total - points[members])).sum(1)
+    return cosines
 
 
 def _join(groups: list[np.ndarray], members: np.ndarray, points: np.ndarray) -> None:

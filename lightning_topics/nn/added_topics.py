@@ -73,11 +73,13 @@ class AddedTopics(nn.Module):
         if vectors is not None:
             features = sp.hstack([features, normalize(vectors)], format="csr")
         regression = LogisticRegression(class_weight="balanced", max_iter=300).fit(features, chosen)
-        # The border goes where the rows inside it are still more often new than chance would have them.
+        # The border goes where the rows inside it are still more often new than chance would have them, and
+        # never past the regression's own: a streak of new rows on an old subject is no evidence.
         odds = regression.decision_function(features)
         order = np.argsort(-odds, kind="stable")
         inside = (new[order] - (1 + new.mean()) / 2).cumsum().argmax()
-        border = odds[order[inside : inside + 2]].mean()
+        inside = min(inside, max((odds > 0).sum() - 1, 0))
+        border = max(odds[order[inside : inside + 2]].mean(), 0)
 
         totals = np.ravel(damped(counts).sum(0)) + 0.01
         background = totals / totals.sum()

@@ -195,9 +195,8 @@ class MixtureLayer(ShareLayer):
         return F.normalize(torch.cat(parts, 1))
 
     def _matches(self, keywords: Tensor, given: Tensor | None) -> Matches:
-        return Matches.of(
-            keywords, given @ self.entries.T if given is not None and self.entries.any() else None
-        )
+        cosines = given @ self.entries.T if given is not None and self.entries.any() else None
+        return Matches.of(keywords, cosines, len(self.learned_centre) > 0)
 
     def _fit_inputs(self, counts: sp.csr_matrix, grouping: Grouping) -> tuple[np.ndarray | None, Matches]:
         """Keep the vectors' centres. Return the documents' directions and their matches with a codebook."""
@@ -214,7 +213,7 @@ class MixtureLayer(ShareLayer):
                 cosines = (directions(vectors, centre) @ entries.T).numpy()
         keywords = np.zeros((counts.shape[0], 0), np.float32) if guide is None else counts @ guide.keywords
         points = self._points(vectors, learned).float().numpy() if self.centroids.shape[1] else None
-        return points, Matches.of(keywords, cosines)
+        return points, Matches.of(keywords, cosines, learned is not None)
 
     def _first_groups(
         self,
@@ -241,7 +240,9 @@ class MixtureLayer(ShareLayer):
         )
         if (found := mixing(counts, *by_words)).common and grouping.guide is None:
             return *by_words, found
-        groups = guided_groups(matches, len(self.sizes), lambda left, n: vector_groups(near[left], n, rng))
+        groups = guided_groups(
+            matches.spread(near), len(self.sizes), lambda left, n: vector_groups(near[left], n, rng)
+        )
         return *with_topics(groups), found
 
     def _learned(self, vectors: np.ndarray) -> np.ndarray:
