@@ -44,7 +44,7 @@ class Matches(NamedTuple):
         return cls(worth, _EMBEDDED_ODDS * worth**0.5)
 
     def spread(self, points: np.ndarray) -> "Matches":
-        """With a faint match for each document that lies among an entry's own, by (documents, width) directions.
+        """With a faint match for each document whose direction in `points` lies among an entry's own.
 
         The free topics would otherwise start from those, and keep them.
         """

@@ -96,7 +96,7 @@ def mixing(counts: sp.csr_matrix, proportions: np.ndarray, topics: np.ndarray) -
     words = _topics_of_words(corpus, proportions[::every] ** 2, topics, width, _PROBE_ROUNDS)
     cost = _mix_cost(words.mixes, corpus.topics(words.tallies(corpus)), corpus.background)
     common = bool(words.mixed(corpus, cost).mean() > _MANY_MIXED)
-    return Mixing(common, cost or _MIX_COSTS[0] if common else _MIX_COSTS[1])
+    return Mixing(common, (cost or _MIX_COSTS[0]) if common else _MIX_COSTS[1] * (cost > 0))
 
 
 def fit_mixture(

@@ -11,6 +11,7 @@ _LIFT = 30.0
 _EVIDENCE = 2.0  # the log likelihood ratio that a group needs, beyond log(new rows) for the search
 _FEWEST, _MOST_GROUPS = 8, 8
 _NEIGHBOURS, _TRIES = 12, 20
+_AROUND = 150
 _SAME_SUBJECT = 0.5  # the cosine between two groups' centres
 
 
@@ -22,9 +23,7 @@ def new_groups(points: np.ndarray, new: np.ndarray, rng: np.random.Generator) ->
     """
     if min(new.sum(), (~new).sum()) < _FEWEST:
         return []
-    rate = new.mean()
-    lifted = _LIFT * rate / (1 - rate + _LIFT * rate)
-    evidence = np.where(new, np.log(lifted / rate), np.log((1 - lifted) / (1 - rate)))
+    evidence = _evidence(new, new.mean())
     near = nearest_neighbours(points.__getitem__, len(points), _NEIGHBOURS, rng)
     promise = np.where(new, new[near].mean(1)[near].mean(1), -1)
     groups, free = list[np.ndarray](), np.ones(len(new), bool)
@@ -40,14 +39,23 @@ def new_groups(points: np.ndarray, new: np.ndarray, rng: np.random.Generator) ->
             ball = order[: totals.argmax() + 1]
             members = ball[new[ball]] if new[ball].any() else members
         promise[members] = -1
-        if totals.max() >= _EVIDENCE + np.log(new.sum()) and len(members) >= _FEWEST:
+        # Inside an old subject that has grown, rows are new more often all around the ball too.
+        around = new[order[len(ball) : len(ball) + _AROUND]]
+        total = _evidence(new[ball], max(around.sum() / (len(around) + 1), new.mean())).sum()
+        if total >= _EVIDENCE + np.log(new.sum()) and len(members) >= _FEWEST:
             free[members] = False
             _join(groups, members, points)
     return groups
 
 
+def _evidence(new: np.ndarray, rate: float) -> np.ndarray:
+    """Each row's log likelihood ratio for a new subject, where other rows are new at this rate."""
+    lifted = _LIFT * rate / (1 - rate + _LIFT * rate)
+    return np.where(new, np.log(lifted / rate), np.log((1 - lifted) / (1 - rate)))
+
+
 def _cosines(points: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """To the members' centre. A member is left out of it, or any few rows would draw a ball around themselves."""
+    """To the members' centre, with each left out of it, or any few rows would draw their own ball."""
     total = points[members].sum(0)
     cosines = points @ total / np.linalg.norm(total)
     cosines[members] = (points[members] * normalize(total - points[members])).sum(1)
