@@ -137,9 +137,11 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def tag(self, X: Any, embeddings: Any = None) -> Tagged:
         """All that the model makes of texts, counts, or what `prepare` returned. `transform` is a part."""
         if isinstance(X, Prepared):
-            return tagging.tag(self.model_, X.pieces, X.rows)
+            return tagging.tag(self.model_, X.pieces, X.rows, text_vectors=X.text_vectors)
         documents = self._documents(X)
-        return tagging.tag(self.model_, *self.model_.fitted_schema.in_pieces(documents, embeddings))
+        return tagging.tag(
+            self.model_, *self.model_.fitted_schema.in_pieces(documents, embeddings), embeddings
+        )
 
     def transform(self, X: Any, embeddings: Any = None) -> np.ndarray:
         """(documents, topics) shares. After a fit on an array of vectors, give X's as `embeddings`."""

@@ -111,7 +111,7 @@ def fit_topics(
     advice = function_word_advice([word for own in fitted.top_words(10) for word in own], settings.language)
     late = [f"Warning: {advice}"] if advice else []
     if settings.num_topics is None and not settings.compare_topics and model is None and not codebook:
-        late += finer_topics(tagged, estimator)
+        late += finer_topics(estimator, prepared)
     for note in late:
         say(f"  {note}")
     entries = Entries()

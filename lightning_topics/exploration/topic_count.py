@@ -1,6 +1,7 @@
 """The number of topics that the texts can bear, and whether more would fit them better."""
 
 import math
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,13 @@ from lightning_topics.errors import InputError
 from lightning_topics.estimator import TopicModel
 from lightning_topics.exploration.reading import FEWEST_TEXTS
 from lightning_topics.exploration.settings import MAX_TOPICS, Settings
-from lightning_topics.functional.vectors import separation
-from lightning_topics.models.tagging import Tagged
+from lightning_topics.functional.word_statistics import damped
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.text.codebook import with_free_topics
+from lightning_topics.text.prepared import Prepared
 
-_JUDGED_TEXTS, _TEXTS_A_TOPIC = 4_000, 25
-_CLEARLY = 0.02  # in mean silhouette
+_JUDGED_TEXTS, _TEXTS_A_TOPIC = 20_000, 15
+_CLEARLY = 0.12  # of what the present topics gain over none
 
 
 def choose_num_topics(
@@ -56,19 +57,32 @@ def automatic_topics(texts: int, words: int) -> int:
     return max(min(round(count), words // 10), 2)
 
 
-def finer_topics(tagged: Tagged, estimator: TopicModel) -> list[str]:
-    """A note, where two or three times the topics would part the texts more cleanly."""
-    rng, own = np.random.default_rng(0), len(estimator.components_)
-    rows = tagged.passage_rows.without_empty().sample(_JUDGED_TEXTS, rng)
-    points = estimator.model_.points(rows).float().numpy()
-    counts = [
-        count for count in (own, 2 * own, 3 * own) if count <= min(len(points) / _TEXTS_A_TOPIC, MAX_TOPICS)
-    ]
-    scores = {count: separation(points, count, rng) for count in counts if len(counts) > 1}
-    if not scores or max(scores.values()) < scores[own] + _CLEARLY:
+def finer_topics(estimator: TopicModel, prepared: Prepared) -> list[str]:
+    """A note, where three times the topics would predict unseen texts clearly better."""
+    own, owners = len(estimator.components_), prepared.pieces.owners
+    ranks = np.random.default_rng(0).permutation(owners[-1] + 1)[owners]
+    sample = prepared.learned & (ranks < _JUDGED_TEXTS)
+    seen, unseen = (prepared.only(sample & fold) for fold in (ranks % 5 > 0, ranks % 5 == 0))
+    if 3 * own > MAX_TOPICS or len(np.unique(seen.units)) < 3 * own * _TEXTS_A_TOPIC or not len(unseen.units):
         return []
-    best = min(count for count in counts[1:] if scores[count] > max(scores.values()) - _CLEARLY / 2)
+    rows = unseen.unit_rows()
+    models = (copy(estimator).set_params(n_components=count).train(seen).model_ for count in (own, 3 * own))
+    now, finer = (model.completion(rows).numpy() for model in models)
+    # Without topics, each of those words is as likely as it is common.
+    totals = np.ravel(damped(seen.rows.matrix()).sum(0)) + 0.1
+    plain = completion_without_topics(rows.matrix(), totals / totals.sum())
+    gains = finer - now
+    if gains.mean() < max(_CLEARLY * (now - plain).mean(), 3 * gains.std() / math.sqrt(len(gains))):
+        return []
     return [
-        f"The number of topics, {own}, follows from the number of texts. These fall into more groups than "
-        f"that, so some topics join several subjects. More would be steadier: try --num_topics {best}."
+        f"The number of topics, {own}, follows from the number of texts. These texts have more subjects than "
+        f"that, so some topics join several. More topics would be steadier: try --num_topics {3 * own}, or "
+        f"--compare_topics {2 * own} {3 * own} to choose."
     ]
+
+
+def completion_without_topics(counts: sp.csr_matrix, frequencies: np.ndarray) -> np.ndarray:
+    """(documents,) log likelihoods of the words that `completion` scores, which are every other one."""
+    owners = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+    scored = (np.arange(counts.nnz) - counts.indptr[owners]) % 2
+    return np.bincount(owners, scored * np.log(frequencies[counts.indices]), counts.shape[0])

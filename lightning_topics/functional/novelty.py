@@ -8,10 +8,10 @@ from lightning_topics.functional.vectors import nearest_neighbours
 # A new subject's rows are new this many times as often, in odds, as rows in general. An old subject that
 # has only doubled or trebled gives no evidence for that.
 _LIFT = 30.0
-_EVIDENCE = 2.0  # the log likelihood ratio that a group needs, beyond log(new rows) for the search
+_EVIDENCE = 1.0  # the log likelihood ratio that a group needs, beyond log(new rows) for the search
 _FEWEST, _MOST_GROUPS = 8, 8
 _NEIGHBOURS, _TRIES = 12, 20
-_AROUND = 150
+_FRINGE, _AROUND = 40, 150  # rows past a ball: those that may still be the subject's, and those after
 _SAME_SUBJECT = 0.5  # the cosine between two groups' centres
 
 
@@ -40,7 +40,7 @@ def new_groups(points: np.ndarray, new: np.ndarray, rng: np.random.Generator) ->
             members = ball[new[ball]] if new[ball].any() else members
         promise[members] = -1
         # Inside an old subject that has grown, rows are new more often all around the ball too.
-        around = new[order[len(ball) : len(ball) + _AROUND]]
+        around = new[order[len(ball) + _FRINGE : len(ball) + _FRINGE + _AROUND]]
         total = _evidence(new[ball], max(around.sum() / (len(around) + 1), new.mean())).sum()
         if total >= _EVIDENCE + np.log(new.sum()) and len(members) >= _FEWEST:
             free[members] = False

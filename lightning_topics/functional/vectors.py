@@ -84,13 +84,6 @@ def cluster_centres(points: np.ndarray, n: int, rng: np.random.Generator, starts
     return np.pad(normalize(centres), ((0, n - count), (0, 0)))
 
 
-def separation(points: np.ndarray, n: int, rng: np.random.Generator) -> float:
-    """How cleanly n clusters part the directions: their mean silhouette, by the distances to the centres."""
-    cosines = np.sort(points @ cluster_centres(points, n, rng, 1).T, 1)
-    own, other = (np.sqrt((1 - cosines[:, place]).clip(min=1e-6)) for place in (-1, -2))
-    return float(np.mean(1 - own / other))
-
-
 def _k_means(points: Any, n: int, rng: np.random.Generator, starts: int, first: Any = "k-means++") -> KMeans:
     with warnings.catch_warnings(
         action="ignore", category=ConvergenceWarning

@@ -148,6 +148,8 @@ class FittedTopics(LightningModule):
     @torch.no_grad()
     def affinities(self, rows: Rows) -> Tensor:
         """(documents, topics) values of at most 1, by which neighbouring sentences are joined or parted."""
+        if self.vector_width and "vectors" not in rows.inputs and not self.learned_width:
+            return torch.zeros(len(rows.numbers), 1)  # such a network cannot judge a sentence by its words
         batches = map(self._encoded, self.batches(rows))
         return torch.cat([self.share_layer.affinities(batch, self.proportions).cpu() for batch in batches])
 

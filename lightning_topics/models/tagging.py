@@ -1,6 +1,7 @@
 """From the pieces of texts to their passages, and from the passages' topics to each text's."""
 
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -45,10 +46,27 @@ def passage_numbers(model: FittedTopics, pieces: Pieces, rows: Rows) -> np.ndarr
     return opens.cumsum() - 1
 
 
-def tag(model: FittedTopics, pieces: Pieces, rows: Rows) -> Tagged:
-    """`rows` has one for each piece."""
+def tag(
+    model: FittedTopics,
+    pieces: Pieces,
+    rows: Rows,
+    embeddings: Any = None,
+    text_vectors: np.ndarray | None = None,
+) -> Tagged:
+    """`rows` has one for each piece. Where they lack the vectors that the model needs, the passages are
+    embedded, but for those that are whole texts with `text_vectors`."""
     numbers = passage_numbers(model, pieces, rows)
     rows, owners = rows.joined(numbers), pieces.owners[np.diff(numbers, prepend=-1) > 0]
+    if model.vector_width and "vectors" not in rows.inputs:
+        vectors = (
+            np.zeros((len(owners), model.vector_width), np.float32)
+            if text_vectors is None
+            else text_vectors[owners]
+        )
+        if (new := (np.bincount(owners)[owners] > 1) | (text_vectors is None)).any():
+            texts = list(compress(pieces.joined(numbers), new))
+            vectors[new] = model.fitted_schema.embed(texts, None, len(texts), embeddings)
+        rows = rows.with_inputs(vectors=vectors)
     shares, placed = (values.numpy() for values in model.measure(rows))
     words, sizes = rows.lengths(), np.bincount(numbers, pieces.sizes()).astype(np.int64)
     starts = sizes.cumsum() - sizes

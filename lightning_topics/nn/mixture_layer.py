@@ -134,9 +134,11 @@ class MixtureLayer(ShareLayer):
     def affinities(self, documents: Documents, proportions: Callable[[Documents], Tensor]) -> Tensor:
         if not (self.centroids.shape[1] and self.sizes.any()):
             return super().affinities(documents, proportions)
-        return (
-            self._points(documents.inputs.get("vectors"), documents.inputs.get("learned")) @ self.centroids.T
-        )
+        points = self._points(documents.inputs.get("vectors"), documents.inputs.get("learned"))
+        centroids = self.centroids
+        if points.shape[1] < centroids.shape[1]:  # sentences that were not embedded go by their words
+            centroids = F.normalize(centroids[:, len(self.centre) :])
+        return points @ centroids.T
 
     def fit(self, grouping: Grouping) -> None:
         counts, guide, rng = damped(grouping.counts), grouping.guide, np.random.default_rng(grouping.seed)

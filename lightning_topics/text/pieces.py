@@ -51,6 +51,11 @@ class Pieces(NamedTuple):
             opens[[start + at for at in _openings(self.texts[start:end], *_CHUNK)]] = True
         return opens.cumsum() - 1
 
+    def joined(self, groups: np.ndarray) -> list[str]:
+        """The text of each group of neighbouring pieces."""
+        edges = pairwise([0, *np.bincount(groups).cumsum().tolist()])
+        return ["".join(self.texts[start:end]) for start, end in edges]
+
     def only(self, kept: np.ndarray) -> Self:
         """By a mask. The texts that remain are numbered anew."""
         return type(self)(

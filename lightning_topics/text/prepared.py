@@ -42,6 +42,7 @@ class Prepared:
     rows: Rows  # a row for each piece
     units: np.ndarray  # (pieces,) in order
     learned: np.ndarray  # (pieces,) whether the model learns from it
+    text_vectors: np.ndarray | None = None  # (texts, width), where it is not the pieces that are embedded
 
     @classmethod
     def from_counts(cls, schema: Preprocessing, rows: Rows) -> Self:
@@ -92,29 +93,39 @@ class Prepared:
         device: torch.device | None = None,
         cache: Path | None = None,
     ) -> Self:
-        """With each piece's pretrained vector. `embeddings` is needed where `source` has no encoder."""
-        given = None if source.encoder else embeddings
-        schema = replace(self.schema, vectors=source)
-        vectors = schema.embed(self.pieces.texts, table, len(self.units), given, device, cache)
+        """With pretrained vectors. `embeddings` is needed where `source` has no encoder.
+
+        A text on one subject is embedded whole, which takes less time than its pieces and tells more.
+        """
+        by_piece = self.in_chunks or not self.schema.switch_cost
+        texts = self.pieces.texts if by_piece else self.unit_texts()
+        schema = replace(self.schema, vectors=source, embeds_pieces=bool(by_piece))
+        vectors = schema.embed(
+            texts, table, len(texts), None if source.encoder else embeddings, device, cache
+        )
         assert vectors is not None
         schema = replace(schema, vectors=replace(source, width=vectors.shape[1]))
-        return replace(self, schema=schema, rows=self.rows.with_inputs(vectors=vectors))
+        if by_piece:
+            return replace(self, schema=schema, rows=self.rows.with_inputs(vectors=vectors))
+        return replace(self, schema=schema, text_vectors=vectors)
 
     def only(self, kept: np.ndarray) -> Self:
         """The pieces of a mask, with the same preprocessing."""
         if kept.all():
             return self
         units = np.unique(self.units[kept], return_inverse=True)[1]
+        vectors = (
+            None if self.text_vectors is None else self.text_vectors[np.unique(self.pieces.owners[kept])]
+        )
         return type(self)(
-            self.schema, self.pieces.only(kept), self.rows.only(kept), units, self.learned[kept]
+            self.schema, self.pieces.only(kept), self.rows.only(kept), units, self.learned[kept], vectors
         )
 
     def unit_rows(self) -> Rows:
-        return self.rows.joined(self.units)
+        return self.rows.joined(self.units).with_inputs(vectors=self.text_vectors)
 
     def unit_texts(self) -> list[str]:
-        edges = pairwise([0, *np.bincount(self.units).cumsum().tolist()])
-        return ["".join(self.pieces.texts[start:end]) for start, end in edges]
+        return self.pieces.joined(self.units)
 
 
 def _counted(

@@ -33,6 +33,7 @@ class Preprocessing:
         decimal: the decimal mark of covariates, if one was stated.
         passage_words: the length of the passages that texts are cut into; 0 for no such cuts.
         switch_cost: what a change of subject costs, where passages follow the subject; 0 where they do not.
+        embeds_pieces: whether each piece of a text is embedded, and not each passage once it is found.
         vectors: where the embeddings come from, if there are any.
     """
 
@@ -44,6 +45,7 @@ class Preprocessing:
     decimal: str | None = None
     passage_words: int = 0
     switch_cost: float = 0.0
+    embeds_pieces: bool = True
     vectors: VectorSource | None = None
 
     def __post_init__(self) -> None:
@@ -119,7 +121,8 @@ class Preprocessing:
         else:
             pieces = Pieces.by_length(texts, self.passage_words, self.tokenizer.rules)
         counts = count_words(pieces.texts, self.tokenizer, self.vocabulary)
-        vectors = self.embed(pieces.texts, None, counts.shape[0], embeddings, device)
+        later = source is not None and not self.embeds_pieces
+        vectors = None if later else self.embed(pieces.texts, None, counts.shape[0], embeddings, device)
         metadata = self.code(documents, len(texts))
         rows = Rows(counts, np.arange(counts.shape[0])).with_inputs(vectors=vectors)
         return pieces, rows.with_inputs(metadata=None if metadata is None else metadata[pieces.owners])
