@@ -76,9 +76,9 @@ def guided_groups(
     return affinity
 
 
-def vector_groups(points: np.ndarray, n: int, rng: np.random.Generator, starts: int = 3) -> np.ndarray:
+def vector_groups(points: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
     """(documents, n) memberships in the k-means clusters of (documents, width) directions."""
-    return softmax(_GROUP_ODDS * points @ cluster_centres(points, n, rng, starts).T, 1)
+    return softmax(_GROUP_ODDS * points @ cluster_centres(points, n, rng).T, 1)
 
 
 def word_clusters(counts: sp.csr_matrix, words: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:

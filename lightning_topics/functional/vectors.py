@@ -10,6 +10,7 @@ import torch
 import torch.nn.functional as F
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import normalize
 from torch import Tensor
 
@@ -18,8 +19,9 @@ Points = Callable[[np.ndarray], Any]
 
 _CELL = 6_000
 _BLOCK = 1_000
-_SMOOTHING_NEIGHBOURS = 10
-_POINTS_A_CLUSTER = 60
+_SMOOTHING_NEIGHBOURS, _SMOOTHING_ROUNDS = 10, 8
+_ONE_WAY, _MUTUAL = 0.15, 0.5  # a neighbour's weight, and what it gains if the two choose each other
+_POINTS_A_CLUSTER, _MOST_MERGES = 60, 200
 
 
 def directions(vectors: Tensor, centre: Tensor) -> Tensor:
@@ -56,7 +58,7 @@ def _cells(rows: Points, cell: np.ndarray, rng: np.random.Generator) -> Iterator
         yield cell
         return
     sample = normalize(rows(np.sort(rng.choice(cell, _BLOCK, replace=False))))
-    first, second = _k_means(sample, 2, rng, 1).cluster_centers_
+    first, second = _k_means(sample, 2, rng).cluster_centers_
     blocks = np.array_split(cell, len(cell) // _CELL)
     leaning = np.concatenate([normalize(rows(block)) @ (first - second) for block in blocks])
     for half in np.array_split(cell[np.argsort(leaning, kind="stable")], 2):
@@ -64,30 +66,46 @@ def _cells(rows: Points, cell: np.ndarray, rng: np.random.Generator) -> Iterator
 
 
 def smoothed(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(documents, width) directions, each averaged twice with the mean of its nearest neighbours."""
+    """(documents, width) directions, each averaged several times with its nearest neighbours."""
     k = int(np.clip(len(points) // 30, 1, _SMOOTHING_NEIGHBOURS))
     near = nearest_neighbours(points.__getitem__, len(points), k, rng)
-    weights, ends = np.full(near.size, 1 / k, np.float32), np.arange(0, near.size + 1, near.shape[1])
-    links = sp.csr_matrix((weights, near.ravel(), ends), (len(near), len(near)))
-    for _ in range(2):
+    ends = np.arange(0, near.size + 1, near.shape[1])
+    links = sp.csr_matrix((np.ones(near.size, np.float32), near.ravel(), ends), (len(near), len(near)))
+    links = _ONE_WAY * links + _MUTUAL * links.multiply(links.T)
+    for _ in range(_SMOOTHING_ROUNDS):
         points = normalize(points + links @ points)
     return points
 
 
-def cluster_centres(points: np.ndarray, n: int, rng: np.random.Generator, starts: int = 3) -> np.ndarray:
-    """(n, width) unit directions. With fewer points than n, the rest are zeros."""
-    count, few = min(n, len(points)), _POINTS_A_CLUSTER * n
-    sample = points[rng.permutation(len(points))[:few]] if len(points) > few else points
-    centres = _k_means(sample, count, rng, starts).cluster_centers_
-    if len(points) > few:  # the search for a good start is most of the work, and needs few points
-        centres = _k_means(points, count, rng, 1, centres).cluster_centers_
+def cluster_centres(points: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
+    """(n, width) unit directions, by k-means. With fewer points than n, the rest are zeros.
+
+    It starts from three times as many clusters of a sample, merged by Ward's rule. Random starts leave
+    small subjects without a cluster, and give large ones several.
+    """
+    count, sample = min(n, len(points)), points[rng.permutation(len(points))[: _POINTS_A_CLUSTER * n]]
+    fine = _k_means(sample, max(min(3 * n, n + _MOST_MERGES, len(sample) // 3), count), rng)
+    sizes = np.bincount(fine.labels_, minlength=len(fine.cluster_centers_)) + 1e-6
+    centres = _k_means(points, count, rng, _merged(fine.cluster_centers_, sizes, count)).cluster_centers_
     return np.pad(normalize(centres), ((0, n - count), (0, 0)))
 
 
-def _k_means(points: Any, n: int, rng: np.random.Generator, starts: int, first: Any = "k-means++") -> KMeans:
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # fewer distinct points than n
-        return KMeans(n, init=first, n_init=starts, max_iter=20, random_state=int(rng.integers(2**31))).fit(
-            points
-        )
+def _merged(centres: np.ndarray, sizes: np.ndarray, n: int) -> np.ndarray:
+    """Join the two clusters that add least to the sum of squares, until n are left."""
+    centres, left = centres.copy(), np.ones(len(sizes), bool)
+    costs = euclidean_distances(centres, squared=True) / np.add.outer(1 / sizes, 1 / sizes)
+    np.fill_diagonal(costs, np.inf)
+    for _ in range(len(sizes) - n):
+        kept, gone = divmod(costs.argmin(), len(sizes))
+        centres[kept] = np.average(centres[[kept, gone]], 0, sizes[[kept, gone]])
+        sizes[kept], left[gone] = sizes[kept] + sizes[gone], False
+        own = np.square(centres - centres[kept]).sum(1) / (1 / sizes + 1 / sizes[kept])
+        costs[kept] = costs[:, kept] = np.where(left, own, np.inf)
+        costs[gone] = costs[:, gone] = costs[kept, kept] = np.inf
+    return centres[left]
+
+
+def _k_means(points: Any, n: int, rng: np.random.Generator, first: Any = "k-means++") -> KMeans:
+    # It warns of fewer distinct points than n.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return KMeans(n, init=first, n_init=1, max_iter=20, random_state=int(rng.integers(2**31))).fit(points)

@@ -56,7 +56,7 @@ class BagEncoder(nn.Module):
 
         rng, few = np.random.default_rng(seed), start.sample.counts[start.documents.rows.numpy()]  # type: ignore[union-attr]
         points = self(start.documents).numpy()
-        groups = vector_groups(points, len(self.centres), rng, starts=1) ** 6
+        groups = vector_groups(points, len(self.centres), rng) ** 6
         self.centres.copy_(F.normalize(torch.from_numpy(groups.T @ points)))
         self.topics.copy_(torch.from_numpy(topics_of(damped(few), groups, rng)))
 

@@ -32,7 +32,7 @@ from lightning_topics.nn.share_layer import Grouping, ShareLayer
 # All that a document's shares depend on. A fitted layer stores these, so they may change for later fits.
 _CONSTANTS = {
     "vector_odds": 20.0,  # for each unit of cosine to a topic
-    "learned_weight": 0.6,  # of the bag encoder's vector, beside a pretrained one
+    "learned_weight": 0.42,  # of the bag encoder's vector, beside a pretrained one
     "background_part": BACKGROUND_PART,
     "mix_evidence": MIX_EVIDENCE,
     "sharpness": SHARPNESS,
