@@ -51,7 +51,6 @@ def stability_table(fit: Fit, refits: Sequence[Fit], vocabulary: Sequence[str]) 
     the texts in either that are in both, and `size` the nearest topic's number of texts over this one's.
     A topic `returned` where both the words and the texts are much the same.
     """
-    fit, *refits = (one if isinstance(one, Fit) else Fit(one, np.arange(0)) for one in (fit, *refits))
     rows, count = [], len(fit.word_scores)
     for number, refit in enumerate(refits, start=1):
         cosines = _cosines(fit.word_scores, refit.word_scores)
@@ -59,7 +58,7 @@ def stability_table(fit: Fit, refits: Sequence[Fit], vocabulary: Sequence[str]) 
         np.add.at(both, (fit.main, refit.main), 1)
         own, theirs, both = both.sum(1)[:-1], both.sum(0)[:-1], both[:-1, :-1]
         overlaps = both / np.maximum(own[:, None] + theirs - both, 1)
-        same = (cosines >= RETURNS_AT) & ((overlaps > SAME_TEXTS) | (len(fit.main) == 0))
+        same = (cosines >= RETURNS_AT) & (overlaps > SAME_TEXTS)
         for topic, nearest in enumerate((cosines + overlaps + 2 * same).argmax(1)):
             pair, size = (topic, nearest), theirs[nearest] / own[topic] if own[topic] else np.nan
             words = leading_words(refit.word_scores[nearest], vocabulary)

@@ -100,6 +100,8 @@ def _sentences(texts: Iterable[str]) -> Iterator[list[str]]:
     tidy = [" ".join(_LINK.sub(" ", text[:_READ_CHARACTERS]).split()).removesuffix(" …") for text in texts]
     for text, ends in zip(tidy, sentence_ends_of(tidy), strict=True):
         ends = [len(text)] if len(text) <= _QUOTE_CHARACTERS else ends
+        if len(ends) > 1 and text[-1].isalnum():  # the last one may be cut off
+            ends = ends[:-1]
         yield [text[start:end].strip() for start, end in pairwise([0, *ends]) if end > start]
 
 

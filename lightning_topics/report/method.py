@@ -67,18 +67,21 @@ def references(exploration: Exploration) -> list[str]:
     """The works that `method_paragraph` cites."""
     compared = bool(exploration.plan.design.terms) or exploration.plan.groups is not None
     corrected = exploration.coded is not None and not exploration.coded.not_random
-    return sorted([*_model(exploration.run)[1], *[_BELL, _HOLM] * compared, *[_PPI, _DSL] * corrected])
+    return sorted(
+        [*_model(exploration.run)[1], *[_BELL, _HOLM] * compared, *[_PPI, _DSL] * corrected], key=str.casefold
+    )
 
 
 def _steadiness(exploration: Exploration) -> str:
     run, shown = exploration.run, exploration.topics[~exploration.topics["hidden"]]
     by_texts = run.refits.stability.reindex(columns=["overlap"])["overlap"].notna().any()
     steady = (shown["stability"] >= stability.STEADY).sum()
+    capped = " (of 50,000 of them)" * (run.tags.vectors is not None and len(exploration.shares) > 50_000)
     times = "once more" if run.asked["refits"] == 1 else f"{run.asked['refits']} more times"
     return (
         f"To test the topics, we fitted the model {times}, with a new seed and a random "
-        f"{stability.SAMPLE_FRACTION:.0%} of the documents; {steady} of the {len(shown)} topics reported "
-        f"came back in at least {stability.STEADY:.0%} of those fits, with a cosine of "
+        f"{stability.SAMPLE_FRACTION:.0%} of the documents{capped}; {steady} of the {len(shown)} topics "
+        f"reported came back in at least {stability.STEADY:.0%} of those fits, with a cosine of "
         f"{stability.RETURNS_AT} or more between the roots of their words' relevance"
         + f" and a Jaccard overlap of over {stability.SAME_TEXTS} between their texts" * bool(by_texts)
         + "."
@@ -87,11 +90,30 @@ def _steadiness(exploration: Exploration) -> str:
 
 def _model(run: Run) -> tuple[str, list[str]]:
     """What fitted the topics, and the works to cite for it."""
-    return "The model is a neural topic model trained with a contrastive loss (Nguyen and Luu, 2021).", [
-        _NGUYEN
-    ]
+    if run.tags.vectors is None:  # the run is older than the present model
+        return _AUTOENCODER, [_NGUYEN]
+    model, cited = _CONTRASTIVE, [_NGUYEN, _OORD]
+    if (run.tags.vectors >= 0).all():  # any other model's vectors are the roots of its proportions
+        model, cited = "The topic model was one that we supplied.", []
+    return model + _BY_SUBJECT * (run.split and not run.tags.passage_words), cited
 
 
+_CONTRASTIVE = (
+    "The model follows the contrastive topic model of Nguyen and Luu (2021). It encodes a text's words, "
+    "weighted by tf-idf, with word vectors that are trained by a symmetric InfoNCE loss (van den Oord, Li "
+    "and Vinyals, 2018) to match two random halves of the same text. The texts' vectors are averaged "
+    "with their nearest neighbours and clustered by k-means, and a mixture of multinomials refines the "
+    "clusters into topics of unequal sizes."
+)
+_AUTOENCODER = "That version's default model is the contrastive autoencoder of Nguyen and Luu (2021)."
+_BY_SUBJECT = (
+    " Each text was cut into passages where its subject changes, and its shares are the mean of its "
+    "passages', weighted by their words."
+)
+_OORD = (
+    "van den Oord, A., Li, Y. and Vinyals, O. (2018). Representation learning with contrastive predictive "
+    "coding. arXiv:1807.03748."
+)
 _BELL = (
     "Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear regression with "
     "multi-stage samples. Survey Methodology 28(2), 169–181."

@@ -5,7 +5,7 @@ import pandas as pd
 
 from lightning_topics.analysis.run import Columns, Origin, Refits, Rows, Run, Tags, Themes, Topics, Words
 from lightning_topics.exploration.settings import Settings
-from lightning_topics.text.passages import document_proportions, split_passages
+from lightning_topics.text.passages import by_length, document_proportions
 from tests.analysis.runs import changed
 
 WORDS = [
@@ -50,7 +50,8 @@ def posts():
 
 
 def run_of(table, passage_words=0, covariates=("author", "age", "urgent", "answered"), **changes):
-    passages = split_passages(table.text.tolist(), passage_words)
+    pieces = pd.Series([by_length(text, passage_words) if passage_words else [text] for text in table.text])
+    passages = pieces.explode().rename_axis("document").reset_index(name="text")
     topics = table.topic.to_numpy()[passages.document]
     known = np.where(topics < 0, 0, passages.text.str.split().str.len())
     noise = np.random.default_rng(1).dirichlet(np.ones(4), len(topics))

@@ -1,5 +1,6 @@
 """The first screen, the tree of topics, and the views that the templates write."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -140,3 +141,6 @@ def test_a_fitted_runs_views_all_open_and_fit_a_phone(visit, explored):
         assert not NOT_WORDS & set(page.inner_text("main").split())
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
     expect(page.locator("#counts tbody tr")).to_have_count(2)
+    expect(page.locator("#citable")).to_contain_text(
+        re.compile(r"We fitted 4 topics.*InfoNCE.*Nguyen, T", re.S)
+    )

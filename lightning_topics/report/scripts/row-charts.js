@@ -8,12 +8,13 @@ const ROWS_A_PANEL = 20; // each panel repeats the axis, and fits a screen or a 
 const NARROW = 520;
 
 // A row is { label, href, value, below }: `value` is printed at the right, and `below` under the mark.
+// Labels stand `above` their marks if asked, and by default where they would crowd them.
 // `plot(left, right)` gives the axis above the rows, and a function that draws one row's mark at a height.
-export function rowChart(width, rows, plot, { above = false, weight = 400 } = {}) {
+export function rowChart(width, rows, plot, { above, weight = 400 } = {}) {
   const widest = largest(rows.map((row) => draw.measure(row.label, 13, weight))) + 2;
-  const stacked = above || (width < NARROW && widest > 0.4 * width);
+  const stacked = above ?? (width < NARROW && widest > 0.4 * width);
   const values = largest(rows.map((row) => (row.value ? draw.measure(row.value, 13, weight) + 12 : 0)));
-  const labels = stacked ? width - values : Math.min(widest, 0.4 * width);
+  const labels = stacked ? width - values : Math.min(widest, (above === false ? 0.6 : 0.4) * width);
   const { head = 0, axis, grid = [], mark } = stacked ? plot(0, width) : plot(labels + 14, width - values);
   const count = Math.ceil(rows.length / ROWS_A_PANEL);
   const size = Math.ceil(rows.length / count);
@@ -64,9 +65,11 @@ export const crossSign = (x, y, stroke) =>
 
 // `titles` are the axis's title, or two that name its ends.
 // A row also has `at`, `low`, `high`, `filled`, `colour`, `texts` (an address) and `hint`.
-// An interval that runs far past every estimate is cut with an arrow, so that it does not flatten the others.
+// An interval that runs far past every estimate and most intervals is cut with an arrow, so that it does not flatten the others.
 export function intervals(width, rows, format, titles) {
-  const furthest = 2.5 * largest(rows.map((row) => Math.abs(row.at))) || 0.01;
+  const ends = rows.flatMap(({ low, high }) => (low === null ? [] : Math.max(-low, high))).sort((a, b) => a - b);
+  const furthest =
+    Math.max(2.5 * largest(rows.map((row) => Math.abs(row.at))), ends[(ends.length - 1) >> 1] ?? 0) || 0.01;
   const reach = (sign, end) => Math.min(Math.max(largest(rows.map((row) => sign * (row[end] ?? row.at))), 0), furthest);
   const plot = (left, right) => {
     const values = draw.ticks(-reach(-1, "low"), reach(1, "high"), (right - left) / 75);

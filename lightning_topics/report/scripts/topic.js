@@ -212,7 +212,7 @@ function wordsFigure(topic) {
     note: "A longer bar is a word that is both common in this topic and rare outside it.",
     file: ["words"],
     unweighted: true,
-    chart: (width) => bars(width, rows),
+    chart: (width) => bars(width, rows, { above: false }),
     table: () => topic.relevance.map(([word, relevance]) => ({ ...names.topicColumns(topic), word, relevance })),
   };
 }
