@@ -73,7 +73,7 @@ def references(exploration: Exploration) -> list[str]:
 
 
 def _steadiness(exploration: Exploration) -> str:
-    run, shown = exploration.run, exploration.topics[~exploration.topics["hidden"]]
+    run, shown = exploration.run, exploration.topics.query("not hidden").dropna(subset="stability")
     by_texts = run.refits.stability.reindex(columns=["overlap"])["overlap"].notna().any()
     steady = (shown["stability"] >= stability.STEADY).sum()
     capped = " (of 50,000 of them)" * (run.tags.vectors is not None and len(exploration.shares) > 50_000)
@@ -81,7 +81,7 @@ def _steadiness(exploration: Exploration) -> str:
     return (
         f"To test the topics, we fitted the model {times}, with a new seed and a random "
         f"{stability.SAMPLE_FRACTION:.0%} of the documents{capped}; {steady} of the {len(shown)} topics "
-        f"reported came back in at least {stability.STEADY:.0%} of those fits, with a cosine of "
+        f"tested came back in at least {stability.STEADY:.0%} of those fits, with a cosine of "
         f"{stability.RETURNS_AT} or more between the roots of their words' relevance"
         + f" and a Jaccard overlap of over {stability.SAME_TEXTS} between their texts" * bool(by_texts)
         + "."

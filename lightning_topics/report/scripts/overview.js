@@ -135,12 +135,13 @@ function change() {
 
 function steadiness() {
   if (!data.refits) return null;
-  const steady = data.topics.filter((topic) => !topic.unsteady).length;
+  const tested = data.topics.filter((topic) => topic.returns !== null); // not those that an update brought
+  const steady = tested.filter((topic) => !topic.unsteady).length;
   const often =
     data.refits === 1 ? "" : ` in ${data.refits < 5 ? "all" : `at least ${Math.ceil(0.8 * data.refits)}`} of them`;
   const body =
     `As a check, the model was fitted ${data.refits === 1 ? "once more" : `${data.refits} more times`}, to a random part of the documents. ` +
-    `${steady} of ${counted(data.topics.length, "topic")} came back${often}${data.judged_by_texts ? ", with much the same words and texts" : ""}.${steady < data.topics.length ? " The others are marked “unsteady” below." : ""}`;
+    `${steady} of ${counted(tested.length, "topic")} came back${often}${data.judged_by_texts ? ", with much the same words and texts" : ""}.${steady < tested.length ? " The others are marked “unsteady” below." : ""}`;
   return finding("How steady", body);
 }
 
