@@ -32,6 +32,8 @@ from lightning_topics.text.options import TextOptions
 from lightning_topics.text.prepared import Prepared
 from lightning_topics.training import fit_quietly
 
+_CHUNKS_A_TOPIC = 200  # enough for first topics, which serve only to find the passages
+
 
 class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Topic shares from raw texts or from a (documents, words) matrix of counts.
@@ -126,7 +128,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         )
         model, own = self._build(int(state.randint(2**31 - 1))), prepared.only(prepared.learned)
         loading = TextArguments(self.text_args or {}).loading
-        data = RowsDataModule(own.schema, own.unit_rows(), own.unit_texts, **loading)
+        grouped = _CHUNKS_A_TOPIC * model.num_topics if own.in_chunks else None
+        data = RowsDataModule(own.schema, own.unit_rows(), own.unit_texts, grouped, **loading)
         flags = {"accelerator": self.accelerator, "callbacks": list(callbacks)}
         fit_quietly(model, data, progress=self.verbose, max_epochs=self.max_epochs, **flags)
         model.trainer = None  # it holds the training data

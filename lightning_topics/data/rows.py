@@ -17,13 +17,20 @@ class RowsDataModule(CorpusDataModule):
 
     Args:
         texts: gives each row's text, for the parts of a model that read those.
+        grouped: the most rows that are grouped into topics when training ends. All are trained on.
     """
 
     def __init__(
-        self, schema: Preprocessing, rows: Rows, texts: Callable[[], list[str]], **kwargs: Any
+        self,
+        schema: Preprocessing,
+        rows: Rows,
+        texts: Callable[[], list[str]],
+        grouped: int | None = None,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self._schema, self._all, self._texts = schema, rows, texts
+        self._grouped = rows.sample(grouped or len(rows.numbers), np.random.default_rng(0))
         self.roles = [(column.name, column.role) for column in schema.columns]
 
     def schema(self) -> Preprocessing:
@@ -35,4 +42,4 @@ class RowsDataModule(CorpusDataModule):
     def _rows(self, split: str | None, training: bool) -> Rows:
         if training:
             return self._all.without_empty().with_inputs(metadata=self._all.inputs.get("labelled"))
-        return self._all if split in (None, "train") else self._all._replace(numbers=np.arange(0))
+        return {None: self._all, "train": self._grouped}.get(split, self._all._replace(numbers=np.arange(0)))

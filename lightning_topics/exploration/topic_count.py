@@ -17,7 +17,7 @@ from lightning_topics.text.codebook import with_free_topics
 from lightning_topics.text.prepared import Prepared
 
 _JUDGED_TEXTS, _TEXTS_A_TOPIC = 20_000, 15
-_CLEARLY = 0.12  # of what the present topics gain over none
+_CLEARLY = 0.08  # of what the present topics gain over none
 
 
 def choose_num_topics(
