@@ -5,5 +5,3 @@ model:
     num_topics: 50
 data:
   class_path: TwentyNewsgroupsDataModule
-trainer:
-  max_epochs: 20

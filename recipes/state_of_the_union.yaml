@@ -5,5 +5,3 @@ model:
     num_topics: 20
 data:
   class_path: StateOfTheUnionDataModule
-trainer:
-  max_epochs: 10

@@ -5,5 +5,3 @@ model:
     num_topics: 50
 data:
   class_path: WikiTextDataModule
-trainer:
-  max_epochs: 20

@@ -140,8 +140,7 @@ def test_a_topic_model_trains_resumes_scores_and_predicts(kind, machine, trainer
     loaded.completion(TABLE["text"])
     assert len(loaded.top_words()) == len(evaluation.intrusion_questions(loaded)) == 4
     evaluation.align_topics(loaded.topic_word(), loaded.topic_word())
-    if hasattr(loaded, "negative_elbo"):
-        evaluation.perplexity(loaded, TABLE["text"])
+    evaluation.perplexity(loaded, TABLE["text"])
     check(machine)
 
 

@@ -10,8 +10,6 @@ import numpy as np
 import pandas as pd
 import torch
 from lightning.pytorch.utilities.seed import isolate_rng
-from rich.console import Console
-from rich.progress import track
 
 from lightning_topics.errors import InputError
 from lightning_topics.figures.hierarchy import rank_figure
@@ -19,6 +17,7 @@ from lightning_topics.hierarchy.data.tensor import TensorDataModule
 from lightning_topics.hierarchy.functional.topic_loss import agreement
 from lightning_topics.hierarchy.models.refusals import MAX_RANK, UnobservedSliceWarning, warn_of_unobserved
 from lightning_topics.hierarchy.models.standard_ncpd import StandardNCPD
+from lightning_topics.progress import tracked
 from lightning_topics.training import fit_quietly
 
 if TYPE_CHECKING:
@@ -85,8 +84,7 @@ def advise_ranks(
         warnings.catch_warnings(action="ignore", category=UnobservedSliceWarning),
     ):
         torch.default_generator.manual_seed(seed)
-        shown: dict[str, Any] = {"console": Console(stderr=True), "transient": True, "disable": not progress}
-        for rank in track(range(1, max_rank + 1), "Trying ranks", **shown):
+        for rank in tracked(range(1, max_rank + 1), "Trying ranks", progress):
             table.loc[rank] = _scores(splits, rank)
             if rank >= _enough(table["val_error"]) + _PATIENCE:
                 break

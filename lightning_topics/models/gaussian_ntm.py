@@ -65,13 +65,8 @@ class GaussianNTM(TopicModule):
         return self._mixed(self.encoder(documents)[0])
 
     def held_out_loss(self, documents: Documents) -> Tensor:
-        return self.negative_elbo(documents, 0.0)
-
-    def negative_elbo(self, documents: Documents, normal: Tensor | float) -> Tensor:
-        """(documents,) upper bounds on −log p(counts), from one (documents, topics) standard normal draw."""
         mean, log_variance = self.encoder(documents)
-        latent = mean + (log_variance / 2).exp() * normal
-        return self._reconstruction(documents, latent) + gaussian_kl(mean, log_variance, 1.0)
+        return self._reconstruction(documents, mean) + gaussian_kl(mean, log_variance, 1.0)
 
     def topic_parameters(self) -> tuple[Tensor, Tensor]:
         return self.decoder.weight, self.decoder.background

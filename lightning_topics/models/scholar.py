@@ -176,11 +176,10 @@ class Scholar(TopicModule):
         return self.encoder(documents, self._encoder_extra(documents))[0].softmax(1)
 
     def held_out_loss(self, documents: Documents) -> Tensor:
-        return self._bound(documents, self._targets(documents), 0.0)
-
-    def negative_elbo(self, documents: Documents, normal: Tensor) -> Tensor:
-        """(documents,) upper bounds on −log p(counts), from one (documents, topics) standard normal draw."""
-        return self._bound(documents, documents.counts, normal)
+        mean, log_variance = self.encoder(documents, self._encoder_extra(documents))
+        divergence = PriorDivergence(self.hparams["alpha"]).of(mean, log_variance, documents, self.metadata)
+        log_probs = self._decode(mean.softmax(1), documents, documents)
+        return divergence - documents.sum(self._targets(documents) * log_probs)
 
     def topic_parameters(self) -> tuple[Tensor, Tensor]:
         return self.decoder.weight, self.decoder.background
@@ -241,12 +240,6 @@ class Scholar(TopicModule):
             settings["adam_beta1"],
             settings["decay_learning_rate"],
         )
-
-    def _bound(self, documents: Documents, targets: Tensor, normal: Tensor | float) -> Tensor:
-        mean, log_variance = self.encoder(documents, self._encoder_extra(documents))
-        z = (mean + (log_variance / 2).exp() * normal).softmax(1)
-        divergence = PriorDivergence(self.hparams["alpha"]).of(mean, log_variance, documents, self.metadata)
-        return divergence - documents.sum(targets * self._decode(z, documents, documents))
 
     def _encoder_extra(self, documents: Documents) -> Tensor | float:
         if self.metadata and "metadata" in documents.inputs:

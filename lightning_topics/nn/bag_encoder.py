@@ -16,6 +16,8 @@ WIDTH = 64
 _IDF_POWER = 1.2
 # A word in this many documents learns at half speed. Rare words would otherwise memorise their documents.
 _TRUSTED_DOCUMENTS = 5
+# Texts of fewer words slow all learning in proportion, since their halves are mostly noise.
+_TRUSTED_LENGTH = 12
 _TOPIC_ODDS = 20.0
 
 
@@ -48,7 +50,7 @@ class BagEncoder(nn.Module):
         counts, seed = start.sample.matrix(), start.generator.initial_seed()
         spread = torch.from_numpy(counts.getnnz(axis=0)) + 1
         self.idf.copy_(start.idf)
-        self.pace.copy_(spread / (spread + _TRUSTED_DOCUMENTS))
+        self.pace.copy_(spread / (spread + _TRUSTED_DOCUMENTS) * min(start.mean_length / _TRUSTED_LENGTH, 1))
         self.background.copy_(start.background)
         weighted = counts.log1p().multiply(self.idf.numpy() ** _IDF_POWER).tocsr()
         self.embedding.copy_(torch.from_numpy(initialiser.word_vectors(weighted, WIDTH, seed)))

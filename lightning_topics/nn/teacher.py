@@ -6,10 +6,10 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
 from lightning_topics.functional.schedules import warm_up_and_decay
+from lightning_topics.progress import tracked
 from lightning_topics.text.corpus import Rows
 
 _BATCH = 8
@@ -77,7 +77,7 @@ def clipped_logits(
         max=rows.counts.shape[1]
     )
     values, words = [], []
-    for numbers in tqdm(_batches(rows.numbers), "Teacher's logits", disable=None):
+    for numbers in tracked(_batches(rows.numbers), "Teacher's logits"):
         with torch.no_grad():
             logits = model([texts[number] for number in numbers]).cpu()
         for number, row in zip(numbers, logits, strict=True):
@@ -100,7 +100,7 @@ def _fine_tune(model: Teacher, texts: list[str], rows: Rows, epochs: int, rate: 
         optimizer, lambda step: warm_up_and_decay(step, len(batches))
     )
     model.train()
-    for numbers in tqdm(batches, "Fine-tuning the teacher", disable=None):
+    for numbers in tracked(batches, "Fine-tuning the teacher"):
         log_probs = model([texts[number] for number in numbers]).log_softmax(1)
         counts = torch.from_numpy(rows.counts[numbers].toarray()).to(log_probs)
         optimizer.zero_grad()

@@ -14,9 +14,9 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 import torch
-from tqdm import tqdm
 
 from lightning_topics.errors import InputError
+from lightning_topics.progress import bar
 from lightning_topics.storage.files import default_cache
 from lightning_topics.tables.columns import find_column, name_key
 from lightning_topics.tables.lengths import CHUNK_ROWS
@@ -177,7 +177,7 @@ def _embedded(chunks: Iterable[list[str]], rows: int, encode: Encode, size: int)
     """Each distinct text is encoded once, in a batch of `size` that have about its length."""
     first: dict[bytes, int] = {}
     sources, vectors, start = np.arange(rows), None, 0
-    with tqdm(desc="Embedding", total=rows, unit=" texts", leave=False, disable=None, delay=1) as progress:
+    with bar("Embedding", rows, shown=rows > size) as advance:
         for texts in chunks:
             new = []
             for row, text in enumerate(texts, start):
@@ -196,9 +196,9 @@ def _embedded(chunks: Iterable[list[str]], rows: int, encode: Encode, size: int)
                     )
                 vectors = _zeros(rows, found.shape[1]) if vectors is None else vectors
                 vectors[places] = found
-                progress.update(len(batch))
+                advance(len(batch))
             start += len(texts)
-            progress.update(len(texts) - len(new))
+            advance(len(texts) - len(new))
     if vectors is None:
         return np.zeros((rows, _numbers(encode(["text"])).shape[-1]), np.float32)
     for row in np.flatnonzero(sources != np.arange(rows)).tolist():

@@ -13,6 +13,7 @@ import torch
 
 from lightning_topics.errors import InputError
 from lightning_topics.functional.segments import often_mixed, summing
+from lightning_topics.progress import tracked
 from lightning_topics.tables.lengths import CHUNK_ROWS, batched
 from lightning_topics.text.corpus import Rows
 from lightning_topics.text.embeddings import VectorSource
@@ -135,7 +136,10 @@ def _counted(
     edges = np.searchsorted(units, np.arange(0, units[-1] + 1, CHUNK_ROWS)).tolist()
     blocks = [slice(start, end) for start, end in pairwise([*edges, len(units)])]
     processes = processes_for(sum(map(len, pieces.texts)))
-    tallies = list(tallies_of((pieces.texts[block] for block in blocks), tokenizer, processes))
+    counting = tallies_of((pieces.texts[block] for block in blocks), tokenizer, processes)
+    tallies = [
+        tally for _, tally in zip(tracked(blocks, "Counting words", len(blocks) > 10), counting, strict=True)
+    ]
     vocabulary = words.choose(
         Tally(tally.words, summing(units[block][kept] - units[block.start]) @ tally.counts[kept])
         for tally, block in zip(tallies, blocks, strict=True)

@@ -20,9 +20,9 @@ from typing import IO, Any
 import numpy as np
 import scipy.sparse as sp
 from filelock import FileLock
-from tqdm import tqdm
 
 from lightning_topics.errors import InputError
+from lightning_topics.progress import bar
 from lightning_topics.storage.files import written_whole
 from lightning_topics.text.corpus import Corpus, SplitRule, count_corpus
 from lightning_topics.text.tokenizer import Tokenize
@@ -83,11 +83,11 @@ class _StoredTallies(Sequence[Tally]):
 
     def __init__(self, tallies: Iterable[Tally], file: IO[bytes]) -> None:
         self.file, self.starts = file, list[int]()
-        with tqdm(desc="Tokenising", unit=" documents", leave=False, disable=None) as progress:
+        with bar("Tokenising") as advance:
             for tally in tallies:
                 self.starts.append(file.tell())
                 pickle.dump(tally, file)
-                progress.update(tally.counts.shape[0])
+                advance(tally.counts.shape[0])
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -1,3 +1,4 @@
+# The paper's term on the paper's network.
 # From the repository's root: wandb sweep recipes/sweeps/contrastive_ntm.yaml, then wandb agent SWEEP_ID
 program: lightning-topics
 method: grid
@@ -15,5 +16,6 @@ command:
   - fit
   - --config=recipes/state_of_the_union.yaml
   - --trainer.logger=WandbLogger
+  - --model.autoencoder=true
   - --model.sampler=WordSampler
   - ${args}

@@ -5,8 +5,8 @@ metric:
   name: val/npmi_strict
   goal: maximize
 parameters:
-  model.contrastive_weight:
-    values: [1.0, 10.0]
+  model.learning_rate:
+    values: [0.01, 0.03]
   model.sampler.neighbours:
     values: [3, 15]
 command:
@@ -15,4 +15,5 @@ command:
   - fit
   - --config=recipes/embeddings.yaml
   - --trainer.logger=WandbLogger
+  - --model.sampler=NeighbourSampler
   - ${args}

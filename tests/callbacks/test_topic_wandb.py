@@ -86,7 +86,7 @@ def test_each_command_of_the_neighbours_sweep_runs(offline):
             ]
         )
         assert (
-            wandb.run.config["contrastive_weight"],
+            wandb.run.config["learning_rate"],
             wandb.run.config["sampler"]["init_args"]["neighbours"],
         ) == point
         assert wandb.run.summary["train/contrastive"] > 0
