@@ -17,9 +17,9 @@ from scipy import linalg
 from lightning_topics.errors import InputError
 
 # The bell's height, and the weight of each dense part's cosine in it. Pretrained vectors take the lead.
-_LEARNED = 1.5, {"vectors": 1.5, "shares": 0.3}
-_PRETRAINED = 5.0, {"vectors": 0.4, "shares": 0.1, "embeddings": 1.2}
-_PENALTY = 0.15  # of the kernel's diagonal
+_LEARNED = 1.2, {"vectors": 1.5, "shares": 0.12}
+_PRETRAINED = 6.0, {"vectors": 0.25, "shares": 0.05, "embeddings": 1.1}
+_PENALTY = 0.5  # λ
 _LANDMARKS = 1_000  # with more codes, the bell is approximated through this many rows (Nyström)
 _BLOCK = 3_000  # with more codes, fits to blocks of at most this many are averaged
 _CHUNK = 4_096
@@ -127,7 +127,7 @@ def fit_ridge(
         kernel = (own.words @ own.words.T).toarray() + smooth @ smooth.T
         # The diagonal gets back what the landmarks miss. Averaging blocks steadies a fit as a penalty does.
         missed = np.maximum(height - np.square(smooth).sum(1), 0)
-        kernel[np.diag_indices(len(block))] += (missed + _PENALTY * (1 + height)) / len(blocks)
+        kernel[np.diag_indices(len(block))] += (missed + _PENALTY) / len(blocks)
         inverse = linalg.inv(kernel, overwrite_a=True, check_finite=False)
         dual = inverse @ targets[block].astype(np.float32) / len(blocks)
         ridge.word_weights += own.words[:, words].T @ dual

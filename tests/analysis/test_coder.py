@@ -70,7 +70,7 @@ def test_scores_are_scikit_learns_kernel_ridge_without_the_texts_own_code():
     kernel = (words @ words.T).toarray() + 1.5 * rbf_kernel(points.dense, gamma=0.5)
     for point, owner in enumerate(owners):
         others = np.setdiff1d(range(20), owner)
-        model = KernelRidge(0.15 * 2.5, kernel="precomputed").fit(
+        model = KernelRidge(ridge._PENALTY, kernel="precomputed").fit(
             kernel[np.ix_(others, others)], targets[others]
         )
         np.testing.assert_allclose(scores[point], model.predict(kernel[None, point, others])[0], atol=0.005)
