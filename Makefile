@@ -7,7 +7,7 @@ setup: .venv/.installed
 
 # torch goes in first, at the pinned version, so that no other package chooses a build for it.
 .venv/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --upgrade-deps .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt torch
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
@@ -31,7 +31,7 @@ test: setup .venv/teacher/.installed
 
 # The same tests, on the oldest releases of the frameworks, pandas and plotly that pyproject.toml admits.
 test-lowest:
-	$(PYTHON) -m venv .venv-lowest
+	$(PYTHON) -m venv --upgrade-deps .venv-lowest
 	.venv-lowest/bin/pip install --quiet --constraint constraints.txt torch
 	.venv-lowest/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]' \
 		$$(sed -nE 's/^ *"(datasets|lightning|pandas|plotly|torchmetrics|wandb)>=([0-9.]+).*/\1==\2/p' pyproject.toml)
@@ -49,7 +49,7 @@ lint: setup
 # The methods that embed text get an environment of their own. FASTopic's other requirements serve
 # only its preprocessing, which the benchmark replaces, and would pull in a torchvision build.
 .venv-peers/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv-peers
+	$(PYTHON) -m venv --upgrade-deps .venv-peers
 	.venv-peers/bin/pip install --quiet --constraint constraints.txt torch
 	.venv-peers/bin/pip install --quiet --constraint constraints.txt --editable . bertopic matplotlib
 	.venv-peers/bin/pip install --quiet --no-deps fastopic

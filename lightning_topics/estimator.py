@@ -12,6 +12,7 @@ from lightning.pytorch import Callback
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+from threadpoolctl import threadpool_limits
 
 from lightning_topics.callbacks.function_words import warn_of_function_words
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
@@ -131,10 +132,11 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         grouped = _CHUNKS_A_TOPIC * model.num_topics if own.in_chunks else None
         data = RowsDataModule(own.schema, own.unit_rows(), own.unit_texts, grouped, **loading)
         flags = {"accelerator": self.accelerator, "callbacks": list(callbacks)}
-        fit_quietly(model, data, progress=self.verbose, max_epochs=self.max_epochs, **flags)
-        model.trainer = None  # it holds the training data
-        if own.in_chunks:  # the topics now show where the passages really end
-            model.fit_shares(own.rows.joined(tagging.passage_numbers(model, own.pieces, own.rows)))
+        with threadpool_limits(1, "blas"):  # NumPy's waiting threads would hold up torch's
+            fit_quietly(model, data, progress=self.verbose, max_epochs=self.max_epochs, **flags)
+            model.trainer = None  # it holds the training data
+            if own.in_chunks:  # the topics now show where the passages really end
+                model.fit_shares(own.rows.joined(tagging.passage_numbers(model, own.pieces, own.rows)))
         return self._keep(model)
 
     def tag(self, X: Any, embeddings: Any = None) -> Tagged:

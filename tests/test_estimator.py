@@ -36,7 +36,7 @@ def test_defaults_recover_topics_from_raw_text_and_survive_pickling():
 def test_fitted_attributes_agree_with_top_words():
     counts = pd.DataFrame(planted_counts().toarray(), columns=WORDS)
     model = TopicModel(4, max_epochs=2, random_state=0).fit(counts)
-    order = np.argsort(-model.components_, axis=1)
+    order = np.argsort(-model.components_, axis=1, kind="stable")
     assert model.components_.min() >= 0
     assert np.array(WORDS)[order].tolist() == model.top_words(40)
     np.testing.assert_allclose(model.topic_word_.sum(1), 1)

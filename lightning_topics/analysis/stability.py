@@ -15,7 +15,7 @@ SAME_TEXTS = 0.5
 STEADY = 0.8  # the fraction of the refits in which a steady topic returns
 COLUMNS = ["topic", "refit", "similarity", "returned", "words", "overlap", "size"]
 
-_JUDGED = 20_000
+_JUDGED = 10_000
 
 
 class Fit(NamedTuple):

@@ -1,6 +1,7 @@
 """Fit the topics, tag every row, and test the fit."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
@@ -13,9 +14,10 @@ from lightning.pytorch import Callback, Trainer
 from lightning_topics.analysis.run import Entries, Refits, Tags, Topics, Words
 from lightning_topics.errors import InputError
 from lightning_topics.estimator import TopicModel
+from lightning_topics.exploration.fit_pool import fit_pool, one_thread
 from lightning_topics.exploration.progress import Countdown, Say
 from lightning_topics.exploration.reading import Input
-from lightning_topics.exploration.refits import coherence, further_fits
+from lightning_topics.exploration.refits import FurtherFits, coherence
 from lightning_topics.exploration.run_model import as_tags
 from lightning_topics.exploration.settings import Settings
 from lightning_topics.exploration.topic_count import choose_num_topics, finer_topics
@@ -60,60 +62,49 @@ def fit_topics(
 
     `check` gets the documents and the number of topics before any training. It raises, or returns notes.
     """
-    counted = ~given.documents["placeholder"].to_numpy()
-    options = TextOptions.among(vars(settings) | {"tokenizer": tokenizer})
-    # Noise is learned with the repeats in view, or a much copied text that a few others quote is a footer.
-    options = replace(
-        options, tokenizer=options.learner.denoising_tokenizer(list(compress(given.texts, counted)))
-    )
-    codebook = None if given.codebook is None else as_codebook(given.codebook)
-    if given.embeddings is None:
-        entry_vectors(codebook or {}, None)  # it refuses an entry that has no keyword
-    estimator = TopicModel(
-        random_state=settings.seed,
-        text_args=options.arguments(),
-        accelerator=settings.accelerator or automatic_accelerator(len(given.texts), given.embeddings),
-        embeddings=given.embeddings,
-        codebook=codebook,
-        passage_words=settings.passage_words,
-        model=model,
-    )
-    if isinstance(given.embeddings, str):
-        say(f"Embedding the texts with {given.embeddings}")
-    prepared = estimator.prepare(given.texts, given.learned)
-    names = given.columns.text  # so that the checkpoint reads a table as the run did
-    prepared = replace(
-        prepared, schema=replace(prepared.schema, text_column=names if names[1:] else names[0])
-    )
-    training = prepared.only(prepared.learned).unit_rows().without_empty().matrix()
-    estimator.n_components, notes = choose_num_topics(training, settings, model, len(codebook or ()))
+    accelerator = settings.accelerator or automatic_accelerator(len(given.texts), given.embeddings)
+    # The user's own classes and functions may not reach another process.
+    portable = accelerator == "cpu" and model is None and tokenizer is None and not callable(given.embeddings)
+    with fit_pool(portable * (settings.refits + len(settings.compare_topics)), given.texts) as submit:
+        estimator, options = _estimator(given, settings, accelerator, model, tokenizer)
+        if isinstance(given.embeddings, str):
+            say(f"Embedding the texts with {given.embeddings}")
+        prepared, names = estimator.prepare(given.texts, given.learned), given.columns.text
+        schema = replace(prepared.schema, text_column=names if names[1:] else names[0])
+        prepared = replace(prepared, schema=schema)  # so that the checkpoint reads a table as the run did
+        training = prepared.only(prepared.learned).unit_rows().without_empty().matrix()
+        codebook = estimator.codebook or {}
+        estimator.n_components, notes = choose_num_topics(training, settings, model, len(codebook))
 
-    known = np.bincount(prepared.pieces.owners, prepared.rows.lengths()).astype(np.int64)
-    may_fit = (
-        known > 0 if given.embeddings is None else np.array([bool(text.strip()) for text in given.texts])
-    )
-    documents = given.documents.assign(known_words=known, placed=may_fit & counted)
-    checked = check(documents, estimator.n_components)
-    words, word_notes = _words(given, prepared, options, training)
-    say(f"Read {len(documents):,} rows. The vocabulary has {len(words.vocabulary):,} words.")
-    for note in checked + word_notes + notes + _suggestions(given, known):
-        say(f"  {note}")
+        known = np.bincount(prepared.pieces.owners, prepared.rows.lengths()).astype(np.int64)
+        may_fit = known > 0 if given.embeddings is None else [bool(text.strip()) for text in given.texts]
+        counted = ~given.documents["placeholder"].to_numpy()
+        documents = given.documents.assign(known_words=known, placed=counted & may_fit)
+        checked = check(documents, estimator.n_components)
+        further = FurtherFits(estimator, prepared, settings, submit)
+        words, word_notes = _words(given, prepared, options, training)
+        say(f"Read {len(documents):,} rows. The vocabulary has {len(words.vocabulary):,} words.")
+        for note in checked + word_notes + notes + _suggestions(given, known):
+            say(f"  {note}")
 
-    say(f"Fitting {estimator.n_components} topics")
-    tagged = estimator.train(prepared, [_Steps(say)]).tag(prepared)
-    fitted, tags = estimator.model_, as_tags(estimator, tagged, counted)
-    if fitted.codebook and not codebook:
-        raise InputError("Give the codebook to `explore` itself, and not to its `model`.")
-    texts = pd.Series(list(map(readable, given.texts)), documents.index, object)
-    documents = documents.assign(placed=tagged.placed & counted, text=texts)
-    refits = further_fits(estimator, prepared, tagged, settings, say)
-
-    advice = function_word_advice([word for own in fitted.top_words(10) for word in own], settings.language)
-    late = [f"Warning: {advice}"] if advice else []
-    if settings.num_topics is None and not settings.compare_topics and model is None and not codebook:
-        late += finer_topics(estimator, prepared)
+        say(f"Fitting {estimator.n_components} topics")
+        with one_thread():
+            fitted = estimator.train(prepared, [_Steps(say)]).model_
+        if fitted.codebook and not codebook:
+            raise InputError("Give the codebook to `explore` itself, and not to its `model`.")
+        with one_thread() if given.embeddings is None else nullcontext():  # it may embed passages
+            tagged = estimator.tag(prepared)
+        advice = function_word_advice([word for own in fitted.top_words() for word in own], settings.language)
+        late = [f"Warning: {advice}"] if advice else []
+        with one_thread():
+            if settings.num_topics is None and not (settings.compare_topics or model or codebook):
+                late += finer_topics(estimator, prepared)
+            refits = further.compared_with(estimator, tagged, say)
     for note in late:
         say(f"  {note}")
+
+    texts = pd.Series(list(map(readable, given.texts)), documents.index, object)
+    documents = documents.assign(placed=tagged.placed & counted, text=texts)
     entries = Entries()
     if codebook:
         keywords = fitted.codebook_table(tagged.text_rows())[["topic", "keyword", "documents"]]
@@ -124,7 +115,30 @@ def fit_topics(
         estimator.topic_word_.astype(np.float32),
         none_rule=NONE_RULE if isinstance(fitted.shares, MixtureShares) else "",
     )
+    tags = as_tags(estimator, tagged, counted)
     return Fit(estimator, documents, tags, words, topics, refits, entries, late + word_notes + notes)
+
+
+def _estimator(
+    given: Input, settings: Settings, accelerator: str, model: Any, tokenizer: Tokenize | None
+) -> tuple[TopicModel, TextOptions]:
+    options = TextOptions.among(vars(settings) | {"tokenizer": tokenizer})
+    # Noise is learned with the repeats in view, or a much copied text that a few others quote is a footer.
+    answers = list(compress(given.texts, ~given.documents["placeholder"]))
+    options = replace(options, tokenizer=options.learner.denoising_tokenizer(answers))
+    codebook = None if given.codebook is None else as_codebook(given.codebook)
+    if given.embeddings is None:
+        entry_vectors(codebook or {}, None)  # it refuses an entry that has no keyword
+    estimator = TopicModel(
+        random_state=settings.seed,
+        text_args=options.arguments(),
+        accelerator=accelerator,
+        embeddings=given.embeddings,
+        codebook=codebook,
+        passage_words=settings.passage_words,
+        model=model,
+    )
+    return estimator, options
 
 
 def automatic_accelerator(texts: int, embeddings: Any) -> str:

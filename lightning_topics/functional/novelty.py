@@ -51,7 +51,7 @@ def new_groups(points: np.ndarray, new: np.ndarray, rng: np.random.Generator) ->
 def _evidence(new: np.ndarray, rate: float) -> np.ndarray:
     """Each row's log likelihood ratio for a new subject, where other rows are new at this rate."""
     lifted = _LIFT * rate / (1 - rate + _LIFT * rate)
-    return np.where(new, np.log(lifted / rate), np.log((1 - lifted) / (1 - rate)))
+    return np.log(np.where(new, lifted / rate, (1 - lifted) / (1 - rate)))
 
 
 def _cosines(points: np.ndarray, members: np.ndarray) -> np.ndarray:

@@ -38,9 +38,8 @@ def length_in_words(text: str) -> int:
 
 def mostly_long(texts: Sequence[str]) -> bool:
     """Whether most of the writing is in texts long enough to hold many topics."""
-    long = (
-        text for text in texts if len(text) > _LONG_TEXT_WORDS and length_in_words(text) > _LONG_TEXT_WORDS
-    )
+    limit = _LONG_TEXT_WORDS
+    long = (text for text in texts if len(text) > limit and length_in_words(text[: 20 * limit]) > limit)
     return 2 * sum(map(len, long)) > sum(map(len, texts))
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress, count, islice, pairwise
+from itertools import chain, compress, count, islice, pairwise
 from math import log
 
 import numpy as np
@@ -103,7 +103,7 @@ def learn_phrases(
         return [], []
     links = {tuple(link.split()) for code in languages if code in _LINKS for link in _LINKS[code].split(", ")}
     particles = _PARTICLES if "en" in languages else {}
-    terms = [term for document in distinct for term in (*document, _END)]
+    terms = list(chain.from_iterable((*document, _END) for document in distinct))
     book, phrases = PhraseBook(), dict[str, Phrase]()
 
     def can_join(unit: str) -> bool:
@@ -137,7 +137,7 @@ def _are_bags(documents: Iterable[Sequence[str]]) -> bool:
     """Whether the texts are counts written out, in no real order: a word's uses then stand together."""
     terms = repeats = adjacent = 0
     for document in documents:
-        words = list(filter(None, document))
+        words = list(filter(None, document[:1_000]))
         terms, repeats = terms + len(words), repeats + len(words) - len(set(words))
         adjacent += sum(first == second for first, second in pairwise(words))
     return adjacent > max(0.9 * repeats, 0.05 * terms)

@@ -83,7 +83,7 @@ class Terms:
     def __init__(self, segmenter: bool, spared: Collection[str] = ()) -> None:
         self._segment = dictionary_words if segmenter else character_pairs
         self._spared = frozenset(map(self.normalise, spared))
-        self._segmenting, self._as_spaced = Memo(self._segmented_terms), Memo(_terms)
+        self._segmenting = Memo(self._segmented_terms)
 
     def __call__(self, text: str) -> list[str]:
         text = self.normalise(_SENTENCES_RUN_TOGETHER.sub(_parted, html.unescape(text)))
@@ -94,7 +94,7 @@ class Terms:
 
     def split(self, text: str) -> list[str]:
         """The terms of a normalised text."""
-        terms = self._as_spaced if text.isascii() or is_segmented(text) else self._segmenting
+        terms = _AS_SPACED if text.isascii() or is_segmented(text) else self._segmenting
         return list(chain.from_iterable(map(terms.__getitem__, text.replace("\n\n", " . ").split())))
 
     @staticmethod
@@ -136,3 +136,6 @@ def _terms(piece: str, segment: Callable[[str], list[str]] = lambda run: [run]) 
     for place, part in enumerate(UNSPACED_RUN.split(piece)):
         terms += segment(part) if place % 2 else _TERM.findall(part)
     return tuple(map(sys.intern, terms))
+
+
+_AS_SPACED = Memo(_terms)  # shared, since a fit makes several tokenizers for the same texts

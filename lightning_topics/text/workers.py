@@ -60,13 +60,17 @@ def _tally(texts: list[str], packed: bytes, parent: int) -> Tally:
 @cache
 def _unpacked(packed: bytes, parent: int) -> Tokenize:
     """Once in each worker, so that the tokenizer keeps what it has looked up."""
-    if os.getppid() == parent:
-        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    end_with(parent)
     return pickle.loads(packed)
 
 
-def _end_with(parent: int) -> None:
+def end_with(parent: int) -> None:
     """A worker would otherwise outlive a parent that was killed."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.getppid() == parent:
+        threading.Thread(target=watch, daemon=True).start()

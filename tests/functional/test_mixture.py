@@ -94,7 +94,7 @@ def test_neighbours_are_exact_in_one_cell_and_mostly_right_in_many(kind, monkeyp
         return (found[:, :, None] == exact[:, None]).any(2).mean()
 
     assert recall() > 0.999
-    monkeypatch.setattr(vectors, "CELL_DOCUMENTS", 1_000)
+    monkeypatch.setattr(vectors, "_CELL", 1_000)
     assert 0.8 < recall() < 0.999
 
 
