@@ -3,6 +3,7 @@
 imdb       raw reviews to topics with the IMDb recipe
 documents  a CSV file of 100,000 and of 1,000,000 texts, prepared and trained for one epoch
 processes  documents a second in one process and in two, of one thread each
+quality    overlap and NPMI in one process and in two, on two coded corpora
 """
 
 import argparse
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +21,7 @@ import numpy as np
 import pandas as pd
 import psutil
 from lightning.pytorch import Callback
-from reference import DATA
+from reference import CODED, DATA, coded
 
 HERE = Path(__file__).resolve().parent
 
@@ -88,7 +90,7 @@ def text_flags(folder: Path, documents: int) -> list[str]:
 
 
 def imdb(folder: Path) -> None:
-    run = fit(folder, f"--config={HERE.parent}/recipes/imdb.yaml", f"--data.data_dir={DATA}/imdb")
+    run = fit(folder, f"--config={HERE.parents[1]}/recipes/imdb.yaml", f"--data.data_dir={DATA}/imdb")
     print((folder / "log").read_text())
     print(f"{run['seconds']:.0f} s, {run['resident']:.2f} GB resident at the peak")
 
@@ -118,8 +120,28 @@ def processes(folder: Path) -> None:
     print(f"documents a second: {rates[0]:,.0f} and {rates[1]:,.0f}; ratio {rates[1] / rates[0]:.2f}")
 
 
+def quality(folder: Path) -> None:
+    from lightning_topics import TopicModel
+    from lightning_topics.analysis.evaluation import share_scores
+
+    rows = []
+    for name, devices, seed in product(("bills", "posts"), (1, 2), range(3)):
+        (place := folder / f"{name}-{devices}-{seed}").mkdir()
+        flags = ["--model=ContrastiveNTM", f"--model.num_topics={CODED[name]}", f"--model.seed={seed}"]
+        flags += [
+            "--data=TextDataModule",
+            f"--data.source={DATA}/coded/{name}.parquet",
+            "--data.val_fraction=0",
+        ]
+        fit(place, *flags, f"--trainer.devices={devices}", *["--trainer.strategy=ddp"] * (devices > 1))
+        model, (texts, truth) = TopicModel.load(next(place.rglob("*.ckpt"))), coded(name)
+        overlap = share_scores(model.transform(texts), truth)["overlap"]
+        rows.append({"corpus": name, "processes": devices, "overlap": overlap, "npmi": model.score(texts)})
+    print(pd.DataFrame(rows).groupby(["corpus", "processes"]).agg(["mean", "std"]).round(3))
+
+
 if __name__ == "__main__":
-    benchmarks = {run.__name__: run for run in (imdb, documents, processes)}
+    benchmarks = {run.__name__: run for run in (imdb, documents, processes, quality)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -9,7 +9,7 @@ import pytest
 import lightning_topics as lt
 from lightning_topics.exploration.archive import load_run, save_run
 from tests.corpora import theme_vectors
-from tests.stored import FIXTURES, NEW
+from tests.stored import FIXTURES, NEW, TABLE
 
 RUNS = sorted(path.parent for path in FIXTURES.glob("format-*/*/run.zip"))
 TAGGED = [path for path in RUNS if (path / "tagged.csv").exists()]
@@ -53,3 +53,12 @@ def test_stored_passages_become_places_in_their_texts():
     assert len(run.tags.passages) > len(documents)
     assert run.passages().groupby("row").text.agg("".join).tolist() == documents.text.fillna("").tolist()
     np.testing.assert_allclose(run.tags.shares, documents.filter(regex=r"topic_\d"), atol=1e-6)
+
+
+def test_a_stored_run_of_format_3_is_updated_again():
+    stored = lt.open_run(FIXTURES / "format-3/updated")
+    later = lt.update(stored, TABLE.assign(year=2005, weight=1), progress=False)
+    old = later.documents[:130][stored.documents.columns]
+    pd.testing.assert_frame_equal(old, stored.documents, check_dtype=False)
+    assert len(later.documents) == 130 + len(TABLE)
+    assert later.topics["name"][0] == "First"
