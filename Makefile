@@ -46,13 +46,11 @@ lint: setup
 	$(BIN)/lint-imports
 	$(BIN)/oxlint --deny-warnings lightning_topics/report/scripts
 
-# The methods that embed text get an environment of their own. FASTopic's other requirements serve
-# only its preprocessing, which the benchmark replaces, and would pull in a torchvision build.
+# The methods that embed text get an environment of their own.
 .venv-peers/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv --upgrade-deps .venv-peers
 	.venv-peers/bin/pip install --quiet --constraint constraints.txt torch
-	.venv-peers/bin/pip install --quiet --constraint constraints.txt --editable . bertopic matplotlib
-	.venv-peers/bin/pip install --quiet --no-deps fastopic
+	.venv-peers/bin/pip install --quiet --constraint constraints.txt --editable '.[embeddings]' bertopic
 	touch $@
 
 peers: export OMP_NUM_THREADS = 1
@@ -60,8 +58,8 @@ peers: export NUMBA_NUM_THREADS = 1
 peers: export TOKENIZERS_PARALLELISM = false
 peers: setup .venv-peers/.installed
 	$(BIN)/python benchmarks/topics/peers.py --methods lda nmf lightning-topics
-	.venv-peers/bin/python benchmarks/topics/peers.py --methods with-embeddings
-	.venv-peers/bin/python benchmarks/topics/peers.py --methods bertopic fastopic --seeds 1
-	.venv-peers/bin/python benchmarks/topics/peers.py --methods bertopic-hdbscan --seeds 1 \
-		--corpora bills banking questions questions-400 posts joined
-	.venv-peers/bin/python benchmarks/topics/peers_report.py
+	.venv-peers/bin/python benchmarks/topics/peers.py --methods bertopic with-embeddings --corpora \
+		bills banking questions questions-400 posts joined 20ng dblp tweets-2016 wikitext-2
+	.venv-peers/bin/python benchmarks/topics/peers.py --methods bertopic-hdbscan --corpora \
+		bills banking questions questions-400 posts joined
+	$(BIN)/python benchmarks/topics/peers_report.py

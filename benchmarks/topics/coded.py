@@ -84,7 +84,10 @@ def embeddings() -> Iterator[Row]:
 
 
 def two_subjects(intents: int, seed: int, **arguments: object) -> Row:
-    """Half of the questions stay single, and the rest are joined in pairs of different intents."""
+    """Half of the questions stay single, and the rest are joined in pairs of different intents.
+
+    "If never joined" is what perfect borders would give: both questions are right when each is its own text.
+    """
     (texts, labels), rng = load("banking"), np.random.default_rng(seed)
     rows = rng.permutation(np.flatnonzero(np.isin(labels, rng.permutation(np.unique(labels))[:intents])))
     singles, rest = np.array_split(rows, 2)
@@ -93,7 +96,12 @@ def two_subjects(intents: int, seed: int, **arguments: object) -> Row:
     tagged = TopicModel(intents + 3, random_state=seed, **arguments).fit(answers).tag(answers)
     names = pd.crosstab(tagged.shares[: len(singles)].argmax(1), labels[singles]).idxmax(axis=1)
     found = [{names.get(topic) for topic in np.flatnonzero(row)} for row in tagged.mentions[len(singles) :]]
+    alone = [texts[row] for row in (*singles, *np.ravel(pairs))]
+    topics = TopicModel(intents + 3, random_state=seed, **arguments).fit_transform(alone).argmax(1)
+    names = pd.crosstab(topics[: len(singles)], labels[singles]).idxmax(axis=1)
+    right = names.reindex(topics[len(singles) :]).to_numpy() == labels[np.ravel(pairs)]
     return {
+        "if never joined": right.reshape(-1, 2).all(1).mean(),
         "both found": np.mean(
             [set(labels[list(pair)]) <= own for pair, own in zip(pairs, found, strict=True)]
         ),

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -40,6 +39,8 @@ def lightning_topics(corpus: Benchmark, seed: int) -> Fit:
 def with_embeddings(corpus: Benchmark, seed: int) -> Fit:
     from lightning_topics import TopicModel
 
+    if corpus.name in CODED:
+        return _from_texts(corpus, seed, EMBEDDER)
     vectors, embedding = _embedded(corpus, corpus.train)
     start = time.process_time()
     model = TopicModel(corpus.topics, random_state=seed, embeddings=vectors).fit(corpus.train.counts)
@@ -52,12 +53,12 @@ def with_embeddings(corpus: Benchmark, seed: int) -> Fit:
     )
 
 
-def _from_texts(corpus: Benchmark, seed: int) -> Fit:
+def _from_texts(corpus: Benchmark, seed: int, encoder: str | None = None) -> Fit:
     """Passages need the texts. The words are scored over the same vocabulary as the others'."""
     from lightning_topics import TopicModel
 
     start = time.process_time()
-    model = TopicModel(corpus.topics, random_state=seed).fit(corpus.train.texts)
+    model = TopicModel(corpus.topics, random_state=seed, embeddings=encoder).fit(corpus.train.texts)
     seconds = time.process_time() - start
     scores = pd.DataFrame(model.components_, columns=model.vocabulary_).reindex(columns=corpus.vocabulary)
     return Fit(scores.fillna(0).to_numpy(), lambda split: model.transform(split.texts), seconds)
@@ -135,28 +136,6 @@ def bertopic(corpus: Benchmark, seed: int, k_means: bool = True) -> Fit:
     )
 
 
-def fastopic(corpus: Benchmark, seed: int) -> Fit:
-    import torch
-    from fastopic import FASTopic
-
-    vectors, embedding = _embedded(corpus, corpus.train)
-    start = time.process_time()
-    torch.manual_seed(seed)
-    np.random.seed(seed)  # noqa: NPY002 (FASTopic shuffles with the global generator)
-    counted = SimpleNamespace(
-        preprocess=lambda _: {"train_bow": corpus.train.counts, "vocab": corpus.vocabulary}
-    )
-    model = FASTopic(corpus.topics, counted, device="cpu", doc_embed_model=object())
-    model.fit(corpus.train.texts, preset_doc_embeddings=vectors)
-    seconds = embedding + time.process_time() - start
-    return Fit(
-        model.get_beta(),
-        lambda split: model.transform(doc_embeddings=torch.from_numpy(_embedded(corpus, split)[0])),
-        seconds,
-        embedding,
-    )
-
-
 def _embedded(corpus: Benchmark, split: Split) -> tuple[np.ndarray, float]:
     """A split's sentence embeddings, made once, and the time that they took."""
     path = EMBEDDINGS / f"{corpus.name}-{'train' if split is corpus.train else 'test'}.npz"
@@ -179,5 +158,4 @@ METHODS: dict[str, Callable[[Benchmark, int], Fit]] = {
     "nmf": nmf,
     "bertopic": bertopic,
     "bertopic-hdbscan": partial(bertopic, k_means=False),
-    "fastopic": fastopic,
 }

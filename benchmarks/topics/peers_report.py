@@ -15,7 +15,6 @@ STYLES = {
     "nmf": ("NMF", "^", "#009e73"),
     "bertopic": ("BERTopic", "D", "#cc79a7"),
     "bertopic-hdbscan": ("BERTopic, HDBSCAN", "d", "#e69f00"),
-    "fastopic": ("FASTopic", "v", "#555555"),
 }
 HEADINGS = {"npmi": "NPMI", "nmi": "NMI", "f1": "F1", "size_error": "size error", "fit": "seconds"}
 DIGITS = {"diversity": 2, "found": 2, "fit": 1}
