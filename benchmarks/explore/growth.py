@@ -4,7 +4,8 @@
 
 A document is 40 consecutive words of the State of the Union messages, from a random place, with that
 message's president, party and year. The update adds a tenth as many again, and the 300
-codes are the rows' main topics. Times are CPU seconds on one thread. It needs the `demo` extra.
+codes are the rows' main topics.
+Times are wall-clock seconds, so run it on an idle machine. It needs the `demo` extra.
 """
 
 import argparse
@@ -42,9 +43,9 @@ def measure(source, later):
     results, out = {}, source.with_suffix("")
 
     def stage(name, work):
-        start = time.process_time()
+        start = time.perf_counter()
         result = work()
-        results[f"{name}, s"] = time.process_time() - start
+        results[f"{name}, s"] = time.perf_counter() - start
         results[f"{name}, GB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         return result
 

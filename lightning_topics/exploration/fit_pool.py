@@ -50,7 +50,7 @@ def fit_pool(fits: int, texts: Sequence[str]) -> Iterator[Submit]:
     own_turn = cycle([False] * (workers + 1) + [True])  # this process also has the main fit
     try:
         pool.submit(int)
-        yield lambda *call: partial(*call) if next(own_turn) else pool.submit(*call).result
+        yield lambda fit, *given: partial(fit, *given) if next(own_turn) else pool.submit(fit, *given).result
     finally:
         pool.shutdown(kill_workers=True)
 
