@@ -7,6 +7,7 @@ untimed round on a few texts downloads the encoder and lets each side compile wh
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import time
@@ -14,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+from huggingface_hub.constants import HF_HOME
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 OURS = ["-m", "lightning_topics", "explore", "texts.csv", "--embeddings", ENCODER, "--out", "run"]
@@ -22,19 +24,21 @@ THEIRS = [
     "import pandas, bertopic\n"
     f"bertopic.BERTopic(embedding_model={ENCODER!r}).fit(list(pandas.read_csv('texts.csv')['text']))",
 ]
-COMMANDS = {
-    "explore": [*OURS, "--cache_dir", "cache"],
-    "explore --refits 0": [*OURS, "--cache_dir", "cache", "--refits", "0"],
-    "BERTopic": THEIRS,
-}
+COMMANDS = {"explore": OURS, "explore --refits 0": [*OURS, "--refits", "0"], "BERTopic": THEIRS}
 
 
 def seconds(command, texts):
-    with TemporaryDirectory() as folder:
-        texts.to_csv(Path(folder, "texts.csv"), index=False)
-        start = time.perf_counter()
-        subprocess.run([sys.executable, *command], cwd=folder, check=True, capture_output=True)
-        return time.perf_counter() - start
+    with TemporaryDirectory() as cache:
+        environment = os.environ | {"XDG_CACHE_HOME": cache, "HF_HOME": HF_HOME}
+        for rows in texts[:500], texts:
+            with TemporaryDirectory() as folder:
+                rows.to_csv(Path(folder, "texts.csv"), index=False)
+                start = time.perf_counter()
+                subprocess.run(
+                    [sys.executable, *command], cwd=folder, env=environment, check=True, capture_output=True
+                )
+                elapsed = time.perf_counter() - start
+    return elapsed
 
 
 def main():
@@ -43,8 +47,6 @@ def main():
     parser.add_argument("--texts", type=int, default=20_000)
     given = parser.parse_args()
     texts = pd.read_parquet(given.source, columns=["text"]).sample(given.texts, random_state=0)
-    for command in COMMANDS.values():
-        seconds(command, texts[:500])
     times = pd.Series({name: seconds(command, texts) for name, command in COMMANDS.items()})
     print(pd.DataFrame({"seconds": times, "ratio": times / times["BERTopic"]}).round(2))
 
