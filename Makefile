@@ -50,7 +50,7 @@ lint: setup
 .venv-peers/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv --upgrade-deps .venv-peers
 	.venv-peers/bin/pip install --quiet --constraint constraints.txt torch
-	.venv-peers/bin/pip install --quiet --constraint constraints.txt --editable '.[embeddings]' bertopic
+	.venv-peers/bin/pip install --quiet --constraint constraints.txt --editable '.[embeddings]' bertopic statsmodels
 	touch $@
 
 peers: export OMP_NUM_THREADS = 1

@@ -1,7 +1,7 @@
 """The coder's accuracy, and how near the corrected shares come to those of a fully coded corpus.
 
     python benchmarks/explore/corrected_shares.py
-    python benchmarks/explore/corrected_shares.py --embeddings
+    .venv-peers/bin/python benchmarks/explore/corrected_shares.py --embeddings
 
 Each draw reveals the labels of 300 random rows. The draws are spread over three fits of the topic model.
 Rows fall into three groups, one of them small, with odds that depend on their label. A category that a draw

@@ -59,7 +59,8 @@ def _from_texts(corpus: Benchmark, seed: int, encoder: str | None = None) -> Fit
 
     start = time.process_time()
     model = TopicModel(corpus.topics, random_state=seed, embeddings=encoder).fit(corpus.train.texts)
-    seconds = time.process_time() - start
+    # With an encoder, the time would depend on which vectors an earlier seed left in the cache.
+    seconds = np.nan if encoder else time.process_time() - start
     scores = pd.DataFrame(model.components_, columns=model.vocabulary_).reindex(columns=corpus.vocabulary)
     return Fit(scores.fillna(0).to_numpy(), lambda split: model.transform(split.texts), seconds)
 
