@@ -18,9 +18,8 @@ def reason(coded, order=ROWS, waves=None):
 
 @pytest.mark.parametrize("size", [1, 20, 300, 2900, 3000])
 def test_random_samples_pass_even_from_a_sorted_file(size):
-    rng, order = np.random.default_rng(size), BY_TOPIC
-    # Each of four tests raises a false alarm once in 10,000 draws.
-    assert sum(bool(reason(rng.permutation(ROWS) < size, order)) for _ in range(60)) <= 1
+    rng = np.random.default_rng(size)
+    assert not any(reason(rng.permutation(ROWS) < size, BY_TOPIC) for _ in range(60))
 
 
 def test_every_tenth_row_and_the_top_of_a_shuffled_file_pass():
@@ -44,8 +43,8 @@ def test_a_plainly_chosen_sample_is_refused_with_its_cause(coded, order, said):
 
 
 def test_waves_may_be_sampled_at_their_own_rates():
-    order, rng = BY_TOPIC, np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     waves = ROWS // 1000
     coded = rng.random(len(ROWS)) < np.array([0.3, 0.05, 0])[waves]
-    assert reason(coded, order)
-    assert not reason(coded, order, waves)
+    assert reason(coded, BY_TOPIC)
+    assert not reason(coded, BY_TOPIC, waves)
