@@ -27,18 +27,21 @@ THEIRS = [
 COMMANDS = {"explore": OURS, "explore --refits 0": [*OURS, "--refits", "0"], "BERTopic": THEIRS}
 
 
-def seconds(command, texts):
+def seconds(command, texts, cache):
+    environment = os.environ | {"XDG_CACHE_HOME": cache, "HF_HOME": HF_HOME}
+    with TemporaryDirectory() as folder:
+        texts.to_csv(Path(folder, "texts.csv"), index=False)
+        start = time.perf_counter()
+        subprocess.run(
+            [sys.executable, *command], cwd=folder, env=environment, check=True, capture_output=True
+        )
+        return time.perf_counter() - start
+
+
+def seconds_when_warm(command, texts):
     with TemporaryDirectory() as cache:
-        environment = os.environ | {"XDG_CACHE_HOME": cache, "HF_HOME": HF_HOME}
-        for rows in texts[:500], texts:
-            with TemporaryDirectory() as folder:
-                rows.to_csv(Path(folder, "texts.csv"), index=False)
-                start = time.perf_counter()
-                subprocess.run(
-                    [sys.executable, *command], cwd=folder, env=environment, check=True, capture_output=True
-                )
-                elapsed = time.perf_counter() - start
-    return elapsed
+        seconds(command, texts[:500], cache)
+        return seconds(command, texts, cache)
 
 
 def main():
@@ -47,7 +50,7 @@ def main():
     parser.add_argument("--texts", type=int, default=20_000)
     given = parser.parse_args()
     texts = pd.read_parquet(given.source, columns=["text"]).sample(given.texts, random_state=0)
-    times = pd.Series({name: seconds(command, texts) for name, command in COMMANDS.items()})
+    times = pd.Series({name: seconds_when_warm(command, texts) for name, command in COMMANDS.items()})
     print(pd.DataFrame({"seconds": times, "ratio": times / times["BERTopic"]}).round(2))
 
 

@@ -3,9 +3,8 @@
     python benchmarks/explore/growth.py --documents 20000 200000
 
 A document is 40 consecutive words of the State of the Union messages, from a random place, with that
-message's president, party and year. The update adds a tenth as many again, and the 300
-codes are the rows' main topics.
-Times are wall-clock seconds, so run it on an idle machine. It needs the `demo` extra.
+message's president, party and year. The update adds a tenth as many again, and the 300 codes are the rows'
+main topics. Times are wall-clock seconds, so run it on an idle machine. It needs the `demo` extra.
 """
 
 import argparse
