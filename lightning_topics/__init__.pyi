@@ -12,13 +12,6 @@ from .data.corpora import WikiTextDataModule as WikiTextDataModule
 from .data.text import TextDataModule as TextDataModule
 from .errors import InputError as InputError
 from .estimator import TopicModel as TopicModel
-from .exploration.name import name_topics as name_topics
-from .exploration.pipeline import explore as explore
-from .exploration.pipeline import rebuild_report as rebuild_report
-from .exploration.results import open_run as open_run
-from .exploration.sampling import sample as sample
-from .exploration.tagging import apply as apply
-from .exploration.updating import update as update
 from .hierarchy.callbacks.tree import HierarchyTree as HierarchyTree
 from .hierarchy.data.synthetic_tensor import SyntheticTensorDataModule as SyntheticTensorDataModule
 from .hierarchy.data.tensor import TensorDataModule as TensorDataModule
@@ -31,6 +24,13 @@ from .hierarchy.models.standard_hncpd import StandardHNCPD as StandardHNCPD
 from .hierarchy.models.standard_hnmf import StandardHNMF as StandardHNMF
 from .hierarchy.models.standard_ncpd import StandardNCPD as StandardNCPD
 from .hierarchy.rank_advice import advise_ranks as advise_ranks
+from .jobs.apply import apply as apply
+from .jobs.explore import explore as explore
+from .jobs.explore import rebuild_report as rebuild_report
+from .jobs.name import name_topics as name_topics
+from .jobs.results import open_run as open_run
+from .jobs.sample import sample as sample
+from .jobs.update import update as update
 from .metrics.diversity import TopicDiversity as TopicDiversity
 from .metrics.npmi import NPMI as NPMI
 from .models.batm import BATM as BATM
@@ -69,6 +69,6 @@ from .nn.samplers import ZeroSampler as ZeroSampler
 from .nn.shares import EncoderShares as EncoderShares
 from .nn.shares import MixtureShares as MixtureShares
 from .nn.shares import Shares as Shares
-from .text.tokenizer import Tokenizer as Tokenizer
+from .text.words.tokenizer import Tokenizer as Tokenizer
 
 __version__: str

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from lightning_topics import explore
-from lightning_topics.analysis.ridge import Features
+from lightning_topics.analysis.categories.ridge import Features
 
 DATA = Path(os.environ.get("LIGHTNING_TOPICS_DATA") or Path(__file__).resolve().parents[3] / "shared/data")
 TOPICS = {"bills": 30, "banking": 80, "questions": 25, "posts": 25}

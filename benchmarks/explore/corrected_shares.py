@@ -15,11 +15,11 @@ import pandas as pd
 from coded_corpora import TOPICS, features, tagged
 from statsmodels.stats.proportion import proportion_confint
 
-from lightning_topics.analysis.coder import fit_coder
-from lightning_topics.analysis.codes import code_table
-from lightning_topics.analysis.corrected import CodedSample, category_effects, category_shares
-from lightning_topics.analysis.design import plan_effects
-from lightning_topics.analysis.random_sample import why_not_random
+from lightning_topics.analysis.categories.coder import fit_coder
+from lightning_topics.analysis.categories.codes import code_table
+from lightning_topics.analysis.categories.corrected import CodedSample, category_effects, category_shares
+from lightning_topics.analysis.categories.random_sample import why_not_random
+from lightning_topics.analysis.stats.design import plan_effects
 
 FITS = 3
 RARE = 0.02

@@ -22,8 +22,8 @@ from scipy.optimize import linear_sum_assignment
 from statsmodels.regression.linear_model import OLS
 
 from lightning_topics import explore
-from lightning_topics.analysis.design import plan_effects
-from lightning_topics.analysis.effects import estimate_effects
+from lightning_topics.analysis.stats.design import plan_effects
+from lightning_topics.analysis.stats.effects import estimate_effects
 
 BASE = np.array([0.25, 0.2, 0.2, 0.15, 0.1, 0.1])
 TRUTH = {

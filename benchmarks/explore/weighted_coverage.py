@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 from coded_corpora import features, tagged
 
-from lightning_topics.analysis.coder import fit_coder
-from lightning_topics.analysis.codes import code_table
-from lightning_topics.analysis.corrected import CodedSample, category_shares
-from lightning_topics.analysis.design import plan_effects
-from lightning_topics.analysis.effects import estimate_effects
-from lightning_topics.analysis.trends import shares_by_group, shares_overall
+from lightning_topics.analysis.categories.coder import fit_coder
+from lightning_topics.analysis.categories.codes import code_table
+from lightning_topics.analysis.categories.corrected import CodedSample, category_shares
+from lightning_topics.analysis.stats.design import plan_effects
+from lightning_topics.analysis.stats.effects import estimate_effects
+from lightning_topics.analysis.stats.trends import shares_by_group, shares_overall
 
 CODES = 300
 

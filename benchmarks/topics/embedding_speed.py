@@ -10,7 +10,7 @@ import reference
 
 from lightning_topics import TopicModel
 from lightning_topics.analysis.evaluation import share_scores
-from lightning_topics.text.encoders import SentenceEncoder
+from lightning_topics.text.embeddings.encoders import SentenceEncoder
 
 
 def compare(model: str, corpus: str, seeds: int) -> dict[str, object]:

@@ -15,7 +15,7 @@ from reference import CODED, coded
 from sklearn.metrics import f1_score
 
 from lightning_topics import TopicModel
-from lightning_topics.text.embeddings import VectorSource
+from lightning_topics.text.embeddings.vectors import VectorSource
 
 HELD_OUT, NEW, CATEGORIES = 1_000, 60, 10
 

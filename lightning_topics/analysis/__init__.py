@@ -1,1 +1,1 @@
-"""A fitted model and a corpus in, DataFrames out: effects, trends, stability and themes."""
+"""Arrays and columns in, DataFrames out. Nothing here knows a run."""

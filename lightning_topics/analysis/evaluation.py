@@ -12,13 +12,13 @@ from scipy.spatial.distance import jensenshannon
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score, normalized_mutual_info_score
 
-from lightning_topics.analysis.seed_tests import seed_difference
+from lightning_topics.analysis.stats.seed_tests import seed_difference
 from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
 from lightning_topics.models.topic_module import TopicModule
-from lightning_topics.text.counts import as_counts
-from lightning_topics.text.tokenizer import Tokenizer
-from lightning_topics.text.vocabulary import Tokenize, count_words
+from lightning_topics.text.corpus.counts import as_counts
+from lightning_topics.text.words.tokenizer import Tokenizer
+from lightning_topics.text.words.vocabulary import Tokenize, count_words
 
 
 def forest_f1(train: Any, train_labels: Any, test: Any, test_labels: Any) -> float:

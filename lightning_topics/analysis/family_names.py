@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lightning_topics.text.stop_words import foreign_language, stop_words_of
+from lightning_topics.text.words.stop_words import foreign_language, stop_words_of
 
 _NAME_WORDS = 3
 _CANDIDATES = 200

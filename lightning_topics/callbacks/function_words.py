@@ -7,8 +7,8 @@ from lightning.pytorch import Callback, LightningModule, Trainer
 
 from lightning_topics.callbacks.topic_table import Topical
 from lightning_topics.data.raw_text import RawTextDataModule
-from lightning_topics.text.stop_words import function_word_advice
-from lightning_topics.text.tokenizer import Tokenizer
+from lightning_topics.text.words.stop_words import function_word_advice
+from lightning_topics.text.words.tokenizer import Tokenizer
 
 
 class FunctionWordWarning(UserWarning):

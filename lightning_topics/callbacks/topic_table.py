@@ -15,7 +15,7 @@ from torch import Tensor
 from lightning_topics.callbacks.trainer_state import training_data
 from lightning_topics.figures.labels import printable
 from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
-from lightning_topics.text.corpus import Rows
+from lightning_topics.text.corpus.splits import Rows
 
 _MOST_DOCUMENTS = 50_000
 

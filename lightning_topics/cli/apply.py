@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from lightning_topics.cli.terminal import print_table
-from lightning_topics.exploration.settings import kind_of
+from lightning_topics.run.settings import kind_of
 from lightning_topics.tables.options import FileOptions
 
 
@@ -22,7 +22,7 @@ def apply_command(args: list[str]) -> None:
     add_file_flags(parser)
     given = vars(parser.parse_args(args))
 
-    from lightning_topics.exploration.tagging import apply
+    from lightning_topics.jobs.apply import apply
 
     counts = apply(**given).counts
     rows = [

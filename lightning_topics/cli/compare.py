@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from lightning.pytorch.loggers import WandbLogger
 
-from lightning_topics.analysis.run_scores import alignments, score_run
-from lightning_topics.analysis.seed_tests import SCORES, SETTING, Study, differences, summarise
+from lightning_topics.analysis.stats.seed_tests import SCORES, SETTING, Study, differences, summarise
 from lightning_topics.cli.compare_control import untrained
 from lightning_topics.cli.compare_plan import Plan, Run
 from lightning_topics.errors import InputError
-from lightning_topics.report.comparison_page import failed_runs, figures, markdown
+from lightning_topics.experiments.page import failed_runs, figures, markdown
+from lightning_topics.experiments.run_scores import alignments, score_run
 from lightning_topics.storage.files import written_whole
 from lightning_topics.tables.spreadsheet import write_csv
 from lightning_topics.training import fit_quietly

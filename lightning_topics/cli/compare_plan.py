@@ -14,12 +14,12 @@ from jsonargparse import Namespace
 from lightning.pytorch import Trainer
 
 from lightning_topics import __version__
-from lightning_topics.analysis.run_scores import SCORING
-from lightning_topics.analysis.seed_tests import Study
+from lightning_topics.analysis.stats.seed_tests import Study
 from lightning_topics.cli.own_code import code_digests
 from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.errors import InputError
+from lightning_topics.experiments.run_scores import SCORING
 from lightning_topics.models.guards import refuse_half_precision
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.tables.columns import listing

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lightning_topics.cli.terminal import print_table, shown
-from lightning_topics.exploration.settings import flags, kind_of
+from lightning_topics.run.settings import flags, kind_of
 
 if TYPE_CHECKING:
-    from lightning_topics.analysis.exploration import Exploration
+    from lightning_topics.run.exploration import Exploration
 
 # The setting that opens each section of the help.
 _SECTIONS = {
@@ -27,13 +27,13 @@ def explore_command(args: list[str]) -> None:
     parser = _explore_parser()
     chosen = vars(parser.parse_args(args))
     if "config" in chosen:
-        from lightning_topics.exploration.config_file import read_config
+        from lightning_topics.run.config_file import read_config
 
         chosen = read_config(chosen.pop("config"), chosen)
     if "source" not in chosen:
         parser.error("name the FILE to explore, before the flags")
 
-    from lightning_topics.exploration.pipeline import explore
+    from lightning_topics.jobs.explore import explore
 
     show(explore(**chosen), Path(chosen["out"]))
 
@@ -54,7 +54,7 @@ def report_command(args: list[str]) -> None:
     parser.add_argument("--sheet", metavar="NAME", default=SUPPRESS, help="the one to read, in a workbook")
     given = vars(parser.parse_args(args))
 
-    from lightning_topics.exploration.pipeline import rebuild_report
+    from lightning_topics.jobs.explore import rebuild_report
 
     found = rebuild_report(**given, progress=True)
     print("\n".join(found.edits.summary() + found.cautions))
@@ -171,7 +171,7 @@ def _show_categories(found: "Exploration") -> None:
 
 
 def _show_agreement(found: "Exploration", overall: dict[str, float]) -> None:
-    from lightning_topics.analysis.agreement import NO_CODE
+    from lightning_topics.analysis.categories.agreement import NO_CODE
 
     print(
         f"The topics agree with the codes on {overall['agreement']:.0%} of the "

@@ -23,9 +23,9 @@ def name_command(args: list[str]) -> None:
     parser.add_argument("--dry_run", action="store_true", help="print all that would be sent, and stop")
     given = parser.parse_args(args)
 
-    from lightning_topics.exploration import folder
-    from lightning_topics.exploration.name import name_topics, questions
-    from lightning_topics.exploration.results import open_run
+    from lightning_topics.jobs.name import name_topics, questions
+    from lightning_topics.jobs.results import open_run
+    from lightning_topics.run import folder
 
     target = Path(given.run).expanduser()
     if given.dry_run:

@@ -16,7 +16,7 @@ def sample_command(args: list[str]) -> None:
     parser.add_argument("--seed", metavar="N", type=int, help="by default the run's")
     given = parser.parse_args(args)
 
-    from lightning_topics.exploration.sampling import sample
+    from lightning_topics.jobs.sample import sample
 
     drawn = len(sample(**vars(given)))
     print(f"Drew {drawn:,} rows{', which is all that were left to draw' * (drawn < given.rows)}: {given.out}")

@@ -8,7 +8,7 @@ from lightning_topics.cli.apply import add_file_flags
 from lightning_topics.cli.terminal import print_table, shown
 
 if TYPE_CHECKING:
-    from lightning_topics.analysis.exploration import Exploration
+    from lightning_topics.run.exploration import Exploration
 
 
 def update_command(args: list[str]) -> None:
@@ -27,7 +27,7 @@ def update_command(args: list[str]) -> None:
     other.add_argument("--missing", metavar="VALUE", nargs="+", action="extend", help="more marks of a blank")
     given = parser.parse_args(args)
 
-    from lightning_topics.exploration.updating import update
+    from lightning_topics.jobs.update import update
 
     found = update(**vars(given))
     _show_changes(found)

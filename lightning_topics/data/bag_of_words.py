@@ -10,9 +10,9 @@ import scipy.sparse as sp
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.errors import InputError
 from lightning_topics.tables.readers import read_table
-from lightning_topics.text.corpus import SPLITS, Corpus
-from lightning_topics.text.counts import as_counts, as_vocabulary, in_vocabulary_order
-from lightning_topics.text.tokenizer import Tokenize, tokenizer_for
+from lightning_topics.text.corpus.counts import as_counts, as_vocabulary, in_vocabulary_order
+from lightning_topics.text.corpus.splits import SPLITS, Corpus
+from lightning_topics.text.words.tokenizer import Tokenize, tokenizer_for
 
 
 class BagOfWordsDataModule(CorpusDataModule):

@@ -15,7 +15,7 @@ from lightning_topics.data.text import TextDataModule
 from lightning_topics.errors import InputError
 from lightning_topics.tables.lengths import batched
 from lightning_topics.tables.readers import read_table
-from lightning_topics.text.corpus import TEST, TRAIN, VAL, random_splits
+from lightning_topics.text.corpus.splits import TEST, TRAIN, VAL, random_splits
 
 
 class HubCorpusDataModule(RawTextDataModule):

@@ -20,12 +20,12 @@ from lightning_topics.data.run_sizes import FULL_BUDGET, Budget, automatic_batch
 from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing, some_columns
 from lightning_topics.tables.numbers import check_decimal
-from lightning_topics.text.coding import Column, Role, encode_metadata
-from lightning_topics.text.corpus import Corpus, Rows
-from lightning_topics.text.embeddings import NO_VECTORS_WANTED, VectorSource
+from lightning_topics.text.corpus.metadata import Column, Role, encode_metadata
+from lightning_topics.text.corpus.splits import Corpus, Rows
+from lightning_topics.text.embeddings.vectors import NO_VECTORS_WANTED, VectorSource
 from lightning_topics.text.preprocessing import Preprocessing
-from lightning_topics.text.tokenizer import Tokenizer
-from lightning_topics.text.vocabulary import Tokenize
+from lightning_topics.text.words.tokenizer import Tokenizer
+from lightning_topics.text.words.vocabulary import Tokenize
 
 _EVALUATION_BATCH = 1024
 

@@ -16,7 +16,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
-from lightning_topics.text.corpus import Rows
+from lightning_topics.text.corpus.splits import Rows
 
 
 def batches_done(trainer: Trainer) -> int:

@@ -16,14 +16,14 @@ from lightning.pytorch.utilities import rank_zero_info
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.errors import InputError
 from lightning_topics.storage.files import default_cache
-from lightning_topics.text.corpus import TRAIN, Corpus, count_corpus
-from lightning_topics.text.dropped import DroppedWords
+from lightning_topics.text.corpus.reservoir import sample_texts
+from lightning_topics.text.corpus.splits import TRAIN, Corpus, count_corpus
+from lightning_topics.text.corpus.store import FORMAT_VERSION, content_key, open_corpus, prepare_corpus
 from lightning_topics.text.options import TextOptions, takes_text_options
-from lightning_topics.text.sample import sample_texts
-from lightning_topics.text.store import FORMAT_VERSION, content_key, open_corpus, prepare_corpus
-from lightning_topics.text.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
-from lightning_topics.text.vocabulary import WordFilter, tally
-from lightning_topics.text.workers import processes_for
+from lightning_topics.text.words.dropped import DroppedWords
+from lightning_topics.text.words.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
+from lightning_topics.text.words.vocabulary import WordFilter, tally
+from lightning_topics.text.words.workers import processes_for
 
 
 @dataclass

@@ -8,7 +8,7 @@ import numpy as np
 
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.tables.lengths import batched
-from lightning_topics.text.corpus import Rows
+from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.preprocessing import Preprocessing
 
 

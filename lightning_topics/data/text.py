@@ -14,7 +14,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.tables.options import FileOptions
 from lightning_topics.tables.readers import is_path, open_texts, texts_of, unpacked_size
 from lightning_topics.tables.records import with_nested_fields
-from lightning_topics.text.corpus import random_splits
+from lightning_topics.text.corpus.splits import random_splits
 
 _LARGE_BYTES = 50_000_000
 _LARGE_ROWS = 200_000

@@ -13,7 +13,7 @@ from lightning_topics.models.contrastive_ntm import ContrastiveNTM
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.added_topics import AddedTopics
 from lightning_topics.nn.shares import EncoderShares
-from lightning_topics.text.vocabulary import Tally, word_index
+from lightning_topics.text.words.vocabulary import Tally, word_index
 from lightning_topics.training import fit_quietly
 
 Model = TypeVar("Model", bound=TopicModule)

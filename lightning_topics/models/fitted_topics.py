@@ -19,9 +19,9 @@ from lightning_topics.functional.vectors import centre_of, directions
 from lightning_topics.nn.added_topics import AddedTopics
 from lightning_topics.nn.share_layer import ShareLayer
 from lightning_topics.text.codebook import Codebook, keyword_documents
-from lightning_topics.text.corpus import Rows
+from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.preprocessing import Preprocessing
-from lightning_topics.text.tokenizer import Tokenize
+from lightning_topics.text.words.tokenizer import Tokenize
 
 _TRANSFORM_BATCH = 4096
 

@@ -33,7 +33,7 @@ from lightning_topics.nn.loss_terms import (
 )
 from lightning_topics.nn.metadata import MetadataLayers
 from lightning_topics.nn.shares import MixtureShares, Shares
-from lightning_topics.text.coding import width
+from lightning_topics.text.corpus.metadata import width
 from lightning_topics.text.preprocessing import Preprocessing
 
 LEARNING_RATE = 0.003

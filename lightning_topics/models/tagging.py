@@ -8,9 +8,9 @@ import pandas as pd
 
 from lightning_topics.functional.segments import subject_runs, summing
 from lightning_topics.models.fitted_topics import FittedTopics
-from lightning_topics.text.corpus import Rows
-from lightning_topics.text.passages import document_proportions
-from lightning_topics.text.pieces import Pieces
+from lightning_topics.text.corpus.splits import Rows
+from lightning_topics.text.passages.by_length import document_proportions
+from lightning_topics.text.passages.pieces import Pieces
 
 # A passage raises its largest topic. One with this many known words also raises any with this share.
 _MIXED_WORDS, _MIXED_SHARE = 10, 0.25

@@ -50,10 +50,10 @@ from lightning_topics.text.codebook import (
     keywords_of,
     with_free_topics,
 )
-from lightning_topics.text.corpus import Rows
-from lightning_topics.text.embeddings import Encode
+from lightning_topics.text.corpus.splits import Rows
+from lightning_topics.text.embeddings.vectors import Encode
 from lightning_topics.text.preprocessing import Preprocessing
-from lightning_topics.text.tokenizer import Tokenize
+from lightning_topics.text.words.tokenizer import Tokenize
 
 MAX_TOPICS = 1_000
 _VARIANTS = ("initialiser", "encoder_input", "sampler", "contrast", "shares", "codebook")

@@ -14,7 +14,7 @@ from lightning_topics.functional.guidance import Guide
 from lightning_topics.functional.starting_topics import guided_topics, starting_topics
 from lightning_topics.functional.word_statistics import damped, word_statistics
 from lightning_topics.functional.word_vectors import singular_vectors
-from lightning_topics.text.corpus import Rows
+from lightning_topics.text.corpus.splits import Rows
 
 # A sample has at most this many documents, and about this many non-zeros.
 _SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES = 50_000, 3_000_000

@@ -12,7 +12,7 @@ from lightning_topics.functional.losses import gaussian_kl, laplace_variance, ov
 from lightning_topics.nn.decoder import Decoder
 from lightning_topics.nn.encoder import Posterior
 from lightning_topics.nn.metadata import MetadataLayers
-from lightning_topics.text.corpus import Rows
+from lightning_topics.text.corpus.splits import Rows
 
 
 class Step(NamedTuple):

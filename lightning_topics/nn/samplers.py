@@ -10,7 +10,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.functional.views import View, extreme_entries, halves, replaced
 from lightning_topics.nn.importance import Importance, TfIdfImportance, TopicImportance, ViewInputs
 from lightning_topics.nn.loss_terms import TrainingSet
-from lightning_topics.text.neighbours import Neighbours
+from lightning_topics.text.corpus.neighbours import Neighbours
 
 
 class ViewSampler:

@@ -10,7 +10,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from lightning_topics.functional.schedules import warm_up_and_decay
 from lightning_topics.progress import tracked
-from lightning_topics.text.corpus import Rows
+from lightning_topics.text.corpus.splits import Rows
 
 _BATCH = 8
 _HEAD_RATE = 20

@@ -1,7 +1,7 @@
 """People's categories, as the page's scripts read them."""
 
-from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report.packing import View, all_rounded, rounded
+from lightning_topics.run.exploration import Exploration
 
 _DISAGREEMENTS = 500
 _CHARACTERS = 400

@@ -2,8 +2,8 @@
 
 import re
 
-from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report.method import without_folders
+from lightning_topics.run.exploration import Exploration
 
 _QUOTED = re.compile(r"(?<!\w)'([^']+)'(?!\w)")
 # A flag, an argument, a file of the run, or an order to the analyst.

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from lightning_topics.analysis.contrasts import all_contrasts
-from lightning_topics.analysis.effects import Effect
-from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.stats.effects import Effect
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.packing import all_rounded, rounded
+from lightning_topics.run.contrasts import all_contrasts
+from lightning_topics.run.exploration import Exploration
 
 
 def covariate_views(exploration: Exploration, facets: list[Facet], shown: list[int]) -> list[dict[str, Any]]:

@@ -5,9 +5,6 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.listed import lists_passages
-from lightning_topics.analysis.peaks import early_and_late, marked_trends
 from lightning_topics.report.category_views import category_views, disagreement_views
 from lightning_topics.report.comparisons import covariate_views
 from lightning_topics.report.facets import Facet
@@ -15,6 +12,9 @@ from lightning_topics.report.library import LONGEST_SAMPLED_TEXT
 from lightning_topics.report.packing import View, all_rounded, rounded
 from lightning_topics.report.patterns import theme_views
 from lightning_topics.report.topic_views import by_series, family_views, model_topic_views, topic_views
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.listed import lists_passages
+from lightning_topics.run.peaks import early_and_late, marked_trends
 
 
 def page_content(exploration: Exploration, facets: list[Facet]) -> View:

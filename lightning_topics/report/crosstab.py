@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from lightning_topics.analysis.contrasts import all_contrasts
-from lightning_topics.analysis.effects import column_letters, significance_letters
-from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.analysis.stats.effects import column_letters, significance_letters
 from lightning_topics.report.sheets import Book, Column, Styled
+from lightning_topics.run.contrasts import all_contrasts
+from lightning_topics.run.exploration import Exploration
 
 Row = Sequence[object]
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.codes import SEPARATOR
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.pooling import OTHER, in_order
+from lightning_topics.analysis.categories.codes import SEPARATOR
+from lightning_topics.analysis.stats.pooling import OTHER, in_order
+from lightning_topics.run.exploration import Exploration
 
 
 class Facet(NamedTuple):

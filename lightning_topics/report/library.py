@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.listed import listed_topics, lists_passages, passage_topics
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.packing import pack
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.listed import listed_topics, lists_passages, passage_topics
 
 LONGEST_SAMPLED_TEXT = 20_000
 

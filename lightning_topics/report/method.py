@@ -2,9 +2,9 @@
 
 import re
 
-from lightning_topics.analysis import stability
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.run import Run
+from lightning_topics.analysis.stats import stability
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.parts import Run
 
 # The folders of a path that begins at a root, a drive, the home folder or a dot.
 _FOLDERS = re.compile(

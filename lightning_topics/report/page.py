@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.theme_names import theme_coverage
+from lightning_topics.analysis.names.theme_names import theme_coverage
 from lightning_topics.report.cautions import cautions_of
 from lightning_topics.report.content import page_content
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import Library, pack_library
 from lightning_topics.report.method import method_paragraph, references, settings_of
 from lightning_topics.report.packing import pack
-from lightning_topics.text.repeats import PLACEHOLDER_RULE
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.text.noise.repeats import PLACEHOLDER_RULE
 
 MAX_PAGE_BYTES = 14_000_000
 

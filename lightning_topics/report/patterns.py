@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from lightning_topics.analysis.theme_names import theme_labels, theme_names, theme_topics, theme_weights
+from lightning_topics.analysis.names.theme_names import theme_labels, theme_names, theme_topics, theme_weights
 from lightning_topics.report.packing import all_rounded
 
 

@@ -5,16 +5,16 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.edits import Edits
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.labels import plain_name
-from lightning_topics.analysis.listed import listed_topics
-from lightning_topics.analysis.naming import topic_names
-from lightning_topics.analysis.news import news_quotes
-from lightning_topics.analysis.peaks import leading_groups
-from lightning_topics.analysis.stability import COLUMNS, STEADY, leading_words, size_range
+from lightning_topics.analysis.names.labels import plain_name
+from lightning_topics.analysis.stats.stability import COLUMNS, STEADY, leading_words, size_range
 from lightning_topics.report.library import origins
 from lightning_topics.report.packing import View, all_rounded, rounded
+from lightning_topics.run.edits import Edits
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.listed import listed_topics
+from lightning_topics.run.naming import topic_names
+from lightning_topics.run.news import news_quotes
+from lightning_topics.run.peaks import leading_groups
 
 _BANDS = ("share", "low", "high")
 _CHANGE = ("before", "after", "change", "low", "high")

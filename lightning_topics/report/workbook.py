@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report.cautions import cautions_of
 from lightning_topics.report.crosstab import write_crosstab
 from lightning_topics.report.facets import facets_of
@@ -22,6 +21,7 @@ from lightning_topics.report.sheets import (
     was_changed,
 )
 from lightning_topics.report.topic_views import shown_topics
+from lightning_topics.run.exploration import Exploration
 
 __all__ = ["was_changed", "write_workbook"]
 

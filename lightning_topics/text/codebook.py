@@ -9,10 +9,10 @@ import scipy.sparse as sp
 
 from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import name_key
-from lightning_topics.text.keywords import LONGEST_KEYWORD, is_description, split_keywords, star_pattern
+from lightning_topics.text.words.keywords import LONGEST_KEYWORD, is_description, split_keywords, star_pattern
 
 if TYPE_CHECKING:  # a codebook is checked before torch is imported
-    from lightning_topics.text.embeddings import Encode
+    from lightning_topics.text.embeddings.vectors import Encode
     from lightning_topics.text.preprocessing import Preprocessing
 
 Codebook = dict[str, list[str]]
@@ -96,7 +96,7 @@ def keyword_matrix(codebook: Codebook, schema: "Preprocessing") -> np.ndarray:
 def entry_vectors(codebook: Codebook, encoder: "Encode | None") -> np.ndarray | None:
     """(entries, width), from each entry's name and items. Without an encoder, each needs a keyword."""
     if encoder is not None and codebook:
-        from lightning_topics.text.embeddings import as_vectors
+        from lightning_topics.text.embeddings.vectors import as_vectors
 
         texts = [f"{name}: {', '.join(items)}" if items else name for name, items in codebook.items()]
         texts = [text.replace("*", "") for text in texts]

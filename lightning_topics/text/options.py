@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 if TYPE_CHECKING:
-    from lightning_topics.text.learning import WordLearner
+    from lightning_topics.text.words.learning import WordLearner
 
 RULES = 3  # the version of the built-in tokenizer's rules
 
@@ -62,7 +62,7 @@ class TextOptions:
 
     @cached_property
     def learner(self) -> "WordLearner":
-        from lightning_topics.text.learning import WordLearner
+        from lightning_topics.text.words.learning import WordLearner
 
         return WordLearner(self)
 

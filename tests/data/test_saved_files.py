@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from lightning_topics import TensorDataModule, TextDataModule, TextTensorDataModule
-from lightning_topics.exploration.reading import read_input
-from lightning_topics.exploration.settings import Settings
+from lightning_topics.jobs.reading.input import read_input
+from lightning_topics.run.settings import Settings
 from tests.corpora import planted_texts
 
 CLEAN = pd.DataFrame(

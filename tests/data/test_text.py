@@ -7,9 +7,9 @@ import scipy.sparse as sp
 from sklearn.feature_extraction.text import CountVectorizer
 
 from lightning_topics import BagOfWordsDataModule, ContrastiveNTM, TextDataModule, Tokenizer
-from lightning_topics.text import store
-from lightning_topics.text.coding import Column
-from lightning_topics.text.counts import as_texts
+from lightning_topics.text.corpus import store
+from lightning_topics.text.corpus.counts import as_texts
+from lightning_topics.text.corpus.metadata import Column
 from tests.corpora import WORDS, planted_counts, planted_texts, same_weights
 
 

@@ -14,7 +14,7 @@ from lightning_topics import (
     TopicModel,
 )
 from lightning_topics.nn.importance import ViewInputs
-from lightning_topics.text import embeddings
+from lightning_topics.text.embeddings import vectors as embeddings
 from lightning_topics.training import fit_quietly
 from tests.corpora import planted_texts, recovers_themes, theme_vectors
 
@@ -82,7 +82,7 @@ def test_a_checkpoint_asks_for_the_users_own_function_again(tmp_path, make_train
     ],
 )
 def test_bad_embeddings_are_refused_before_training(given, message, monkeypatch):
-    monkeypatch.setattr("lightning_topics.text.encoders.find_spec", lambda name: None)
+    monkeypatch.setattr("lightning_topics.text.embeddings.encoders.find_spec", lambda name: None)
     monkeypatch.setattr(Scholar, "initialise", None)
     with pytest.raises(ValueError, match=message):
         TopicModel(4, embeddings=given).fit(TEXTS)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lightning_topics import TopicModel
-from lightning_topics.text.pieces import Pieces
+from lightning_topics.text.passages.pieces import Pieces
 from tests.corpora import THEMES, planted_texts, theme_vectors
 
 SENTENCES = [text.capitalize() + "." for text in planted_texts(400, length=6)]

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from lightning_topics import WLDA, BagOfWordsDataModule, ContrastiveNTM, Scholar, TextDataModule
-from lightning_topics.text.coding import Column
+from lightning_topics.text.corpus.metadata import Column
 from lightning_topics.training import fit_quietly
 from tests.corpora import WORDS, planted_counts, planted_texts, same_weights
 

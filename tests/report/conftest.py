@@ -13,9 +13,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report.page import render_page
-from tests.exploration.conftest import explored, folder, table  # noqa: F401
+from lightning_topics.run.exploration import Exploration
+from tests.jobs.conftest import explored, folder, table  # noqa: F401
 from tests.report.planted import posts, run_of
 
 FIREFOX = os.environ.get("FIREFOX")

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.run import Columns, Origin, Refits, Rows, Run, Tags, Themes, Topics, Words
-from lightning_topics.exploration.settings import Settings
-from lightning_topics.text.passages import by_length, document_proportions
+from lightning_topics.run.parts import Columns, Origin, Refits, Rows, Run, Tags, Themes, Topics, Words
+from lightning_topics.run.settings import Settings
+from lightning_topics.text.passages.by_length import by_length, document_proportions
 from tests.analysis.runs import changed
 
 WORDS = [

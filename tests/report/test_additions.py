@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from lightning_topics.analysis.edits import Edits
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.run import Codes
-from lightning_topics.exploration.coding import with_coder
 from lightning_topics.report.workbook import write_workbook
+from lightning_topics.run.coded import with_coder
+from lightning_topics.run.edits import Edits
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.parts import Codes
 from tests.analysis.runs import changed
 from tests.report.conftest import follow, labels, listed, saved_table
 from tests.report.planted import RISING, STEADY, WORDS, posts, run_of

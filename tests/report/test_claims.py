@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.stability import Fit, stability_table
+from lightning_topics.analysis.stats.stability import Fit, stability_table
+from lightning_topics.run.exploration import Exploration
 from tests.analysis.runs import changed
 from tests.report.conftest import download, follow, listed, saved_table
 from tests.report.planted import RISING, STEADY, posts, run_of

@@ -4,10 +4,10 @@ import os
 
 from playwright.sync_api import expect
 
-from lightning_topics.analysis.edits import Edits, Suggestion
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.exploration.edits_file import read_edits
 from lightning_topics.report.page import render_page
+from lightning_topics.run.edits import Edits, Suggestion
+from lightning_topics.run.edits_file import read_edits
+from lightning_topics.run.exploration import Exploration
 from tests.analysis.runs import changed
 from tests.report.conftest import chromium_only, download, follow
 from tests.report.planted import WORDS

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from lightning_topics.analysis.edits import Edits
-from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.run.edits import Edits
+from lightning_topics.run.exploration import Exploration
 from tests.analysis.runs import changed
 from tests.report.conftest import chromium_only, download, follow, labels, saved_table
 from tests.report.planted import DESKS, RISING, STEADY, posts, run_of

@@ -5,9 +5,9 @@ import gzip
 import re
 from zipfile import ZipFile
 
-from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report.page import render_page
 from lightning_topics.report.workbook import write_workbook
+from lightning_topics.run.exploration import Exploration
 from tests.analysis.runs import changed
 from tests.report.planted import posts, run_of
 

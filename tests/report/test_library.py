@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import pack_library
+from lightning_topics.run.exploration import Exploration
 from tests.report.planted import posts, run_of
 
 TABLE = posts()

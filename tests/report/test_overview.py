@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from lightning_topics.analysis.edits import Edits
-from lightning_topics.analysis.exploration import Exploration
-from lightning_topics.analysis.run import Columns
+from lightning_topics.run.edits import Edits
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.parts import Columns
 from tests.analysis.runs import changed
 from tests.report.conftest import download, follow, labels
 from tests.report.planted import posts

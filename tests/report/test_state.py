@@ -4,8 +4,8 @@ import html
 
 from playwright.sync_api import expect
 
-from lightning_topics.analysis.edits import Edits
-from lightning_topics.analysis.exploration import Exploration
+from lightning_topics.run.edits import Edits
+from lightning_topics.run.exploration import Exploration
 from tests.report.conftest import follow
 
 

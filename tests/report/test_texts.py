@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report import page as page_module
+from lightning_topics.run.exploration import Exploration
 from tests.analysis.runs import changed
 from tests.report.conftest import download, follow, labels, listed
 from tests.report.planted import DESKS, posts, run_of

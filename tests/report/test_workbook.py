@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 from openpyxl.utils.escape import unescape
 
-from lightning_topics.analysis.edits import Edits
-from lightning_topics.analysis.exploration import Exploration
 from lightning_topics.report import sheets
 from lightning_topics.report.workbook import was_changed, write_workbook
+from lightning_topics.run.edits import Edits
+from lightning_topics.run.exploration import Exploration
 from tests.analysis.runs import changed
 from tests.report.planted import posts, run_of
 

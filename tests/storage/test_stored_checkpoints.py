@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import lightning_topics as lt
-from lightning_topics.text.store import open_corpus
+from lightning_topics.text.corpus.store import open_corpus
 from tests.corpora import theme_vectors
 from tests.stored import DATED, FIXTURES, TABLE, outputs
 

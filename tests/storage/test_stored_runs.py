@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import lightning_topics as lt
-from lightning_topics.exploration.archive import load_run, save_run
+from lightning_topics.run.archive import load_run, save_run
 from tests.corpora import theme_vectors
 from tests.stored import FIXTURES, NEW, TABLE
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from lightning_topics import BagOfWordsDataModule, TextDataModule
-from lightning_topics.text.counts import as_texts
+from lightning_topics.text.corpus.counts import as_texts
 from lightning_topics.text.preprocessing import Preprocessing
 from tests.corpora import WORDS, planted_texts
 

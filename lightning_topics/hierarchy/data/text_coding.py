@@ -14,7 +14,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.data.labelled_tensor import sparse_tensor
 from lightning_topics.tables.time_bins import bin_dates
 from lightning_topics.text.preprocessing import Preprocessing
-from lightning_topics.text.tokenizer import Tokenize
+from lightning_topics.text.words.tokenizer import Tokenize
 
 
 @dataclass(frozen=True)

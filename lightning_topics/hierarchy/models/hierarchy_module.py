@@ -39,7 +39,7 @@ from lightning_topics.models.checkpoint import (
 from lightning_topics.models.checkpoint_io import use_whole_checkpoints
 from lightning_topics.models.guards import refuse_half_precision
 from lightning_topics.storage.checkpoint_formats import migrate
-from lightning_topics.text.tokenizer import Tokenize
+from lightning_topics.text.words.tokenizer import Tokenize
 
 DEFAULT_STEPS = 200
 

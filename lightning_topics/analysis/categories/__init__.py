@@ -1,0 +1,1 @@
+"""People's codes, the model that learns from them, and the figures that they correct."""

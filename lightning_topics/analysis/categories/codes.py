@@ -1,0 +1,40 @@
+"""People's codes as a table of booleans, and back."""
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.stats.pooling import in_order
+from lightning_topics.errors import InputError
+from lightning_topics.tables.categories import as_codes, tidy_cells
+
+MAX_CATEGORIES = 1_000
+SEPARATOR = "; "
+
+
+def split_codes(cells: pd.Series) -> pd.Series:
+    """One code an element, indexed by its row's position. "a; b" is two, and unlike spellings are joined."""
+    parts = tidy_cells(cells).reset_index(drop=True).dropna().str.split("[;；]", regex=True).explode()
+    codes = as_codes(parts)[0].dropna()
+    return codes[~pd.MultiIndex.from_arrays([codes.index, codes]).duplicated()]
+
+
+def code_table(cells: pd.Series) -> pd.DataFrame:
+    """rows × categories: whether each row was given each code. A row that nobody coded has none."""
+    codes = split_codes(cells)
+    categories = pd.Index(in_order(codes), dtype=object)
+    if len(categories) > MAX_CATEGORIES:
+        raise InputError(
+            f"The codes hold {len(categories):,} different categories, and the limit is {MAX_CATEGORIES:,}. "
+            "Check that the column holds codes, and not comments or ids."
+        )
+    table = np.zeros((len(cells), len(categories)), bool)
+    table[codes.index.to_numpy(int), categories.get_indexer(codes)] = True
+    return pd.DataFrame(table, cells.index, categories)
+
+
+def joined(table: pd.DataFrame) -> pd.Series:
+    """Each row's categories as "a; b", or None where it has none."""
+    cells, names = np.full(len(table), None, object), table.columns.tolist()
+    for row, column in zip(*np.nonzero(table.to_numpy()), strict=True):
+        cells[row] = names[column] if cells[row] is None else cells[row] + SEPARATOR + names[column]
+    return pd.Series(cells, table.index, object)

@@ -1,0 +1,221 @@
+"""Shares of people's categories in all rows, from a coder's probabilities and a random sample of codes.
+
+With f a row's probability of a category, y its code and π its chance of being coded, the outcome
+
+    f + (y − f) / π  where the row is coded,    f  elsewhere
+
+has the mean of y, however wrong the coder is. Means and regressions of it are the corrected figures
+(Angelopoulos et al. 2023; Egami et al. 2023). A better coder only narrows their intervals.
+
+The errors of a rare category often look too calm, because the few large ones were not drawn. So where the
+coder itself expects more error than the codes show, half of that shortfall is added to the variance; and so
+is the variance that one more miscoded row would bring.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.categories.agreement import precision_and_recall
+from lightning_topics.analysis.categories.random_sample import coding_rates
+from lightning_topics.analysis.stats.design import Contrast, Design
+from lightning_topics.analysis.stats.effects import Effect, effects_table, fitted_contrasts, tested
+from lightning_topics.analysis.stats.means import Means, as_weights, cell_means, score_interval, sums
+from lightning_topics.analysis.stats.trends import Cells, group_cells, one_cell, period_cells
+from lightning_topics.tables.time_bins import TimeBins
+
+FEWEST_CODES = 10  # in a group or period, for a corrected figure
+
+
+class Corrected(NamedTuple):
+    outcomes: np.ndarray  # (rows, categories)
+    cells: np.ndarray  # of each coded row, as are the next two
+    parts: np.ndarray  # its part of its cell's correction
+    stretch: np.ndarray  # what stands for 1 / π
+
+
+@dataclass
+class CodedSample:
+    """Each has a row for each document that counts."""
+
+    codes: pd.DataFrame  # a `code_table`
+    probabilities: pd.DataFrame  # a coded row's must not have seen its own code
+    waves: Any = None  # rows that arrived together, and so had one chance of being coded
+    weights: Any = None
+    clusters: pd.Series | None = None
+    random: bool = True  # otherwise nothing can be corrected
+
+    @cached_property
+    def notes(self) -> list[str]:
+        if not self.random or not (waiting := int(((self.rates == 0) & (self._given > 0)).sum())):
+            return []
+        return [
+            f"The categories' figures leave out {waiting:,} rows that were added with no codes yet. "
+            "To bring them in, code a sample of them, which `sample` draws."
+        ]
+
+    @cached_property
+    def coded(self) -> np.ndarray:
+        return self.codes.to_numpy(bool).any(1) & (self._given > 0)
+
+    @cached_property
+    def rates(self) -> np.ndarray:
+        return coding_rates(self.coded, self.waves, self._given > 0)
+
+    @cached_property
+    def counted(self) -> np.ndarray:
+        """The weights, with 0 in the waves that have no code."""
+        return self._given * (self.rates > 0)
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """(coded rows, categories) y − f."""
+        return self.codes.to_numpy(float)[self.coded] - self.probabilities.to_numpy()[self.coded]
+
+    @cached_property
+    def unseen(self) -> np.ndarray:
+        """(coded rows, categories) how far the squared errors fall short of what the coder itself expects."""
+        chances = self.probabilities.to_numpy()[self.coded]
+        return (chances * (1 - chances) - self.errors**2) * (1 - self.rates[self.coded])[:, None]
+
+    def corrected(self, cells: np.ndarray, size: int) -> Corrected:
+        """For rows in `size` cells. Those at −1 form one more.
+
+        The codes of a cell stand for exactly its weight, so one that drew more codes is corrected no more.
+        """
+        cells, weights = cells % (size + 1), self.counted
+        own, stands_for = cells[self.coded], weights[self.coded] / self.rates[self.coded]
+        parts = stands_for / np.bincount(own, stands_for)[own]
+        stretch = parts * np.bincount(cells, weights)[own] / weights[self.coded]
+        corrections = sums(self.errors, own, size + 1, parts)
+        outcomes = self.probabilities.to_numpy(float) + corrections[cells]
+        outcomes[self.coded] += stretch[:, None] * (self.errors - corrections[own])
+        return Corrected(outcomes, own, parts, stretch)
+
+    @cached_property
+    def _given(self) -> np.ndarray:
+        return as_weights(self.weights, len(self.codes))
+
+
+def category_shares(
+    sample: CodedSample, groups: pd.Series | None = None, bins: TimeBins | None = None
+) -> pd.DataFrame:
+    """The part of the documents that have each `category`: overall, in each `group` and in each `period`.
+
+    `share`, `low` and `high` are blank where fewer than FEWEST_CODES of the `documents` were `coded`.
+    """
+    layouts = [one_cell(len(sample.codes))]
+    layouts += [] if groups is None else [group_cells(groups)]
+    layouts += [] if bins is None else [period_cells(bins)]
+    table = pd.concat([_cell_shares(sample, cells) for cells in layouts], ignore_index=True)
+    columns = ["category", "group", "period", "share", "low", "high", "documents", "effective", "coded"]
+    return table.reindex(columns=columns).astype({"group": object, "period": object})
+
+
+def category_summary(sample: CodedSample, tags: pd.DataFrame) -> pd.DataFrame:
+    """Each category's overall share, the coder's precision and recall on the coded rows, and `more_codes`.
+
+    That is about how many more would halve the interval. It is blank where coding every row would not.
+    """
+    given = sample.codes.to_numpy(bool)
+    checked = given.any(1)
+    table = category_shares(sample)[["category", "share", "low", "high"]]
+    table = table.join(precision_and_recall(given[checked], tags.to_numpy(bool)[checked]))
+    return table.assign(more_codes=_codes_to_halve(sample) if table["share"].notna().any() else np.nan)
+
+
+def category_effects(sample: CodedSample, design: Design) -> pd.DataFrame:
+    """As `estimate_effects`, with `category` for the topic."""
+    table = effects_table(category_contrasts(sample, design, all_pairs=False), sample.codes.columns)
+    return table.rename(columns={"topic": "category"})
+
+
+def category_contrasts(sample: CodedSample, design: Design, all_pairs: bool = True) -> list[Effect]:
+    """As `estimate_contrasts`. A level with too few codes has no estimate."""
+    design = design.within(sample.counted > 0)
+    if not design.terms:
+        return []
+    coded, levels = sample.coded[design.rows], design.levels
+    # With the first labels as its cells, their differences are exactly those between `category_shares`.
+    cells, size = np.full(len(sample.codes), -1), 0
+    for labels in list(levels.values())[:1]:
+        cells[design.rows], size = pd.factorize(labels)[0], labels.nunique()
+    outcomes, _, _, stretch = sample.corrected(cells, size)
+    inside = design.rows[sample.coded]
+    influences = design.influences()[:, coded] * stretch[inside]
+    sizes = {name: labels[coded].value_counts() for name, labels in levels.items()}
+    unseen, usual = sample.unseen[inside], np.square(sample.errors).mean(0)
+
+    effects = []
+    for contrast, fit in fitted_contrasts(outcomes, design, all_pairs):
+        if reason := _why_uncorrected(contrast, sample, sizes, coded.sum()):
+            effects.append(tested(contrast._replace(no_interval=reason, estimable=False), fit))
+            continue
+        squares = np.square(contrast.weights @ influences)
+        one_more = (squares**1.5).sum() / max(np.sqrt(squares).sum() / 2, 1e-300)
+        fit = fit._replace(
+            errors=np.sqrt(fit.errors**2 + np.maximum(squares @ unseen, 0) / 2 + one_more),
+            pooled=np.maximum(fit.pooled, np.sqrt(squares.sum() * usual)),
+            freedom=np.minimum(fit.freedom, max(squares.sum() ** 2 / max(squares @ squares, 1e-300) - 1, 1)),
+        )
+        effects.append(tested(contrast, fit))
+    return effects
+
+
+def _why_uncorrected(contrast: Contrast, sample: CodedSample, sizes: dict[str, pd.Series], codes: int) -> str:
+    term = contrast.term
+    if not contrast.estimable:
+        return contrast.no_interval
+    if not sample.random:
+        return "the codes are no random sample"
+    if term.level is None:
+        return f"fewer than {FEWEST_CODES} documents are coded" if codes < FEWEST_CODES else ""
+    thin = [
+        str(side)
+        for side in (term.level, term.reference)
+        if sizes[term.covariate].get(side, 0) < FEWEST_CODES
+    ]
+    return f"fewer than {FEWEST_CODES} documents of {' and of '.join(thin)} are coded" if thin else ""
+
+
+def _cell_means(sample: CodedSample, cells: Cells) -> tuple[Means, np.ndarray, np.ndarray]:
+    """The corrected means; each cell's codes; and 1 / their effective number."""
+    size = len(cells.labels)
+    outcomes, own, parts, _ = sample.corrected(cells.codes, size)
+    found = cell_means(outcomes, cells.codes, size, sample.counted, sample.clusters, cells.fewest)
+    codes, step = (np.bincount(own, weights, size + 1)[:size] for weights in (None, parts**2))
+    unseen = np.maximum(sums(sample.unseen, own, size + 1, parts**2)[:size], 0) / 2
+    return found._replace(variances=found.variances + unseen), codes, step
+
+
+def _interval(found: Means, step: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    # A share that is too high can also come from the coder, so the interval leans less than Wilson's does.
+    freedom = np.minimum(found.freedom, np.maximum(1 / np.maximum(step, 1e-12) - 1, 1))
+    return score_interval(found.means, found.variances + step[:, None] ** 2, freedom, step[:, None] / 4)
+
+
+def _cell_shares(sample: CodedSample, cells: Cells) -> pd.DataFrame:
+    found, codes, step = _cell_means(sample, cells)
+    known = ((codes >= FEWEST_CODES) & sample.random)[:, None]
+    figures = zip(("share", "low", "high"), (found.means.clip(0, 1), *_interval(found, step)), strict=True)
+    labels = cells.labels.assign(documents=found.documents, effective=found.effective, coded=codes)
+    table = pd.DataFrame({"category": sample.codes.columns}).merge(labels, how="cross")
+    return table.assign(**{name: np.where(known, values, np.nan).T.ravel() for name, values in figures})
+
+
+def _codes_to_halve(sample: CodedSample) -> np.ndarray:
+    """The part of the variance that comes from not coding every row falls as 1 / codes − 1 / rows."""
+    whole = one_cell(len(sample.codes))
+    found, (codes,), step = _cell_means(sample, whole)
+    (rows,), parts = found.documents, sample.corrected(whole.codes, 1).parts
+    spread = np.square(sample.errors - parts @ sample.errors) * (1 - sample.rates[sample.coded])[:, None]
+    curable = parts**2 @ spread + np.maximum(parts**2 @ sample.unseen, 0) / 2
+    totals = np.geomspace(codes, rows, 200)
+    cured = (1 / codes - 1 / totals) / max(1 / codes - 1 / rows, 1e-12)
+    variances = found.variances - cured[:, None] * np.minimum(curable, found.variances)
+    low, high = _interval(found._replace(variances=variances), step * codes / totals)
+    halved = high - low <= (high - low)[0] / 2
+    return np.where(halved.any(0), np.ceil((totals[halved.argmax(0)] - codes) / 10) * 10, np.nan)

@@ -1,0 +1,1 @@
+"""Names, words and quotes that show what a topic is about."""

@@ -1,0 +1,111 @@
+"""The names that topics and families have until somebody names them. They are made once, and stored."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lightning_topics.analysis.family_names import family_words, function_words, repeats
+from lightning_topics.analysis.names.terms import Term, scored_terms
+
+_CANDIDATE_WORDS = 300
+_READ_TEXTS = 1_000
+_READ_CHARACTERS = 60_000  # of one topic
+_TEXT_CHARACTERS = 1_000
+_TERMS = 3
+_WEAK = 0.2  # of the best term's score, below which a third term adds only length
+_NAME_WORDS = 6
+_NAME_CHARACTERS = 48
+
+
+class Labels(NamedTuple):
+    topics: list[str]
+    families: list[str]
+
+
+def label_run(
+    texts: Sequence[str],
+    shares: np.ndarray,
+    word_scores: np.ndarray,
+    families: Sequence[int],
+    vocabulary: Sequence[str],
+    kept: Labels | None = None,
+) -> Labels:
+    """Names such as "Health care, prescription drugs". None repeats a word, and no two share a term.
+
+    Args:
+        texts: the passages that count.
+        shares: (texts, topics).
+        word_scores: (topics, words) relevance.
+        families: each topic's, numbered from 0; or empty.
+        vocabulary: one word or phrase a column.
+        kept: the names of the first topics and families, which an update leaves as they are.
+    """
+    kept = kept or Labels([], [])
+    scores = np.where(function_words(word_scores, vocabulary), 0, word_scores.clip(0))
+    main = shares.argmax(1)
+    terms = []
+    for topic, own in enumerate(scores):
+        best = [word for word in np.argsort(-own, kind="stable")[:_CANDIDATE_WORDS] if own[word] > 0]
+        relevance = {vocabulary[word]: own[word] / own.max() for word in best}
+        terms.append(scored_terms(_some(texts, np.flatnonzero(main == topic)), relevance))
+    keys = sorted({key for own in terms for key in own})
+    table = np.array([[own.get(key, Term("", 0)).score for key in keys] for own in terms])
+    spelled = {key: term.spelling for own in terms for key, term in own.items()}
+    # A term that a neighbour could claim as well says less about this topic.
+    table *= np.sqrt(table / np.maximum(table.sum(0), 1e-300))
+
+    taken = {term for name in kept.topics for term in name.lower().split(", ")}
+    chosen: list[list[str]] = [[] for _ in terms]
+    weak = _WEAK * table.max(1, initial=0)
+    for place in np.argsort(-table, axis=None, kind="stable")[: np.count_nonzero(table)]:
+        topic, key = place // len(keys), keys[place % len(keys)]
+        if len(chosen[topic]) == 2 and table.flat[place] < weak[topic]:
+            continue
+        if topic >= len(kept.topics) and key not in taken and _fits(key, chosen[topic]):
+            chosen[topic].append(key)
+            taken.add(key)
+    names = [
+        _name(terms[topic][key].spelling for key in own) or f"Topic {topic}"
+        for topic, own in enumerate(chosen)
+    ]
+    shared = family_words(table, shares.mean(0), families, keys) if len(families) and keys else {}
+    family_names = [
+        _name(spelled[key] for key in _fitting(shared.get(family, []))) or f"Family {family}"
+        for family in range(max(families, default=-1) + 1)
+    ]
+    return Labels(kept.topics + names[len(kept.topics) :], kept.families + family_names[len(kept.families) :])
+
+
+def plain_name(words: Iterable[str]) -> str:
+    """The first three of some leading words that repeat nothing."""
+    return ", ".join(_fitting(words))
+
+
+def _fitting(terms: Iterable[str]) -> list[str]:
+    chosen: list[str] = []
+    for term in terms:
+        if _fits(term, chosen):
+            chosen.append(term)
+    return chosen
+
+
+def _fits(term: str, chosen: list[str]) -> bool:
+    if len(chosen) == _TERMS:
+        return False
+    name = ", ".join([*chosen, term])
+    short = len(name.split()) <= _NAME_WORDS and len(name) <= _NAME_CHARACTERS
+    return not chosen or (short and not any(repeats(term, other) for other in chosen))
+
+
+def _name(spellings: Iterable[str]) -> str:
+    """With a capital, unless the first word has its own, as iPhone does."""
+    name = ", ".join(spellings)
+    return name[0].title() + name[1:] if name and name.split()[0].islower() else name
+
+
+def _some(texts: Sequence[str], places: np.ndarray) -> list[str]:
+    """A random few, each once: many copies of one text must not make a phrase of its every pair of words."""
+    drawn = np.random.default_rng(0).permutation(places)[:_READ_TEXTS]
+    distinct = list(dict.fromkeys(texts[place][:_TEXT_CHARACTERS] for place in drawn))
+    return distinct[: np.searchsorted(np.cumsum([len(text) for text in distinct]), _READ_CHARACTERS) + 1]

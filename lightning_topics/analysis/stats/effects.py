@@ -1,0 +1,122 @@
+"""How each topic's share differs with the covariates."""
+
+from collections.abc import Sequence
+from itertools import count, islice, product
+from string import ascii_uppercase
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri, stdtr, stdtrit  # scipy.stats would add half a second to each start
+
+from lightning_topics.analysis.stats.design import Contrast, Design, Term
+from lightning_topics.analysis.stats.holm import CLEAR, holm
+from lightning_topics.analysis.stats.regression import Regression, clustered_regression
+
+COLUMNS = [
+    *("topic", "term", "estimate", "low", "high", "p_value", "p_adjusted"),
+    *("covariate", "level", "reference", "documents", "clustered", "degrees_of_freedom"),
+]
+
+
+class Effect(NamedTuple):
+    """One contrast, for every topic. The arrays are (topics,). With no interval, all but the estimate are
+    NaN; and so is that, for levels that cannot be compared."""
+
+    term: Term
+    estimate: np.ndarray
+    reach: np.ndarray  # half the width of the 95% interval
+    p_value: np.ndarray
+    p_adjusted: np.ndarray
+    freedom: float
+    no_interval: str  # why there is none, or ""
+
+
+def estimate_effects(shares: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """One row for each term and topic, from (documents, topics) shares.
+
+    The estimate is a difference in mean share, given the fitted topics and with the other covariates held
+    fixed: a level against its reference, or one unit more of a number. `low` and `high` bound a 95% interval.
+    `p_adjusted` is Holm's correction over a term's topics, which allows for shares that sum to one.
+    """
+    return effects_table(estimate_contrasts(shares, design), shares.columns)
+
+
+def effects_table(effects: Sequence[Effect], topics: pd.Index) -> pd.DataFrame:
+    tables = []
+    for effect in effects:
+        term, estimate = effect.term, effect.estimate
+        values = (
+            *(topics, term.name, estimate, estimate - effect.reach, estimate + effect.reach),
+            *(effect.p_value, effect.p_adjusted),
+            *(term.covariate, term.level, term.reference, term.documents, term.clustered, effect.freedom),
+        )
+        tables.append(pd.DataFrame(dict(zip(COLUMNS, values, strict=True))))
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS)
+
+
+def estimate_contrasts(shares: pd.DataFrame, design: Design, all_pairs: bool = False) -> list[Effect]:
+    """The effects of `Design.contrasts`. A pair gets what a change of reference would give it."""
+    return [
+        tested(contrast, fit if design.guarded else fit._replace(pooled=fit.errors))
+        for contrast, fit in fitted_contrasts(shares.to_numpy(np.float64), design, all_pairs)
+    ]
+
+
+def fitted_contrasts(
+    values: np.ndarray, design: Design, all_pairs: bool
+) -> list[tuple[Contrast, Regression]]:
+    """Each contrast with its own row of the regression of (documents, columns) values."""
+    outcomes, contrasts, fits = values[design.rows], design.contrasts(all_pairs), dict[int, Regression]()
+    for clustered in {term.clustered for term in design.terms}:
+        places = [place for place, one in enumerate(contrasts) if one.term.clustered == clustered]
+        weights = np.array([contrasts[place].weights for place in places])
+        fit = clustered_regression(design.matrix, outcomes, design.units(clustered), weights, design.weights)
+        fits |= {place: Regression(*own) for place, *own in zip(places, *fit, strict=True)}
+    return [(contrast, fits[place]) for place, contrast in enumerate(contrasts)]
+
+
+def tested(contrast: Contrast, fit: Regression) -> Effect:
+    term, _, no_interval, estimable = contrast
+    estimate = fit.estimates if estimable else np.full_like(fit.estimates, np.nan)
+    freedom = np.nan if no_interval else float(fit.freedom)
+    # The floor keeps rounding noise in a share that never varies from passing for an effect.
+    reach, p_values = guarded_test(estimate, np.maximum(fit.errors, 1e-12 / term.spread), fit.pooled, freedom)
+    return Effect(term, estimate, reach, p_values, holm(p_values), freedom, no_interval)
+
+
+def guarded_test(
+    estimate: np.ndarray, error: np.ndarray, pooled: np.ndarray, freedom: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Half the width of a difference's 95% interval, and its p-value.
+
+    A small group that happens to hold no text on a topic shows no variance, and so seems clearly lower.
+    Were there no difference, it would vary as the rest do. So zero is tested with the larger of `error` and
+    `pooled`, and a value between zero and the estimate with a variance that lies as far between the two.
+    """
+    quantile = stdtrit(freedom, 0.975)
+    larger = np.maximum(error, pooled * ndtri(0.975) / quantile)  # `pooled` rests on all rows, and needs no t
+    lean = quantile**2 * (larger**2 - error**2) / (2 * np.maximum(np.abs(estimate), quantile * larger))
+    return lean + np.hypot(lean, quantile * error), 2 * stdtr(freedom, -np.abs(estimate / larger))
+
+
+def column_letters(size: int) -> list[str]:
+    """A, B, …, Z, AA, AB, …"""
+    letters = ("".join(own) for length in count(1) for own in product(ascii_uppercase, repeat=length))
+    return list(islice(letters, size))
+
+
+def significance_letters(effects: Sequence[Effect], levels: Sequence[str], topics: Any) -> pd.DataFrame:
+    """topics × levels: the `column_letters` of the levels that each one is clearly above, as in "A C".
+
+    `effects` holds all pairs of one covariate's levels.
+    """
+    places = {level: place for place, level in enumerate(levels)}
+    above = np.zeros((len(topics), len(levels), len(levels)), bool)
+    for effect in effects:
+        if effect.term.level in places and effect.term.reference in places:
+            first, second = places[effect.term.level], places[effect.term.reference]
+            above[:, first, second] = (effect.p_adjusted < CLEAR) & (effect.estimate > 0)
+            above[:, second, first] = (effect.p_adjusted < CLEAR) & (effect.estimate < 0)
+    letters = np.array(column_letters(len(levels)))
+    return pd.DataFrame([[" ".join(letters[cell]) for cell in row] for row in above], topics, list(levels))

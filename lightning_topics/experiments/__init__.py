@@ -1,0 +1,1 @@
+"""The researcher's studies: plans, scores over seeds, and their page."""

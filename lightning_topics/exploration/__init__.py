@@ -1,1 +1,0 @@
-"""The analyst's job, from a table of texts to a run's folder."""

@@ -1,0 +1,1 @@
+"""The analyst's jobs, a file each. `reading/` and `fitting/` serve them."""

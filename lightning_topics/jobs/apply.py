@@ -1,0 +1,234 @@
+"""New rows, tagged with the topics of an earlier run."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.errors import InputError
+from lightning_topics.jobs import outputs
+from lightning_topics.jobs.fitting.run_model import new_subjects, tag_texts
+from lightning_topics.jobs.progress import Countdown, Say, sayer
+from lightning_topics.jobs.reading.input import clean_texts, is_column, own_vectors
+from lightning_topics.jobs.reading.new_rows import Repeats, file_form, other_language
+from lightning_topics.jobs.results import Results, as_results
+from lightning_topics.run.coded import predicted, stored_coding
+from lightning_topics.run.parts import Codes
+from lightning_topics.run.tagged import document_columns
+from lightning_topics.tables.categories import as_codes
+from lightning_topics.tables.columns import find_column, listing, refuse_repeats
+from lightning_topics.tables.folders import source_files
+from lightning_topics.tables.readers import is_path, open_texts
+from lightning_topics.tables.spreadsheet import with_columns, write_csv
+
+_SET_ASIDE = {"placeholder": "placeholders", "no answer": "no answer", "duplicate": "duplicates"}
+_SEARCHED_ROWS = 10_000  # of a large file, for a new subject
+_MORE_UNPLACED = 0.1  # by how much the part of the new rows with no topic must pass the run's own
+_SUBJECT_WORDS = 6
+
+
+class Tagging(NamedTuple):
+    """`counts` has a row for each `topic`, and last one for none: its `name`, whether it is `hidden`, and its
+    `documents` and their `fraction` beside `run_documents` and `run_fraction`."""
+
+    table: pd.DataFrame | None  # the tagged rows, unless they were written to a file
+    counts: pd.DataFrame
+    notes: list[str]
+
+
+def apply(
+    run: Results | str | os.PathLike[str],
+    source: Any,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    text_column: str | list[str] | None = None,
+    progress: bool = True,
+    model: Any = None,
+    tokenizer: Callable[[str], list[str]] | None = None,
+    embeddings: Any = None,
+    **options: Any,
+) -> Tagging:
+    """Give each row of `source` the columns that the run's documents.csv adds, with the run's edits.
+
+    Args:
+        run: what `explore` returned, or the folder that it wrote.
+        source: anything that `explore` reads.
+        out: the CSV file to write, a few thousand rows at a time. With None the rows are returned.
+        overwrite: replace an existing file. An input is never replaced.
+        text_column: where it differs from the run's.
+        progress: print the time left, and the notes.
+        model: your own model's class, if the run used one. Likewise `tokenizer` and `embeddings`.
+        options: `encoding`, `separator`, `skip_rows` and `sheet`, where they differ from the run's.
+    """
+    found, say = as_results(run), sayer(progress)
+    target = None if out is None else _checked_output(out, overwrite, source, found)
+    source = list(source) if isinstance(source, Iterator) else source
+    names = [text_column] if isinstance(text_column, str) else text_column or found.run.columns.text
+    form = file_form(found.run, source, options)
+
+    def chunks(notify: Say = lambda note: None) -> Iterator[pd.DataFrame]:
+        yield from open_texts(source, names, notify=notify, leave_out=[target] if target else [], **form)[1]
+
+    notes: list[str] = []
+    header, total = _survey(chunks(notes.append), names, text_column is None)
+    if options.get("skip_rows") is None and form["skip_rows"]:
+        notes.append(f"As in the run, {form['skip_rows']} rows under the header were skipped (skip_rows).")
+    column = None
+    if embeddings is None and found.run.columns.vectors:
+        embeddings = str(find_column(header, found.run.columns.vectors))
+    if is_column(pd.DataFrame(columns=header), embeddings):
+        column, embeddings = embeddings, None
+    embeddings = own_vectors(pd.DataFrame(index=range(total)), embeddings)
+    fitted = found.model.load(found.run, model=model, tokenizer=tokenizer, embeddings=embeddings)
+    tagger = _Tagger(found, fitted, total)
+
+    def tables() -> Iterator[pd.DataFrame]:
+        countdown, start = Countdown(say), 0
+        for chunk in chunks():
+            table = chunk.reindex(columns=header)
+            rows = slice(start, start := start + len(table))
+            vectors = embeddings[rows] if isinstance(embeddings, np.ndarray) else embeddings
+            yield tagger.tag(table, names, own_vectors(table, column) if column else vectors)
+            countdown.reached(start, total, "rows")
+
+    table = None
+    if target is None:
+        table = pd.concat(tables())
+        kept = isinstance(source, pd.DataFrame | pd.Series)
+        table.index = source.index[len(source) - len(table) :] if kept else pd.RangeIndex(len(table))
+    else:
+        write_csv(tables(), target.resolve())  # a link stays a link
+    notes += tagger.notes()
+    say(f"Tagged {total:,} rows.")
+    for note in notes:
+        say(f"  {note}")
+    return Tagging(table, tagger.counts(), notes)
+
+
+class _Tagger:
+    """Tags one chunk after another, and keeps the tallies that are compared with the run's."""
+
+    def __init__(self, found: Results, model: Any, total: int) -> None:
+        self.found, self.model, self.repeats = found, model, Repeats(found.run)
+        self.topics, self.aside = Counter[Any](), Counter[str]()
+        self.step = -(-total // _SEARCHED_ROWS)
+        self.searched: list[str] = []
+        self.vectors: list[Any] = []  # of the searched texts, where the user gives them
+        self.encoder: Any = None
+
+    def tag(self, table: pd.DataFrame, columns: list[str], embeddings: Any) -> pd.DataFrame:
+        run, named = self.found.run, table.rename(columns=str)
+        texts = clean_texts(named, columns)
+        rows = self.repeats.among(texts)
+        tags, known_words, placed = tag_texts(self.model, texts, embeddings, ~rows["placeholder"].to_numpy())
+        rows = rows.assign(known_words=known_words, placed=placed)
+        rows.index += self.aside.total()
+        codes = Codes()
+        if run.codes.coder:
+            guess = is_column(named, run.columns.guess) and find_column(named.columns, str(run.columns.guess))
+            guesses = as_codes(named[guess])[0] if guess else None
+            codes = stored_coding(predicted(run, tags, texts, guesses), codes)
+        mentions = None if run.tags.mentions is None else tags.mentions
+        added = document_columns(
+            rows, tags.shares, mentions, self.found.naming, self.repeats.dropping, codes.answers
+        )
+
+        self.aside.update(added["set_aside"])
+        self.topics.update(added["main_topic"][added["set_aside"] == ""].fillna(-1))
+        chosen = np.flatnonzero((rows.index % self.step == 0) & ~rows["placeholder"] & ~rows["duplicate"])
+        self.searched += [texts[row] for row in chosen]
+        if isinstance(embeddings, np.ndarray):
+            self.vectors.append(embeddings[chosen])
+        else:
+            self.encoder = embeddings
+        return with_columns(table, added)
+
+    def counts(self) -> pd.DataFrame:
+        """Rows without a known word have no topic. Those that are set aside otherwise are not counted."""
+        found = self.found
+        table = found.topics[["topic", "name", "hidden"]].astype({"topic": "Int64"})
+        table = table.reindex(range(len(table) + 1)).fillna({"name": "(no topic)", "hidden": False})
+        wordless = int((found.rows["set_aside"] == "no known word").sum())
+        new = [
+            *(self.topics[topic] for topic in found.members),
+            self.topics[-1] + self.aside["no known word"],
+        ]
+        for prefix, sizes in ("", new), ("run_", [*found.topics["documents"], found.unplaced + wordless]):
+            table[f"{prefix}documents"] = sizes
+            table[f"{prefix}fraction"] = np.divide(sizes, max(sum(sizes), 1))
+        return table.astype({"hidden": bool})
+
+    def notes(self) -> list[str]:
+        run = self.found.run
+        notes = [
+            f"Left out of the counts as {label}: {self.aside[kind]:,} of the rows."
+            for kind, label in _SET_ASIDE.items()
+            if self.aside[kind]
+        ]
+        if (
+            run.asked["drop_duplicates"] is False
+            and (repeated := _repeated(self.searched))
+            and self.step == 1
+        ):
+            notes.append(
+                f"{repeated:,} rows repeat an earlier text. As in the run, every one of them counts."
+            )
+        if run.codes.coder:
+            notes.append(
+                "Counts of `category` in this file are uncorrected: they hold the coder's mistakes. For "
+                "figures with intervals, `update` the run with it, and code a `sample` of the new rows."
+            )
+        if reason := other_language(run, self.searched):
+            notes.append(f"Warning: {reason[0].lower()}{reason[1:]} Their tags mean little.")
+        else:
+            vectors = np.vstack(self.vectors) if self.vectors else self.encoder
+            notes += [
+                f"Warning: the file has a subject that the run lacks: {', '.join(words[:_SUBJECT_WORDS])}. "
+                "Its rows are filed under other topics here. `update` gives it a topic of its own."
+                for words in new_subjects(self.model, run, self.searched, vectors)
+            ]
+        none = self.counts().iloc[-1]
+        if none["fraction"] > none["run_fraction"] + _MORE_UNPLACED:
+            notes.append(
+                f"Warning: {none['fraction']:.0%} of the new rows fit no topic, against "
+                f"{none['run_fraction']:.0%} of the run's own. Read those with a blank main_topic. `update` "
+                "looks for new subjects among them."
+            )
+        return notes
+
+
+def _repeated(texts: list[str]) -> int:
+    filled = [text for text in texts if text.strip()]
+    return len(filled) - len(set(filled))
+
+
+def _checked_output(out: str | os.PathLike[str], overwrite: bool, source: Any, found: Results) -> Path:
+    target = Path(out).expanduser()
+    inputs = source_files(Path(source).expanduser()) if is_path(source) else []
+    if target.suffix.lower() not in (".csv", ".txt", "") and not target.is_dir():
+        outputs.checked_file(target, True, inputs, found)
+        raise InputError(
+            f"The tagged rows are written as CSV, so name the file {target.with_suffix('.csv')}."
+        )
+    return outputs.checked_file(target, overwrite, inputs, found)
+
+
+def _survey(chunks: Iterator[pd.DataFrame], names: list[str], inherited: bool) -> tuple[list[Any], int]:
+    """Every column, since JSON can bring a new one late, and the number of rows."""
+    header, total = dict[Any, None](), 0
+    try:
+        for chunk in chunks:
+            refuse_repeats(map(str, chunk.columns))
+            header, total = header | dict.fromkeys(chunk.columns), total + len(chunk)
+    except InputError as error:
+        if inherited and str(error).startswith("There is no column"):
+            raise InputError(
+                f"The run read its texts from {listing(names)}. {error} Its name goes in text_column."
+            ) from None
+        raise
+    return list(header), total

@@ -1,0 +1,63 @@
+"""The parts of a run, with new rows after the old. The old ones stay exactly as they were."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from lightning_topics.run.parts import Codes, Rows, Tags
+
+
+def joined_rows(old: Rows, new: Rows) -> Rows:
+    assert old.table is not None
+    assert new.table is not None
+    earlier = old.documents if "wave" in old.documents else old.documents.assign(wave=0)
+    later = new.documents.assign(wave=earlier["wave"].max() + 1)
+    table = _stacked_tables(old.table.rename(columns=str), new.table)
+    return Rows(
+        pd.concat([earlier, later], ignore_index=True),
+        pd.concat([old.covariates, new.covariates], ignore_index=True),
+        table if table.index.is_unique else table.reset_index(drop=True),
+    )
+
+
+def joined_tags(old: Tags, new: Tags) -> Tags:
+    """An old row has no share of a new topic, and no count of a new word."""
+    later = new.passages.assign(document=new.passages["document"] + len(old.shares))
+    arrays: dict[str, Any] = {
+        part.name: _stacked(getattr(old, part.name), getattr(new, part.name))
+        for part in fields(Tags)
+        if part.name not in ("passages", "passage_words")
+    }
+    return replace(old, passages=pd.concat([old.passages, later], ignore_index=True), **arrays)
+
+
+def joined_codes(old: Codes, new: Codes) -> Codes:
+    names = ("probabilities", "tags", "answers")
+    return replace(
+        old, **{name: pd.concat([vars(old)[name], vars(new)[name]], ignore_index=True) for name in names}
+    )
+
+
+def nearest_families(topic_word: np.ndarray, families: Sequence[int]) -> list[int]:
+    """The old topics' `families`, then for each new topic that of the old one with the most similar words."""
+    roots, count = np.sqrt(topic_word), len(families)
+    return [*families, *(families[old] for old in (roots[count:] @ roots[:count].T).argmax(1))]
+
+
+def _stacked(old: Any, new: Any) -> Any:
+    if old is None or new is None:
+        return None
+    if sp.issparse(old):
+        widened = sp.csr_matrix((old.data, old.indices, old.indptr), (old.shape[0], new.shape[1]))
+        return sp.vstack([widened, new], "csr")
+    return np.vstack([np.pad(old, ((0, 0), (0, new.shape[1] - old.shape[1]))), new])
+
+
+def _stacked_tables(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """A column that one lacks, or has in another type, holds objects: as floats, long ids would change."""
+    alike = [name for name in old if name in new and old[name].dtype == new[name].dtype]
+    return pd.concat([one.astype(dict.fromkeys(one.columns.drop(alike), object)) for one in (old, new)])

@@ -1,0 +1,153 @@
+"""A run's topic model: one that was just fitted, or a checkpoint that is loaded only to tag with."""
+
+from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.errors import InputError
+from lightning_topics.jobs.reading.input import clean_texts
+from lightning_topics.run.parts import Run, Tags
+
+if TYPE_CHECKING:
+    from lightning_topics.estimator import TopicModel
+    from lightning_topics.models.tagging import Tagged
+
+# New subjects are sought among at most this many new texts, beside four times as many old ones.
+_MOST_NEW, _FEWEST_OLD = 10_000, 4_000
+_OLD_OF_EACH_TOPIC = 30  # at least, so that a small topic is not taken for new when it comes back
+
+
+@dataclass
+class FittedModel:
+    model: "TopicModel"
+
+    def save(self, path: Path) -> None:
+        self.model.save(path)
+
+    def load(self, run: Run, **own: Any) -> "TopicModel":
+        return self.model
+
+
+class StoredModel:
+    def __init__(self, path: Path) -> None:
+        # Read at once, so that a copy of this run never gets the model of a later one in its folder.
+        self.path, self._content = path, path.read_bytes() if path.is_file() else None
+
+    def save(self, path: Path) -> None:
+        if self._content is not None:
+            path.write_bytes(self._content)
+
+    def load(
+        self, run: Run, model: Any = None, tokenizer: Any = None, embeddings: Any = None
+    ) -> "TopicModel":
+        """`model` and `tokenizer` are the user's own, which no file can hold."""
+        from lightning_topics.estimator import TopicModel
+
+        loaded = TopicModel.load(
+            self.path, model, tokenizer, embeddings if isinstance(embeddings, str) else None
+        )
+        scores, stored = loaded.model_.word_scores("relevance").numpy(), run.topics.word_scores
+        if (
+            loaded.vocabulary_ != run.words.vocabulary
+            or scores.shape != stored.shape
+            or not np.allclose(scores, stored, atol=1e-4)
+        ):
+            raise InputError(
+                f"{self.path} is not the model of the run beside it. Restore it, or run `explore` again."
+            )
+        loaded.model_.schema = replace(loaded.model_.fitted_schema, passage_words=run.tags.passage_words)
+        return loaded
+
+
+class Extension(NamedTuple):
+    model: FittedModel
+    tags: Tags  # of the new texts
+    known_words: np.ndarray
+    placed: np.ndarray
+    vocabulary: list[str]
+    word_scores: np.ndarray
+    topic_word: np.ndarray
+    npmi: np.ndarray
+
+
+def as_tags(model: "TopicModel", tagged: "Tagged", counted: np.ndarray) -> Tags:
+    """What a run keeps. A text that is not `counted`, such as a placeholder, has no topic."""
+    rows, passages = tagged.text_rows(), tagged.passages
+    tags = Tags(
+        tagged.shares.astype(np.float32),
+        passages.assign(placed=passages["placed"] & counted[passages["document"]]),
+        tagged.passage_shares.astype(np.float32),
+        model.model_.fitted_schema.passage_words,
+        tagged.mentions & counted[:, None],
+        rows.counts,
+        model.model_.embed(rows).float().numpy(),
+        rows.vectors(),
+    )
+    parts = tagged.passage_rows._replace(numbers=tagged.passage_rows.numbers[tags.among_several])
+    assert tags.vectors is not None
+    vectors = model.model_.embed(parts).float().numpy() if len(parts.numbers) else tags.vectors[:0]
+    return replace(
+        tags, passage_counts=parts.matrix(), passage_vectors=vectors, passage_embeddings=parts.vectors()
+    )
+
+
+def tag_texts(
+    model: "TopicModel", texts: list[str], embeddings: Any, counted: np.ndarray
+) -> tuple[Tags, np.ndarray, np.ndarray]:
+    """The texts' tags, and for each its number of known words and whether it fits a topic."""
+    tagged = model.tag(texts, embeddings)
+    return as_tags(model, tagged, counted), tagged.known_words, tagged.placed & counted
+
+
+def new_subjects(model: "TopicModel", run: Run, texts: list[str], embeddings: Any) -> list[list[str]]:
+    """The leading words of each subject that the texts have and the run lacks."""
+    return _with_new_topics(model, run, texts, embeddings, train=False).top_words()[run.num_topics :]
+
+
+def extended(
+    model: "TopicModel", run: Run, texts: list[str], embeddings: Any, documents: pd.DataFrame
+) -> Extension:
+    """The earlier topics keep their scores, and have none for the new words."""
+    from lightning_topics.jobs.fitting.refits import coherence
+
+    counted, old = ~documents["placeholder"].to_numpy(), run.num_topics
+    own = embeddings[counted] if isinstance(embeddings, np.ndarray) else embeddings
+    grown = _with_new_topics(model, run, list(compress(texts, counted)), own, train=True)
+    tags, known_words, placed = tag_texts(grown, texts, embeddings, counted)
+    top, npmi = grown.model_.top_word_indices(10).numpy()[old:], run.topics.npmi
+    return Extension(
+        FittedModel(grown),
+        tags,
+        known_words,
+        placed,
+        grown.vocabulary_,
+        grown.model_.word_scores("relevance").float().numpy(),
+        grown.topic_word_.astype(np.float32),
+        np.append(npmi, coherence(top, tags.counts)) if len(top) else npmi,
+    )
+
+
+def _with_new_topics(
+    model: "TopicModel", run: Run, texts: list[str], embeddings: Any, train: bool
+) -> "TopicModel":
+    """From bounded samples, so that the cost follows the new rows."""
+    rng, documents = np.random.default_rng(0), run.documents
+    old = rng.permutation(np.flatnonzero(~documents["placeholder"]))
+    new = np.sort(rng.permutation(len(texts))[: min(_MOST_NEW, len(old))])
+    early = pd.Series(old).groupby(run.tags.shares.argmax(1)[old]).cumcount().to_numpy() < _OLD_OF_EACH_TOPIC
+    old = np.sort(old[early | (np.arange(len(old)) < max(4 * len(new), _FEWEST_OLD))])
+    if isinstance(embeddings, np.ndarray):
+        if run.tags.embeddings is None:  # an older run did not keep them
+            return model
+        embeddings = np.concatenate([run.tags.embeddings[old], embeddings[new]])
+    table = run.rows.table  # where a text is a list of tokens, only the table has them apart
+    earlier = (
+        documents["text"].iloc[old].tolist()
+        if table is None
+        else clean_texts(table.iloc[old].rename(columns=str), run.columns.text)
+    )
+    return model.extended(earlier, [texts[row] for row in new], embeddings, train)

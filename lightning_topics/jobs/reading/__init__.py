@@ -1,0 +1,1 @@
+"""From the analyst's file to checked rows. Nothing here imports torch."""

@@ -1,0 +1,266 @@
+"""The input, read and checked. Nothing here imports torch, so a mistake is reported at once."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.stats.pooling import in_order
+from lightning_topics.errors import InputError
+from lightning_topics.jobs.reading.authors import author_column, named_authors
+from lightning_topics.jobs.reading.codebook_file import read_codebook
+from lightning_topics.run.parts import Columns
+from lightning_topics.run.settings import Settings
+from lightning_topics.tables.categories import as_categories, as_codes, label_key
+from lightning_topics.tables.columns import find_column, listing, name_key, refuse_repeats
+from lightning_topics.tables.covariates import read_covariate
+from lightning_topics.tables.folders import Paths
+from lightning_topics.tables.missing import without_missing
+from lightning_topics.tables.numbers import check_decimal, read_numbers
+from lightning_topics.tables.options import FILE_OPTIONS
+from lightning_topics.tables.readers import is_path, read_texts, texts_of
+from lightning_topics.tables.time_bins import read_times
+from lightning_topics.text.noise.non_answers import non_answers
+from lightning_topics.text.noise.repeats import placeholders, short_keys, worth_learning
+from lightning_topics.text.words.stop_words import stop_words_of
+
+FEWEST_TEXTS = 5
+ROLES = ("group", "time", "cluster", "weight", "check", "guess")
+_STRAY_ADVICE = " or leave it blank. To read the column as categories, name one in `reference`"
+
+
+@dataclass
+class Input:
+    """The fields that a `Run` also has are described there. `documents` lacks what the model gives it."""
+
+    table: pd.DataFrame  # as it was read, with the caller's index
+    source: str
+    columns: Columns
+    documents: pd.DataFrame
+    covariates: pd.DataFrame
+    texts: list[str]
+    learned: np.ndarray  # (rows,) which the topics are learned from
+    codebook: dict[str, Any] | None
+    embeddings: Any  # an encoder's name, a function, (rows, width) vectors, or None
+    notes: list[str]
+
+
+def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_out: Paths = ()) -> Input:
+    """Read `source`, but for the paths inside it that are to `leave_out`."""
+    check_decimal(settings.decimal)
+    codebook = None if settings.codebook is None else read_codebook(settings.codebook)
+    roles = {role: getattr(settings, f"{role}_column") for role in ROLES}
+    if name_key(roles["cluster"]) == "none":
+        roles["cluster"] = None
+    notes: list[str] = []
+    names, own = read_texts(
+        source,
+        settings.text_column,
+        columns=[*filter(None, roles.values()), *settings.covariates],
+        notify=notes.append,
+        leave_out=[*leave_out, *settings.files()],
+        **{name: getattr(settings, name) for name in FILE_OPTIONS},
+    )
+    table = own.rename(columns=str)
+    refuse_repeats(table.columns)
+    found: dict[str, Any] = {role: name and find_column(table.columns, name) for role, name in roles.items()}
+    columns = Columns([find_column(table.columns, str(name)) for name in names], **found)
+    if columns.check in columns.text:
+        raise InputError(
+            f"{columns.check!r} holds the codes to check by, so it cannot also be a text_column."
+        )
+    if columns.guess and columns.guess == columns.check:
+        raise InputError(
+            f"{columns.check!r} holds the codes to check by, so it cannot also be the guess_column."
+        )
+
+    texts = clean_texts(table, columns.text)
+    documents, learned = _repeats(texts, settings, notes)
+    documents = documents.join(by_role(table, columns, settings, notes))
+    covariates = _covariates(table, documents, columns, settings, notes)
+    taken = [*columns.text, *found.values(), *covariates.columns]
+    if settings.cluster_column is None and (author := author_column(table, documents.get("group"), taken)):
+        columns.cluster, columns.found_cluster = author, True
+        documents["cluster"] = _clusters(table[author], columns)
+        notes.append(
+            f"Effects and intervals are clustered by {author!r}, since one author's rows are not "
+            "independent. --cluster_column names another column, or none."
+        )
+
+    embeddings = own_vectors(table, settings.embeddings or embeddings)
+    if isinstance(embeddings, np.ndarray):
+        columns.vectors = settings.embeddings if is_column(table, settings.embeddings) else None
+        if settings.passage_words:
+            raise InputError("Your vectors are of whole rows, so passage_words cannot split the texts.")
+    if isinstance(source, pd.DataFrame | pd.Series):
+        own.index = source.index[len(source) - len(own) :]
+    name, notes = source_name(source), without_folders(notes, source)
+    return Input(own, name, columns, documents, covariates, texts, learned, codebook, embeddings, notes)
+
+
+def source_name(source: Any) -> str:
+    return Path(source).expanduser().resolve().name if is_path(source) else ""
+
+
+def without_folders(notes: list[str], source: Any) -> list[str]:
+    """Each note once, and without the path to the source, since notes are shown on the page."""
+    if is_path(source) and (path := Path(source).expanduser()).parent != Path():
+        notes = [note.replace(str(path), source_name(source)) for note in notes]
+    return list(dict.fromkeys(notes))
+
+
+def by_role(table: pd.DataFrame, columns: Columns, settings: Settings, notes: list[str]) -> pd.DataFrame:
+    """Each row's `group`, `code`, `date`, `cluster` and `weight`, where there is such a column."""
+    found = pd.DataFrame(index=table.index)
+
+    def cells(name: str) -> pd.Series:
+        return without_missing(table[find_column(table.columns, name)], settings.missing)
+
+    for role, name, read in ("group", columns.group, as_categories), ("code", columns.check, as_codes):
+        if name:
+            found[role], said = read(cells(name))
+            notes += said
+    if columns.guess:
+        found["guess"] = as_codes(cells(columns.guess))[0]
+    if columns.time:
+        found["date"] = read_times(cells(columns.time), settings.date_format)
+    if columns.cluster:
+        found["cluster"] = _clusters(cells(columns.cluster), columns)
+    if columns.weight:
+        found["weight"] = _weights(cells(columns.weight), settings.decimal)
+    return found
+
+
+def _clusters(column: pd.Series, columns: Columns) -> pd.Series:
+    labels = as_categories(column)[0]  # its notes would name people
+    return named_authors(labels) if columns.found_cluster else labels
+
+
+def _weights(column: pd.Series, decimal: str | None) -> pd.Series:
+    weights = read_numbers(column, decimal)
+    if (wrong := ~(weights >= 0)).any():
+        row, others = int(wrong.argmax()), wrong.sum() - 1
+        held = "no weight" if np.isnan(weights.iloc[row]) else f"the negative weight {weights.iloc[row]:g}"
+        raise InputError(
+            f"Row {row + 1} has {held} in column {column.name!r}"
+            + f", and {others:,} more rows have none or a negative one" * bool(others)
+            + ". Give each row a weight of 0 or more. A row of weight 0 is tagged, and counts in no figure."
+        )
+    if not weights.any():
+        raise InputError(f"Every weight in column {column.name!r} is 0, so no row would count.")
+    return weights
+
+
+def asked_of(given: Input, settings: Settings) -> dict[str, Any]:
+    """The settings as builtins."""
+    if not isinstance(settings.codebook, Mapping):
+        return settings.as_dict()
+    from lightning_topics.text.codebook import as_codebook
+
+    return settings.as_dict() | {"codebook": as_codebook(given.codebook)}
+
+
+def clean_texts(table: pd.DataFrame, columns: list[str]) -> list[str]:
+    # JSON can hold half of a surrogate pair, which no output file can.
+    return [text.encode(errors="replace").decode() for text in texts_of(table, columns)]
+
+
+def own_vectors(table: pd.DataFrame, embeddings: Any) -> Any:
+    """An array, its .npy file or a column as (rows, width) vectors. An encoder stays as it is."""
+    if embeddings is None or callable(embeddings):
+        return embeddings
+    if is_column(table, embeddings):
+        embeddings = table[find_column(table.columns, embeddings)]
+    elif is_path(embeddings) and not str(embeddings).endswith(".npy"):
+        return str(embeddings)
+    from lightning_topics.text.embeddings.vectors import as_vectors
+
+    return as_vectors(embeddings, len(table))
+
+
+def is_column(table: pd.DataFrame, name: Any) -> bool:
+    return isinstance(name, str) and name_key(name) in map(name_key, table.columns)
+
+
+def _repeats(texts: list[str], settings: Settings, notes: list[str]) -> tuple[pd.DataFrame, np.ndarray]:
+    """Which rows are set aside as a `duplicate` or a `placeholder`, and which the topics are learned from."""
+    keys = pd.Series(short_keys(texts), dtype=object)
+    distinct = keys[keys != ""].nunique()
+    if 0 < distinct < FEWEST_TEXTS <= (keys != "").sum():
+        raise InputError(
+            f"The {len(texts):,} rows hold only {distinct} different text{'s' * (distinct > 1)}, such as "
+            f"{listing([texts[(keys != '').idxmax()]])}. A report needs {FEWEST_TEXTS}. Check text_column."
+        )
+    stand_ins = silent = np.zeros(len(texts), bool)
+    if not settings.keep_placeholders:
+        stand_ins = placeholders(texts)
+        silent = non_answers(texts) & ~stand_ins
+    for kind, rows in ("placeholders", stand_ins), ("no answer", silent):
+        if rows.any():
+            notes.append(
+                f"Set aside as {kind}, such as {_commonest(texts, rows)}: {rows.sum():,} of the "
+                f"{len(texts):,} rows. Percentages are of the others. keep_placeholders keeps them."
+            )
+    stand_ins = stand_ins | silent
+    repeats = keys.duplicated() & (keys != "") & ~stand_ins
+    if repeats.any():
+        counted = f"{repeats.sum():,} of the {len(texts):,} rows"
+        notes.append(
+            f"Set aside as duplicates of an earlier text: {counted}."
+            if settings.drop_duplicates
+            else f"{counted} repeat an earlier text. Topics are learned from the distinct texts, and every "
+            "row counts in the figures. drop_duplicates counts each text once."
+        )
+    documents = pd.DataFrame({"duplicate": repeats & settings.drop_duplicates, "placeholder": stand_ins})
+    documents["no_answer"] = silent
+    kept = ~documents.any(axis=1).to_numpy()
+    stop_words = {word for code in settings.language or () for word in stop_words_of(code)}
+    learned = kept.copy()
+    learned[kept] = worth_learning(keys[kept].tolist(), stop_words)
+    return documents, learned
+
+
+def _commonest(texts: list[str], chosen: np.ndarray) -> str:
+    return listing(
+        text for text, _ in Counter(texts[row].strip() for row in np.flatnonzero(chosen)).most_common(3)
+    )
+
+
+def _covariates(
+    table: pd.DataFrame, documents: pd.DataFrame, columns: Columns, settings: Settings, notes: list[str]
+) -> pd.DataFrame:
+    """Also fills in `columns.references`."""
+    names = [find_column(table.columns, name) for name in settings.covariates]
+    names = names or list(filter(None, [columns.group]))
+    asked = {name_key(name): level for name, level in (pair.split("=", 1) for pair in settings.reference)}
+    if unknown := asked.keys() - set(map(name_key, names)):
+        raise InputError(f"`reference` names {listing(sorted(unknown))}, which is not among the covariates.")
+    covariates = pd.DataFrame(index=table.index)
+    for name in names:
+        level = asked.get(name_key(name))
+        if level is None and name == columns.time:
+            covariates[name] = years(documents["date"])
+            continue
+        labels = level is not None or name == columns.group
+        covariates[name], said = read_covariate(
+            table[name], settings.decimal, _STRAY_ADVICE, labels, settings.missing
+        )
+        notes += said
+        if level is not None:
+            levels = in_order(covariates[name])
+            if not (same := [label for label in levels if label_key(label) == label_key(level)]):
+                raise InputError(f"`reference` names {level!r}, but {name!r} holds {listing(levels)}.")
+            columns.references[name] = same[0]
+    return covariates
+
+
+def years(dates: pd.Series) -> pd.Series:
+    """Numbered periods stay as they are."""
+    if pd.api.types.is_numeric_dtype(dates):
+        return dates.astype(float)
+    days = dates.dt.day_of_year - 1 + (dates - dates.dt.normalize()) / pd.Timedelta(days=1)
+    return (dates.dt.year + days / (365 + dates.dt.is_leap_year)).astype(float)

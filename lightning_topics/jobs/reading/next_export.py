@@ -1,0 +1,178 @@
+"""The file of an update: read as the run's input was, without the rows that the run holds."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.errors import InputError
+from lightning_topics.jobs.reading.input import by_role, clean_texts, own_vectors, without_folders, years
+from lightning_topics.jobs.reading.new_rows import Repeats, other_language
+from lightning_topics.jobs.reading.overlap import held_rows
+from lightning_topics.run.parts import Rows, Run
+from lightning_topics.run.settings import Settings
+from lightning_topics.tables.categories import as_categories, label_key
+from lightning_topics.tables.columns import listing, name_key, refuse_repeats
+from lightning_topics.tables.missing import refuse_missing_codes, without_missing
+from lightning_topics.tables.numbers import read_numbers
+from lightning_topics.tables.readers import read_texts
+from lightning_topics.tables.token_lists import readable
+
+_OTHER_SCALE = 3
+
+
+@dataclass
+class Export:
+    rows: Rows  # `documents` lacks what the model gives it
+    texts: list[str]
+    embeddings: Any
+    notes: list[str]
+
+
+def read_export(
+    run: Run, source: Any, text_column: Any, settings: Settings, embeddings: Any, **options: Any
+) -> Export:
+    """`options` are those of `read_texts`."""
+    notes: list[str] = []
+    table = _table(run, source, text_column, notes, options)
+    present: dict[str, Any] = {
+        role: name if name in table else None for role in _optional(run) if (name := vars(run.columns)[role])
+    }
+    texts = clean_texts(table, run.columns.text)
+    if not any(map(str.strip, texts)):
+        raise InputError(f"The new rows have no text in {listing(run.columns.text)}.")
+    documents = by_role(table.reset_index(drop=True), replace(run.columns, **present), settings, notes)
+    documents["text"] = [readable(text) for text in texts]
+    for role in documents.columns.intersection(["group", "cluster"]):
+        documents[role] = _spelt_as(run.documents[role], documents[role])
+    if "date" in documents:
+        documents["date"] = _same_kind(run.documents["date"], documents["date"], run.columns.time)
+    covariates = _covariates(run, table.reset_index(drop=True), documents, settings)
+    embeddings = own_vectors(table, run.columns.vectors if embeddings is None else embeddings)
+
+    held = _held(run, table, documents)
+    if held.all():
+        raise InputError(
+            f"The run already holds all {len(held):,} rows of this file, so there is nothing to add."
+        )
+    if held.any():
+        notes.append(f"The run already held {held.sum():,} of the {len(held):,} rows. They count once.")
+    texts = [text for text, old in zip(texts, held, strict=True) if not old]
+    if reason := other_language(run, texts):
+        raise InputError(f"{reason} Its topics would not fit them, so `explore` them on their own.")
+    documents = documents[~held].reset_index(drop=True)
+    documents = documents.join(Repeats(run, run.documents["text"]).among(texts))
+    notes += _cautions(run, documents)
+    rows = Rows(documents, covariates[~held].reset_index(drop=True), table[~held])
+    embeddings = embeddings[~held] if isinstance(embeddings, np.ndarray) else embeddings
+    return Export(rows, texts, embeddings, without_folders(notes, source))
+
+
+def _optional(run: Run) -> list[str]:
+    return ["check", "guess", *["cluster"] * run.columns.found_cluster]
+
+
+def _table(
+    run: Run, source: Any, text_column: Any, notes: list[str], options: dict[str, Any]
+) -> pd.DataFrame:
+    """With the caller's index, and the run's spelling of each column."""
+    assert run.rows.table is not None
+    roles = {"group", "time", "cluster", "weight", "vectors"} - set(_optional(run))
+    needed = [name for role, name in vars(run.columns).items() if role in roles and name]
+    needed = list(dict.fromkeys([*needed, *run.rows.covariates.columns]))
+    try:
+        names, table = read_texts(
+            source, text_column or run.columns.text, columns=needed, notify=notes.append, **options
+        )
+    except InputError as error:
+        if not str(error).startswith("There is no column"):
+            raise
+        raise InputError(
+            f"The new rows need the run's columns, {listing([*run.columns.text, *needed])}. {error}"
+        ) from None
+    if len(names) != len(run.columns.text):
+        raise InputError(
+            f"text_column must name a column for each of the run's: {listing(run.columns.text)}."
+        )
+    if isinstance(source, pd.DataFrame | pd.Series):
+        table.index = source.index[len(source) - len(table) :]
+    own = list(map(str, run.rows.table.columns))
+    spellings = {name_key(name): name for name in own if name not in table}
+    renamed = {
+        name: str(name) if str(name) in own else spellings.get(name_key(name), str(name)) for name in table
+    }
+    table = table.rename(columns=renamed | dict(zip(names, run.columns.text, strict=True)))
+    refuse_repeats(table.columns)
+    return table
+
+
+def _spelt_as(old: pd.Series, new: pd.Series) -> pd.Series:
+    spellings = {label_key(label): label for label in old.dropna().unique()}
+    return new.map({label: spellings.get(label_key(label), label) for label in new.dropna().unique()}).astype(
+        object
+    )
+
+
+def _same_kind(old: pd.Series, new: pd.Series, name: str | None) -> pd.Series:
+    if new.isna().all():
+        return pd.Series(index=new.index, dtype=old.dtype)
+    if old.dtype.kind != new.dtype.kind:
+        kinds = ["dates" if one.dtype.kind == "M" else "numbered periods" for one in (old, new)]
+        raise InputError(f"Column {name!r} holds {kinds[0]} in the run, but {kinds[1]} in the new rows.")
+    return new
+
+
+def _covariates(run: Run, table: pd.DataFrame, documents: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """Each is read as numbers or as labels, as it was in the run."""
+    covariates = pd.DataFrame(index=table.index)
+    for name, old in run.rows.covariates.items():
+        cells = without_missing(table[name], settings.missing)
+        if not pd.api.types.is_float_dtype(old):
+            covariates[name] = _spelt_as(old, as_categories(cells)[0])
+        elif name == run.columns.time:
+            covariates[name] = years(documents["date"])
+        else:
+            covariates[name] = read_numbers(cells, settings.decimal)
+            refuse_missing_codes(pd.concat([old, covariates[name]]), settings.missing)
+    return covariates
+
+
+def _held(run: Run, table: pd.DataFrame, documents: pd.DataFrame) -> np.ndarray:
+    assert run.rows.table is not None
+    old, columns = run.rows.table.rename(columns=str), run.columns
+    if not documents["text"].str.strip().isin(run.documents["text"].str.strip()).any():
+        return np.zeros(len(table), bool)
+    roles = documents.columns.intersection(["group", "date", "cluster"]).tolist()
+    # Codes are added later, and weights are worked out again, for a row that stays the same.
+    skipped = {*columns.text, *(name for name in vars(columns).values() if isinstance(name, str))}
+    others = [name for name in table if name in old and name not in skipped]
+    old, new = (
+        facts[["text", *roles]].join(own[others].reset_index(drop=True).rename(columns=_apart(roles)))
+        for facts, own in ((run.documents, old), (documents, table))
+    )
+    return held_rows(old, new, roles)
+
+
+def _apart(roles: list[str]) -> dict[str, str]:
+    return {name: f"input_{name}" for name in ("text", *roles)}
+
+
+def _cautions(run: Run, documents: pd.DataFrame) -> list[str]:
+    notes = [
+        f"Set aside as {kind}: {rows.sum():,} of the {len(documents):,} new rows."
+        for kind, rows in {
+            "no answer": documents["no_answer"],
+            "placeholders": documents["placeholder"] & ~documents["no_answer"],
+            "duplicates of an earlier text": documents["duplicate"],
+        }.items()
+        if rows.any()
+    ]
+    if "weight" in documents:
+        old, new = run.documents["weight"].mean(), documents["weight"].mean()
+        if not 1 / _OTHER_SCALE < new / old < _OTHER_SCALE:
+            notes.append(
+                f"Warning: the mean weight is {new:.3g} in the new rows and {old:.3g} in the earlier ones. "
+                "Changes and trends are not affected, but figures for all rows lean to the heavier ones."
+            )
+    return notes

@@ -1,0 +1,227 @@
+"""What the analyst holds in Python: a run's tables, and all that she can do with them."""
+
+import html
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+
+from lightning_topics.errors import InputError
+from lightning_topics.jobs.fitting.run_model import FittedModel, StoredModel
+from lightning_topics.jobs.progress import sayer
+from lightning_topics.jobs.reading.input import source_name
+from lightning_topics.jobs.saving import Saved, claimed_for_run, write_run
+from lightning_topics.run import folder
+from lightning_topics.run.archive import load_run
+from lightning_topics.run.code_sheet import read_codes
+from lightning_topics.run.coded import with_codes
+from lightning_topics.run.edits import Edits
+from lightning_topics.run.edits_file import read_edits
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.parts import Run
+from lightning_topics.tables.columns import listing
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+Topic = int | str  # its number or its name
+
+_TRENDS = 6
+_KEPT = ("model", "config", "saved")
+
+
+class Results(Exploration):
+    """What `explore`, `update` and `open_run` return. Changes stay in memory until `save`."""
+
+    def __init__(
+        self,
+        run: Run,
+        edits: Edits,
+        model: FittedModel | StoredModel,
+        config: str,
+        saved: Saved | None = None,
+    ) -> None:
+        super().__init__(run, edits)
+        self.model, self.config, self.saved = model, config, saved
+
+    def save(self, out: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> Self:
+        """Write the run into the folder `out`, or again into its own. `overwrite` replaces another run."""
+        if out is None and self.saved is None:
+            raise InputError("This run has no folder yet. Name one: save('results').")
+        target = self.saved.folder if out is None and self.saved else Path(out or "").expanduser()
+        own = self.saved is not None and self.saved.is_in(target)
+        with claimed_for_run(target, overwrite or own) as earlier:
+            write_run(self, target, earlier, print)
+        return self
+
+    def rename(self, names: Topic | Mapping[Any, str], name: str | None = None) -> Self:
+        """`rename(3, "Tariffs")`, or `rename({3: "Tariffs", 4: "Farms"})`. An empty name removes one."""
+        named = dict(self.edits.names)
+        for topic, text in (names if isinstance(names, Mapping) else {names: name}).items():
+            if not isinstance(text, str):
+                raise InputError(f"The name of topic {topic} must be text, as in rename(3, 'Tariffs').")
+            named[self._number(topic)] = " ".join(text.split())
+        return self._edited(names={topic: text for topic, text in named.items() if text})
+
+    def merge(self, *topics: Topic | Iterable[Any]) -> Self:
+        """`merge(3, 7)`, or `merge([3, 7], [1, 2])`. Shares add up, under the first number."""
+        members = dict(self.members)
+        for group in _lists(topics):
+            heirs = {own: topic for topic, owns in members.items() for own in owns}
+            first, *others = dict.fromkeys(heirs[self._number(topic)] for topic in group)
+            if len(set(group)) < 2:
+                raise InputError("A merge needs two topics or more, as in merge(3, 7).")
+            members[first] = members[first] + [own for topic in others for own in members.pop(topic)]
+        merges = [owns for owns in members.values() if len(owns) > 1]
+        return self._edited(merge=merges, hide=[topic for topic in self.edits.hide if topic in members])
+
+    def hide(self, *topics: Topic | Iterable[Any]) -> Self:
+        """`hide(5, 6)`. A hidden topic leaves the page and the plots, and stays in the tables."""
+        hidden = [self._number(topic) for group in _lists(topics) for topic in group]
+        return self._edited(hide=list(dict.fromkeys(self.edits.hide + hidden)))
+
+    def add_codes(
+        self, codes: Any, *, overwrite: bool = False, progress: bool = False, **options: Any
+    ) -> Self:
+        """Train the coder on these codes and any earlier ones, and correct the figures by them.
+
+        Args:
+            codes: a filled `sample` or its file, or a Series with the index of `documents`.
+            overwrite: take them even where an earlier sheet or the check column gave a row another code.
+            progress: print how many were added.
+            options: `encoding`, `separator` or `sheet`, for a file.
+        """
+        filled = read_codes(codes, self.run.documents["text"], self.index, **options)
+        run, said = with_codes(self.run, filled, source_name(codes) or "Python", overwrite)
+        sayer(progress)(said)
+        return self.renewed(run, self.edits)
+
+    def sample(self, rows: int = 300, **options: Any) -> pd.DataFrame:
+        """`lightning_topics.sample` from this run."""
+        from lightning_topics.jobs.sample import sample
+
+        return sample(self, rows, **options)
+
+    def apply(self, source: Any, **options: Any) -> Any:
+        """`lightning_topics.apply` with this run."""
+        from lightning_topics.jobs.apply import apply
+
+        return apply(self, source, **options)
+
+    def update(self, source: Any, **options: Any) -> "Results":
+        """`lightning_topics.update` of this run, which stays as it is."""
+        from lightning_topics.jobs.update import update
+
+        return update(self, source, **options)
+
+    def plot_sizes(self, topics: Iterable[Topic] | None = None) -> "Figure":
+        """A plotly figure of these topics' shares, or of all that are not hidden."""
+        from lightning_topics.figures.run import size_figure
+
+        return size_figure(self._of_topics(self.topics, topics))
+
+    def plot_trends(self, topics: Iterable[Topic] | None = None, group: str | None = None) -> "Figure":
+        """A plotly figure of these topics over time, or of the six largest; in one `group`, or in all."""
+        from lightning_topics.figures.run import trend_figure
+
+        if self.trends.empty:
+            raise InputError("This run has no trends. They need a time_column with two periods or more.")
+        groups = self.trends["group"]
+        if group is not None and str(group) not in set(groups):
+            raise InputError(
+                f"There is no group {group!r}. The groups are {listing(groups.dropna().unique())}."
+            )
+        rows = self.trends[groups.isna() if group is None else groups == str(group)]
+        return trend_figure(self._of_topics(rows, self._largest()[:_TRENDS] if topics is None else topics))
+
+    def plot_groups(self, topics: Iterable[Topic] | None = None) -> "Figure":
+        """A plotly figure of each group's shares of these topics, or of all that are not hidden."""
+        from lightning_topics.figures.run import group_figure
+
+        if self.groups.empty:
+            raise InputError("This run has no groups. They need a group_column with two values or more.")
+        return group_figure(self._of_topics(self.groups, topics))
+
+    def show(self, height: int = 800) -> None:
+        """Put the report into the notebook, texts and all."""
+        from lightning_topics.report.page import render_page
+
+        try:
+            from IPython.display import display
+        except ImportError:
+            raise InputError(
+                "`show` needs a notebook. Elsewhere, `save` the run and open report.html."
+            ) from None
+        page, style = html.escape(render_page(self)), f"width:100%;height:{height:d}px;border:0"
+        frame = f'<iframe title="Report" style="{style}" srcdoc="{page}"></iframe>'
+        display({"text/html": frame, "text/plain": repr(self)}, raw=True)
+
+    def __repr__(self) -> str:
+        return f"{self._heading()}\n{self._summary().to_string(index=False)}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self._heading()}</p>{self._summary().to_html(index=False, border=0)}"
+
+    def _heading(self) -> str:
+        return f"{len(self._largest())} topics in {len(self.shares):,} of {len(self.run.documents):,} rows"
+
+    def _summary(self) -> pd.DataFrame:
+        table = self._of_topics(self.topics, None)[["topic", "name", "share", "documents"]]
+        words = [", ".join(self.top_words[topic][:6]) for topic in table["topic"]]
+        return table.assign(share=table["share"].map("{:.1%}".format), words=words)
+
+    def _largest(self) -> list[int]:
+        shown = self.topics[~self.topics["hidden"]]
+        return shown.sort_values("share", ascending=False, kind="stable")["topic"].tolist()
+
+    def _of_topics(self, table: pd.DataFrame, topics: Iterable[Topic] | None) -> pd.DataFrame:
+        topics = [topics] if isinstance(topics, int | str) else topics
+        chosen = self._largest() if topics is None else [self._heirs[self._number(one)] for one in topics]
+        return table.set_index("topic").loc[list(dict.fromkeys(chosen))].reset_index()
+
+    def _number(self, topic: Any) -> int:
+        if isinstance(topic, Integral) and 0 <= int(topic) < self.run.num_topics:
+            return int(topic)
+        if len(named := [number for number, name in self.names.items() if name == topic]) == 1:
+            return named[0]
+        raise InputError(f"{topic!r} is not a topic. They are numbered 0 to {self.run.num_topics - 1}.")
+
+    def _edited(self, **changes: Any) -> Self:
+        edits = replace(self.edits, **changes)
+        remaining = edits.members(self.run.num_topics).keys()
+        if gone := sorted(edits.hide - remaining):
+            raise InputError(f"Topic {gone[0]} is merged into another. Hide that one.")
+        if remaining <= set(edits.hide):
+            raise InputError("That would hide every topic. Leave one in.")
+        return self.renewed(self.run, edits)
+
+    def renewed(self, run: Run, edits: Edits) -> Self:
+        """Forget every table, since the run or its edits changed."""
+        self.__dict__ = vars(Exploration(run, edits)) | {name: getattr(self, name) for name in _KEPT}
+        return self
+
+
+def open_run(path: str | os.PathLike[str]) -> Results:
+    """The run in a folder that `explore` or `update` wrote, with its edits."""
+    home = folder.with_run(Path(path).expanduser())
+    run, config = load_run(home / folder.RUN), home / folder.CONFIG
+    edits = read_edits(home / folder.EDITS, run.num_topics, len(set(run.topics.families)))
+    text = config.read_text("utf-8-sig", "replace") if config.is_file() else ""
+    return Results(run, edits, StoredModel(home / folder.MODEL), text, Saved.now(home))
+
+
+def as_results(run: Results | str | os.PathLike[str]) -> Results:
+    if not isinstance(run, Results | str | os.PathLike):
+        raise InputError(f"The first argument must be a run or its folder, not a {type(run).__name__}.")
+    return run if isinstance(run, Results) else open_run(run)
+
+
+def _lists(topics: tuple[Any, ...]) -> list[list[Any]]:
+    """(3, 7), ([3, 7],) and ([[3, 7]],) are all [[3, 7]]."""
+    if not all(pd.api.types.is_list_like(one) for one in topics):
+        return [list(topics)]
+    return [group for one in topics if len(own := tuple(one)) for group in _lists(own)]

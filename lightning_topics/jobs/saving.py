@@ -1,0 +1,103 @@
+"""A whole run into a folder, in place of any earlier one."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from lightning_topics.errors import InputError
+from lightning_topics.jobs import outputs
+from lightning_topics.jobs.progress import Say
+from lightning_topics.run import folder
+from lightning_topics.run.archive import load_run, save_run
+from lightning_topics.run.edits import Edits
+from lightning_topics.run.edits_file import carry_edits, read_edits, write_edits
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.tables.spreadsheet import write_csv
+
+if TYPE_CHECKING:
+    from lightning_topics.jobs.results import Results
+
+
+class Saved(NamedTuple):
+    """Where a run was read or written, and how its files were then."""
+
+    folder: Path
+    stamp: tuple[int, int]  # of run.zip
+    edits: bytes | None = None  # edits.yaml, if it was ours and so holds no comment of the user's
+
+    @classmethod
+    def now(cls, home: Path, edits: bytes | None = None) -> Self:
+        status = (home / folder.RUN).stat()
+        return cls(home.resolve(), (status.st_size, status.st_mtime_ns), edits)
+
+    def is_in(self, target: Path) -> bool:
+        """Whether `target` still holds that very run."""
+        return (target / folder.RUN).is_file() and self[:2] == self.now(target)[:2]
+
+
+@contextmanager
+def claimed_for_run(target: Path, overwrite: bool) -> Iterator[Exploration | None]:
+    """Keep other runs out of `target` for the block, and yield the run that is there."""
+    with folder.claimed(target):
+        if not (target / folder.RUN).is_file():
+            yield None
+        elif overwrite:
+            yield Exploration(load_run(target / folder.RUN))
+        else:
+            raise FileExistsError(
+                f"{target} already holds an earlier run. Choose another `out`, or add --overwrite."
+            )
+
+
+def write_run(found: "Results", target: Path, earlier: Exploration | None, say: Say) -> None:
+    """Inside `claimed_for_run`."""
+    own = outputs.own_files(earlier) if earlier else []
+    same = found.saved is not None and found.saved.is_in(target)
+    with folder.staged(
+        target, own, stale=set(own) - {folder.EDITS, folder.DOCUMENTS, folder.WORKBOOK}
+    ) as draft:
+        save_run(found.run, draft / folder.RUN)
+        found.model.save(draft / folder.MODEL)
+        if found.config:
+            (draft / folder.CONFIG).write_text(found.config, "utf-8")
+        notices = outputs.write_report(found, target, draft, keep_documents=same)
+        if same:
+            notices += _revise_edits(found, target, draft)
+        else:
+            notices += _keep_codes(found, earlier, target, draft)
+            notices += filter(None, [carry_edits(found, earlier, target, draft)])
+            if found.edits != Edits():
+                write_edits(draft / folder.EDITS, found.edits)
+        written = (draft / folder.EDITS).read_bytes() if (draft / folder.EDITS).exists() else None
+    found.saved = Saved.now(target, written)
+    for notice in notices:
+        say(notice)
+
+
+def _keep_codes(found: Exploration, earlier: Exploration | None, target: Path, draft: Path) -> list[str]:
+    """Codes that came in sheets cost hours, and the earlier run may hold their only copy."""
+    if earlier is None or "coded_in" not in earlier.rows:
+        return []
+    codes = earlier.rows.dropna(subset="coded_in")[["text", "code"]].astype(object)
+    if codes.equals(found.rows.reindex(codes.index, columns=codes.columns).astype(object)):
+        return []
+    write_csv(codes.reset_index(), draft / (kept := folder.free_name(target, "codes-earlier-{}.csv")))
+    return [
+        f"The earlier run's codes are kept as {kept}. If the rows are the same, `report --codes` takes it."
+    ]
+
+
+def _revise_edits(found: "Results", target: Path, draft: Path) -> list[str]:
+    """Bring the run's own edits.yaml up to date. What a person typed there is kept beside it."""
+    path, run, stored = target / folder.EDITS, found.run, None
+    with suppress(InputError):
+        stored = read_edits(path, run.num_topics, len(set(run.topics.families)))
+    if stored == found.edits:
+        return []
+    write_edits(draft / folder.EDITS, found.edits)
+    if stored == Edits() or (found.saved and path.read_bytes() == found.saved.edits):
+        return []
+    shutil.copyfile(path, draft / (kept := folder.free_name(target, "edits-earlier-{}.yaml")))
+    return [f"{path} held other edits, which are kept as {kept}."]

@@ -1,0 +1,162 @@
+"""A run with next month's rows: its topics as they were, and new ones for new subjects."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from lightning_topics.errors import InputError
+from lightning_topics.jobs import outputs
+from lightning_topics.jobs.fitting.joining import joined_codes, joined_rows, joined_tags, nearest_families
+from lightning_topics.jobs.fitting.run_model import extended
+from lightning_topics.jobs.progress import Say, sayer
+from lightning_topics.jobs.reading.input import source_name
+from lightning_topics.jobs.reading.new_rows import file_form
+from lightning_topics.jobs.reading.next_export import Export, read_export
+from lightning_topics.jobs.results import Results, as_results
+from lightning_topics.jobs.saving import claimed_for_run, write_run
+from lightning_topics.run import folder
+from lightning_topics.run.coded import predicted, stored_coding, with_coder
+from lightning_topics.run.parts import Codes, Run
+from lightning_topics.run.plan import MAX_TREND_CELLS
+from lightning_topics.run.settings import Settings
+from lightning_topics.tables.readers import is_path
+from lightning_topics.tables.time_bins import bin_dates
+
+_MOST_PERIODS = 400
+_MOST_COMPARED_PERIODS = 200
+
+
+def update(
+    run: Results | str | os.PathLike[str],
+    source: Any,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    text_column: str | list[str] | None = None,
+    bin_size: str | None = None,
+    date_format: str | None = None,
+    missing: Any = (),
+    progress: bool = True,
+    model: Any = None,
+    tokenizer: Callable[[str], list[str]] | None = None,
+    embeddings: Any = None,
+    **options: Any,
+) -> Results:
+    """A new run of the rows of `run`, and then those of `source` that it lacks. `run` stays as it is.
+
+    Args:
+        run: what `explore` or `update` returned, or the folder that it wrote.
+        source: anything that `explore` reads, with the columns that the run used.
+        out: the new run's folder, as for `explore`.
+        text_column: where it differs from the run's, as may `date_format`. `missing` adds to the run's.
+        bin_size: by default the periods stay the run's.
+        model: your own model's class, if the run used one. Likewise `tokenizer` and `embeddings`.
+        options: `encoding`, `separator`, `skip_rows` and `sheet`, where they differ from the run's.
+    """
+    found, say = as_results(run), sayer(progress)
+    old, target = found.run, None if out is None else Path(out).expanduser()
+    if old.rows.table is None:
+        raise InputError(
+            "This run is in an older format, which kept neither its table nor what is needed to tell a new "
+            "subject from an old one. Run `explore` on its input once more, and update that run. `apply` "
+            "still tags new rows with this one."
+        )
+    if target and found.saved and folder.same_file(target, found.saved.folder):
+        raise FileExistsError(f"{target} is the run that is being updated. Choose another `out`.")
+    given = Settings(
+        time_column=old.columns.time, bin_size=bin_size, date_format=date_format, missing=missing
+    )
+    settings = replace(
+        given,
+        date_format=date_format or old.asked["date_format"],
+        decimal=old.asked["decimal"],
+        missing=[*old.asked["missing"], *given.missing],
+    )
+    with ExitStack() as stack:
+        if target:
+            earlier = stack.enter_context(claimed_for_run(target, overwrite))
+            own, names = (
+                outputs.own_files(earlier) if earlier else [],
+                [*outputs.own_files(found), "changes.csv"],
+            )
+            folder.spare_inputs(target, own + names, [Path(source).expanduser()] if is_path(source) else [])
+            folder.refuse_others(target, names, own)
+        form = file_form(old, source, options) | {"leave_out": [target] if target else []}
+        export = read_export(old, source, text_column, settings, embeddings, **form)
+        say(f"Adding {len(export.texts):,} rows to the run's {len(old.documents):,}.")
+        for note in export.notes:
+            say(f"  {note}")
+
+        fitted = found.model.load(old, model=model, tokenizer=tokenizer, embeddings=export.embeddings)
+        later, grown = _grown(old, export, fitted)
+        notes = [f"Update {later.waves[-1]}: {note}" for note in export.notes]
+        size, said = (bin_size, []) if bin_size else _bin_size(found, later)
+        later.origin = replace(
+            old.origin,
+            asked=old.asked | {"bin_size": size, "missing": settings.missing},
+            notes=old.origin.notes + notes + said,
+            updates=[*old.origin.updates, source_name(source)],
+        )
+        config = f"{found.config}# Then updated with {source_name(source) or 'a table'!a}.\n"
+        result = Results(_described(later, say), found.edits, grown, config)
+        for note in said + result.cautions:
+            say(f"  {note}")
+        if target:
+            say("Writing the report")
+            write_run(result, target, earlier, say)
+    return result
+
+
+def _grown(old: Run, export: Export, model: Any) -> tuple[Run, Any]:
+    """The run with the new rows, words and topics; and its model."""
+    documents = export.rows.documents
+    more = extended(model, old, export.texts, export.embeddings, documents)
+    documents = documents.assign(known_words=more.known_words, placed=more.placed & ~documents["placeholder"])
+    rows, added = (
+        joined_rows(old.rows, replace(export.rows, documents=documents)),
+        len(more.npmi) - old.num_topics,
+    )
+    topics = replace(
+        old.topics,
+        word_scores=more.word_scores,
+        topic_word=more.topic_word,
+        npmi=more.npmi,
+        families=nearest_families(more.topic_word, old.topics.families),
+        waves=(old.topics.waves or [0] * old.num_topics) + [int(rows.documents["wave"].iloc[-1])] * added,
+    )
+    words = replace(old.words, vocabulary=more.vocabulary)
+    run = replace(old, rows=rows, tags=joined_tags(old.tags, more.tags), words=words, topics=topics)
+    if "code" in documents and documents["code"].notna().any():
+        run = with_coder(run)
+    elif old.codes.coder:
+        coding = predicted(old, more.tags, export.texts, documents.get("guess"))
+        run.codes = joined_codes(old.codes, stored_coding(coding, Codes()))
+    return run, more.model
+
+
+def _described(run: Run, say: Say) -> Run:
+    """With names for the new topics, and the themes of all the rows."""
+    from lightning_topics.jobs.fitting.assembly import fit_themes, name_topics
+    from lightning_topics.run.exploration import Exploration
+
+    plan = Exploration(run).plan
+    run.themes = fit_themes(run.tags.shares[plan.used], plan, run.asked["seed"], say)[0]
+    if len(run.topics.labels) < run.num_topics:
+        name_topics(run)
+    return run
+
+
+def _bin_size(found: Results, later: Run) -> tuple[str | None, list[str]]:
+    """The run's own, so that its periods keep their figures, until there would be too many of them."""
+    bins, groups = found.plan.bins, later.documents.get("group")
+    if bins is None:
+        return found.run.asked["bin_size"], []
+    periods = len(bin_dates(later.documents["date"], bins.size).labels)
+    series = 1 + (0 if groups is None else min(groups.nunique(), 50))
+    most = _MOST_COMPARED_PERIODS if found.run.asked["within_periods"] else _MOST_PERIODS
+    if periods <= max(most, len(bins.labels)) and periods * series * later.num_topics <= MAX_TREND_CELLS:
+        return bins.size, []
+    return None, [f"Periods of a {bins.size} would now number {periods:,}, so longer ones are used."]

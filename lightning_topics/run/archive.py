@@ -1,0 +1,44 @@
+"""run.zip: a `Run`, field by field."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from lightning_topics.errors import InputError
+from lightning_topics.run.parts import Run
+from lightning_topics.run.settings import Settings, without_paths
+from lightning_topics.storage.archive import read_archive, write_archive
+from lightning_topics.storage.run_formats import FORMAT_VERSION, migrated
+
+
+def save_run(run: Run, path: Path) -> None:
+    values = {
+        f"{part.name}/{name}": value
+        for part in fields(run)
+        for name, value in vars(getattr(run, part.name)).items()
+    }
+    write_archive({"format_version": FORMAT_VERSION} | values, path)
+
+
+def load_run(path: Path) -> Run:
+    """The run in a file of this format or an earlier one."""
+    try:
+        values = migrated(read_archive(path), path)
+        run = Run(**{part.name: _part(part.type, part.name, values) for part in fields(Run)})
+    except InputError:
+        raise
+    except (BadZipFile, EOFError, KeyError, TypeError, ValueError):
+        raise InputError(
+            f"{path} is damaged, or was not written by `explore`. Run `explore` again, into another folder."
+        ) from None
+    run.origin.asked = without_paths(Settings().as_dict() | run.asked)
+    # Parquet keeps no rows of a table without columns, and gives lists back as arrays.
+    run.rows.covariates = run.rows.covariates.reindex(run.documents.index)
+    for table in run.refits.stability, run.refits.comparison:
+        table["words"] = table["words"].map(list)
+    return run
+
+
+def _part(kind: Any, name: str, values: dict[str, Any]) -> Any:
+    return kind(**{own.name: values[key] for own in fields(kind) if (key := f"{name}/{own.name}") in values})

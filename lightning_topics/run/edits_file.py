@@ -1,0 +1,224 @@
+"""The small file in which a user names, merges and hides topics."""
+
+import json
+import re
+import shutil
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from lightning_topics.analysis.stats.stability import RETURNS_AT, match_topics
+from lightning_topics.errors import InputError
+from lightning_topics.run import folder
+from lightning_topics.run.edits import Edits, Suggestion
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.parts import Run
+from lightning_topics.run.typed_yaml import read_yaml
+from lightning_topics.storage.files import written_whole
+from lightning_topics.tables.columns import listing
+
+_SHAPES = {"names": dict, "merge": list, "hide": list, "families": dict, "model_written": dict}
+_WRITTEN_NOTE = "# A language model wrote these. A name that you give above wins over its own.\n"
+_WRITTEN_BLOCK = re.compile(rf"(?m)^(?:{re.escape(_WRITTEN_NOTE)})?model_written:.*\n(?:[ \t].*\n)*")
+_TEMPLATE = """\
+# Name, merge or hide topics here, then run `lightning-topics report` on this folder.
+
+# To name a topic, remove the # before its number and write the name after the colon.
+names:
+{topics}
+
+# For example [[0, 1], [4, 2, 7]]. Shares add up, under the first number of each list.
+merge: []
+
+# For example [3, 5]. A hidden topic leaves the page, and stays in the CSV files.
+hide: []
+
+# Families of topics are named in the same way.
+families:
+{families}
+"""
+
+
+def edits_template(
+    words: Mapping[int, Sequence[str]], families: Mapping[int, str], offered: Mapping[int, str]
+) -> str:
+    """A file that changes nothing. It lists each topic's words, with the `offered` name where it has one."""
+    lines = [
+        f"  # {topic}: {json.dumps(offered[topic], ensure_ascii=False)}  # {', '.join(leading)}"
+        if topic in offered
+        else f"  # {topic}: {', '.join(leading)}"
+        for topic, leading in words.items()
+    ]
+    return _TEMPLATE.format(
+        topics="\n".join(lines),
+        families="\n".join(f"  # {family}: {name}" for family, name in families.items()),
+    )
+
+
+def read_edits(path: Path, num_topics: int, num_families: int) -> Edits:
+    """The file's edits, or none if there is no file."""
+    if not path.exists():
+        return Edits()
+    content = read_yaml(path)
+    try:
+        return _checked(content or {}, num_topics, num_families)
+    except ValueError as error:
+        raise InputError(f"In {path}, {error}") from None
+
+
+def write_edits(path: Path, edits: Edits) -> None:
+    """A file that `read_edits` gives back as these edits."""
+    own = {"names": edits.names, "merge": edits.merge, "hide": edits.hide, "families": edits.families}
+    lines = [
+        f"{key}:\n" + "".join(f"  {number}: {_quoted(name)}\n" for number, name in sorted(value.items()))
+        if isinstance(value, dict)
+        else f"{key}: {[np.asarray(one).tolist() for one in value]}\n"
+        for key, value in own.items()
+    ]
+    _write(path, _TEMPLATE.partition("\n")[0] + "\n" + "".join(lines) + _written_block(edits))
+
+
+def write_suggestions(path: Path, edits: Edits, num_topics: int, num_families: int) -> None:
+    """Replace the file's model-written part with that of `edits`. A person's lines and comments stay."""
+    text = path.read_text("utf-8-sig").rstrip() + "\n" if path.exists() else ""
+    _write(path, _WRITTEN_BLOCK.sub("", text).rstrip() + "\n\n" + _written_block(edits))
+    with suppress(InputError):
+        if read_edits(path, num_topics, num_families) == edits:
+            return
+    write_edits(path, edits)  # the file was in a form that cannot be added to, such as JSON
+
+
+def _written_block(edits: Edits) -> str:
+    lines = []
+    for key, suggestions in ("names", edits.suggested), ("families", edits.suggested_families):
+        lines += [f"  {key}:\n"] * bool(suggestions)
+        for number, one in sorted(suggestions.items()):
+            parts = ", ".join(f"{part}: {_quoted(text)}" for part, text in asdict(one).items())
+            lines.append(f"    {number}: {{{parts}}}\n")
+    return "".join([_WRITTEN_NOTE, "model_written:\n", *lines]) if lines else ""
+
+
+def _quoted(text: str) -> str:
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=10**9).strip()
+
+
+def _write(path: Path, text: str) -> None:
+    with written_whole(path) as draft:
+        draft.write_text(text, "utf-8")
+
+
+def carry_edits(found: Exploration, earlier: Exploration | None, target: Path, draft: Path) -> str | None:
+    """Write the new run's edits.yaml. Keep an earlier run's edits beside it, and return a notice of that."""
+    path, offered, notice = target / folder.EDITS, {}, None
+    if earlier is not None and path.is_file() and _was_edited(path, earlier):
+        kept = folder.free_name(target, "edits-earlier-{}.yaml")
+        shutil.copyfile(path, draft / kept)
+        notice = f"The earlier run's edits are kept as {kept}. They are not applied, as the topics are new."
+        with suppress(ValueError):  # a file with a mistake is kept all the same
+            edits = read_edits(path, earlier.run.num_topics, len(set(earlier.run.topics.families)))
+            offered = _returned_names(found.run, earlier.run, edits)
+    if offered:
+        names = ", ".join(f"{topic}: {name}" for topic, name in offered.items())
+        notice = f"{notice} These topics came back, and {path} offers their old names: {names}."
+    (draft / folder.EDITS).write_text(_template_of(found, offered), "utf-8")
+    return notice
+
+
+def _template_of(found: Exploration, offered: Mapping[int, str]) -> str:
+    families = dict(zip(found.families["family"], found.families["name"], strict=True))
+    return edits_template(found.top_words, families, found.named | dict(offered))
+
+
+def _was_edited(path: Path, earlier: Exploration) -> bool:
+    """A user's own comments count too."""
+    lines = {line.strip() for line in path.read_text("utf-8-sig", "replace").splitlines()}
+    written = {line.strip() for line in _template_of(earlier, {}).splitlines()}
+    written |= {f"# {topic}: {' '.join(words)}" for topic, words in earlier.top_words.items()}  # format 1
+    return not lines <= written
+
+
+def _returned_names(run: Run, earlier: Run, edits: Edits) -> dict[int, str]:
+    """The earlier names of the topics that return, by the test of stability, over both runs' words."""
+    words = pd.Index(run.words.vocabulary).union(earlier.words.vocabulary)
+    new, old = (
+        pd.DataFrame(one.topics.word_scores, columns=one.words.vocabulary)
+        .reindex(columns=words, fill_value=0)
+        .to_numpy()
+        for one in (run, earlier)
+    )
+    old = np.pad(old, ((0, max(len(new) - len(old), 0)), (0, 0)))  # so that every new topic has a partner
+    members = edits.members(earlier.num_topics)
+    names = {own: name for topic, name in edits.names.items() for own in members.get(topic, [])} | edits.names
+    return {
+        topic: names[partner]
+        for topic, (partner, cosine) in enumerate(zip(*match_topics(new, old), strict=True))
+        if cosine >= RETURNS_AT and partner in names
+    }
+
+
+def _checked(content: Any, num_topics: int, num_families: int) -> Edits:
+    if not isinstance(content, dict) or content.keys() - _SHAPES.keys():
+        raise InputError(
+            "the only entries can be `names`, `merge`, `hide` and `families`, with each name indented."
+        )
+    names, merge, hide, families, written = (content.get(key) or shape() for key, shape in _SHAPES.items())
+    if not isinstance(merge, list) or not isinstance(hide, list):
+        raise InputError("`merge` and `hide` must be lists, such as [[0, 1]] and [3].")
+    if not any(isinstance(topics, list) for topics in merge):
+        merge = [merge] if merge else []
+    if not all(isinstance(topics, list) and len(topics) > 1 for topics in merge):
+        raise InputError("each list in `merge` needs two topics or more, as in [[0, 1], [4, 2, 7]].")
+    edits = Edits(
+        _names(names, "names", "topic", num_topics),
+        [[_number(topic, "topic", num_topics) for topic in topics] for topics in merge],
+        [_number(topic, "topic", num_topics) for topic in hide],
+        _names(families, "families", "family", num_families),
+        _suggestions(written, "names", "topic", num_topics),
+        _suggestions(written, "families", "family", num_families),
+    )
+    if twice := [topic for topic, times in Counter(sum(edits.merge, [])).items() if times > 1]:  # noqa: RUF017
+        raise InputError(f"topic {twice[0]} is merged twice. Put it in one list.")
+    remaining = edits.members(num_topics).keys()
+    if gone := sorted(edits.hide - remaining):
+        raise InputError(f"topic {gone[0]} is merged into another. Hide the first number of its list.")
+    if remaining <= set(edits.hide):
+        raise InputError("every topic is hidden. Leave one in.")
+    return edits
+
+
+def _names(given: Any, entry: str, kind: str, count: int) -> dict[int, str]:
+    if not isinstance(given, dict) or not all(isinstance(name, str) for name in given.values()):
+        raise InputError(
+            f"`{entry}` must have lines such as `3: Tariffs`. Put quotes around a name that has brackets."
+        )
+    numbers = [_number(key, kind, count) for key in given]
+    if twice := [number for number, times in Counter(numbers).items() if times > 1]:
+        raise InputError(f"{kind} {twice[0]} is named twice. Keep one name.")
+    names = (" ".join(name.split()) for name in given.values())
+    return {number: name for number, name in zip(numbers, names, strict=True) if name}
+
+
+def _suggestions(written: Any, entry: str, kind: str, count: int) -> dict[int, Suggestion]:
+    try:
+        given = {key: Suggestion(**one) for key, one in (written.get(entry) or {}).items()}
+        tidy = {key: [" ".join(text.split()) for text in asdict(one).values()] for key, one in given.items()}
+    except (AttributeError, TypeError):
+        raise InputError(
+            "`model_written` is not as `name` wrote it. Remove it, and put your own names under `names`."
+        ) from None
+    return {_number(key, kind, count): Suggestion(*parts) for key, parts in tidy.items() if parts[0]}
+
+
+def _number(text: object, kind: str, count: int) -> int:
+    digits = str(text).removeprefix(f"{kind}_")
+    if not digits.isdecimal() or int(digits) >= count:
+        held = f"They are numbered 0 to {count - 1}." if count else "This run has none."
+        raise InputError(f"{listing([text])} is not a {kind}. {held}")
+    return int(digits)

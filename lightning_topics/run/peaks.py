@@ -1,0 +1,91 @@
+"""When and among whom each topic was at its height, and how it moved from early to late."""
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.stats.trends import fewest_documents
+from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.listed import listed_topics
+
+RISE = 1.5  # times a topic's usual share
+_FEWEST_IN_A_GROUP = 10
+
+
+def marked_trends(exploration: Exploration) -> pd.DataFrame:
+    """`exploration.trends`, with the one rule by which every view reads a period.
+
+    Added columns:
+        usual: the topic's share over all periods of that line, which is all documents or one group's.
+        fewest: how many documents a period of that line needs.
+        sure: the period has them, and shows no rise that a single document gives most of.
+        peak: it is the topic's highest among the sure periods of its line.
+        texts: how many of the period's listed texts the topic leads.
+    """
+    plan, trends = exploration.plan, exploration.trends
+    assert plan.bins is not None
+    periods, topics = len(plan.bins.labels), exploration.shares.shape[1]
+    weights = np.ones(len(plan.bins.codes)) if plan.weights is None else plan.weights
+    weighted = exploration.shares.mul(weights, axis=0)
+    listed = listed_topics(exploration)
+    led, owners = (
+        exploration.shares.columns.get_indexer(listed),
+        exploration.shares.index.get_indexer(listed.index),
+    )
+    corrected = (exploration.topics["basis"] == "codes").to_numpy()
+    overall = trends["documents"].to_numpy()[:periods]
+    tables = []
+    for group, table in trends.groupby("group", dropna=False, sort=False):
+        rows = (plan.bins.codes >= 0) & (True if pd.isna(group) else np.asarray(plan.groups == group))
+        shares = table["share"].to_numpy().reshape(topics, periods).T
+        sizes = table["documents"].to_numpy()[:periods]
+        usual = weighted[rows].sum().to_numpy() / (weights[rows].sum() or np.nan)
+        whole = (
+            exploration.topics if pd.isna(group) else exploration.groups[exploration.groups["group"] == group]
+        )
+        usual = np.where(corrected, whole["share"], usual)
+        fewest = fewest_documents(sizes, overall)
+        within = weighted[rows].groupby(plan.bins.codes[rows])
+        lone = (2 * within.max() > within.sum()).reindex(range(periods), fill_value=False).to_numpy(bool)
+        lone = lone & (sizes > 2)[:, None] & (shares >= RISE * usual) & ~corrected
+        sure = (sizes >= fewest)[:, None] & ~np.isnan(shares) & ~lone
+        peak = sure & (np.arange(periods)[:, None] == np.where(sure, shares, -1).argmax(0))
+        texts, counted = np.zeros((periods, topics), int), rows[owners] & (led >= 0)
+        np.add.at(texts, (plan.bins.codes[owners[counted]], led[counted]), 1)
+        cells = {"sure": sure.T.ravel(), "peak": peak.T.ravel(), "texts": texts.T.ravel()}
+        tables.append(table.assign(usual=usual.repeat(periods), fewest=fewest, **cells))
+    return pd.concat(tables)
+
+
+def early_and_late(exploration: Exploration) -> tuple[list[np.ndarray], pd.DataFrame] | None:
+    """The first and last third of the periods that have enough documents, and each topic's share there."""
+    plan = exploration.plan
+    if plan.bins is None:
+        return None
+    sizes = exploration.trends["documents"].to_numpy()[: len(plan.bins.labels)]
+    filled = np.flatnonzero(sizes >= fewest_documents(sizes, sizes))
+    if len(filled) < 2:
+        return None
+    third = -(-len(filled) // 3)
+    ends = {"early": filled[:third], "late": filled[-third:]}
+    weights = 1 if plan.weights is None else plan.weights
+    means = {
+        name: np.average(exploration.shares, 0, weights * np.isin(plan.bins.codes, periods))
+        for name, periods in ends.items()
+    }
+    # An entry whose size people's codes correct must not show another one here.
+    table = pd.DataFrame(means, exploration.shares.columns)
+    return list(ends.values()), table[(exploration.topics["basis"] != "codes").to_numpy()]
+
+
+def leading_groups(exploration: Exploration) -> dict[int, tuple[str, float]]:
+    """By topic, the group in which it is largest and its share there, if that is half again the rest's."""
+    groups, leaders = exploration.groups, {}
+    if groups.empty:
+        return {}
+    for topic, own in (
+        groups[groups["documents"] >= _FEWEST_IN_A_GROUP].dropna(subset="share").groupby("topic")
+    ):
+        first, others = own.loc[own["share"].idxmax()], own.drop(own["share"].idxmax())
+        if len(others) and first["share"] >= RISE * np.average(others["share"], 0, others["effective"]):
+            leaders[int(topic)] = first["group"], float(first["share"])
+    return leaders

@@ -1,0 +1,146 @@
+"""Which comparisons the documents allow. It needs no topics, so it is checked before training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.stats.design import Design, plan_effects
+from lightning_topics.analysis.stats.pooling import pooled
+from lightning_topics.errors import InputError
+from lightning_topics.run.parts import Columns
+from lightning_topics.tables.columns import listing
+from lightning_topics.tables.time_bins import TimeBins, bin_dates
+
+MAX_TREND_CELLS = 200_000
+_TIED_TO_TIME = 0.25
+
+
+@dataclass
+class Plan:
+    """`used` tells which documents count. Every other field is about those alone."""
+
+    used: np.ndarray
+    groups: pd.Series | None
+    bins: TimeBins | None
+    clusters: pd.Series | None
+    weights: np.ndarray | None
+    guarded: bool
+    design: Design
+    notes: list[str]
+
+
+def set_aside(documents: pd.DataFrame) -> pd.Series:
+    """Why each of a `Run`'s documents is left out of the figures, or "" where it counts."""
+    reasons = {
+        "no answer": documents.get("no_answer", np.zeros(len(documents), bool)),
+        "placeholder": documents["placeholder"],
+        "duplicate": documents["duplicate"],
+        "no known word": (documents["known_words"] == 0) & ~documents["placed"],
+    }
+    return pd.Series(np.select(list(reasons.values()), list(reasons), ""), documents.index, dtype=object)
+
+
+def plan_analysis(
+    documents: pd.DataFrame,
+    covariates: pd.DataFrame,
+    columns: Columns,
+    num_topics: int,
+    bin_size: str | None = None,
+    within_periods: bool = False,
+    guarded: bool = True,
+) -> Plan:
+    """The first four arguments are those of a `Run`."""
+    reasons = set_aside(documents)
+    used = (reasons == "").to_numpy()
+    documents, notes = documents[used], []
+    if wordless := (reasons == "no known word").sum():
+        notes.append(
+            f"Set aside as empty, or without a known word: {wordless:,} of the {len(used):,} "
+            "rows. They stay in documents.csv, with known_words 0."
+        )
+    groups = bins = clusters = periods = None
+    if columns.group:
+        groups, said = pooled(documents["group"], columns.group)
+        notes += said
+        if groups is not None and groups.isna().any():
+            notes.append(
+                f"Left out of the figures by group for a missing value in {columns.group!r}: "
+                f"{groups.isna().sum():,} of the documents."
+            )
+    if columns.time:
+        series = 1 if groups is None else 1 + groups.nunique()
+        bins, said = _bins(documents["date"].rename(columns.time), bin_size, series, num_topics)
+        notes += said
+    if columns.group and columns.time and (groups is None or bins is None):
+        notes.append("Themes are left out: they need at least two groups and two periods.")
+    if columns.cluster:
+        clusters = documents["cluster"].rename(columns.cluster)
+        if columns.found_cluster:
+            clusters = clusters.fillna(
+                "\n" + documents.index.to_series().astype(str)
+            )  # no label has a line break
+    if bins is not None:
+        periods = pd.Series(bins.codes, documents.index, name=columns.time).where(bins.codes >= 0)
+    weights = documents["weight"].to_numpy(float) if columns.weight else None
+    if weights is not None:
+        notes.append(_weighting(weights, columns.weight))
+    within = periods if within_periods else None
+    design = plan_effects(covariates[used], clusters, columns.references, within, weights, guarded)
+    if periods is not None and design.terms and not within_periods:
+        notes += _time_warnings(design, periods)
+    return Plan(
+        used, groups, bins, clusters, weights, guarded, design, list(dict.fromkeys(notes + design.notes))
+    )
+
+
+def _weighting(weights: np.ndarray, name: str | None) -> str:
+    if not weights.any():
+        raise InputError(f"Every row with a text has the weight 0 in {name!r}, so no row would count.")
+    return (
+        f"Figures are weighted by {name!r}. The {np.count_nonzero(weights):,} documents of positive weight "
+        f"are as precise as about {weights.sum() ** 2 / (weights @ weights):,.0f} unweighted ones."
+    )
+
+
+def _time_warnings(design: Design, periods: pd.Series) -> list[str]:
+    """A warning for the covariates with a term whose variance the period largely explains."""
+    terms = pd.DataFrame(design.matrix[:, design.term_columns])
+    within = terms.groupby(periods[design.rows].to_numpy())
+    sizes = within.size() - 1
+    unexplained = within.var().fillna(0).T @ sizes / max(sizes.sum(), 1)
+    tied = [
+        term.covariate
+        for term, part in zip(design.terms, unexplained, strict=True)
+        if part < 1 - _TIED_TO_TIME and term.covariate != periods.name
+    ]
+    if not tied or not sizes.any():
+        return []
+    return [
+        f"Warning: {listing(dict.fromkeys(tied))} changes with the period, so its effects may be differences "
+        "between times. within_periods compares only documents of the same period."
+    ]
+
+
+def _bins(
+    dates: pd.Series, bin_size: str | None, series: int, num_topics: int
+) -> tuple[TimeBins | None, list[str]]:
+    if dates.isna().all():
+        return None, [f"Trends are left out: no document has a date in {dates.name!r}."]
+    bins = bin_dates(dates, bin_size)
+    if len(bins.labels) < 2:
+        return None, [f"Trends are left out: all dates fall in one period, {bins.labels[0]}."]
+    if len(bins.labels) * series * num_topics > MAX_TREND_CELLS:
+        raise InputError(
+            f"{len(bins.labels):,} periods × {series} series × {num_topics} topics is past a "
+            f"report's limit of {MAX_TREND_CELLS:,} points. Choose a larger bin_size, or fewer topics."
+        )
+    notes = []
+    if undated := int(dates.isna().sum()):
+        notes.append(f"Left out of the trends for a missing date: {undated:,} of the documents.")
+    if len(bins.labels) > 10 and len(np.unique(bins.codes[bins.codes >= 0])) < len(bins.labels) / 3:
+        notes.append(
+            f"Warning: most periods from {dates.min().date()} to {dates.max().date()} are empty. "
+            "Check the dates for strays, or choose a larger bin_size."
+        )
+    return bins, notes

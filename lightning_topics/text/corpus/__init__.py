@@ -1,0 +1,1 @@
+"""Counted texts, in memory and on disk."""

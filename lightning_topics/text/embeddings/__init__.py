@@ -1,0 +1,1 @@
+"""Pretrained sentence encoders, and the vectors that they or the user give."""

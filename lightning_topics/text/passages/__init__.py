@@ -1,0 +1,1 @@
+"""Cutting a text into the stretches that each get a topic."""

@@ -1,0 +1,92 @@
+"""Texts in pieces: the smallest stretches that a passage is made of."""
+
+from collections.abc import Iterable, Sequence
+from itertools import compress, pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lightning_topics.tables.token_lists import readable, tokens_in
+from lightning_topics.text.passages.by_length import by_length
+from lightning_topics.text.passages.sentences import sentence_ends_of
+
+# Sentences are joined into pieces of a twelfth of their text, within these numbers of characters. A short
+# one says too little to be judged alone, unless its text is short too.
+_PIECE = 12, 8, 100
+_CHUNK = 4, 8, 600  # likewise, pieces into the chunks that a corpus of mixed texts is first learned from
+_RUN_ON, _RUN_ON_WORDS = 1_000, 40  # a sentence of more characters is cut into stretches of so many words
+
+
+class Pieces(NamedTuple):
+    """Every text gives at least one piece, and its pieces, joined, are the text."""
+
+    texts: list[str]
+    owners: np.ndarray  # (pieces,) positions of their texts, in order
+
+    @classmethod
+    def of(cls, split: Iterable[list[str]]) -> Self:
+        split = list(split)
+        owners = np.repeat(np.arange(len(split)), np.fromiter(map(len, split), np.int64, len(split)))
+        return cls([piece for own in split for piece in own], owners)
+
+    @classmethod
+    def by_length(cls, texts: Sequence[str], words: int, rules: int) -> Self:
+        """Passages of about so many words. 0 keeps the texts whole."""
+        if not words:
+            return cls(list(texts), np.arange(len(texts)))
+        return cls.of(by_length(text, words, rules) for text in texts)
+
+    @classmethod
+    def by_sentence(cls, texts: Sequence[str]) -> Self:
+        return cls.of(map(_sentences, texts, sentence_ends_of(texts)))
+
+    def sizes(self) -> np.ndarray:
+        """(pieces,) in characters, as a reader sees them."""
+        return np.fromiter(map(len, map(readable, self.texts)), np.int64, len(self.texts))
+
+    def chunks(self) -> np.ndarray:
+        """(pieces,) the number of each one's chunk."""
+        opens = np.zeros(len(self.texts), bool)
+        for start, end in pairwise([0, *np.bincount(self.owners).cumsum().tolist()]):
+            opens[[start + at for at in _openings(self.texts[start:end], *_CHUNK)]] = True
+        return opens.cumsum() - 1
+
+    def joined(self, groups: np.ndarray) -> list[str]:
+        """The text of each group of neighbouring pieces."""
+        edges = pairwise([0, *np.bincount(groups).cumsum().tolist()])
+        return ["".join(self.texts[start:end]) for start, end in edges]
+
+    def only(self, kept: np.ndarray) -> Self:
+        """By a mask. The texts that remain are numbered anew."""
+        return type(self)(
+            list(compress(self.texts, kept)), np.unique(self.owners[kept], return_inverse=True)[1]
+        )
+
+
+def _sentences(text: str, ends: list[int]) -> list[str]:
+    if len(ends) == 1 and len(text) <= _RUN_ON:
+        return [text]
+    if tokens_in(text) is not None:
+        return by_length(text, _RUN_ON_WORDS) if len(text) > _RUN_ON else [text]
+    sentences = [
+        part
+        for start, end in pairwise([0, *ends])
+        for part in (
+            by_length(text[start:end], _RUN_ON_WORDS) if end - start > _RUN_ON else [text[start:end]]
+        )
+    ]
+    edges = [*_openings(sentences, *_PIECE), len(sentences)]
+    return ["".join(sentences[start:end]) for start, end in pairwise(edges)]
+
+
+def _openings(parts: list[str], divisor: int, fewest: int, most: int) -> list[int]:
+    """Where runs of the parts begin. A run ends at its length, or at a paragraph's end past half of that."""
+    left = sum(map(len, parts))
+    least, held, openings = min(max(left / divisor, fewest), most), 0, [0]
+    for at, (before, part) in enumerate(pairwise(parts), 1):
+        held, left = held + len(before), left - len(before)
+        paragraph = before.isspace() or before.endswith(("\n\n", "\n\r\n"))
+        if held >= least / (1 + paragraph) and left >= least / 2 and not part.isspace():
+            openings.append(at)
+            held = 0
+    return openings

@@ -1,0 +1,119 @@
+"""What the filters took from the texts, so that no frequent word vanishes unseen."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+
+import pandas as pd
+
+from lightning_topics.tables.columns import listing
+from lightning_topics.tables.token_lists import tokens_in
+from lightning_topics.text.corpus.reservoir import sample_texts
+from lightning_topics.text.words.terms import Memo
+from lightning_topics.text.words.tokenizer import NUMBERS, PICTURES, SHORT, STOP_LIST, STOP_WORDS, Tokenizer
+
+COMMON, RARE = "max_df", "min_df/max_words"
+
+_SAMPLE_CHARACTERS = 3_000_000
+_SHOWN = 10
+_SAID = 6
+_CAPITALS = re.compile(r"(?<=[a-z,] )[A-Z]{2,5}\b(?! [A-Z]{2})|^[A-Z]{2,5}(?= [a-z])")
+# What each filter's notice says of it.
+_CAUSES = {
+    STOP_LIST: "as stop words, though written in capitals (keep_words keeps them)",
+    STOP_WORDS: "by stop_words",
+    NUMBERS: "as numbers (`numbers` keeps them)",
+    PICTURES: "as emoji (`emoji` keeps them)",
+    SHORT: "as too short (keep_words keeps them)",
+    COMMON: "as too common (keep_words keeps them)",
+    RARE: "as too rare for min_df or max_words",
+}
+
+
+class DroppedWords:
+    """The words of a sample that are not in the vocabulary.
+
+    Attributes:
+        table: `filter`, `word` and `documents`, for the ten commonest of each filter. A function word is
+            listed only where it is in capitals, as WHO and US are. `documents` is scaled up from the sample,
+            except for the rare words: those were picked for their luck in it, so they are counted again.
+    """
+
+    def __init__(
+        self,
+        chunks: Callable[[], Iterable[list[str]]],
+        tokenizer: Tokenizer,
+        max_df: float | None,
+        vocabulary: Sequence[str],
+    ) -> None:
+        sample = sample_texts(chunks(), _SAMPLE_CHARACTERS)
+        self._texts, self._tokenizer = sample.texts, tokenizer
+        self._known = {word.lower() for word in vocabulary}
+        self._documents = int(sample.filled.sum())
+        self._complete = len(sample.texts) == self._documents
+
+        spread, forms = Counter[tuple[str | None, str]](), dict[str, set[str]]()
+        judged = Memo(tokenizer._judged)
+        for text in sample.texts:
+            capitals = {word.lower() for word in _CAPITALS.findall(text)} - {"rt"}
+            found = {term: judged[term] for term in self._terms(text)}
+            spread.update(
+                {(cause, word) for word, cause in found.values() if cause != STOP_LIST or word in capitals}
+            )
+        for term, (word, _) in judged.items():
+            forms.setdefault(word, set()).add(term.partition(" ")[0])
+        self._stopped = {word for cause, word in spread if cause == STOP_WORDS}
+        # The sample's rate may fall a little short of the training documents'.
+        common = 0.8 * (max_df or 0.5) * len(sample.texts)
+        scale = self._documents / max(len(sample.texts), 1)
+        rows = [
+            (cause or (COMMON if found > max(common, 2) else RARE), word, round(found * scale))
+            for (cause, word), found in spread.items()
+            if word and word not in self._known and (found > 1 or cause == STOP_WORDS)
+        ]
+        self.table = _commonest(rows, _SHOWN if self._complete else 2 * _SHOWN)
+        if not self._complete:
+            rare = self.table["word"][self.table["filter"] == RARE]
+            cues, exact = {form for word in rare for form in forms.get(word, [word])}, Counter[str]()
+            for text in chain.from_iterable(chunks() if cues else ()):
+                if any(map(text.lower().__contains__, cues)):
+                    exact.update({judged[term][0] for term in self._terms(text)})
+            self.table.loc[rare.index, "documents"] = [exact[word] for word in rare]
+            self.table = _commonest(self.table.itertuples(index=False), _SHOWN)
+
+    def _terms(self, text: str) -> set[str]:
+        given = tokens_in(text)
+        terms = self._tokenizer._terms(text) if given is None else [token.lower() for token in given]
+        return set(self._tokenizer._book.merged(terms))
+
+    def notes(self, stop_words: Sequence[str], keep_words: Sequence[str]) -> list[str]:
+        """Dropped words that 1% of the documents hold, boilerplate, and entries that match nothing."""
+        notes, about = [], "" if self._complete else "about "
+        frequent = self.table[self.table["documents"] >= max(self._documents / 100, 3)]
+        for cause, rows in frequent.groupby("filter", sort=False):
+            first, *others = rows.head(_SAID).itertuples()
+            counted = [f"{first.word} (in {about}{first.documents:,} texts)"]
+            counted += [f"{row.word} ({row.documents:,})" for row in others]
+            notes.append(f"Dropped {_CAUSES[cause]}: {', '.join(counted)}.")
+        if len(cut := self._tokenizer.boilerplate_in(self._texts)):
+            most = round(cut["documents"][0] * self._documents / len(self._texts))
+            more = f" and {len(cut) - 1:,} more" * (len(cut) > 1)
+            notes.append(
+                f"Dropped as boilerplate (keep_boilerplate keeps it): {listing(cut['sentence'][:1])} "
+                f"(in {about}{most:,} texts){more}."
+            )
+        entry = self._tokenizer._entry
+        matched = self._stopped | self._tokenizer._stop_list | self._known
+        if idle := [word for word in stop_words if entry(word) not in matched]:
+            where = "the texts" if self._complete else "a sample of the texts"
+            notes.append(f"These stop_words match nothing in {where}: {listing(idle)}.")
+        if idle := [word for word in keep_words if entry(word) not in self._known]:
+            notes.append(f"These keep_words match nothing in the training texts: {listing(idle)}.")
+        return notes
+
+
+def _commonest(rows: Iterable[tuple[str, str, int]], size: int) -> pd.DataFrame:
+    ordered = sorted(rows, key=lambda row: (list(_CAUSES).index(row[0]), -row[2], row[1]))
+    table = pd.DataFrame(ordered, columns=["filter", "word", "documents"])
+    return table.groupby("filter").head(size).reset_index(drop=True)

@@ -1,0 +1,135 @@
+"""From the text options and some training texts to a tokenizer and a vocabulary."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import scipy.sparse as sp
+
+from lightning_topics.errors import InputError
+from lightning_topics.tables.lengths import batched, bounded_text
+from lightning_topics.tables.token_lists import tokens_in
+from lightning_topics.text.corpus.reservoir import sample_texts
+from lightning_topics.text.noise.cleaning import learn_noise
+from lightning_topics.text.options import TextOptions
+from lightning_topics.text.regexes import UNSPACED_RUN
+from lightning_topics.text.words.keywords import starred_forms
+from lightning_topics.text.words.phrases import learn_phrases
+from lightning_topics.text.words.tokenizer import Tokenizer, as_tokenizer
+from lightning_topics.text.words.vocabulary import WordFilter, tally, word_index
+
+_PHRASE_SAMPLE, _NOISE_SAMPLE = 15_000_000, 4_000_000  # characters
+_LIST_SUFFIXES = (".txt", ".csv", ".tsv")
+_LONGEST_LISTED_PHRASE = 6
+
+
+class WordLearner:
+    """Checks the options, and reads their lists of words from their files, at once."""
+
+    def __init__(self, options: TextOptions) -> None:
+        phrases = [options.phrases] if isinstance(options.phrases, bool) else options.phrases
+        self.options = options
+        self.learns_phrases = isinstance(phrases, Sequence) and any(entry is True for entry in phrases)
+        settings: dict[str, Any] = {
+            "stop_words": _entries(options.stop_words, "stop_words"),
+            "keep_words": _entries(options.keep_words, "keep_words"),
+            "phrases": _entries(phrases, "phrases"),
+        }
+        if options.tokenizer is not None:
+            self._base = as_tokenizer(options.tokenizer)._extended(**settings)
+        else:
+            names = ("language", "lemmatize", "numbers", "emoji", "rules")
+            self._base = Tokenizer(**settings, **{name: getattr(options, name) for name in names})
+        self.word_filter(self._base)
+
+    @property
+    def sample_characters(self) -> int:
+        """How much of the training texts `fitted_tokenizer` wants, to learn phrases and noise."""
+        return _PHRASE_SAMPLE if self.learns_phrases else _NOISE_SAMPLE if self._base.rules > 2 else 0
+
+    def base_tokenizer(self, keywords: Sequence[str] = ()) -> Tokenizer:
+        """The tokenizer before it has learned any phrase. It keeps a codebook's `keywords` too."""
+        base, keywords = self._base, [keyword for keyword in keywords if "*" not in keyword]
+        if not keywords:
+            return base
+        # A keyword stands for all the forms of its lemma, where `keep_words` keeps one form apart.
+        lemmas = [base(word) if base.lemmatize and word.isalpha() else [] for word in keywords]
+        return base._extended(
+            keep_words=[found[0] if found else word for word, found in zip(keywords, lemmas, strict=True)]
+        )
+
+    def denoising_tokenizer(self, texts: Sequence[str], keywords: Sequence[str] = ()) -> Tokenizer:
+        """With the noise of `texts`, repeats included. Given as `tokenizer` to a later fit, it keeps that."""
+        base = self.base_tokenizer(keywords)
+        if base.rules < 3 or base.noise is not None:
+            return base
+        noise = learn_noise(texts, base._stop_list, boilerplate=not self.options.keep_boilerplate)
+        return base._with(base.settings() | {"noise": noise})
+
+    def fitted_tokenizer(self, texts: Iterable[str], keywords: Sequence[str] = ()) -> Tokenizer:
+        """With all that it learns from `texts`, a sample of whole training texts that fits in memory."""
+        texts = list(texts)
+        base = self.denoising_tokenizer(texts, [*keywords, *starred_forms(keywords, texts, self._base)])
+        if not self.learns_phrases:
+            return base
+
+        def is_content(term: str) -> bool:
+            # A phrase would take a kept word's uses from it. Overlapping pairs cannot be joined.
+            word, cause = base._judged(term)
+            overlaps = not base.segmenter and UNSPACED_RUN.match(term)
+            return not (cause or word in base._wanted or overlaps or re.search(r"[- ]", term))
+
+        documents = (base._book.merged(base._terms(text)) for text in texts if tokens_in(text) is None)
+        found, free = learn_phrases(documents, is_content, base.languages)
+        return base._extended(phrases=found, free_words=free)
+
+    def word_filter(self, tokenizer: Tokenizer) -> WordFilter:
+        limits = self.options.min_df, self.options.max_df, self.options.max_words, self.options.min_count
+        return WordFilter(*limits, tuple(sorted(tokenizer._wanted)))
+
+    def count(self, texts: Sequence[str]) -> tuple[Tokenizer, list[str], sp.csr_matrix]:
+        """Fit to texts in memory: the tokenizer, the vocabulary, and the (texts, words) counts."""
+        tokenizer = self.fitted_tokenizer(sample_texts(batched(texts), self.sample_characters).texts)
+        tallies = [tally(batch, tokenizer) for batch in batched(texts)]
+        words = self.word_filter(tokenizer).choose(tallies)
+        index = word_index(words)
+        return tokenizer, words, sp.vstack([part.over(index) for part in tallies], format="csr")
+
+
+def _entries(given: Any, name: str) -> list[str]:
+    """The words and phrases of a list whose entries may be files."""
+    if isinstance(given, str | os.PathLike):
+        if not (_names_file(given) or Path(given).is_file()):
+            advice = f" For a language, set language={given!r}." * (name == "stop_words")
+            raise InputError(f"{name} must be a list of words, or a file of them.{advice}")
+        given = [Path(given)]
+    entries: list[str] = []
+    for entry in () if given is None else given:
+        if _names_file(entry):
+            entries += _file_entries(Path(entry).expanduser(), name)
+        elif not isinstance(entry, bool):
+            entries += re.split(r",(?!\d{3}\b)", str(entry))
+    return list(dict.fromkeys(filter(None, map(str.strip, entries))))
+
+
+def _names_file(entry: object) -> bool:
+    if not isinstance(entry, str):
+        return isinstance(entry, os.PathLike)
+    in_folder = bool(re.search(r"[/\\]", entry)) and os.path.isfile(entry)  # noqa: PTH113 (never raises)
+    return in_folder or entry.lower().endswith(_LIST_SUFFIXES)
+
+
+def _file_entries(path: Path, name: str) -> list[str]:
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file {path} for {name}. Check the path and the working folder.")
+    try:
+        lines = bounded_text(path, "utf-8-sig").splitlines()
+    except UnicodeError:
+        raise InputError(f"{path}, for {name}, is not UTF-8 text. Save it as UTF-8.") from None
+    cells = [cell for line in lines if not line.startswith("# ") for cell in re.split(r"[,;\t]", line)]
+    entries: list[str] = []
+    for words in (cell.strip().strip('"').split() for cell in cells):
+        entries += words if len(words) > _LONGEST_LISTED_PHRASE else [" ".join(words)]
+    return entries

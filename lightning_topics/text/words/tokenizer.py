@@ -1,0 +1,303 @@
+"""From a text to its words, in any script."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib.util import find_spec
+from typing import Any, Self
+
+import pandas as pd
+import regex
+
+from lightning_topics.errors import InputError
+from lightning_topics.tables.token_lists import tokens_in
+from lightning_topics.text.noise.cleaning import Cleaner
+from lightning_topics.text.options import RULES
+from lightning_topics.text.regexes import UNSPACED_RUN
+from lightning_topics.text.words.first_rules import FirstRules
+from lightning_topics.text.words.phrases import PhraseBook, phrase_name
+from lightning_topics.text.words.segmenter import is_japanese_ending
+from lightning_topics.text.words.stop_words import as_languages
+from lightning_topics.text.words.terms import BREAK, EMOJI, Memo, Terms
+
+Tokenize = Callable[[str], list[str]]
+
+# The filters that drop a word, by the names that notices give them.
+STOP_LIST, STOP_WORDS, NUMBERS, PICTURES, SHORT = "stop list", "stop_words", "numbers", "emoji", "one letter"
+
+_INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}")
+_PLAIN = regex.compile(r"\p{L}\w*")
+_NUMBER = regex.compile(r"[^\p{L}/]+")
+
+
+class Tokenizer:
+    """Splits a text into lower-case words.
+
+    Terms such as C++, U.S. and COVID-19 stay whole. Links, mail addresses, @handles, HTML tags, numbers,
+    emoji and stop words are dropped.
+
+    Args:
+        language: an ISO 639-1 code, or several, for the stop words and lemmas; None for no stop words.
+        stop_words: more words or phrases to drop.
+        min_length: shorter words are dropped.
+        lemmatize: replace each word by its lemma. Needs the `lemmas` extra.
+        keep_words: words or phrases that are never dropped.
+        phrases: each of these is one word, also where it is written with hyphens.
+        free_words: inside one of `phrases`, these are counted on their own as well.
+        numbers: keep numbers.
+        emoji: keep emoji.
+        segmenter: split Chinese, Japanese and Thai into words, and not into overlapping pairs of characters.
+        noise: the boilerplate and the split words that a fit has learned. None before any fit.
+        rules: the version of the rules. A stored model keeps the one that it was fitted with.
+    """
+
+    def __init__(
+        self,
+        language: str | Sequence[str] | None = "en",
+        stop_words: Sequence[str] = (),
+        min_length: int = 2,
+        lemmatize: bool = False,
+        *,
+        keep_words: Sequence[str] = (),
+        phrases: Sequence[str] = (),
+        free_words: Sequence[str] = (),
+        numbers: bool = False,
+        emoji: bool = False,
+        segmenter: bool = True,
+        noise: Mapping[str, Any] | None = None,
+        rules: int = RULES,
+    ) -> None:
+        for name, words in ("stop_words", stop_words), ("keep_words", keep_words), ("phrases", phrases):
+            if isinstance(words, str | bool):
+                advice = f" For a language, set language={words!r}." * (name == "stop_words")
+                raise InputError(f"{name} must be a list of words.{advice}")
+        self.languages = as_languages(language)
+        if lemmatize and not self.languages:
+            raise InputError("lemmatize=True needs a language, such as language='en'.")
+        if lemmatize and find_spec("simplemma") is None:
+            raise InputError("lemmatize=True needs the `lemmas` extra: pip install simplemma")
+        if rules not in (1, 2, 3):
+            raise InputError(f"rules={rules!r} must be 1, 2 or 3. A later version needs a later release.")
+        if rules == 1 and (numbers or emoji):
+            raise InputError("numbers and emoji need rules=2 or later.")
+        self.language = self.languages[0] if len(self.languages) == 1 else self.languages or None
+        self.stop_words, self.keep_words = list(map(str, stop_words)), list(map(str, keep_words))
+        self.phrases, self.free_words = list(map(str, phrases)), list(map(str, free_words))
+        self.min_length, self.lemmatize, self.rules = int(min_length), bool(lemmatize), int(rules)
+        self.numbers, self.emoji = bool(numbers), bool(emoji)
+        self.segmenter = rules > 1 and bool(segmenter)
+        self.noise = None if noise is None else dict(noise)
+        self._cleaner = Cleaner(**noise or {})
+        self._splitter = FirstRules() if rules == 1 else Terms(self.segmenter, self.keep_words)
+        self._stop_list = frozenset[str]().union(*map(self._splitter.stop_list, self.languages))
+        self._index_entries()
+
+    def __call__(self, text: str) -> list[str]:
+        if (tokens := tokens_in(text)) is not None:
+            return self._as_given(tokens)
+        words = filter(None, map(self._words.__getitem__, self._book.merged(self._terms(text))))
+        return self._with_free_words(list(words))
+
+    def clean(self, text: str) -> str:
+        """The text as the model sees it: with its debris mended, and without its boilerplate."""
+        return self._cleaner(text) if self.rules > 2 and tokens_in(text) is None else text
+
+    def boilerplate_in(self, texts: Iterable[str]) -> pd.DataFrame:
+        """Each `sentence` that `clean` cuts from the texts, with … where it varies, and its `documents`."""
+        return self._cleaner.boilerplate_in(texts)
+
+    def __eq__(self, other: object) -> bool:
+        if type(self) is Tokenizer and type(other) is Tokenizer:
+            return self.settings() == other.settings()
+        return self is other
+
+    def __hash__(self) -> int:
+        return hash(self._stop_list | self._unwanted)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_words"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _words=Memo(self._word))
+
+    def settings(self) -> dict[str, Any]:
+        """The arguments that rebuild this tokenizer, as builtins."""
+        return {
+            "language": self.language,
+            "stop_words": list(self.stop_words),
+            "min_length": self.min_length,
+            "lemmatize": self.lemmatize,
+            "keep_words": list(self.keep_words),
+            "phrases": list(self.phrases),
+            "free_words": list(self.free_words),
+            "numbers": self.numbers,
+            "emoji": self.emoji,
+            "segmenter": self.segmenter,
+            "rules": self.rules,
+        } | ({} if self.noise is None else {"noise": self.noise})
+
+    def _extended(self, **lists: Iterable[str]) -> Self:
+        """A copy with more `stop_words`, `keep_words`, `phrases` or `free_words`."""
+        settings = self.settings()
+        more = {name: list(dict.fromkeys([*settings[name], *words])) for name, words in lists.items()}
+        return self._with(settings | more)
+
+    def _with(self, settings: dict[str, Any]) -> Self:
+        return type(self)(**settings)
+
+    def _terms(self, text: str) -> list[str]:
+        """Every term in order, before phrases are joined and words dropped."""
+        return self._splitter(self.clean(text))
+
+    def _entry_terms(self, entry: str) -> list[str]:
+        terms = self._splitter.split(self._splitter.normalise(entry))
+        places = [place for place, term in enumerate(terms) if term != BREAK]
+        return terms[places[0] : places[-1] + 1] if places else []
+
+    def _entry(self, entry: str) -> str:
+        """The word that one of the listed words or phrases stands for."""
+        terms = self._entry_terms(entry)
+        return self._book.name(terms) or _spelling(phrase_name(terms))
+
+    def _index_entries(self) -> None:
+        spaced = [re.sub(r"(?<=\w)-(?=\w)", " ", phrase) for phrase in self.phrases]
+        self._book = PhraseBook()
+        # Under the first rules, an entry of several words matched nothing.
+        for entry in (*spaced, *self.keep_words, *(self.stop_words if self.rules > 1 else ())):
+            terms = self._entry_terms(entry)
+            self._book.add(terms, phrase_name(list(map(_spelling, terms))))
+        self._wanted = frozenset(filter(None, map(self._entry, self.keep_words)))
+        self._unwanted = frozenset(
+            self._entry(word) if self.rules > 1 else FirstRules.normalise(word).strip()
+            for word in self.stop_words
+        )
+        self._words = Memo(self._word)
+        free, self._inside = set(self.free_words), dict[str, list[str]]()
+        for phrase in spaced if free else ():
+            inside = [self._word(term) for term in self._entry_terms(phrase) if term in free]
+            if any(inside) and self._entry(phrase) not in self._wanted:
+                self._inside[self._entry(phrase)] = list(filter(None, inside))
+
+    def _with_free_words(self, words: list[str]) -> list[str]:
+        if self._inside:
+            words += [
+                word for phrase in filter(self._inside.__contains__, words) for word in self._inside[phrase]
+            ]
+        return words
+
+    def _word(self, term: str) -> str:
+        word, cause = self._judged(term)
+        return "" if cause else word
+
+    def _judged(self, term: str) -> tuple[str, str | None]:
+        """The word for a term or a joined phrase, and the filter that drops it, if any does."""
+        word = self._book.unhyphenated(term) or _spelling(term)
+        if word in self._wanted or word == BREAK:
+            return word, None
+        cause = self._cause(word)
+        plain = word.isalnum() or self.rules == 1
+        if cause or not (self.lemmatize and plain) or " " in word or UNSPACED_RUN.match(word):
+            return word, cause
+        lemma = self._lemma(word)
+        return lemma, None if lemma in self._wanted else self._cause(lemma, lemma=True)
+
+    def _cause(self, word: str, lemma: bool = False) -> str | None:
+        if word in self._unwanted:
+            return STOP_WORDS
+        if word in self._stop_list:
+            return STOP_LIST
+        if not word.isascii() and UNSPACED_RUN.match(word) and not lemma:
+            ending = self.segmenter and "ja" in self.languages and is_japanese_ending(word)
+            return STOP_LIST if ending else None
+        if self.rules > 1 and not word.isalpha() and " " not in word:
+            if EMOJI.match(word):
+                return None if self.emoji else PICTURES
+            if _NUMBER.fullmatch(word):
+                return None if self.numbers else NUMBERS
+            if self._stop_list.issuperset(word.split("-")):  # peut-être, est-ce
+                return STOP_LIST
+        return SHORT if len(word) < self.min_length else None
+
+    def _lemma(self, word: str) -> str:
+        from simplemma import lemmatize
+
+        languages = self.language if isinstance(self.language, str) else tuple(self.languages)
+        return lemmatize(word, lang=languages).lower()
+
+    def _as_given(self, tokens: list[str]) -> list[str]:
+        """Tokens that the user made: only the user's own lists apply to them, in any case of letters."""
+        if self._book:
+            tokens = self._book.merged(tokens, [token.lower() for token in tokens])
+            tokens = [self._book.unhyphenated(token.lower()) or token for token in tokens]
+        if dropped := self._unwanted - self._wanted:
+            tokens = [token for token in tokens if _spelling(token.lower()) not in dropped]
+        return self._with_free_words(tokens)
+
+
+class OwnTokenizer(Tokenizer):
+    """A user's function from a text to its words, followed by the user's lists. None is a missing one."""
+
+    def __init__(self, function: Tokenize | None, **settings: Any) -> None:
+        self.function = function
+        settings.update(language=None, segmenter=False, rules=max(settings.get("rules", RULES), 2))
+        super().__init__(**settings)
+
+    def __call__(self, text: str) -> list[str]:
+        tokens = tokens_in(text)
+        return self._as_given(self._split(text) if tokens is None else tokens)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, OwnTokenizer)
+            and self.function == other.function
+            and self.settings() == other.settings()
+        )
+
+    __hash__ = Tokenizer.__hash__
+
+    def _with(self, settings: dict[str, Any]) -> Self:
+        return type(self)(self.function, **settings)
+
+    def _split(self, text: str) -> list[str]:
+        if self.function is None:
+            raise InputError(
+                "The model was fitted with your own tokenizer. Pass it again as `tokenizer` when loading."
+            )
+        words = self.function(self.clean(text))
+        if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+            raise InputError(
+                f"tokenizer must return a list of words, but it returned a {type(words).__name__}. "
+                "Split the text, as `lambda text: text.lower().split()` does."
+            )
+        return list(map(str, words))
+
+    def _terms(self, text: str) -> list[str]:
+        return [word.lower() for word in self._split(text)]
+
+    def _entry_terms(self, entry: str) -> list[str]:
+        return entry.lower().split()
+
+    def _cause(self, word: str, lemma: bool = False) -> str | None:
+        return STOP_WORDS if word in self._unwanted else None
+
+
+def as_tokenizer(function: Tokenize) -> Tokenizer:
+    """A subclass of `Tokenizer` counts as the user's own, since its settings do not rebuild it."""
+    if isinstance(function, Tokenizer) and type(function) in (Tokenizer, OwnTokenizer):
+        return function
+    if not callable(function):
+        raise InputError(f"tokenizer must be a function from a text to its words, not {function!r}.")
+    return OwnTokenizer(function)
+
+
+def tokenizer_for(vocabulary: Sequence[str]) -> Tokenizer:
+    """Finds the words of a vocabulary that was made elsewhere, and filters nothing."""
+    # A vocabulary without a term such as "covid-19" was made by splitting at every hyphen and dot.
+    if all(_PLAIN.fullmatch(word) and not UNSPACED_RUN.match(word) for word in vocabulary):
+        return Tokenizer(None, min_length=1, rules=1)
+    phrases = [word for word in vocabulary if " " in word]
+    return Tokenizer(None, min_length=1, phrases=phrases, numbers=True, emoji=True)
+
+
+def _spelling(term: str) -> str:
+    """Initials get their last dot, whether or not the text has it."""
+    return f"{term}." if "." in term and _INITIALS.fullmatch(term) else term

@@ -1,0 +1,176 @@
+"""Named encoders, their 8-bit route, and the cache of their vectors."""
+
+import io
+import json
+import os
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from lightning_topics import InputError, Scholar, TextDataModule
+from lightning_topics.storage.checkpoint_formats import migrate
+from lightning_topics.text.embeddings import encoders, vector_cache
+from lightning_topics.text.embeddings.encoders import SentenceEncoder
+from lightning_topics.text.embeddings.vector_cache import cached_vectors
+from lightning_topics.text.embeddings.vectors import VectorSource, as_vectors
+from lightning_topics.training import fit_quietly
+from tests.corpora import planted_texts
+
+TEXTS = [*planted_texts(12, length=5), *planted_texts(4, length=40), "apple"]
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch, tiny_teacher):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    encoders._loaded.cache_clear()
+
+
+@pytest.fixture
+def make_encoder(tmp_path, tiny_teacher):
+    """An untrained model, saved as sentence-transformers saves it."""
+    from transformers import AutoConfig, AutoModel
+
+    def make(name="mini", kind="bert", mode="mean", seed=0):
+        from sentence_transformers import SentenceTransformer
+
+        torch.manual_seed(seed)
+        sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+        config = AutoConfig.for_model(kind, vocab_size=60, initializer_range=0.2, pad_token_id=1, **sizes)
+        plain = shutil.copytree(tiny_teacher, tmp_path / "plain", dirs_exist_ok=True)
+        AutoModel.from_config(config).save_pretrained(plain)
+        model = SentenceTransformer(str(plain), device="cpu")
+        model.max_seq_length = 30
+        model.save(str(folder := tmp_path / "private" / name), create_model_card=False)
+        pooling = folder / "1_Pooling/config.json"
+        pooling.write_text(json.dumps(json.loads(pooling.read_text()) | {"pooling_mode": mode}))
+        return folder
+
+    return make
+
+
+def saved(folder, path):
+    model = Scholar(4, seed=0)
+    fit_quietly(model, TextDataModule(TEXTS, embeddings=folder), max_epochs=1).save_checkpoint(path)
+    return model.transform(TEXTS)
+
+
+@pytest.mark.parametrize(("kind", "mode"), [("bert", "mean"), ("xlm-roberta", "cls"), ("mpnet", "mean")])
+def test_integers_agree_with_sentence_transformers_whatever_the_batch(make_encoder, kind, mode):
+    encoder = SentenceEncoder.named(make_encoder(kind=kind, mode=mode))
+    quick = replace(encoder, integers=True)
+    vectors = quick(TEXTS)
+    assert encoder.integers or torch.cuda.is_available()
+    np.testing.assert_array_equal(vectors, np.vstack([quick([text]) for text in TEXTS]))
+    full = replace(encoder, integers=False)(TEXTS)
+    assert 0 < np.linalg.norm(vectors - full) < 0.1 * np.linalg.norm(full - full.mean(0))
+
+
+def test_other_kinds_of_model_go_through_sentence_transformers(make_encoder):
+    encoder = SentenceEncoder.named(make_encoder(mode="max"))
+    assert not encoder.integers
+    assert encoder(TEXTS).shape == (len(TEXTS), 32)
+
+
+def test_a_checkpoint_holds_no_path_and_takes_only_its_own_encoder(make_encoder, tmp_path, monkeypatch):
+    expected = saved(folder := make_encoder(), path := tmp_path / "model.ckpt")
+    assert b"private" not in path.read_bytes()
+
+    def shares(**arguments):
+        encoders._loaded.cache_clear()
+        return Scholar.load_from_checkpoint(path, **arguments).transform(TEXTS)
+
+    assert shares().equal(expected)
+    moved = folder.rename(tmp_path / "mini")
+    with pytest.raises(InputError, match=r"folder called 'mini'.*not found.*--embeddings"):
+        shares()
+    other = make_encoder(seed=1)
+    with pytest.raises(InputError, match="have changed"):
+        shares()
+    with pytest.raises(InputError, match="not the encoder that the model was fitted with"):
+        shares(embeddings=other)
+    with pytest.raises(InputError, match="not the encoder that the model was fitted with"):
+        Scholar.load_from_checkpoint(path).transform(TEXTS, other)
+    with monkeypatch.context() as patch:
+        patch.chdir(tmp_path)
+        assert shares().equal(expected)
+    assert shares(embeddings=moved).equal(expected)
+
+
+def test_e5_gets_its_prefix_once_except_in_a_model_of_format_2(make_encoder, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    encoder = SentenceEncoder.named(folder := make_encoder("e5-small"))
+    np.testing.assert_array_equal(
+        encoder(["pear", "query: pear"]), replace(encoder, prefix="")(["query: pear"] * 2)
+    )
+    saved(folder, tmp_path / "model.ckpt")
+    old = torch.load(tmp_path / "model.ckpt")
+    old["lightning_topics"]["format_version"] = 2
+    old["fitted"]["vectors"] = old["fitted"]["schema"].pop("vectors") | {"encoder": str(folder)}
+    migrate(old)
+    source = VectorSource.from_dict(old["fitted"]["schema"]["vectors"])
+    assert "private" not in str(source.to_dict())
+    for same in source, source.with_encoder(folder), VectorSource.from_dict(source.to_dict()):
+        np.testing.assert_array_equal(same.encoder(TEXTS), SentenceTransformer(str(folder)).encode(TEXTS))
+
+
+def test_the_cache_is_keyed_by_the_encoders_files(make_encoder, tmp_path, monkeypatch):
+    def vectors(folder):
+        return TextDataModule(TEXTS, embeddings=folder, cache_dir=tmp_path).vectors()
+
+    first, second = vectors(make_encoder()), vectors(folder := make_encoder(seed=1))
+    assert not np.allclose(first, second)
+    monkeypatch.setattr("lightning_topics.text.embeddings.vectors._embedded", None)
+    np.testing.assert_array_equal(vectors(folder), second)
+
+
+@pytest.mark.parametrize("file", ["model.safetensors", "config.json", "tokenizer.json"])
+def test_a_damaged_encoder_is_named(make_encoder, file):
+    (damaged := make_encoder() / file).write_bytes(damaged.read_bytes()[:90])
+    with pytest.raises(InputError, match=r"mini is damaged"):
+        SentenceEncoder.named(damaged.parent)(TEXTS)
+
+
+def test_a_hub_model_is_stored_with_its_revision_and_read_by_meaning():
+    encoder = SentenceEncoder.named("all-MiniLM-L6-v2")
+    assert len(encoder.revision) == 40
+    stored = SentenceEncoder(**encoder.to_dict())
+    trumpet, piano, pear = stored(["a trumpet and a saxophone", "piano music", "oranges and pears"])
+    assert trumpet @ piano > trumpet @ pear + 0.1
+
+
+def npy(array):
+    np.save(buffer := io.BytesIO(), array)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"1,2\n3,4", npy(np.ones((2, 9)))[:-8], npy(np.array([["a"], ["b"]]))]
+)
+def test_a_damaged_array_is_named(tmp_path, content):
+    (tmp_path / "mine.npy").write_bytes(content)
+    with pytest.raises(InputError, match=r"mine.npy is damaged"):
+        as_vectors(tmp_path / "mine.npy", 2)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda old: old[:-9], lambda old: old[:-9] + b"x" + old[-8:]]
+)
+def test_a_damaged_cache_is_named_and_made_again(tmp_path, damage):
+    cached_vectors(tmp_path, "a", lambda: np.eye(3))
+    (path := tmp_path / "vectors-a.npy").write_bytes(damage(path.read_bytes()))
+    with pytest.warns(UserWarning, match=r"vectors-a.npy are damaged"):
+        np.testing.assert_array_equal(cached_vectors(tmp_path, "a", lambda: np.eye(3)), np.eye(3))
+
+
+def test_the_cache_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
+    monkeypatch.setattr(vector_cache, "_MOST_BYTES", 2_000)
+    for time, key in enumerate("ab"):
+        cached_vectors(tmp_path, key, lambda: np.eye(10))
+        os.utime(tmp_path / f"vectors-{key}.npy", (time, time))
+    cached_vectors(tmp_path, "a", None)
+    cached_vectors(tmp_path, "c", lambda: np.eye(10))
+    assert sorted(path.stem for path in tmp_path.glob("*.npy")) == ["vectors-a", "vectors-c"]
