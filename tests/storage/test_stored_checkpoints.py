@@ -8,7 +8,9 @@ import pytest
 import lightning_topics as lt
 from lightning_topics.text.corpus.store import open_corpus
 from tests.corpora import theme_vectors
-from tests.stored import DATED, FIXTURES, TABLE, outputs
+from tests.stored import DATED, FIXTURES, NEW, TABLE, outputs
+
+MODELS_3 = FIXTURES / "format-3-9820385/models"
 
 
 @pytest.mark.parametrize(
@@ -19,6 +21,17 @@ def test_a_stored_checkpoint_gives_what_it_gave(path):
     found = outputs(getattr(lt, path.stem).load_from_checkpoint(path))
     assert found["words"] == expected["words"]
     assert found["numbers"] == pytest.approx(expected["numbers"], abs=1e-5)
+
+
+@pytest.mark.parametrize("path", sorted(MODELS_3.glob("*.ckpt")), ids=lambda path: path.stem)
+def test_either_network_of_format_3_gives_what_it_gave(path):
+    expected = json.loads((MODELS_3 / "expected.json").read_text())[path.stem]
+    embeddings = theme_vectors if "vectors" in path.stem else None
+    texts = [*NEW["text"], "garage parking permit"] if "TopicModel" in path.stem else NEW
+    for load in (lt.ContrastiveNTM.load_from_checkpoint, lt.TopicModel.load):
+        model = load(path, embeddings=embeddings)
+        assert model.top_words(3) == expected["words"]
+        assert model.transform(texts).flatten().tolist() == pytest.approx(expected["numbers"], abs=1e-5)
 
 
 def test_a_stored_model_with_embeddings_and_a_stored_projection_give_what_they_gave():
