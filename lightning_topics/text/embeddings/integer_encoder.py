@@ -5,9 +5,9 @@ each token has its own scale, and a batch holds texts of one length, with no pad
 this arithmetic.
 """
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any, Self
@@ -15,7 +15,8 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-LIBRARIES = ("onnx", "onnxruntime", "safetensors", "tokenizers")
+from lightning_topics.text.embeddings.model_files import settings_in
+
 _BATCH_TOKENS = 512  # so that a layer's values stay in the processor's cache
 _LEAST_GELU = -0.17
 _BERT = {
@@ -47,10 +48,7 @@ class Layout:
     @classmethod
     def of(cls, folder: Path) -> Self | None:
         """None for a model with any part that `IntegerEncoder` lacks."""
-
-        def read(name: str) -> Any:
-            return json.loads((folder / name).read_bytes()) if (folder / name).is_file() else {}
-
+        read = partial(settings_in, folder)
         modules = [(module["type"].rpartition(".")[2], module["path"]) for module in read("modules.json")]
         config, own, pooling = map(
             read, ("config.json", "sentence_bert_config.json", "1_Pooling/config.json")
@@ -96,7 +94,8 @@ class IntegerEncoder:
         self._distances = _distance_bias(weights.get("encoder.relative_attention_bias.weight"), layout.window)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # batches run side by side instead
-        options.add_session_config_entry("session.x64quantprecision", "1")  # or AVX2's sums can overflow
+        if _quick_sums_overflow():
+            options.add_session_config_entry("session.x64quantprecision", "1")
         graph = _Graph(weights, config).serialised()
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
@@ -205,6 +204,27 @@ class _Graph:
         domain, output = "" if defs.has(operator) else "com.microsoft", next(self.names)
         self.nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
         return output
+
+
+@cache
+def _quick_sums_overflow() -> bool:
+    """Whether ONNX Runtime's quickest kernel adds pairs of products in 16 bits, as it does without VNNI.
+
+    Its exact kernel gives the same sums as VNNI does, in up to twice the time.
+    """
+    import onnxruntime
+    from onnx import TensorProto, helper, numpy_helper
+
+    size = 64
+    product = helper.make_node("MatMulInteger", ["values", "weights"], ["sums"])
+    values = helper.make_tensor_value_info("values", TensorProto.UINT8, None)
+    sums = helper.make_tensor_value_info("sums", TensorProto.INT32, None)
+    weights = numpy_helper.from_array(np.full((size, size), 127, np.int8), "weights")
+    graph = helper.make_graph([product], "probe", [values], [sums], [weights])
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    session = onnxruntime.InferenceSession(model.SerializeToString(), providers=["CPUExecutionProvider"])
+    (found,) = session.run(None, {"values": np.full((size, size), 255, np.uint8)})
+    return bool((found != size * 255 * 127).any())
 
 
 def _first_position(config: dict[str, Any]) -> int:

@@ -12,8 +12,9 @@ import torch
 
 from lightning_topics import InputError, Scholar, TextDataModule
 from lightning_topics.storage.checkpoint_formats import migrate
-from lightning_topics.text.embeddings import encoders, vector_cache
+from lightning_topics.text.embeddings import encoders, integer_encoder, vector_cache
 from lightning_topics.text.embeddings.encoders import SentenceEncoder
+from lightning_topics.text.embeddings.model_files import fingerprint_of
 from lightning_topics.text.embeddings.vector_cache import cached_vectors
 from lightning_topics.text.embeddings.vectors import VectorSource, as_vectors
 from lightning_topics.training import fit_quietly
@@ -44,8 +45,7 @@ def make_encoder(tmp_path, tiny_teacher):
         model = SentenceTransformer(str(plain), device="cpu")
         model.max_seq_length = 30
         model.save(str(folder := tmp_path / "private" / name), create_model_card=False)
-        pooling = folder / "1_Pooling/config.json"
-        pooling.write_text(json.dumps(json.loads(pooling.read_text()) | {"pooling_mode": mode}))
+        edit(folder / "1_Pooling/config.json", pooling_mode=mode)
         return folder
 
     return make
@@ -134,12 +134,71 @@ def test_a_damaged_encoder_is_named(make_encoder, file):
         SentenceEncoder.named(damaged.parent)(TEXTS)
 
 
-def test_a_hub_model_is_stored_with_its_revision_and_read_by_meaning():
-    encoder = SentenceEncoder.named("all-MiniLM-L6-v2")
-    assert len(encoder.revision) == 40
+@pytest.fixture
+def hub_cache(make_encoder, tmp_path, monkeypatch):
+    """The snapshot of "own/mini" in a cache of the Hub's, which is out of reach."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    repository = tmp_path / "hub/models--own--mini"
+    (repository / "refs").mkdir(parents=True)
+    (repository / "refs/main").write_text("a" * 40)
+    return shutil.copytree(make_encoder(mode="cls"), repository / "snapshots" / ("a" * 40))
+
+
+def test_a_hub_model_is_stored_with_its_revision(hub_cache):
+    encoder = SentenceEncoder.named("own/mini")
+    assert encoder.revision == "a" * 40
     stored = SentenceEncoder(**encoder.to_dict())
-    trumpet, piano, pear = stored(["a trumpet and a saxophone", "piano music", "oranges and pears"])
-    assert trumpet @ piano > trumpet @ pear + 0.1
+    np.testing.assert_array_equal(stored(TEXTS), SentenceEncoder.named(hub_cache)(TEXTS))
+
+
+def test_a_cache_without_modules_is_not_whole_but_a_fit_on_one_keeps_its_vectors(hub_cache, tmp_path):
+    (hub_cache / "modules.json").rename(tmp_path / "modules.json")
+    with pytest.raises(InputError, match="lacks modules"):
+        SentenceEncoder.named("own/mini")
+    stored = SentenceEncoder("own/mini", "a" * 40, fingerprint_of(hub_cache))
+    before = stored(TEXTS)
+    (tmp_path / "modules.json").rename(hub_cache / "modules.json")
+    encoders._loaded.cache_clear()
+    np.testing.assert_array_equal(stored(TEXTS), before)
+    assert not np.allclose(SentenceEncoder.named("own/mini")(TEXTS), before, atol=0.1)
+
+
+def edit(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_a_saved_truncate_dim_holds_for_new_fits(make_encoder):
+    from sentence_transformers import SentenceTransformer
+
+    edit((folder := make_encoder()) / "config_sentence_transformers.json", truncate_dim=8)
+    encoder = SentenceEncoder.named(folder)
+    np.testing.assert_allclose(encoder(TEXTS), SentenceTransformer(str(folder)).encode(TEXTS), atol=0.1)
+    assert replace(encoder, width=None, integers=True)(TEXTS).shape[1] == 32  # as format 3 stored it
+
+
+def test_a_static_model_is_run_and_one_with_its_own_code_is_refused(hub_cache):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from tokenizers import Tokenizer
+
+    edit(hub_cache / "config.json", auto_map={"AutoModel": "modeling.OwnModel"})
+    with pytest.raises(InputError, match=r"needs code from its own repository \(modeling.OwnModel"):
+        SentenceEncoder.named("own/mini")
+    table = StaticEmbedding(Tokenizer.from_file(str(hub_cache / "tokenizer.json")), embedding_dim=6)
+    shutil.rmtree(hub_cache)
+    (static := SentenceTransformer(modules=[table], device="cpu")).save(
+        str(hub_cache), create_model_card=False
+    )
+    np.testing.assert_array_equal(SentenceEncoder.named("own/mini")(TEXTS), static.encode(TEXTS))
+
+
+def test_the_kernel_that_is_chosen_gives_the_exact_one_s_vectors(make_encoder, monkeypatch):
+    encoder = replace(SentenceEncoder.named(make_encoder()), integers=True)
+    chosen = encoder(TEXTS)
+    encoders._loaded.cache_clear()
+    monkeypatch.setattr(integer_encoder, "_quick_sums_overflow", lambda: True)
+    np.testing.assert_array_equal(encoder(TEXTS), chosen)
 
 
 def npy(array):
