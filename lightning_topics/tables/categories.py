@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.errors import InputError
+from lightning_topics.notes import Note
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.missing import NO_CODE
 
 _NEEDLESS_END = re.compile(r"(?<=\d)\.0$|(?<=[^.])\.$| 00:00:00$")
 
 
-def as_categories(column: pd.Series) -> tuple[pd.Series, list[str]]:
+def as_categories(column: pd.Series) -> tuple[pd.Series, list[Note]]:
     """One label a row, missing for a blank; and notes. Spellings of one `label_key` become the commonest."""
     labels = tidy_cells(column)
     spellings: dict[str, list[str]] = {}
@@ -23,19 +24,23 @@ def as_categories(column: pd.Series) -> tuple[pd.Series, list[str]]:
     notes = []
     if varied := [same[0] for same in spellings.values() if len(same) > 1]:
         notes.append(
-            f"In {column.name!r}, spellings that differ only in case or a final full stop are read as one: "
-            f"{listing(varied[:5])}."
+            Note(
+                f"In {column.name!r}, spellings that differ only in case or a final full stop are read as "
+                f"one: {listing(varied[:5])}."
+            )
         )
     return labels.map(usual).astype(object), notes
 
 
-def as_codes(column: pd.Series) -> tuple[pd.Series, list[str]]:
+def as_codes(column: pd.Series) -> tuple[pd.Series, list[Note]]:
     """`as_categories` for people's codes, where NA and its like mark a row that nobody coded."""
     cells = tidy_cells(column)
     blanks = [cell for cell in cells.dropna().unique() if NO_CODE.fullmatch(cell)]
     labels, notes = as_categories(cells.mask(cells.isin(blanks), None))
     if blanks:
-        notes.append(f"In {column.name!r}, these are read as blanks, and not as codes: {listing(blanks)}.")
+        notes.append(
+            Note(f"In {column.name!r}, these are read as blanks, and not as codes: {listing(blanks)}.")
+        )
     return labels, notes
 
 

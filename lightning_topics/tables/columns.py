@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import Any
 
 import pandas as pd
@@ -47,6 +48,21 @@ def refuse_repeats(columns: Iterable[str]) -> None:
     repeated = [name for name, times in Counter(columns).items() if times > 1]
     if repeated:
         raise InputError(f"The header repeats {listing(repeated)}. Give each column its own name.")
+
+
+def told_apart(columns: Sequence[Any], wanted: Sequence[str]) -> list[Any]:
+    """Columns of one name are numbered, as Labels_1 and Labels_2. To ask for the bare name is a mistake."""
+    times, names, taken = Counter(columns), [], set(map(name_key, columns))
+    for name in columns:
+        if times[name] > 1:
+            name = next(own for number in count(1) if name_key(own := f"{name}_{number}") not in taken)
+            taken.add(name_key(name))
+        names.append(name)
+    for name in times:
+        if times[name] > 1 and names_found([name], wanted or ["text"]):
+            own = [new for old, new in zip(columns, names, strict=True) if old == name]
+            raise InputError(f"The header repeats {listing([name])}. Name those columns as {listing(own)}.")
+    return names
 
 
 def listing(values: Iterable[object]) -> str:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from lightning_topics.notes import Note
 from lightning_topics.tables.categories import as_categories
 from lightning_topics.tables.missing import Missing, refuse_missing_codes, without_missing
 from lightning_topics.tables.numbers import holds_numbers, read_numbers
@@ -13,7 +14,7 @@ def read_covariate(
     advice: str = "",
     categories: bool = False,
     missing: Missing = (),
-) -> tuple[pd.Series, list[str]]:
+) -> tuple[pd.Series, list[Note]]:
     """Floats where the column holds numbers, and otherwise labels; and notes for the user.
 
     Args:
@@ -29,5 +30,7 @@ def read_covariate(
         return numbers, []
     labels, notes = as_categories(column)
     if not categories and column.astype(str).str.match(r"\s*[+-]?\d").mean() > 0.5:
-        notes.insert(0, f"{column.name!r} is read as categories, as not all of its values are plain numbers.")
+        notes.insert(
+            0, Note(f"{column.name!r} is read as categories, as not all of its values are plain numbers.")
+        )
     return labels, notes

@@ -12,13 +12,16 @@ from lightning_topics.tables.formats import (
     documents,
     json_records,
     labelled,
+    mail,
     plain,
     references,
+    subtitles,
     workbook,
 )
 from lightning_topics.tables.lengths import without_first
 from lightning_topics.tables.opening import PACKED, check_archive, format_suffix
 from lightning_topics.tables.options import Request
+from lightning_topics.tables.unknown import refusal
 
 TABLES: dict[str, plain.Reader] = {
     **dict.fromkeys((".csv", ".tsv"), delimited.read),
@@ -29,24 +32,24 @@ TABLES: dict[str, plain.Reader] = {
     **dict.fromkeys((".jsonl", ".ndjson"), json_records.read_lines),
     **dict.fromkeys((".dta", ".sav", ".zsav"), labelled.read),
     **dict.fromkeys((".ris", ".nbib", ".ciw"), references.read),
+    **dict.fromkeys(mail.SUFFIXES, mail.read),
 }
 _READERS = {
     **TABLES,
     **dict.fromkeys(documents.PLAIN, plain.read),
-    **dict.fromkeys(documents.FORMATTED, documents.read),
+    **dict.fromkeys(documents.FORMATTED + subtitles.SUFFIXES, documents.read),
 }
-_NEVER_PACKED = (workbook.read, arrow.read_parquet, arrow.read_feather, documents.read)
+_NEVER_PACKED = (workbook.read, arrow.read_parquet, arrow.read_feather)
 _WITH_HEADER = (delimited.read, workbook.read)  # which skip rows under it themselves
 
 
 def read_file(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     suffix = format_suffix(path)
     if suffix not in _READERS:
-        raise InputError(
-            f"The format of {path} is not known. Its name must end in one of {', '.join(_READERS)}."
-        )
+        check_archive(path)
+        raise refusal(path, suffix, request)
     reader = _READERS[suffix]
-    if reader in _NEVER_PACKED and path.suffix.lower() in PACKED:
+    if (reader in _NEVER_PACKED or suffix in documents.FORMATTED) and path.suffix.lower() in PACKED:
         raise InputError(
             f"{path} holds a {suffix} file, which cannot be read from an archive. Unpack it first."
         )

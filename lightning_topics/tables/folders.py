@@ -13,11 +13,13 @@ from typing import Any
 import pandas as pd
 
 from lightning_topics.errors import InputError
+from lightning_topics.notes import Note
 from lightning_topics.tables.columns import find_column, listing, name_key
 from lightning_topics.tables.files import TABLES, read_file
-from lightning_topics.tables.formats import documents, plain
+from lightning_topics.tables.formats import documents, mail, plain, subtitles
 from lightning_topics.tables.opening import named_suffix
 from lightning_topics.tables.options import Request
+from lightning_topics.tables.unknown import advice_on
 
 Paths = Collection[str | os.PathLike[str]]
 
@@ -26,7 +28,7 @@ _UNSEEN = re.compile(r"\..*|~\$.*|_SUCCESS|__MACOSX|Thumbs\.db|desktop\.ini")
 _ABOUT = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
 # The header of tagged rows, and of a sample to code.
 _OUR_HEADER = re.compile(rb"known_words[,;]topic_0[,;]|^(?:\xef\xbb\xbf)?row[,;]text[,;]code\s*$")
-_DOCUMENTS = documents.PLAIN + documents.FORMATTED
+_DOCUMENTS = documents.PLAIN + documents.FORMATTED + subtitles.SUFFIXES
 _FEWEST_FORMATTED = 5  # fewer, beside a table, are its questionnaire or its codebook
 
 
@@ -40,7 +42,11 @@ def source_files(path: Path, leave_out: Paths = ()) -> list[Path]:
 def read_folder(path: Path, request: Request, leave_out: Paths) -> Iterator[pd.DataFrame]:
     files, ours = _listed(path, leave_out)
     if ours:
-        request.notify(f"Left out earlier results: {listing(own.relative_to(path) for own in ours)}.")
+        request.notify(
+            Note(
+                f"Left out earlier results: {listing(own.relative_to(path) for own in ours)}.", kind="detail"
+            )
+        )
     texts = [file for file in files if named_suffix(file) in _DOCUMENTS]
     tables = [file for file in files if named_suffix(file) in TABLES]
     proper = [file for file in texts if not _ABOUT.fullmatch(file.stem)]
@@ -49,20 +55,27 @@ def read_folder(path: Path, request: Request, leave_out: Paths) -> Iterator[pd.D
         tables, proper = tables + typed, []
     elif not typed and len(proper) < _FEWEST_FORMATTED:
         proper = []
-    if tables and (not proper or sum(file.parent == path for file in tables) > len(proper)):
+    mails = {file for file in tables if named_suffix(file) in mail.SUFFIXES}
+    if tables and (not proper or sum(file.parent == path or file in mails for file in tables) > len(proper)):
         texts = []
+    if by_mail := 2 * len(mails) > len(tables):  # the others are saved attachments
+        tables = sorted(mails)
     kinds = Counter(file.suffix.lower() or "other" for file in sorted(set(files) - set(texts or tables)))
     skipped = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
     if not (texts or tables):
+        advice = [f" It has {skipped}. For each file: {advice_on(kind)}" for kind, _ in kinds.most_common(1)]
         raise InputError(
-            f"{path} holds no documents: no table, and no {', '.join(_DOCUMENTS)} file."
-            + f" Save its files ({skipped}) as one of those." * bool(kinds)
+            f"{path} holds no documents: no table, and no {', '.join(_DOCUMENTS)} file." + "".join(advice)
         )
     if kinds:
-        read = "documents" if texts else "tables"
-        request.notify(f"Skipped these files in {path.name or path}: {skipped}. Only its {read} are read.")
+        read = "documents" if texts else "mails" if by_mail else "tables"
+        request.notify(
+            Note(f"Skipped these files in {path.resolve().name}: {skipped}. Only its {read} are read.")
+        )
     if texts:
         return documents.read_all(texts, path, request)
+    if by_mail:
+        return mail.read_all(tables, path, request)
     return _as_one(sorted(tables, key=_natural_order), request)
 
 

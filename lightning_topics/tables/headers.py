@@ -7,7 +7,8 @@ from itertools import chain, islice, pairwise
 from statistics import median_low
 
 from lightning_topics.errors import InputError
-from lightning_topics.tables.columns import name_key, names_found, refuse_repeats
+from lightning_topics.notes import Note
+from lightning_topics.tables.columns import name_key, names_found, told_apart
 from lightning_topics.tables.missing import NO_VALUE
 from lightning_topics.tables.options import Request
 
@@ -39,15 +40,25 @@ def header_and_body(
     extra = _extra_rows(table[start:])
     names = _names(table[start], table[start + 1] if extra else [], request.wanted)
     try:
-        refuse_repeats(names)
+        names = told_apart(names, request.wanted)
     except InputError as error:
         raise InputError(f"In {where}: {error}") from None
     body = _body(chain(head[places[start] + 1 :], rows), len(names), where)
 
     def data() -> Iterator[list[str]]:  # lazy, so that a sheet that is not read is not spoken of
         if extra and not request.skip_rows:
-            request.notify(f"Read the first {extra + 1} rows as header rows, and not as data.")
-        yield from islice(body, request.skip_rows or extra, None)
+            request.notify(Note(f"Read the first {extra + 1} rows as header rows, and not as data."))
+        # Exports that were fetched page by page, and joined, have the header above each page.
+        headers, repeats = [cells[: len(names)] for cells in table[start : start + extra + 1]], 0
+        firsts = {cells[0] for cells in headers if len(names) > 1}
+        for cells in islice(body, request.skip_rows or extra, None):
+            first = cells[0].strip('\ufeff" ')
+            if first in firsts and [first, *map(str.strip, cells[1:])] in headers:
+                repeats += 1
+            else:
+                yield cells
+        if repeats:
+            request.notify(Note(f"Left out rows that repeat the header: {repeats:,}."))
 
     return names, data()
 

@@ -28,7 +28,7 @@ _OPENERS: dict[str, Any] = {
 
 
 @contextmanager
-def read_as(path: Path, kind: str) -> Iterator[None]:
+def read_as(path: Path, kind: str, advice: str = "Save or fetch it again.") -> Iterator[None]:
     """Around a library's work on a user's file. They raise errors of every type for a damaged one."""
     try:
         yield
@@ -36,7 +36,7 @@ def read_as(path: Path, kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:200]
-        raise InputError(f"{path} cannot be read as {kind} ({cause}). Save or fetch it again.") from None
+        raise InputError(f"{path} cannot be read as {kind} ({cause}). {advice}") from None
 
 
 def format_suffix(path: Path) -> str:

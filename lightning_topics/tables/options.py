@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from lightning_topics.errors import InputError
+from lightning_topics.notes import Note
+from lightning_topics.tables.columns import names_found
 
-Notify = Callable[[str], object]
+Notify = Callable[[Note], object]
 
 
 def _option(default: Any, value: str, description: str) -> Any:
@@ -20,7 +22,7 @@ def _option(default: Any, value: str, description: str) -> Any:
 class FileOptions:
     """Keyword arguments of every function that reads a table. A format ignores those it has no use for."""
 
-    encoding: str = _option("utf-8", "NAME", "of a text file that has no byte-order mark")
+    encoding: str = _option("utf-8", "NAME", "of a text, Stata or SPSS file that does not state it")
     separator: str | None = _option(None, "MARK", "of a CSV file; by default found from its first rows")
     skip_rows: int = _option(0, "N", "rows under the header that hold no data")
     sheet: str | None = _option(None, "NAME", "the one sheet of a workbook, or array of a JSON file, to read")
@@ -52,4 +54,8 @@ class Request(FileOptions):
     @property
     def text_name(self) -> str:
         """For the texts of a source that does not name them."""
-        return self.text[0] if self.text else "text"
+        return self.text_beside()
+
+    def text_beside(self, *columns: str) -> str:
+        """The same, where the source has these other columns, which may be asked for as texts too."""
+        return next((name for name in self.text if not names_found(columns, [name])), "text")

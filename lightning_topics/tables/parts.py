@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from lightning_topics.errors import InputError
+from lightning_topics.notes import Note
 from lightning_topics.tables.columns import free_name, listing, name_key, names_found
 from lightning_topics.tables.options import Request
 
@@ -46,10 +47,12 @@ def read_parts(parts: dict[str, Part], kind: str, path: Path, request: Request) 
     spelling = {name_key(column): column for column in main.columns}
     label = free_name(kind, main.columns)
     if len(read) > 1:
-        request.notify(f"Read the {kind}s {listing(read)} as one table, with a column {label!r}.")
+        request.notify(Note(f"Read the {kind}s {listing(read)} as one table, with a column {label!r}."))
     if others := [name for name in parts if name not in read]:
         why = "hidden, or other columns" if any(parts[name].hidden for name in others) else "other columns"
-        request.notify(f"Not read in {path.name} ({why}): {listing(others)}. `sheet` picks one {kind}.")
+        request.notify(
+            Note(f"Not read in {path.name} ({why}): {listing(others)}.", f"`sheet` picks one {kind}.")
+        )
     for name in read:
         for chunk in parts[name].chunks():
             if parts[name] is not main:

@@ -12,9 +12,10 @@ import pandas as pd
 import pyarrow as pa
 
 from lightning_topics.errors import InputError
-from lightning_topics.tables.columns import find_column, listing, names_found
+from lightning_topics.tables.columns import find_column, listing, names_found, told_apart
 from lightning_topics.tables.files import read_file
 from lightning_topics.tables.folders import Paths, read_folder, source_files
+from lightning_topics.tables.formats import slack
 from lightning_topics.tables.formats.arrow import frames
 from lightning_topics.tables.lengths import (
     CHUNK_ROWS,
@@ -124,11 +125,13 @@ def unpacked_size(path: Path) -> int:
 
 def _chunks(source: Any, request: Request, leave_out: Paths) -> Iterator[pd.DataFrame]:
     if not is_path(source):
-        chunks = without_first(request.skip_rows, _in_memory(source, request.text_name))
-    elif (path := Path(source).expanduser()).exists():
-        chunks = read_folder(path, request, leave_out) if path.is_dir() else read_file(path, request)
-    else:
+        chunks = without_first(request.skip_rows, _in_memory(source, request))
+    elif not (path := Path(source).expanduser()).exists():
         raise FileNotFoundError(f"There is no file or folder {path}. Check the path and the working folder.")
+    elif slack.is_export(path):
+        chunks = without_first(request.skip_rows, slack.read(path, request))
+    else:
+        chunks = read_folder(path, request, leave_out) if path.is_dir() else read_file(path, request)
     if (first := next(chunks, None)) is None:
         where = source if is_path(source) else "The source"
         raise InputError(f"{where} holds no documents. Give a source with at least one row of text.")
@@ -136,9 +139,11 @@ def _chunks(source: Any, request: Request, leave_out: Paths) -> Iterator[pd.Data
     yield from chunks
 
 
-def _in_memory(source: Any, text_name: str) -> Iterator[pd.DataFrame]:
+def _in_memory(source: Any, request: Request) -> Iterator[pd.DataFrame]:
     # Libraries are known by their methods, which spares importing them.
     if isinstance(source, pd.DataFrame):
+        if source.columns.has_duplicates:
+            source = source.set_axis(told_apart(list(source.columns), request.wanted), axis=1)
         return in_chunks(source)
     if hasattr(source, "column_names") and hasattr(source, "iter"):
         return (pd.DataFrame(batch, dtype=object) for batch in source.with_format(None).iter(CHUNK_ROWS))
@@ -149,7 +154,7 @@ def _in_memory(source: Any, text_name: str) -> Iterator[pd.DataFrame]:
             return frames(pa.RecordBatchReader.from_stream(table))
     elif isinstance(source, Iterable) and not isinstance(source, dict | bytes):
         texts = source.to_pylist() if isinstance(source, pa.Array | pa.ChunkedArray) else source
-        return (pd.DataFrame({text_name: pd.Series(part, dtype=object)}) for part in batched(texts))
+        return (pd.DataFrame({request.text_name: pd.Series(part, dtype=object)}) for part in batched(texts))
     raise InputError(
         f"A {type(source).__name__} is not a source of documents. Give a path, a DataFrame, a list of "
         "strings, or one split of a Dataset."

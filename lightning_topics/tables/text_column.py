@@ -7,6 +7,7 @@ import pandas as pd
 import regex
 
 from lightning_topics.errors import InputError
+from lightning_topics.notes import Note
 from lightning_topics.tables.columns import find_column, listing, names_found
 from lightning_topics.tables.headers import FIGURE
 from lightning_topics.tables.options import Request
@@ -27,7 +28,9 @@ def choose_text_column(table: pd.DataFrame, request: Request) -> str:
     if names_found(table.columns, ["text"]):
         return find_column(table.columns, "text")
     name = _of_references(table) or _plainly_prose(table, request.columns)
-    request.notify(f"The texts are read from the column {listing([name])}. text_column names another.")
+    request.notify(
+        Note(f"The texts are read from the column {listing([name])}.", "text_column names another.")
+    )
     return name
 
 

@@ -71,7 +71,7 @@ def test_stata_and_a_zip_from_a_mac(tmp_path):
         ("a.csv.gz", gzip.compress(CSV.encode())[:-12], "cannot be read as an archive"),
         ("a.csv.zst", CSV, "cannot be read as an archive"),
         ("a.zip", CSV, "cannot be read as an archive"),
-        ("a.gz", gzip.compress(b"x"), "must end in"),
+        ("a.gz", gzip.compress(b"x"), "rename it a.txt.gz"),
         ("a.dta", CSV, "Stata"),
         ("a.json", json.dumps(ROWS)[:-5], "not valid JSON"),
         ("a.json", "7", "array"),

@@ -1,6 +1,7 @@
 import csv
 import io
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -71,3 +72,13 @@ def test_one_odd_cell_never_costs_the_first_row(tmp_path_factory, place, cell):
     body = [[*BODY[0][:place], cell, *BODY[0][place + 1 :]], *BODY[1:]]
     path = saved(tmp_path_factory.getbasetemp(), [["Region", "Age", "Why"], *body])
     assert read(path)[0].to_numpy().tolist() == body
+
+
+def test_repeated_columns_matter_only_when_asked_for_and_a_repeated_header_is_no_row(tmp_path):
+    header = ["Label", "Label", "Why"]
+    path = saved(tmp_path, [header, *BODY[:5], ["\ufeffLabel", *header[1:]], *BODY[5:], header])
+    for source in path, pd.DataFrame(BODY, columns=header):
+        table = read(source, columns=["Label_2"])[0]
+        assert (list(table), table.to_numpy().tolist()) == (["Label_1", "Label_2", "Why"], BODY)
+        with pytest.raises(ValueError, match="'Label_1', 'Label_2'"):
+            read(source, columns=["label"])

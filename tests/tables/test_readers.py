@@ -106,7 +106,7 @@ def test_a_stated_encoding_is_used(tmp_path):
         ("a.jsonl", '{"text": ["Paragraphs are not the tokens of a text."]}\n', "one string a document"),
         ("a.parquet", "text", "Parquet"),
         ("a.xlsx", "text", "workbook"),
-        ("a.bib", "text", "must end in one of"),
+        ("a.bib", "text", "as RIS"),
     ],
 )
 def test_a_file_that_cannot_be_read_gets_a_short_message(tmp_path, name, content, message):

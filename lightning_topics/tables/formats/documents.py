@@ -1,7 +1,6 @@
-"""Files that are one text each: plain text, Word, PDF and HTML."""
+"""Plain text, Word, PDF, HTML and subtitles. A file is one text, unless the files are transcripts."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,18 +8,22 @@ from pathlib import Path
 import pandas as pd
 
 from lightning_topics.errors import InputError
+from lightning_topics.notes import Note
 from lightning_topics.tables.columns import names_found
+from lightning_topics.tables.formats import subtitles
+from lightning_topics.tables.formats.transcripts import transcript_in, turn_chunks
+from lightning_topics.tables.formats.turns import Transcript, Turn
+from lightning_topics.tables.formats.web_page import shown_text
 from lightning_topics.tables.lengths import MAX_CHARACTERS, bounded_text, row_chunks, too_long
-from lightning_topics.tables.opening import check_archive, named_suffix, open_bytes
+from lightning_topics.tables.opening import check_archive, format_suffix, open_bytes
 from lightning_topics.tables.options import Request
 
 PLAIN = (".txt", ".md")
-_LIBRARIES = {".docx": "docx", ".pdf": "pypdf", ".html": "lxml", ".htm": "lxml"}
-FORMATTED = tuple(_LIBRARIES)
+_LIBRARIES = {".docx": "docx", ".pdf": "pypdf"}
+FORMATTED = (*_LIBRARIES, ".html", ".htm")
 
 _NAMED = 10  # files, in a notice
-_NOT_CONTENT = ("head", "script", "style", "noscript", "template", "nav", "footer", "svg")
-_BLOCKS = "p|div|br|li|dt|dd|tr|td|th|h1|h2|h3|h4|h5|h6|section|article|header|blockquote|pre|caption"
+_SAMPLED = 20  # files, which show whether a folder holds transcripts
 
 
 class _UnreadableError(Exception):
@@ -32,8 +35,11 @@ def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
 
 
 def read_all(files: Sequence[Path], home: Path, request: Request) -> Iterator[pd.DataFrame]:
-    """A row a file, with its `folder` if some lie in subfolders. One that cannot be read has no text."""
-    kinds = sorted({named_suffix(file) for file in files} & _LIBRARIES.keys())
+    """A row a file, with its `folder` if some lie in subfolders. One that cannot be read has no text.
+
+    Where most of the files are transcripts, each turn is a row.
+    """
+    kinds = sorted({file.suffix.lower() for file in files} & _LIBRARIES.keys())
     if lacking := [kind for kind in kinds if not find_spec(_LIBRARIES[kind])]:
         raise InputError(
             f"Reading {' and '.join(lacking)} files needs the `documents` extra: "
@@ -41,35 +47,54 @@ def read_all(files: Sequence[Path], home: Path, request: Request) -> Iterator[pd
         )
     nested = any(file.parent != home for file in files) or bool(names_found(["folder"], request.columns))
 
-    def rows() -> Iterator[list[str]]:
-        failed = []
+    about, failed = ["file", *["folder"] * nested], dict[Path, str]()
+
+    def content(file: Path) -> tuple[str, Transcript | None]:
+        """The text, and the turns if it is in subtitles."""
+        try:
+            text = _text(file, request.encoding)
+            if not (subtitles.has_cues(text) or file.suffix.lower() in subtitles.SUFFIXES):
+                return text, None
+            if cues := subtitles.transcript(text):
+                return "\n".join(turn.text for turn in cues.turns), cues
+            raise _UnreadableError("no cues, or a damaged one")
+        except _UnreadableError as error:
+            failed[file] = f"{file.relative_to(home).as_posix()} ({error})"
+            return "", None
+
+    sample = {file: content(file) for file in files[:: -(-len(files) // _SAMPLED)]}
+    found = [cues or transcript_in(text) for text, cues in sample.values() if text]
+
+    def contents() -> Iterator[tuple[list[str], str, Transcript | None]]:
         for file in files:
             name = file.relative_to(home).as_posix()
-            try:
-                text = _text(file, request.encoding)
-            except _UnreadableError as error:
-                text = ""
-                failed.append(f"{name} ({error})")
-            yield [name, *[name.rpartition("/")[0]] * nested, text]
+            yield [name, *[name.rpartition("/")[0]] * nested], *(sample.pop(file, None) or content(file))
         if failed:
-            named = ", ".join(failed[:_NAMED]) + f" and {len(failed) - _NAMED:,} more" * (
-                len(failed) > _NAMED
-            )
-            said = f"{len(failed):,} of the {len(files):,} files gave no text: {named}."
+            named = ", ".join(failed[file] for file in sorted(failed)[:_NAMED])
+            named += f" and {len(failed) - _NAMED:,} more" * (len(failed) > _NAMED)
+            said = f"{len(failed):,} of the {len(files):,} files gave no text"
             if len(failed) == len(files):
-                raise InputError(said)
-            request.notify(said)
+                raise InputError(f"{said}: {named}.")
+            request.notify(Note(f"{said}.", f"They are {named}."))
 
-    return row_chunks(rows(), ["file", *["folder"] * nested, request.text_name])
+    if (talks := list(filter(None, found))) and 2 * len(talks) >= len(found):
+        turns = (
+            (cells, cues or transcript_in(text) or Transcript([Turn("", "", text)]))
+            for cells, text, cues in contents()
+        )
+        return turn_chunks(turns, about, talks, request)
+    return row_chunks(
+        ([*cells, text] for cells, text, _ in contents()), [*about, request.text_beside(*about)]
+    )
 
 
 def _text(path: Path, encoding: str) -> str:
-    kind = named_suffix(path)
     try:
         check_archive(path)
+        kind = format_suffix(path)
     except InputError as error:
         raise _UnreadableError("unpacks past the limit" if "limit" in str(error) else "damaged") from None
-    if kind in PLAIN:
+    if kind in PLAIN + subtitles.SUFFIXES:
         try:
             return bounded_text(path, encoding)
         except InputError:
@@ -93,10 +118,13 @@ def _text(path: Path, encoding: str) -> str:
 def _word(path: Path) -> str:
     import docx
 
-    # `paragraphs` and their `text` would pass over tables, content controls and tracked insertions.
-    paragraphs = docx.Document(str(path)).element.body.xpath(".//w:p[not(ancestor::w:p)]")
-    runs = ".//w:r[not(ancestor::w:moveFrom or ancestor::*[local-name()='Fallback'])]"
-    return "\n\n".join(filter(None, ("".join(run.text for run in part.xpath(runs)) for part in paragraphs)))
+    # `paragraphs` would pass over tables, text boxes, content controls and tracked insertions.
+    body = docx.Document(str(path)).element.body
+    paragraphs: dict[object, str] = {}
+    for run in body.xpath(".//w:p//w:r[not(ancestor::w:moveFrom or ancestor::*[local-name()='Fallback'])]"):
+        own = next(run.iterancestors("{*}p"))  # a text box has paragraphs inside another's run
+        paragraphs[own] = paragraphs.get(own, "") + run.text
+    return "\n\n".join(filter(None, paragraphs.values()))
 
 
 def _pdf(path: Path) -> str:
@@ -111,16 +139,12 @@ def _pdf(path: Path) -> str:
 
 
 def _html(path: Path, encoding: str) -> str:
-    from lxml import etree, html
+    # Browsers read a label such as gb2312 or latin1 as the wider encoding that pages really use.
+    from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
     with open_bytes(path) as file:
         content = file.read(MAX_CHARACTERS + 1)
     if len(content) > MAX_CHARACTERS:
         raise too_long(str(path))
-    declared = re.search(rb"(?:charset|encoding)\s*=", content[:4096], re.IGNORECASE)
-    page = html.document_fromstring(content if declared else bounded_text(path, encoding))
-    etree.strip_elements(page, *_NOT_CONTENT, with_tail=False)
-    for block in page.iter(*_BLOCKS.split("|")):  # marked apart, as a line break in the source is a space
-        block.text, block.tail = f"\u2029{block.text or ''}", f"\u2029{block.tail or ''}"
-    parts = (" ".join(part.split()) for part in page.text_content().split("\u2029"))
-    return "\n\n".join(filter(None, parts))
+    declared = html_body_declared_encoding(content)
+    return shown_text(html_to_unicode(None, content)[1] if declared else bounded_text(path, encoding))

@@ -12,7 +12,9 @@ from typing import Any
 import pandas as pd
 
 from lightning_topics.errors import InputError
+from lightning_topics.notes import Note
 from lightning_topics.tables.columns import names_found
+from lightning_topics.tables.formats import slack
 from lightning_topics.tables.lengths import bounded_lines
 from lightning_topics.tables.opening import open_text
 from lightning_topics.tables.options import Request
@@ -130,4 +132,21 @@ def _records(items: list[Any], request: Request) -> list[Record]:
             record["text"] = "".join(
                 part["text"] if isinstance(part, dict) else part for part in record["text"]
             )
-    return records
+    kept = [record for record in records if not _is_notice(record)]
+    if len(kept) < len(records):
+        request.notify(
+            Note(f"Left out a chat's own notices, such as who joined: {len(records) - len(kept):,}.")
+        )
+    return kept
+
+
+def _is_notice(record: Record) -> bool:
+    """Each chat is known by the fields of its messages."""
+    kind = record.get("type")
+    if kind == "message" and "ts" in record:
+        return slack.is_notice(record)
+    if "isPinned" in record and "timestampEdited" in record:  # Discord
+        return kind not in ("Default", "Reply")
+    if "sender_name" in record and "timestamp_ms" in record:  # Messenger and Instagram
+        return kind in ("Subscribe", "Unsubscribe", "Call") or "call_duration" in record
+    return kind == "service" and "action" in record  # Telegram

@@ -1,4 +1,4 @@
-"""A .txt file. It may be an export or a table, and otherwise has one document a line."""
+"""A .txt file. It may be an export, a table or a transcript, and otherwise has one document a line."""
 
 import re
 from collections import Counter
@@ -11,8 +11,9 @@ import pandas as pd
 
 from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
-from lightning_topics.tables.formats import chat, delimited, json_records, references
-from lightning_topics.tables.lengths import bounded_lines, row_chunks
+from lightning_topics.tables.formats import chat, delimited, json_records, mail, references, subtitles
+from lightning_topics.tables.formats.transcripts import transcript_in, turn_chunks
+from lightning_topics.tables.lengths import MAX_CHARACTERS, bounded_lines, bounded_text, row_chunks
 from lightning_topics.tables.options import Request
 
 Reader = Callable[[Path, Request], Iterator[pd.DataFrame]]
@@ -34,10 +35,17 @@ def export_reader(path: Path, request: Request) -> Reader | None:
         return chat.read
     if re.match(r'\[?\s*\{\s*"[^"]+"\s*:', "".join(lines[:3])):
         return json_records.read
+    if mail.is_mailbox(lines):
+        return mail.read
+    if request.separator is None and _begins_as_transcript(path, request):
+        return None
     return delimited.read if delimited.is_table(path, request) else None
 
 
 def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
+    whole = _begins_as_transcript(path, request) and path.stat().st_size <= MAX_CHARACTERS
+    if whole and (found := transcript_in(bounded_text(path, request.encoding))):
+        return turn_chunks([([path.name], found)], ["file"], [found], request)
     if fields := _record_fields(_head(path, request)):
         raise InputError(
             f"{path} seems to hold records in a format that is not known, with lines that begin "
@@ -47,6 +55,12 @@ def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     return row_chunks(
         ([line] for line in _documents(bounded_lines(path, request.encoding))), [request.text_name]
     )
+
+
+def _begins_as_transcript(path: Path, request: Request) -> bool:
+    with closing(bounded_lines(path, request.encoding)) as lines:
+        start = "".join(line[:1_000].rstrip("\n") + "\n" for line in islice(lines, _HEAD_LINES))
+    return subtitles.has_cues(start) or bool(transcript_in(start))
 
 
 def _head(path: Path, request: Request) -> list[str]:

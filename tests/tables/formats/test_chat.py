@@ -47,6 +47,13 @@ def test_messages_with_author_and_time(tmp_path, stamp):
         ("IMG-20240113-WA0001.jpg (file attached)\nOur bus", "Our bus"),
         ("plan.pdf • \u200e2 pages \u200edocument omitted", ""),
         ("Our bus \u200eimage omitted", "Our bus"),
+        ("I sent report.pdf (see page 2)", "I sent report.pdf (see page 2)"),
+        ("My report.pdf (file attached)", ""),
+        ("PTT-20240113-WA0001.opus (liitetiedosto)", ""),
+        ("Our bus \u200e<Сообщение изменено>", "Our bus"),
+        ("Our bus <تم تعديل هذه الرسالة>", "Our bus"),
+        ("Our bus \u200e<attached: 00000012-PHOTO.jpg>", "Our bus"),
+        ("Type <your name>", "Type <your name>"),
         ("You deleted this message", ""),
         ("This message was deleted by mistake", "This message was deleted by mistake"),
         ("Try example.com (it is free)", "Try example.com (it is free)"),
@@ -54,3 +61,28 @@ def test_messages_with_author_and_time(tmp_path, stamp):
 )
 def test_a_placeholder_is_no_text(tmp_path, message, text):
     assert read(written(tmp_path / "chat.txt", f"13/01/2024, 09:00 - Bo: {message}\n"))[1] == [text]
+
+
+def test_arabic_digits_and_direction_marks(tmp_path):
+    stamps = "٢\u200f/١\u200f/٢٠٢٤، ١٢:٠٥ ص", "١٣\u200f/١\u200f/٢٠٢٤، ١٢:٠٠ م", "١\u200f/٢\u200f/٢٠٢٤، ٩:٣٠ م"
+    table, texts, _ = read(written(tmp_path / "a.txt", "".join(f"\u200f{s} - علي: مرحبا\n" for s in stamps)))
+    assert (texts, parse_dates(table["time"]).tolist()) == (["مرحبا"] * 3, TIMES)
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "20/03/2024, 14:00 - dentist",
+        "02/01/2024, 14:00 - Agenda: buses",
+        "13/01/2024, 10:00 - kick-off\nbring your notes",
+        "13/01/2024 at 10:00 - kick-off",
+        "[10:00, 13/01/2024] Cy: the bus is late",
+    ],
+)
+def test_a_pasted_time_stays_in_its_message(tmp_path, pasted):
+    said = ["Hello", f"See this\n{pasted}", "Thanks", "Bye"]
+    times = ["12/01/2024, 08:00", "13/01/2024, 09:00", "14/01/2024, 09:00", "02/02/2024, 09:00"]
+    authors = ["Bo", 'Ann "Annie" Ash'] * 2
+    lines = map("{} - {}: {}\n".format, times, authors, said)
+    table, texts, _ = read(written(tmp_path / "a.txt", "".join(lines)))
+    assert (texts, table["author"].tolist()) == (said, authors)

@@ -2,6 +2,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from lightning_topics.tables.time_bins import read_times
 from tests.tables.sources import read
 
 TABLE = pd.DataFrame(
@@ -37,3 +38,31 @@ def test_declared_missing_values_are_blanks(tmp_path):
     pyreadstat.write_sav(TABLE, tmp_path / "a.sav", variable_value_labels=LABELS, missing_ranges=declared)
     table = read(tmp_path / "a.sav")[0]
     assert (set(table["region"].dropna()), table["left"].max()) == ({"North", "South"}, 5)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "form", "number", "moment"),
+    [
+        ("dta", "%tdDD/NN/CCYY", 21_976, "2020-03-02"),
+        ("dta", "%td", 21_976, "2020-03-02"),
+        ("dta", "%-tmCCYY", 722, "2020-03-01"),
+        ("dta", "%tq", 241, "2020-04-01"),
+        ("dta", "%tq", -1, "1959-10-01"),
+        ("dta", "%th", 121, "2020-07-01"),
+        ("dta", "%tw", 3_121, "2020-01-08"),
+        ("dta", "%ty", 2020, "2020-01-01"),
+        ("dta", "%tcDD/NN/CCYY_HH:MM", 21_976.5 * 86_400_000, "2020-03-02 12:00"),
+        ("sav", "QYR8", 13_805_078_400, "2020-04-01"),
+    ],
+)
+def test_every_date_format_gives_dates(tmp_path, suffix, form, number, moment):
+    table, path = pd.DataFrame({"text": ["a", "b"], "when": [number, None]}), tmp_path / f"a.{suffix}"
+    getattr(pyreadstat, f"write_{suffix}")(table, path, variable_format={"when": form})
+    dates = read_times(read(path)[0]["when"])
+    assert dates[0] == pd.Timestamp(moment) and pd.isna(dates[1])
+
+
+def test_the_encoding_of_an_old_stata_file(tmp_path):
+    text = "автобус".encode("cp1251").decode("latin-1")
+    pd.DataFrame({"text": [text]}).to_stata(tmp_path / "a.dta", version=114)
+    assert read(tmp_path / "a.dta", encoding="windows-1251")[1] == ["автобус"]

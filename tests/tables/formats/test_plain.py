@@ -13,11 +13,10 @@ from tests.tables.sources import SENTENCES, read, written
         "From: a@example.org\nDate: Monday\nSubject: Buses\n\n{0}\n{0}\n{0}\n\n",
         "@article{{ash2015,\n  abstract = {{{}}}\n}}\n",
         "<post>\n <by>Ash</by>\n <said>{}</said>\n</post>\n",
-        "1\n00:00:01,000 --> 00:00:04,000\n{}\n\n",
         "1. J Buses. 2015.\n\n{}\n\nPMID: 123 [Indexed for MEDLINE]\n\n",
         "<1>\nVN - Ovid\nTI - Buses\nAB - {}\n\n",
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_records_in_an_unknown_format_are_never_lines(tmp_path, record):
     with pytest.raises(InputError, match=r"a\.txt seems to hold records"):
@@ -27,15 +26,16 @@ def test_records_in_an_unknown_format_are_never_lines(tmp_path, record):
 @pytest.mark.parametrize(
     "starts",
     [
-        ["Q: ", "A: "],
-        ["Ann: ", "Bo: ", "Ann: ", "Cy: "],
+        ["Update: ", "BREAKING: ", ""],
+        ["Obama: ", *[""] * 7, "Study: ", *[""] * 3],
+        ["What I think: ", "What they said: "],
         ["RT @a: ", "", "US "],
         ["Well, ", "No, "],
         ["\t"],
         ["From: "] * 8 + ["Subject: "],
     ],
 )
-def test_transcripts_and_posts_stay_lines(tmp_path, starts):
+def test_posts_stay_lines(tmp_path, starts):
     lines = [starts[place % len(starts)] + text for place, text in enumerate(SENTENCES * 3)]
     assert read(written(tmp_path / "a.txt", "\n".join(lines)))[1] == lines
 
