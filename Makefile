@@ -29,14 +29,15 @@ demo: setup
 test: setup .venv/teacher/.installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-# The same tests, on the oldest releases of the frameworks, pandas and plotly that pyproject.toml admits.
+# The same tests, on the oldest release of every dependency and extra that pyproject.toml admits, except torch.
+LOWEST := .venv-lowest/bin/pip install --quiet --constraint constraints.txt --constraint .venv-lowest/pins.txt
 test-lowest:
 	$(PYTHON) -m venv --upgrade-deps .venv-lowest
-	.venv-lowest/bin/pip install --quiet --constraint constraints.txt torch
-	.venv-lowest/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]' \
-		$$(sed -nE 's/^ *"(datasets|lightning|pandas|plotly|torchmetrics|wandb)>=([0-9.]+).*/\1==\2/p' pyproject.toml)
-	.venv-lowest/bin/pip install --quiet --upgrade --no-compile --target .venv-lowest/teacher transformers
-	.venv-lowest/bin/pip install --quiet --upgrade --no-compile --no-deps --target .venv-lowest/teacher sentence-transformers
+	$(PYTHON) .ci/lowest.py > .venv-lowest/pins.txt
+	$(LOWEST) torch
+	$(LOWEST) --editable '.[dev]'
+	$(LOWEST) --upgrade --no-compile --target .venv-lowest/teacher transformers
+	$(LOWEST) --upgrade --no-compile --no-deps --target .venv-lowest/teacher sentence-transformers
 	.venv-lowest/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: setup

@@ -46,7 +46,9 @@ def as_codes(column: pd.Series) -> tuple[pd.Series, list[Note]]:
 
 def label_key(label: str) -> str:
     """What is left of a label without its case, spacing, character widths and a final ".", ".0" or 00:00."""
-    return _NEEDLESS_END.sub("", " ".join(unicodedata.normalize("NFKC", label).casefold().split()))
+    # Turkish pairs I with ı and İ with i, and other languages I with i, so all four are one letter.
+    folded = unicodedata.normalize("NFKC", label).casefold().replace("i\u0307", "i").replace("ı", "i")
+    return _NEEDLESS_END.sub("", " ".join(folded.split()))
 
 
 def level_codes(cells: pd.Series, levels: list[str]) -> np.ndarray:

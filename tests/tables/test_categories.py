@@ -26,3 +26,7 @@ def test_any_spelling_finds_its_level(levels):
 
 def test_an_exact_spelling_comes_first():
     assert level_codes(column("us", "US", "Us", "1.0"), ["US", "us", "1"]).tolist() == [1, 0, 0, 2]
+
+
+def test_turkish_capitals():
+    assert as_categories(column("İzmir", "İZMİR", "izmir", "Iğdır", "IĞDIR"))[0].nunique() == 2
