@@ -123,7 +123,7 @@ def _messages(path: Path, encoding: str) -> list[_Entry]:
 
 
 def _entry(line: str) -> _Entry | None:
-    if not (stamp := _STAMP.match(line)):
+    if not (stamp := _STAMP.match(line := line.replace("\xa0", " "))):
         return None
     form = "[" * bool(stamp["iphone"]) + regex.sub(r"[\d\p{L}\p{M}]+", "0", stamp["form"])
     author = _AUTHOR.match(line, stamp.end())

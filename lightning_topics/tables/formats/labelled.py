@@ -93,10 +93,11 @@ def _labelled(values: pd.Series, labels: dict[Any, str], request: Request) -> pd
 
     blanks = [value for value in present if value in labels and is_no_answer(value)]
     if len(bare) < len(present) - len(blanks) - len(bare) or not bare:
-        shown = {value: labels.get(value, str(value)) for value in present}
-        return (
-            values.astype(object).map(shown).astype(pd.CategoricalDtype(list(dict.fromkeys(shown.values()))))
-        )
+        # A label that no row has keeps its place, for the rows of a later wave.
+        codes = sorted({*present, *labels}, key=lambda value: (isinstance(value, str), value))
+        shown = {value: labels.get(value, str(value)) for value in codes}
+        levels = pd.CategoricalDtype(list(dict.fromkeys(shown.values())), ordered=True)
+        return values.astype(object).map(shown).astype(levels)
     if blanks:
         said = listing(f"{value} ({labels[value]})" for value in blanks)
         request.notify(Note(f"In {values.name!r}, these labelled codes are read as blanks: {said}."))

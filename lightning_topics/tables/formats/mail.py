@@ -110,6 +110,8 @@ def _body(mail: Any, encoding: str) -> str:
 
     for kind in "plain", "html":
         if (part := mail.get_body([kind])) is not None:
+            if packing := part["Content-Transfer-Encoding"]:  # the library does not know "base64 "
+                part.replace_header("Content-Transfer-Encoding", packing.cte)
             charset = resolve_encoding(part.get_content_charset() or "") or encoding
             text = part.get_payload(decode=True).decode(charset, "replace").replace("\r\n", "\n")
             if text := (shown_text(text, quote="> ") if kind == "html" else text.strip()):

@@ -93,7 +93,7 @@ def speakers_among(labels: Iterable[Turn]) -> set[str]:
 
 def transcript(text: str) -> Transcript | None:
     """None for any other text."""
-    lines = [line.strip() for line in text.splitlines()]
+    lines = [line.strip() for line in text.replace("\xa0", " ").splitlines()]
     filled = [place for place, line in enumerate(lines) if line]
     if not any(labelled(lines[place]) for place in filled[:_MOST_OPENING_LINES]):
         return None

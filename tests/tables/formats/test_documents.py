@@ -15,9 +15,9 @@ def pdf(path, text, **passwords):
 
     writer = pypdf.PdfWriter()
     page = writer.add_blank_page(200, 200)
-    page[NameObject("/Resources")] = entry(
-        "/Font", entry("/F1", entry("/BaseFont", NameObject("/Helvetica")))
-    )
+    font = entry("/BaseFont", NameObject("/Helvetica"))
+    font.update(entry("/Subtype", NameObject("/Type1")))
+    page[NameObject("/Resources")] = entry("/Font", entry("/F1", font))
     content = ContentStream(None, writer)
     content.set_data(f"BT /F1 12 Tf ({text}) Tj ET".encode())
     page.replace_contents(content)

@@ -34,7 +34,11 @@ MAILBOX = b"".join(b"From zoe@example.org Tue Jan  2 23:30:00 2024\n" + one + b"
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.mbox", MAILBOX), ("a.txt", MAILBOX.replace(b"\n", b"\r\n")), ("a.mbox.gz", gzip.compress(MAILBOX))],
+    [
+        ("a.mbox", MAILBOX),
+        ("a.txt", MAILBOX.replace(b"\n", b"\r\n").replace(b"base64", b"base64 ")),
+        ("a.mbox.gz", gzip.compress(MAILBOX)),
+    ],
     ids=range(3),
 )
 def test_the_text_is_the_body(tmp_path, name, content):

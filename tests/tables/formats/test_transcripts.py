@@ -23,7 +23,7 @@ def talk(form, speakers=SPEAKERS):
         ("a.md", "# Notes\n", "**{who}:** {said}\n\n"),
         ("a.txt", "", "{who}  {n}:09\n{said}\n\n"),
         ("a.txt", "", "{who} ({at}):\n{said} (inaudible {to})\n\n"),
-        ("a.txt", "", "[{at}] {who}: {said}\n"),
+        ("a.txt", "", "[{at}]\xa0{who}\xa0: {said}\n"),
         ("a.txt", "", "[{who}] {at}\n{said}\n\n"),
         ("a.txt", "", "{at} {who}\n{said}\n"),
         ("a.txt", "", "{at}\n{who}: {said} #{to}-4#\n"),
