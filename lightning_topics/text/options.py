@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 if TYPE_CHECKING:
     from lightning_topics.text.words.learning import WordLearner
 
-RULES = 3  # the version of the built-in tokenizer's rules
+AUTO = "auto"  # the language, where the texts are to tell it
+RULES = 4  # the version of the built-in tokenizer's rules
 
 Words = Sequence[str | int | Path] | str | Path
 Init = TypeVar("Init", bound=Callable[..., None])
@@ -29,7 +30,7 @@ def option(default: Any, value: str | None, description: str) -> Any:
 @dataclass(frozen=True)
 class TextOptions:
     language: str | Sequence[str] | None = option(
-        ("en",), "CODE", "of the stop words and lemmas, such as de; give several, or none"
+        (AUTO,), "CODE", "of the stop words and lemmas, such as de; give several, or none; by default found"
     )
     stop_words: Words = option((), "WORD", "more words or phrases to drop, or files of them")
     keep_words: Words = option((), "WORD", "words or phrases that no filter may drop, or files of them")
@@ -39,7 +40,7 @@ class TextOptions:
     numbers: bool = option(False, "", "count numbers as words")
     emoji: bool = option(False, "", "count emoji as words")
     lemmatize: bool = option(False, "", "replace each word by its lemma; needs the lemmas extra")
-    keep_boilerplate: bool = option(False, "", "count footers and other sentences that many texts share")
+    keep_boilerplate: bool = option(False, "", "count footers, greetings and quoted mail")
     max_words: int | None = option(20_000, "N", "the size of the vocabulary")
     min_df: int | None = option(None, "N", "the fewest texts that must hold a word; by default from 1 to 5")
     max_df: float | None = option(

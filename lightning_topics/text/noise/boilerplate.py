@@ -1,4 +1,4 @@
-"""Cutting known boilerplate from a text. It is part of version 3 of the tokenizer's rules."""
+"""Cutting known boilerplate from a text. Stored models depend on it, from version 3 of the rules on."""
 
 import re
 import string
@@ -30,7 +30,7 @@ _ONLY_LETTERS = bytes(ord(chr(code).lower()) if bytes([code]).isalpha() else 32 
 _DASH = re.compile(r" (?<=[.!?] )(?=[-–—]+ )")  # before a signature, where ICU reads on
 _PARAGRAPHS = re.compile(r"(\n\r?\n)")
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
-FEWEST_RUN_ON = 4  # words of a template that is also cut from the start or end of a longer sentence
+_FEWEST_RUN_ON = 4  # words of a template that is also cut from the start or end of a longer sentence
 
 Cuts = list[tuple[int, list[str]]]  # each template's number, and the pieces of text that it took
 
@@ -109,12 +109,12 @@ class Boilerplate:
 
     def _parts(self, text: str) -> Iterator[tuple[str, Cuts]]:
         for paragraph in _PARAGRAPHS.split(text):
-            if self._possible(paragraph):
+            if self.possible(paragraph):
                 yield from map(self._cut, sentences_of(paragraph))
             else:
                 yield paragraph, []
 
-    def _possible(self, text: str) -> list[int]:
+    def possible(self, text: str) -> list[int]:
         """The templates whose words are all in the text. Most texts end here, so ASCII takes a short cut."""
         if text.isascii():
             held = set(map(zlib.crc32, text.encode().translate(_ONLY_LETTERS).split()))
@@ -127,7 +127,7 @@ class Boilerplate:
 
     def _cut(self, sentence: str) -> tuple[str, Cuts]:
         """What is left of a sentence, and what was cut."""
-        if not (numbers := self._possible(sentence)):
+        if not (numbers := self.possible(sentence)):
             return sentence, []
         pieces, cuts = sentence.split(), Cuts()
         words = list(map(self._words.__getitem__, pieces))
@@ -149,7 +149,7 @@ def _opening(template: Template, pieces: Iterable[tuple[Word, ...]]) -> int:
     """How many of the first pieces spell a template, with nothing but names between. 0 if they do not."""
     fixed, names = set(template.words), template.names
     missing = set(fixed)
-    for size, words in enumerate(pieces if len(fixed) >= FEWEST_RUN_ON else (), 1):
+    for size, words in enumerate(pieces if len(fixed) >= _FEWEST_RUN_ON else (), 1):
         for word in words:
             missing.discard(word.digest)
             if word.digest not in fixed and ((names := names - 1) < 0 or not word.capital):

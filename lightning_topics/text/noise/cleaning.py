@@ -1,23 +1,35 @@
-"""A text as the model sees it: its debris mended, and its boilerplate cut."""
+"""A text as the model sees it: its debris mended, and without what is not its writer's subject."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 import pandas as pd
 
 from lightning_topics.tables.token_lists import tokens_in
-from lightning_topics.text.noise.boilerplate import Boilerplate, Template
+from lightning_topics.text.noise.backslashes import are_escaped, mended_but_for_paths
+from lightning_topics.text.noise.boilerplate import Boilerplate, Template, sentences_of
 from lightning_topics.text.noise.boilerplate_search import find_boilerplate
 from lightning_topics.text.noise.debris import learn_hyphens, mended, rejoined
+from lightning_topics.text.noise.personal import personal_details, replaced
+from lightning_topics.text.noise.quotes import quoted_spans
 
 _MOST_CHARACTERS = 1_000_000
 _MOST_TEXTS = 5_000
 _ENDS = 2_000  # characters that are searched at each end of a long text
+_MAY_BE_MARKED = re.compile(r"[{~|]|h[1-6]\. |\.(?:png|jpe?g|gif)!")
+_WIKI_MARKUP = re.compile(  # of Jira
+    r"(?m)^h[1-6]\. |\{(?:color|code|noformat|quote|panel)(?::[^{}\n]{0,80})?\}|\[~[^\]\s]{1,80}\]"
+    r"|![^!|\s][^!|\n]{0,80}\.(?:png|jpe?g|gif)(?:\|[^!\n]{0,80})?!"
+)
 
 
-class Cleaner:
-    """The arguments are those that `learn_noise` gives. None of them quotes a text."""
+class ThirdCleaner:
+    """Version 3 of the rules, which mends debris and cuts boilerplate. Later ones add to it."""
+
+    names: Sequence[str] = ()
 
     def __init__(
         self, boilerplate: Sequence[Sequence[Any]] = (), spaced: bool = False, compounds: Sequence[int] = ()
@@ -31,6 +43,12 @@ class Cleaner:
     def mended(self, text: str) -> str:
         return rejoined(mended(text), self._spaced, self._compounds)
 
+    def blanked(self, text: str) -> str:
+        return text
+
+    def quotes_mail(self, text: str) -> bool:
+        return False
+
     def boilerplate_in(self, texts: Iterable[str]) -> pd.DataFrame:
         documents, examples = Counter[int](), dict[int, str]()
         for text in texts if self._boilerplate else ():
@@ -41,16 +59,80 @@ class Cleaner:
         return pd.DataFrame(rows, columns=["sentence", "documents"]).astype({"documents": int})
 
 
-def learn_noise(texts: Sequence[str], stop_list: Collection[str], boilerplate: bool) -> dict[str, Any]:
-    """The arguments of a `Cleaner` for these texts, as builtins. Those that change nothing are left out."""
-    texts = [text for text in texts if tokens_in(text) is None]
-    texts = [text if len(text) <= 2 * _ENDS else f"{text[:_ENDS]}\n{text[-_ENDS:]}" for text in texts]
-    # Not every n-th text, since a table's order can have a period.
-    kept = min(_MOST_CHARACTERS / (sum(map(len, texts)) + 1), _MOST_TEXTS / (len(texts) + 1))
-    texts = [mended(text) for row, text in enumerate(texts) if row * 0.6180339887 % 1 < kept]
+class Cleaner(ThirdCleaner):
+    """Also leaves out quoted mail, personal details and names that only tell a group, and spares paths.
+
+    Args:
+        spared: words that the user keeps, in lower case.
+        escaped: see `mended_but_for_paths`.
+        quotes: whether quoted mail stays.
+        names: see `group_names`.
+        learned: the rest of what `learn_noise` gives, which quotes no text.
+    """
+
+    def __init__(
+        self,
+        spared: Collection[str] = (),
+        escaped: bool = False,
+        quotes: bool = False,
+        names: Sequence[str] = (),
+        **learned: Any,
+    ) -> None:
+        super().__init__(**learned)
+        self._spared, self._escaped, self._quotes = frozenset(spared), escaped, quotes
+        kept = {word for entry in spared for word in entry.split()}
+        self.names = [name for name in names if kept.isdisjoint(name.split())]
+        longest = map(re.escape, sorted(self.names, key=len, reverse=True))
+        self._names = re.compile(rf"\b(?:{'|'.join(longest)})\b", re.IGNORECASE)
+
+    def __call__(self, text: str) -> str:
+        text = super().__call__(text)
+        if details := personal_details(text):
+            unwanted = [one for one in details if text[one.start : one.end].lower() not in self._spared]
+            text = replaced(text, unwanted, repeat(" "))
+        return self._names.sub("", text) if self.names else text
+
+    def mended(self, text: str) -> str:
+        return rejoined(self.unescaped(text), self._spaced, self._compounds)
+
+    def unescaped(self, text: str) -> str:
+        text = mended_but_for_paths(self._without_quotes(text), self._escaped)
+        return _WIKI_MARKUP.sub(" ", text) if _MAY_BE_MARKED.search(text) else text
+
+    def blanked(self, text: str) -> str:
+        text = self._without_quotes(text)
+        if not (self._boilerplate and self._boilerplate.possible(text)):
+            return text
+        return "".join(
+            one if one.isspace() or self._boilerplate.without(self.mended(one)) else " " * len(one)
+            for one in sentences_of(text)
+        )
+
+    def quotes_mail(self, text: str) -> bool:
+        return not self._quotes and bool(quoted_spans(text))
+
+    def _without_quotes(self, text: str) -> str:
+        if self._quotes or not (spans := quoted_spans(text)):
+            return text
+        return replaced(text, spans, (" " * (end - start) for start, end in spans))
+
+
+def learn_noise(texts: Sequence[str], rules: int, boilerplate: bool) -> dict[str, Any]:
+    """The arguments of a cleaner for these texts, as builtins. Those that change nothing are left out."""
+    texts = evenly_sampled([text for text in texts if tokens_in(text) is None])
+    learned: dict[str, Any] = {"escaped": are_escaped(texts), "quotes": not boilerplate} if rules > 3 else {}
+    texts = list(map(Cleaner(**learned).unescaped if rules > 3 else mended, texts))
     spaced, compounds = learn_hyphens(texts)
     hyphenated = frozenset(compounds)
     whole = [rejoined(text, spaced, hyphenated) for text in texts] if boilerplate else []
-    templates = [[list(words), *further] for words, *further in find_boilerplate(whole, stop_list)]
-    learned = {"boilerplate": templates, "spaced": spaced, "compounds": compounds}
+    templates = [[list(words), *further] for words, *further in find_boilerplate(whole)]
+    learned |= {"boilerplate": templates, "spaced": spaced, "compounds": compounds}
     return {name: value for name, value in learned.items() if value}
+
+
+def evenly_sampled(texts: Sequence[str]) -> list[str]:
+    """Enough of the texts to learn from, with only the two ends of a long one."""
+    texts = [text if len(text) <= 2 * _ENDS else f"{text[:_ENDS]}\n{text[-_ENDS:]}" for text in texts]
+    # Not every n-th text, since a table's order can have a period.
+    kept = min(_MOST_CHARACTERS / (sum(map(len, texts)) + 1), _MOST_TEXTS / (len(texts) + 1))
+    return [text for row, text in enumerate(texts) if row * 0.6180339887 % 1 < kept]

@@ -10,6 +10,7 @@ import numpy as np
 import regex
 
 from lightning_topics.text.noise.debris import mended
+from lightning_topics.text.options import RULES
 
 _LONGEST = 100  # characters
 _SIGNS = regex.compile(r"[\p{L}\p{N}\p{Extended_Pictographic}\p{Regional_Indicator}]")
@@ -18,23 +19,24 @@ _UNSPACED_OR_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p
 _KEYS_HIT = re.compile(r"x{2,}|(?:asdf?|sdf)[asdfghjkl]*|qwer[tyuiop]*")
 
 
-def non_answers(texts: Sequence[str]) -> np.ndarray:
+def non_answers(texts: Sequence[str], rules: int = RULES) -> np.ndarray:
     """(texts,) which hold no answer: only punctuation, or a stock phrase with words that add nothing.
 
     "Nothing comes to mind, sorry" is one, and "nothing works" is not. A blank text is not counted as one.
+    A stored run gives the version of the `rules` that it was made with.
     """
     short = {text for text in texts if len(text) <= _LONGEST and text.strip()}
-    found = set(filter(_says_nothing, short))
+    found = {text for text in short if _says_nothing(text, rules)}
     return np.fromiter((len(text) <= _LONGEST and text in found for text in texts), bool, len(texts))
 
 
-def _says_nothing(text: str) -> bool:
+def _says_nothing(text: str, rules: int) -> bool:
     if not _SIGNS.search(text := mended(text)):
         return True
     words = _words(text)
     if len(words) == 1 and _KEYS_HIT.fullmatch(words[0]):
         return True
-    phrases, openers = _phrases()
+    phrases, openers = _phrases(rules)
     return bool(words) and any(_is_made_of(words, phrases[code]) for code in openers.get(words[0], ()))
 
 
@@ -55,19 +57,17 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 @cache
-def _phrases() -> tuple[dict[str, dict[tuple[str, ...], bool]], dict[str, set[str]]]:
+def _phrases(rules: int) -> tuple[dict[str, dict[tuple[str, ...], bool]], dict[str, set[str]]]:
     """By language, each phrase and whether it is a refusal; and the languages by a phrase's first word."""
     phrases, openers = dict[str, dict[tuple[str, ...], bool]](), dict[str, set[str]]()
-    for block in (
-        (files("lightning_topics.text.noise") / "non_answers.txt").read_text("utf-8").split("\n[")[1:]
-    ):
+    names = ["non_answers.txt"] + ["non_answers_3.txt"] * (rules < 4)
+    lists = ((files("lightning_topics.text.noise") / name).read_text("utf-8") for name in names)
+    for block in (block for text in lists for block in text.split("\n[")[1:]):
         refusals, _, fillers = block[3:].partition("\n+")
-        phrases[block[:2]] = {
-            _words(phrase): refusal
-            for refusal, listed in ((False, fillers), (True, refusals))
-            for entry in listed.split(",")
-            for phrase in _spelled_out(entry)
-        }
+        own = phrases.setdefault(block[:2], {})
+        for refusal, listed in (False, fillers), (True, refusals):
+            for entry in listed.split(","):
+                own |= {words: refusal or own.get(words, False) for words in map(_words, _spelled_out(entry))}
         for phrase in filter(None, phrases[block[:2]]):
             openers.setdefault(phrase[0], set()).add(block[:2])
     return phrases, openers

@@ -108,10 +108,10 @@ def masked(text: str, counts: Counter[str] | None = None) -> str:
     return replaced(text, details, [f"[{detail.kind}]" for detail in details])
 
 
-def replaced(text: str, details: Iterable[Detail], stand_ins: Iterable[str]) -> str:
-    """The text with a stand-in for each detail."""
+def replaced(text: str, spans: Iterable[tuple[int, int] | Detail], stand_ins: Iterable[str]) -> str:
+    """The text with a stand-in for each span, in order."""
     parts, done = list[str](), 0
-    for (start, end, _), stand_in in zip(details, stand_ins, strict=False):
+    for (start, end, *_), stand_in in zip(spans, stand_ins, strict=False):
         parts += text[done:start], stand_in
         done = end
     return "".join(parts) + text[done:]

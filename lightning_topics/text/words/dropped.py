@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain
 
 import pandas as pd
 
+from lightning_topics.notes import Note
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.token_lists import tokens_in
 from lightning_topics.text.corpus.reservoir import sample_texts
@@ -54,14 +56,15 @@ class DroppedWords:
         self._complete = len(sample.texts) == self._documents
 
         spread, forms = Counter[tuple[str | None, str]](), dict[str, set[str]]()
-        judged = Memo(tokenizer._judged)
+        judged = Memo(lambda language: Memo(partial(tokenizer._judged, language=language)))
         for text in sample.texts:
+            language, terms = self._terms(text)
             capitals = {word.lower() for word in _CAPITALS.findall(text)} - {"rt"}
-            found = {term: judged[term] for term in self._terms(text)}
+            found = {term: judged[language][term] for term in terms}
             spread.update(
                 {(cause, word) for word, cause in found.values() if cause != STOP_LIST or word in capitals}
             )
-        for term, (word, _) in judged.items():
+        for term, (word, _) in chain.from_iterable(own.items() for own in judged.values()):
             forms.setdefault(word, set()).add(term.partition(" ")[0])
         self._stopped = {word for cause, word in spread if cause == STOP_WORDS}
         # The sample's rate may fall a little short of the training documents'.
@@ -78,16 +81,17 @@ class DroppedWords:
             cues, exact = {form for word in rare for form in forms.get(word, [word])}, Counter[str]()
             for text in chain.from_iterable(chunks() if cues else ()):
                 if any(map(text.lower().__contains__, cues)):
-                    exact.update({judged[term][0] for term in self._terms(text)})
+                    language, terms = self._terms(text)
+                    exact.update({judged[language][term][0] for term in terms})
             self.table.loc[rare.index, "documents"] = [exact[word] for word in rare]
             self.table = _commonest(self.table.itertuples(index=False), _SHOWN)
 
-    def _terms(self, text: str) -> set[str]:
+    def _terms(self, text: str) -> tuple[str, set[str]]:
         given = tokens_in(text)
-        terms = self._tokenizer._terms(text) if given is None else [token.lower() for token in given]
-        return set(self._tokenizer._book.merged(terms))
+        language, terms = self._tokenizer._read(text) if given is None else ("", list(map(str.lower, given)))
+        return language, set(self._tokenizer._book.merged(terms))
 
-    def notes(self, stop_words: Sequence[str], keep_words: Sequence[str]) -> list[str]:
+    def notes(self, stop_words: Sequence[str], keep_words: Sequence[str]) -> list[Note]:
         """Dropped words that 1% of the documents hold, boilerplate, and entries that match nothing."""
         notes, about = [], "" if self._complete else "about "
         frequent = self.table[self.table["documents"] >= max(self._documents / 100, 3)]
@@ -110,7 +114,7 @@ class DroppedWords:
             notes.append(f"These stop_words match nothing in {where}: {listing(idle)}.")
         if idle := [word for word in keep_words if entry(word) not in self._known]:
             notes.append(f"These keep_words match nothing in the training texts: {listing(idle)}.")
-        return notes
+        return [Note(note, kind="detail") for note in notes]
 
 
 def _commonest(rows: Iterable[tuple[str, str, int]], size: int) -> pd.DataFrame:

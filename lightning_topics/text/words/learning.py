@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,20 @@ from lightning_topics.errors import InputError
 from lightning_topics.tables.lengths import batched, bounded_text
 from lightning_topics.tables.token_lists import tokens_in
 from lightning_topics.text.corpus.reservoir import sample_texts
-from lightning_topics.text.noise.cleaning import learn_noise
+from lightning_topics.text.noise.cleaning import evenly_sampled, learn_noise
+from lightning_topics.text.noise.group_names import group_names
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.regexes import UNSPACED_RUN
 from lightning_topics.text.words.keywords import starred_forms
-from lightning_topics.text.words.phrases import learn_phrases
+from lightning_topics.text.words.languages import languages_of
+from lightning_topics.text.words.phrases import learn_phrases, links_of
+from lightning_topics.text.words.spelling import korean_nouns
+from lightning_topics.text.words.stop_words import is_automatic
+from lightning_topics.text.words.terms import BREAK, Terms
 from lightning_topics.text.words.tokenizer import Tokenizer, as_tokenizer
 from lightning_topics.text.words.vocabulary import WordFilter, tally, word_index
 
-_PHRASE_SAMPLE, _NOISE_SAMPLE = 15_000_000, 4_000_000  # characters
+_PHRASE_SAMPLE, _NOISE_SAMPLE, _NAME_SAMPLE = 15_000_000, 4_000_000, 2_000_000  # characters
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv")
 _LONGEST_LISTED_PHRASE = 6
 
@@ -31,6 +37,7 @@ class WordLearner:
     def __init__(self, options: TextOptions) -> None:
         phrases = [options.phrases] if isinstance(options.phrases, bool) else options.phrases
         self.options = options
+        self._finds_languages = options.tokenizer is None and is_automatic(options.language)
         self.learns_phrases = isinstance(phrases, Sequence) and any(entry is True for entry in phrases)
         settings: dict[str, Any] = {
             "stop_words": _entries(options.stop_words, "stop_words"),
@@ -60,13 +67,34 @@ class WordLearner:
             keep_words=[found[0] if found else word for word, found in zip(keywords, lemmas, strict=True)]
         )
 
-    def denoising_tokenizer(self, texts: Sequence[str], keywords: Sequence[str] = ()) -> Tokenizer:
-        """With the noise of `texts`, repeats included. Given as `tokenizer` to a later fit, it keeps that."""
+    def denoising_tokenizer(
+        self, texts: Sequence[str], keywords: Sequence[str] = (), groups: Sequence[Hashable] | None = None
+    ) -> Tokenizer:
+        """With the noise and the languages of `texts`. Given as `tokenizer` to a later fit, it keeps those.
+
+        With each text's group, the names that only tell a group are noise too.
+        """
         base = self.base_tokenizer(keywords)
         if base.rules < 3 or base.noise is not None:
             return base
-        noise = learn_noise(texts, base._stop_list, boilerplate=not self.options.keep_boilerplate)
-        return base._with(base.settings() | {"noise": noise})
+        noise = learn_noise(texts, base.rules, boilerplate=not self.options.keep_boilerplate)
+        base = base._with(base.settings() | {"noise": noise})
+        if base.rules < 4:
+            return base
+        if base.languages:
+            plain = Terms(base.segmenter)
+            sample = evenly_sampled([text for text in texts if tokens_in(text) is None])
+            documents = [plain(base.clean(text)) for text in sample]
+            found = languages_of(documents) if self._finds_languages else []
+            learned = {"found": found if found[1:] else [], "nouns": korean_nouns(chain(*documents))}
+            base = base._with(base.settings() | learned)
+        # German gives every noun a capital, so its names cannot be told from its subjects.
+        if groups is not None and "de" not in (base.found or base.languages)[:1]:
+            rows = sample_texts(batched(texts), _NAME_SAMPLE).rows
+            own = [base.clean(texts[row]) for row in rows]
+            if names := group_names(own, [groups[row] for row in rows], base):
+                base = base._with(base.settings() | {"noise": noise | {"names": names}})
+        return base
 
     def fitted_tokenizer(self, texts: Iterable[str], keywords: Sequence[str] = ()) -> Tokenizer:
         """With all that it learns from `texts`, a sample of whole training texts that fits in memory."""
@@ -74,15 +102,27 @@ class WordLearner:
         base = self.denoising_tokenizer(texts, [*keywords, *starred_forms(keywords, texts, self._base)])
         if not self.learns_phrases:
             return base
+        links = links_of([*base.languages, *base.found])
+        linking = set(chain(*links))
 
         def is_content(term: str) -> bool:
             # A phrase would take a kept word's uses from it. Overlapping pairs cannot be joined.
             word, cause = base._judged(term)
             overlaps = not base.segmenter and UNSPACED_RUN.match(term)
-            return not (cause or word in base._wanted or overlaps or re.search(r"[- ]", term))
+            return not (
+                cause or word in base._wanted or overlaps or term in linking or re.search("[- ]", term)
+            )
 
-        documents = (base._book.merged(base._terms(text)) for text in texts if tokens_in(text) is None)
-        found, free = learn_phrases(documents, is_content, base.languages)
+        def units(text: str) -> list[str]:
+            language, terms = base._read(text)
+            terms = base._book.merged(terms)
+            if not base.found or language in base.languages:
+                return terms
+            words = base._words[language]
+            return [term if words[term] or term in linking else BREAK for term in terms]
+
+        documents = (units(text) for text in texts if tokens_in(text) is None)
+        found, free = learn_phrases(documents, is_content, links, particles="en" in base.languages)
         return base._extended(phrases=found, free_words=free)
 
     def word_filter(self, tokenizer: Tokenizer) -> WordFilter:

@@ -85,8 +85,18 @@ def phrase_name(terms: Sequence[str]) -> str:
     return ("" if all(map(UNSPACED_RUN.match, words)) else " ").join(words)
 
 
+def links_of(languages: Iterable[str]) -> list[Phrase]:
+    """The stop words that may stand inside a phrase, as "of the" does."""
+    return sorted(
+        {tuple(link.split()) for code in languages if code in _LINKS for link in _LINKS[code].split(", ")}
+    )
+
+
 def learn_phrases(
-    documents: Iterable[Sequence[str]], is_content: Callable[[str], bool], languages: Sequence[str]
+    documents: Iterable[Sequence[str]],
+    is_content: Callable[[str], bool],
+    links: list[Phrase],
+    particles: bool,
 ) -> tuple[list[str], list[str]]:
     """The collocations of documents, each given as its terms; and those of their words that are free.
 
@@ -101,8 +111,6 @@ def learn_phrases(
     distinct = {hash(tuple(filter(None, terms))): terms for terms in documents}.values()
     if _are_bags(islice(distinct, 1_000)):
         return [], []
-    links = {tuple(link.split()) for code in languages if code in _LINKS for link in _LINKS[code].split(", ")}
-    particles = _PARTICLES if "en" in languages else {}
     terms = list(chain.from_iterable((*document, _END) for document in distinct))
     book, phrases = PhraseBook(), dict[str, Phrase]()
 
@@ -113,7 +121,7 @@ def learn_phrases(
     for round_ in range(_ROUNDS):
         # Links come last, so that they join whole names: "secretary of homeland security".
         for found in _collocations(
-            units, can_join, particles, sorted(links) if round_ == _ROUNDS - 1 else []
+            units, can_join, _PARTICLES if particles else {}, links if round_ == _ROUNDS - 1 else []
         ):
             phrase = tuple(term for unit in found for term in phrases.get(unit, (unit,)))
             if len(phrase) <= _MOST_TERMS:

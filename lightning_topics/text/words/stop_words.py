@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
+from lightning_topics.text.options import AUTO
 
 Languages = str | Sequence[str] | None
 
@@ -14,10 +15,13 @@ _TOO_MANY_IN_A_TOPIC = 0.4
 _FEWEST_DIFFERENT = 4
 
 
+def is_automatic(language: Languages) -> bool:
+    return _codes(language) == [AUTO]
+
+
 def as_languages(language: Languages) -> list[str]:
-    """Checked ISO 639-1 codes, from one, several, or a string such as "en,de"."""
-    given = [language] if isinstance(language, str) else language or []
-    codes = list(dict.fromkeys(" ".join(map(str, given)).lower().replace(",", " ").split()))
+    """Checked ISO 639-1 codes, from one, several, or a string such as "en,de". "auto" starts as English."""
+    codes = ["en"] if is_automatic(language) else _codes(language)
     if unknown := [code for code in codes if code not in _lists()]:
         raise InputError(
             f"There are no stop words for language={listing(unknown)}. "
@@ -28,7 +32,11 @@ def as_languages(language: Languages) -> list[str]:
 
 def stop_words_of(language: str) -> frozenset[str]:
     """The function words of a language, given by its ISO 639-1 code."""
-    return _lists()[language]
+    return _lists()["en" if language == AUTO else language]
+
+
+def known_languages() -> list[str]:
+    return list(_lists())
 
 
 def foreign_language(top_words: Sequence[str], language: Languages) -> str | None:
@@ -60,6 +68,11 @@ def _likeliest(words: Sequence[str], language: Languages) -> tuple[str | None, f
         if code not in as_languages(language) and len(set(matches)) >= _FEWEST_DIFFERENT:
             found.append((code, len(matches) / len(words)))
     return max(found, key=lambda pair: pair[1])
+
+
+def _codes(language: Languages) -> list[str]:
+    given = [language] if isinstance(language, str) else language or []
+    return list(dict.fromkeys(" ".join(map(str, given)).lower().replace(",", " ").split()))
 
 
 @cache

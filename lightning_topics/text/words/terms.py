@@ -1,4 +1,4 @@
-"""Versions 2 and 3 of the tokenizer's rules: from a text to all of its terms, before any is dropped."""
+"""From a text to all of its terms, before any is dropped. Stored models depend on it, from version 2 on."""
 
 import html
 import re

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from importlib.util import find_spec
+from functools import partial
 from typing import Any, Self
 
 import pandas as pd
 import regex
 
 from lightning_topics.errors import InputError
+from lightning_topics.tables.columns import listing
 from lightning_topics.tables.token_lists import tokens_in
-from lightning_topics.text.noise.cleaning import Cleaner
+from lightning_topics.text.noise.cleaning import Cleaner, ThirdCleaner
 from lightning_topics.text.options import RULES
 from lightning_topics.text.regexes import UNSPACED_RUN
 from lightning_topics.text.words.first_rules import FirstRules
+from lightning_topics.text.words.languages import Voter
+from lightning_topics.text.words.lemmas import lemma, with_lemmas
 from lightning_topics.text.words.phrases import PhraseBook, phrase_name
 from lightning_topics.text.words.segmenter import is_japanese_ending
+from lightning_topics.text.words.spelling import HANGUL, korean_stem, turkish_lower, vietnamese_tones
 from lightning_topics.text.words.stop_words import as_languages
 from lightning_topics.text.words.terms import BREAK, EMOJI, Memo, Terms
 
@@ -46,6 +50,9 @@ class Tokenizer:
         numbers: keep numbers.
         emoji: keep emoji.
         segmenter: split Chinese, Japanese and Thai into words, and not into overlapping pairs of characters.
+        found: the languages that a fit has found, the commonest first. Each text is given one of them, whose
+            stop words it loses besides those of `language`. So "war" is dropped only from German texts.
+        nouns: the Korean nouns that a fit has learned, as checksums.
         noise: the boilerplate and the split words that a fit has learned. None before any fit.
         rules: the version of the rules. A stored model keeps the one that it was fitted with.
     """
@@ -63,6 +70,8 @@ class Tokenizer:
         numbers: bool = False,
         emoji: bool = False,
         segmenter: bool = True,
+        found: Sequence[str] = (),
+        nouns: Sequence[int] = (),
         noise: Mapping[str, Any] | None = None,
         rules: int = RULES,
     ) -> None:
@@ -73,10 +82,14 @@ class Tokenizer:
         self.languages = as_languages(language)
         if lemmatize and not self.languages:
             raise InputError("lemmatize=True needs a language, such as language='en'.")
-        if lemmatize and find_spec("simplemma") is None:
-            raise InputError("lemmatize=True needs the `lemmas` extra: pip install simplemma")
-        if rules not in (1, 2, 3):
-            raise InputError(f"rules={rules!r} must be 1, 2 or 3. A later version needs a later release.")
+        if lemmatize and not with_lemmas(self.languages):
+            raise InputError(
+                f"There are no lemmas for the language {listing(self.languages)}. Leave `lemmatize` out."
+            )
+        if rules not in range(1, RULES + 1):
+            raise InputError(
+                f"rules={rules!r} must be from 1 to {RULES}. A later version needs a later release."
+            )
         if rules == 1 and (numbers or emoji):
             raise InputError("numbers and emoji need rules=2 or later.")
         self.language = self.languages[0] if len(self.languages) == 1 else self.languages or None
@@ -86,7 +99,11 @@ class Tokenizer:
         self.numbers, self.emoji = bool(numbers), bool(emoji)
         self.segmenter = rules > 1 and bool(segmenter)
         self.noise = None if noise is None else dict(noise)
-        self._cleaner = Cleaner(**noise or {})
+        self.found, self.nouns = as_languages(found), list(nouns)
+        spared = [word.lower() for word in self.keep_words]
+        self._cleaner = Cleaner(spared, **noise or {}) if rules > 3 else ThirdCleaner(**noise or {})
+        self._spoken = self.found or self.languages if rules > 3 else []
+        self._voter = Voter(self._spoken)
         self._splitter = FirstRules() if rules == 1 else Terms(self.segmenter, self.keep_words)
         self._stop_list = frozenset[str]().union(*map(self._splitter.stop_list, self.languages))
         self._index_entries()
@@ -94,12 +111,29 @@ class Tokenizer:
     def __call__(self, text: str) -> list[str]:
         if (tokens := tokens_in(text)) is not None:
             return self._as_given(tokens)
-        words = filter(None, map(self._words.__getitem__, self._book.merged(self._terms(text))))
+        language, terms = self._read(text)
+        words = filter(None, map(self._words[language].__getitem__, self._book.merged(terms)))
         return self._with_free_words(list(words))
 
     def clean(self, text: str) -> str:
-        """The text as the model sees it: with its debris mended, and without its boilerplate."""
+        """The text as the model sees it: with its debris mended, and without its noise."""
         return self._cleaner(text) if self.rules > 2 and tokens_in(text) is None else text
+
+    def blanked(self, text: str) -> str:
+        """The text at its own length, with spaces for its quoted mail and boilerplate.
+
+        Only a whole text shows these, so it passes through here before it is cut into pieces.
+        """
+        return self._cleaner.blanked(text) if tokens_in(text) is None else text
+
+    def quoting(self, texts: Iterable[str]) -> int:
+        """How many of the texts have quoted mail that `clean` leaves out."""
+        return sum(map(self._cleaner.quotes_mail, texts))
+
+    @property
+    def group_names(self) -> list[str]:
+        """The names that `clean` leaves out, since they only tell a text's group."""
+        return list(self._cleaner.names)
 
     def boilerplate_in(self, texts: Iterable[str]) -> pd.DataFrame:
         """Each `sentence` that `clean` cuts from the texts, with … where it varies, and its `documents`."""
@@ -114,26 +148,32 @@ class Tokenizer:
         return hash(self._stop_list | self._unwanted)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_words"}
+        return {name: value for name, value in vars(self).items() if name not in ("_words", "_stems")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _words=Memo(self._word))
+        vars(self).update(state)
+        self._forget()
 
     def settings(self) -> dict[str, Any]:
         """The arguments that rebuild this tokenizer, as builtins."""
-        return {
-            "language": self.language,
-            "stop_words": list(self.stop_words),
-            "min_length": self.min_length,
-            "lemmatize": self.lemmatize,
-            "keep_words": list(self.keep_words),
-            "phrases": list(self.phrases),
-            "free_words": list(self.free_words),
-            "numbers": self.numbers,
-            "emoji": self.emoji,
-            "segmenter": self.segmenter,
-            "rules": self.rules,
-        } | ({} if self.noise is None else {"noise": self.noise})
+        learned = {name: list(own) for name, own in (("found", self.found), ("nouns", self.nouns)) if own}
+        return (
+            learned
+            | {
+                "language": self.language,
+                "stop_words": list(self.stop_words),
+                "min_length": self.min_length,
+                "lemmatize": self.lemmatize,
+                "keep_words": list(self.keep_words),
+                "phrases": list(self.phrases),
+                "free_words": list(self.free_words),
+                "numbers": self.numbers,
+                "emoji": self.emoji,
+                "segmenter": self.segmenter,
+                "rules": self.rules,
+            }
+            | ({} if self.noise is None else {"noise": self.noise})
+        )
 
     def _extended(self, **lists: Iterable[str]) -> Self:
         """A copy with more `stop_words`, `keep_words`, `phrases` or `free_words`."""
@@ -146,10 +186,35 @@ class Tokenizer:
 
     def _terms(self, text: str) -> list[str]:
         """Every term in order, before phrases are joined and words dropped."""
-        return self._splitter(self.clean(text))
+        return self._read(text)[1]
+
+    def _read(self, text: str) -> tuple[str, list[str]]:
+        """The text's language, or "" where the rules choose none; and its terms."""
+        return self._spelled(self.clean(text), self._splitter)
+
+    def _spelled(self, text: str, split: Tokenize) -> tuple[str, list[str]]:
+        terms = split(text)
+        if not self._spoken:
+            return "", terms
+        language = self._voter(terms) if self._spoken[1:] else self._spoken[0]
+        if language == "tr" and "I" in text:
+            terms = split(turkish_lower(text))
+        if language == "vi":
+            terms = list(map(vietnamese_tones, terms))
+        if not text.isascii() and HANGUL.search(text):
+            terms = list(map(self._stems.__getitem__, terms))
+        return language, terms
+
+    def _stem(self, term: str) -> str:
+        return term if term in Terms.stop_list("ko") else korean_stem(term, self._nouns)
+
+    def _forget(self) -> None:
+        """Starts the tables of what each term has come to, which no other process needs."""
+        self._stems = Memo(self._stem)
+        self._words = {code: Memo(partial(self._word, language=code)) for code in self._spoken or [""]}
 
     def _entry_terms(self, entry: str) -> list[str]:
-        terms = self._splitter.split(self._splitter.normalise(entry))
+        terms = self._spelled(entry, lambda text: self._splitter.split(self._splitter.normalise(text)))[1]
         places = [place for place, term in enumerate(terms) if term != BREAK]
         return terms[places[0] : places[-1] + 1] if places else []
 
@@ -159,6 +224,8 @@ class Tokenizer:
         return self._book.name(terms) or _spelling(phrase_name(terms))
 
     def _index_entries(self) -> None:
+        self._nouns = frozenset(self.nouns)
+        self._forget()
         spaced = [re.sub(r"(?<=\w)-(?=\w)", " ", phrase) for phrase in self.phrases]
         self._book = PhraseBook()
         # Under the first rules, an entry of several words matched nothing.
@@ -170,7 +237,6 @@ class Tokenizer:
             self._entry(word) if self.rules > 1 else FirstRules.normalise(word).strip()
             for word in self.stop_words
         )
-        self._words = Memo(self._word)
         free, self._inside = set(self.free_words), dict[str, list[str]]()
         for phrase in spaced if free else ():
             inside = [self._word(term) for term in self._entry_terms(phrase) if term in free]
@@ -184,44 +250,43 @@ class Tokenizer:
             ]
         return words
 
-    def _word(self, term: str) -> str:
-        word, cause = self._judged(term)
+    def _word(self, term: str, language: str = "") -> str:
+        word, cause = self._judged(term, language)
         return "" if cause else word
 
-    def _judged(self, term: str) -> tuple[str, str | None]:
+    def _judged(self, term: str, language: str = "") -> tuple[str, str | None]:
         """The word for a term or a joined phrase, and the filter that drops it, if any does."""
         word = self._book.unhyphenated(term) or _spelling(term)
         if word in self._wanted or word == BREAK:
             return word, None
-        cause = self._cause(word)
+        cause = self._cause(word, language)
         plain = word.isalnum() or self.rules == 1
         if cause or not (self.lemmatize and plain) or " " in word or UNSPACED_RUN.match(word):
             return word, cause
-        lemma = self._lemma(word)
-        return lemma, None if lemma in self._wanted else self._cause(lemma, lemma=True)
+        word = lemma(word, [language, *self.languages] if self.found and language else self.languages)
+        return word, None if word in self._wanted else self._cause(word, language, is_lemma=True)
 
-    def _cause(self, word: str, lemma: bool = False) -> str | None:
+    def _cause(self, word: str, language: str, is_lemma: bool = False) -> str | None:
         if word in self._unwanted:
             return STOP_WORDS
-        if word in self._stop_list:
+        # Korean is known by its script. Many of its nouns have one syllable, which is one character.
+        korean = bool(self._spoken and HANGUL.match(word))
+        own = Terms.stop_list("ko" if korean else language) if korean or language else frozenset()
+        if word in self._stop_list or word in own:
             return STOP_LIST
-        if not word.isascii() and UNSPACED_RUN.match(word) and not lemma:
-            ending = self.segmenter and "ja" in self.languages and is_japanese_ending(word)
+        if korean:
+            return None
+        if not word.isascii() and UNSPACED_RUN.match(word) and not is_lemma:
+            ending = self.segmenter and "ja" in (*self.languages, language) and is_japanese_ending(word)
             return STOP_LIST if ending else None
         if self.rules > 1 and not word.isalpha() and " " not in word:
             if EMOJI.match(word):
                 return None if self.emoji else PICTURES
             if _NUMBER.fullmatch(word):
                 return None if self.numbers else NUMBERS
-            if self._stop_list.issuperset(word.split("-")):  # peut-être, est-ce
+            if all(part in self._stop_list or part in own for part in word.split("-")):  # peut-être, est-ce
                 return STOP_LIST
         return SHORT if len(word) < self.min_length else None
-
-    def _lemma(self, word: str) -> str:
-        from simplemma import lemmatize
-
-        languages = self.language if isinstance(self.language, str) else tuple(self.languages)
-        return lemmatize(word, lang=languages).lower()
 
     def _as_given(self, tokens: list[str]) -> list[str]:
         """Tokens that the user made: only the user's own lists apply to them, in any case of letters."""
@@ -238,7 +303,7 @@ class OwnTokenizer(Tokenizer):
 
     def __init__(self, function: Tokenize | None, **settings: Any) -> None:
         self.function = function
-        settings.update(language=None, segmenter=False, rules=max(settings.get("rules", RULES), 2))
+        settings.update(language=None, found=(), segmenter=False, rules=max(settings.get("rules", RULES), 2))
         super().__init__(**settings)
 
     def __call__(self, text: str) -> list[str]:
@@ -270,13 +335,13 @@ class OwnTokenizer(Tokenizer):
             )
         return list(map(str, words))
 
-    def _terms(self, text: str) -> list[str]:
-        return [word.lower() for word in self._split(text)]
+    def _read(self, text: str) -> tuple[str, list[str]]:
+        return "", [word.lower() for word in self._split(text)]
 
     def _entry_terms(self, entry: str) -> list[str]:
         return entry.lower().split()
 
-    def _cause(self, word: str, lemma: bool = False) -> str | None:
+    def _cause(self, word: str, language: str, is_lemma: bool = False) -> str | None:
         return STOP_WORDS if word in self._unwanted else None
 
 

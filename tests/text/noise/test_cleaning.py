@@ -31,10 +31,8 @@ def filled(frame, body, rng):
         open_body=body[:-1] if rng.random() < 0.3 else body,
         first=first,
         name=f"{first} {last}",
-        small=f"{first} {last}".lower(),
         mail=f"{first}.{last}@firm.example".lower(),
         date=f"{rng.choice(['Mon', 'Tue'])}, {rng.randint(1, 28)} {rng.choice(['Mar', 'May'])} 2025",
-        month=rng.choice(["janvier", "février", "mars", "avril", "juin", "août"]),
         number=rng.randint(1, 10**5),
         wrapped=textwrap.fill(DISCLAIMER, rng.randint(40, 70)),
     )
@@ -58,8 +56,9 @@ def framed(frame, every=3, seed=0):
         "{body} This mail was sent to {mail} by {name} on behalf of the firm.",
         "{open_body} Sent from my phone",
         "{body}\n\n{wrapped}",
-        "{body}\nthis conversation was handled by {small} of our help desk",
-        "{body}\nMessage envoyé le {number} {month} depuis notre service clients",
+        "{body}\nEnvoyé de mon mobile",
+        "{body}\nGlobex makes the finest pumps and valves\nWinner of the prize for best firm of the year",
+        "{body}\nThanks,\n{name}\nHead of Sales",
         "{body}<br><br>Sent from my phone<br>",
         "{body}\\n\\nSent from my phone",
         "{body}\n本邮件仅供收件人使用，如有误收请删除。",
@@ -81,13 +80,14 @@ def test_a_sentence_is_cleaned_alike_alone_and_in_its_text():
         ends = sentence_ends(text)
         alone = [tokenizer(text[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
         assert [word for words in alone for word in words] == tokenizer(text)
-        assert tokenizer.clean(text).strip() == body
+        assert tokenizer.clean(text).strip() == tokenizer.blanked(text).strip() == body
+        assert len(tokenizer.blanked(text)) == len(text)
 
 
 def test_what_was_cut_is_listed_without_what_varies():
-    texts = framed("{body}\nTicket {number} was sent to {mail} by {name} today.")
+    texts = framed("{body}\nThis ticket was sent to {mail} by {name} today.")
     assert fitted(texts).boilerplate_in(texts).to_numpy().tolist() == [
-        ["Ticket … was sent to … by … today.", 67]
+        ["This ticket was sent to … by … today.", 67]
     ]
 
 
@@ -103,9 +103,8 @@ def test_an_own_tokenizer_gets_the_clean_text():
 
 
 def test_a_tokenizer_keeps_the_noise_that_it_has_learned():
-    texts = framed("{body} " + DISCLAIMER, 15)
-    first = TextOptions().learner.denoising_tokenizer(texts + [DISCLAIMER] * 50)
-    assert fitted(texts, tokenizer=first).clean(DISCLAIMER) == DISCLAIMER != fitted(texts).clean(DISCLAIMER)
+    first = TextOptions().learner.denoising_tokenizer(framed("{body} " + DISCLAIMER))
+    assert fitted(BODIES, tokenizer=first).clean(DISCLAIMER) == "" != fitted(BODIES).clean(DISCLAIMER)
 
 
 def pooled(size, sentences):
@@ -114,11 +113,19 @@ def pooled(size, sentences):
 
 
 SUBJECTS = ["Orchard", "Concert", "Voyage", "Safari"]
+SLOGAN = "Our town needs a new bridge before the winter comes, and the council has the money for it."
+TICKETS = ["Cannot print", "Sent from wrong address", "Copyright claim", "Email is not working", "Opt out"]
 CONTENT = {
     "a short answer, also among others": framed("Too expensive. {body}") + ["too expensive"] * 5,
     "a short answer in a second column": [*framed("{body}\n\ntoo expensive"), "Too expensive"],
-    "a retweet that some comment on": framed("{body} " + DISCLAIMER, 15) + [DISCLAIMER] * 50,
-    "the same, without repeats": [*framed("{body} " + DISCLAIMER, 15), DISCLAIMER],
+    "a retweet that some comment on": framed("{body} " + SLOGAN, 15) + [SLOGAN] * 50,
+    "the subjects of tickets": [f"{TICKETS[row % 5]}\n\n{body}" for row, body in enumerate(BODIES)],
+    "a closing request": framed("{body} I want to close my account."),
+    "the same on its own line, after thanks": framed("{body} Thanks.\nPlease close my account."),
+    "a ruling": framed("{body}\n\nThe appeal is dismissed with costs."),
+    "a ruling of two sentences": framed("{body} The appeal is dismissed. Costs are awarded."),
+    "a complaint with a number": framed("{body}\nOrder {number} never arrived."),
+    "a question about mail": framed("{body}\nIs this message and its link safe?"),
     "a set phrase": [
         f"A bill to amend the Revenue Code for {body[:-1]}, and for other purposes." for body in BODIES
     ],
@@ -175,6 +182,8 @@ def test_debris_becomes_no_word(exported):
     "text",
     [
         r"open C:\new\table or \\host\temp\x and data\report.txt",
+        r"D:\My Documents\tax returns, C:\users\x64 and %TEMP%\new",
+        r"log in as CORP\nancy or corp\tom",
         r"$\nu \times \rho$ in \textbf{bold}",
         "n=20, p=95 and 5%25 of R&D; a<b and c>d",
         "pre-\nand post-war, great- really, Anglo-\nSaxon",
@@ -183,6 +192,22 @@ def test_debris_becomes_no_word(exported):
 )
 def test_what_only_looks_like_debris_stays(text):
     assert Tokenizer().clean(text) == text
+
+
+def test_the_texts_tell_a_line_break_from_a_path():
+    escaped = [f"{body}\\n\\nNext" for body in BODIES]
+    assert fitted(escaped)(r"late\nparcel CORP\nancy") == ["late", "parcel", "corp", "nancy"]
+    assert Tokenizer(rules=3)(r"CORP\nancy") == ["corp", "ancy"]  # as stored models read it
+
+
+def test_a_trackers_markup_is_no_word():
+    text = "h2. Steps\n{color:#ff0000}Crash{color} !shot 1.png|thumbnail! [~accountid:5b10ac]"
+    assert Tokenizer()(text) == ["steps", "crash"]
+
+
+def test_no_piece_of_a_personal_detail_is_a_word():
+    text = "Refund GB82 WEST 1234 5698 7654 32, o'neil.jörg@example.org or 020 7946 0958; error 404"
+    assert Tokenizer(numbers=True)(text) == ["refund", "error", "404"]
 
 
 def test_the_texts_tell_a_compound_from_a_split_word():

@@ -136,7 +136,7 @@ def test_settings():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"rules": 4}, "later release"),
+        ({"rules": 5}, "later release"),
         ({"rules": 1, "emoji": True}, "rules=2"),
         ({"language": "elvish"}, "de, el, en"),
         ({"stop_words": "english"}, "list of words"),

@@ -1,0 +1,105 @@
+"""Finding the earlier mail that a reply quotes. It is part of version 4 of the tokenizer's rules.
+
+A mail program's quote is known by its heading, or by standing last. Other lines with a ">" stay: in a forum,
+a writer picks them out as her subject, and topics agree less with people's categories without them.
+"""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+_ORIGINAL = (
+    "original message|forwarded message|ursprüngliche nachricht|original-nachricht|weitergeleitete nachricht"
+    "|message d['’]origine|message transféré|mensaje original|mensaje reenviado|mensagem original"
+    "|mensagem encaminhada|messaggio originale|messaggio inoltrato|oorspronkelijk bericht"
+    "|doorgestuurd bericht|исходное сообщение|пересылаемое сообщение|原始邮件|元のメッセージ|원본 메시지"
+)
+_FROM = "from|von|de|da|van|fra|från|od|от|kimden|发件人|差出人|보낸 ?사람"
+_SENT_OR_SUBJECT = (
+    "sent|gesendet|envoyé|enviad[oa](?: el| em)?|inviato|verzonden|sendt|skickat|subject|betreff|objet|asunto"
+    "|assunto|oggetto|onderwerp|emne|ämne|temat|předmět|тема|konu|主题|件名|제목"
+)
+_WROTE = (
+    "wrote|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|kirjoitti|napisał|napsal|yazdı|написал"
+    "|пишет|写道|작성"
+)
+_COLON = r"\**[^\S\n]?[:：]"
+
+_MAY_QUOTE = re.compile(r"[:：>]|--|&gt;")
+_WRITTEN_OUT = re.compile(r"(?i)\\r\\n|\\n(?!(?-i:[a-z]))|_x000d_|</?(?:br|p|div)\b[^<>]{0,200}>|&[gl]t;")
+_RULE = re.compile(rf"(?i)--(?<!---)-*+ ?(?:{_ORIGINAL}) ?--|\nbegin forwarded message:")
+_HEADER = re.compile(
+    rf"(?is)(?:\n[ \t*]*+(?:{_FROM})|\s(?-i:From)){_COLON}(?=.{{1,400}}?\b(?:{_SENT_OR_SUBJECT}){_COLON})"
+)
+_OWN_HEADER = re.compile(r"\s*(?:[\w-]+:.*+\n)++")
+# The end and the start of "On 3 May 2025 at 9:30, Ann <ann@example.org> wrote:", which may be wrapped.
+_HEADING_END = re.compile(rf"(?:{_WROTE})[^\n:：]{{0,100}}(?:\n[^\n:]{{1,60}}>)?[:：]|>:")
+_HEADING_START = re.compile(r"(?s).*(?=\b(?:On|Am|Le|El|Em|Il|Op|Den) .{0,25}\d)")
+_TIME, _YEAR = re.compile(r"\d:\d\d"), re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\d[/.]\d\d?[/.]\d\d")
+_MARKED = re.compile(r"(?m)^[ \t]*+>(?! ?\d+ ?\w*\s*\Z).*+(?:\s*+(?<=[\n \t])>.*+)*+")
+_SPACE = re.compile(r"\s*")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def quoted_spans(text: str) -> list[Span]:
+    """Where a text quotes earlier mail, in order. A text with no words of its own is left whole."""
+    if not _MAY_QUOTE.search(text):
+        return []
+    text = _WRITTEN_OUT.sub(_as_meant, text)
+    body = own.end() - 1 if (own := _OWN_HEADER.match(text)) else 0
+    marked = dict(found.span() for found in _MARKED.finditer(text))
+    history = min(
+        (found.start() for pattern in (_RULE, _HEADER) if (found := pattern.search(text, body))),
+        default=len(text),
+    )
+    spans = list[Span]()
+    for start, end, opens_history in _headings(text):
+        if start >= history:
+            break
+        if text.startswith(">", _after_space(text, end)):
+            spans.append((start, end))
+        elif opens_history:
+            history = start
+    # Once a program has quoted, all marked lines are its quote, between which the writer answers.
+    spans += [
+        (start, end)
+        for start, end in marked.items()
+        if (spans and start >= spans[0][0]) or _after_space(text, end) >= history
+    ]
+    spans = _joined([*spans, (history, len(text))])
+    own_parts = zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)], strict=True)
+    return spans if any(_LETTER.search(text, start, end) for start, end in own_parts) else []
+
+
+def _headings(text: str) -> Iterator[tuple[int, int, bool]]:
+    """Each dated line that says who wrote, and whether it is sure to be a program's without marks below."""
+    for end in _HEADING_END.finditer(text):
+        before = text[max(end.start() - 200, 0) : end.start()]
+        lines = "\n".join(before.split("\n")[-2:])
+        opening = _HEADING_START.match(lines)
+        heading = (lines[opening.end() :] if opening else lines.rpartition("\n")[2]) + end[0]
+        if _YEAR.search(heading) and (opening or _TIME.search(heading)):
+            ends_line = text.startswith(("\n", "\r"), end.end())
+            sure = bool((_TIME.search(heading) and ends_line) or (opening and "@" in heading))
+            yield end.end() - len(heading), end.end(), sure
+
+
+def _as_meant(written: re.Match[str]) -> str:
+    """A line break or an angle bracket that an export wrote out, at the same length."""
+    sign = {"&gt;": ">", "&lt;": "<"}.get(written[0].lower(), "\n")
+    return sign.ljust(len(written[0])) if sign == "\n" else sign.rjust(len(written[0]))
+
+
+def _after_space(text: str, place: int) -> int:
+    return found.end() if (found := _SPACE.match(text, place)) else place
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    joined = list[Span]()
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        elif start < end:
+            joined.append((start, end))
+    return joined
