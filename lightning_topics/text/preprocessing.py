@@ -116,6 +116,7 @@ class Preprocessing:
         if texts is None or whole or not (self.switch_cost or self.passage_words):
             rows = self.transform(documents, embeddings, device)
             return Pieces(texts or [""] * len(rows.numbers), rows.numbers), rows
+        texts = list(map(self.tokenizer.blanked, texts))
         if self.switch_cost:
             pieces = Pieces.by_sentence(texts)
         else:

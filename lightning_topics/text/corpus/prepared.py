@@ -68,6 +68,7 @@ class Prepared:
         tokenizer = learner.fitted_tokenizer(
             sample_texts(batched(own), learner.sample_characters).texts, keywords
         )
+        texts = list(map(tokenizer.blanked, texts))
         if passage_words is None:
             pieces = Pieces.by_sentence(texts)
             units, cost = (pieces.chunks(), _LONG_COST) if mostly_long(own) else (pieces.owners, _USUAL_COST)
