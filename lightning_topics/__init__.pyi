@@ -34,6 +34,7 @@ from .jobs.update import update as update
 from .metrics.diversity import TopicDiversity as TopicDiversity
 from .metrics.npmi import NPMI as NPMI
 from .models.batm import BATM as BATM
+from .models.contrastive_clusters import ContrastiveClusters as ContrastiveClusters
 from .models.contrastive_ntm import ContrastiveNTM as ContrastiveNTM
 from .models.gaussian_ntm import GaussianNTM as GaussianNTM
 from .models.scholar import Scholar as Scholar

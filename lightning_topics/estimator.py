@@ -22,7 +22,8 @@ from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.hierarchy.families import topic_families
 from lightning_topics.models import tagging
-from lightning_topics.models.checkpoint import save_model, stored_class
+from lightning_topics.models.checkpoint import save_model, stored_class, unknown_argument
+from lightning_topics.models.contrastive_clusters import ContrastiveClusters
 from lightning_topics.models.contrastive_ntm import ContrastiveNTM
 from lightning_topics.models.extending import with_new_topics
 from lightning_topics.models.tagging import Tagged
@@ -34,6 +35,7 @@ from lightning_topics.text.options import TextOptions
 from lightning_topics.training import fit_quietly
 
 _CHUNKS_A_TOPIC = 200  # enough for first topics, which serve only to find the passages
+_METADATA = ("label_column", "prior_covariates", "topic_covariates")
 
 
 class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -43,8 +45,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         n_components: the number of topics. A codebook that would take them all gets free ones beside it.
         random_state: fixes the result. None draws fresh entropy, and leaves the global generators alone.
         max_epochs: None takes the automatic budget.
-        contrastive_weight: of the contrastive term. None is 1, and 0 leaves the encoder untrained.
-        model_args: further arguments of `ContrastiveNTM`, or of `model`.
+        contrastive_weight: the model's. 0 leaves the default model's encoder untrained.
+        model_args: further arguments of the model.
         text_args: arguments of `TextDataModule` for raw texts, such as `language` or `max_words`.
         accelerator: Lightning's name for the device to train on.
         verbose: show a progress bar.
@@ -53,8 +55,9 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         codebook: name → keywords. Its entries are topics 0, 1, …, and the rest are free.
         passage_words: None cuts a text where its subject changes, a number cuts it into passages of about
             so many words, and 0 keeps it whole.
-        model: another topic model's class, a function `(num_topics, seed=...)` that builds one, or one that
-            is built and not fitted.
+        model: a topic model's class, a function `(num_topics, seed=...)` that builds one, or one that is
+            built and not fitted. None is `ContrastiveClusters`, or `ContrastiveNTM` where `text_args` name a
+            label or covariates, which only that reads.
 
     Attributes:
         components_: (topics, words) nonnegative scores, which sort as `top_words` does.
@@ -136,7 +139,10 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
             fit_quietly(model, data, progress=self.verbose, max_epochs=self.max_epochs, **flags)
             model.trainer = None  # it holds the training data
             if own.in_chunks:  # the topics now show where the passages really end
-                model.fit_shares(own.rows.joined(tagging.passage_numbers(model, own.pieces, own.rows)))
+                numbers = tagging.passage_numbers(model, own.pieces, own.rows)
+                model.fit_shares(
+                    model.with_inputs(own.rows.joined(numbers), lambda: own.pieces.joined(numbers))
+                )
         return self._keep(model)
 
     def tag(self, X: Any, embeddings: Any = None) -> Tagged:
@@ -236,8 +242,15 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
             self.model_args or {}
         )
         if not isinstance(self.model, TopicModule):
-            build: Any = self.model or ContrastiveNTM
-            return build(self.n_components, **{"seed": seed} | arguments)
+            metadata = any((self.text_args or {}).get(name) for name in _METADATA)
+            build: Any = self.model or (ContrastiveNTM if metadata else ContrastiveClusters)
+            try:
+                return build(self.n_components, **{"seed": seed} | arguments)
+            except TypeError as error:
+                if (name := unknown_argument(error)) not in arguments:
+                    raise
+                advice = " For the paper's, give model=ContrastiveNTM." * (build is ContrastiveClusters)
+                raise InputError(f"The model has no argument `{name}`.{advice}") from None
         if self.model.schema is not None or arguments or self.n_components != self.model.num_topics:
             raise InputError(
                 "A `model` that is already built must not be fitted, and takes no codebook or other numbers "

@@ -1,7 +1,7 @@
 # The State of the Union paragraphs with sentence embeddings.
 # Needs the `demo` and `embeddings` extras.
 model:
-  class_path: ContrastiveNTM
+  class_path: ContrastiveClusters
   init_args:
     num_topics: 50
 data:

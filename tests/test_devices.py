@@ -42,7 +42,7 @@ def public(base, *having):
 TOPIC_MODELS, HIERARCHIES = public(LightningModule, "top_words"), public(LightningModule, "reconstruct")
 VARIANTS = {
     "published": PAPER,
-    "autoencoder": {"autoencoder": True, "sampler": lt.HalfSampler()},
+    "halves": {"sampler": lt.HalfSampler()},
     "zero": {"sampler": lt.ZeroSampler(3, lt.IdfImportance()), "contrast": lt.PositiveOnly()},
     "random": {"sampler": lt.RandomDocumentSampler(), "contrast": lt.NegativeOnly()},
     "topic": {"sampler": lt.TopicSampler(), "contrast": lt.PairContrast(cosine=True)},
@@ -146,7 +146,8 @@ def test_a_topic_model_trains_resumes_scores_and_predicts(kind, machine, trainer
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_variant_trains(name, machine, trainer):
-    trainer(limit_val_batches=0).fit(lt.ContrastiveNTM(4, **VARIANTS[name]), planted_data())
+    kind = lt.ContrastiveClusters if name in ("topic", "neighbour") else lt.ContrastiveNTM
+    trainer(limit_val_batches=0).fit(kind(4, **VARIANTS[name]), planted_data())
     check(machine)
 
 
@@ -154,7 +155,7 @@ def test_a_variant_trains(name, machine, trainer):
     "codebook", [None, {"Fruit": ["apple", "pear"], "Music": ["a sentence on all kinds of music"]}]
 )
 def test_embeddings_and_a_codebook_guide_a_model(codebook, machine, trainer):
-    model, data = lt.ContrastiveNTM(4, codebook=codebook), lt.TextDataModule(TABLE, embeddings=embed)
+    model, data = lt.ContrastiveClusters(4, codebook=codebook), lt.TextDataModule(TABLE, embeddings=embed)
     trainer().fit(model, data)
     trainer().predict(model, data)
     assert len(model.to(machine.device).measure(TABLE["text"]).placed) == 48

@@ -17,7 +17,14 @@ from reference import CODED
 from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_limits
 
-from lightning_topics import ContrastiveNTM, PairContrast, RandomStart, TopicModel, WordSampler
+from lightning_topics import (
+    ContrastiveClusters,
+    ContrastiveNTM,
+    PairContrast,
+    RandomStart,
+    TopicModel,
+    WordSampler,
+)
 from lightning_topics.analysis.evaluation import document_scores, share_scores
 
 FOUR = ["bills", "banking", "questions", "posts"]
@@ -26,11 +33,15 @@ Row = dict[str, object]
 load = cache(reference.coded)
 
 
-class WithPapersTerm(ContrastiveNTM):
+class WithPapersTerm(ContrastiveClusters):
     """The default loss, and beside it the paper's Eq. 6 on its tf-idf views."""
 
-    def loss_terms(self, documents, generator, share=0.0):
-        terms = super().loss_terms(documents, generator, share)
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.reads_beta = True
+
+    def loss_terms(self, documents, generator):
+        terms = super().loss_terms(documents, generator)
         with torch.no_grad():
             views = WordSampler()(self.bag.view_inputs(documents, generator, topics=True))
         paper = PairContrast()(*self.bag.of_views(documents, *views), self.beta).mean()
@@ -41,12 +52,12 @@ ABLATIONS = {
     "the default": {},
     "untrained: contrastive_weight=0": {"contrastive_weight": 0},
     "untrained: learning_rate=1e-12": {"model_args": {"learning_rate": 1e-12}},
-    "a random start": {"model_args": {"initialiser": RandomStart(), "autoencoder": False}},
+    "a random start": {"model_args": {"initialiser": RandomStart()}},
     "with the paper's term added": {"model": WithPapersTerm},
     "the paper's views and term alone": {
         "model_args": {"sampler": WordSampler(), "contrast": PairContrast()}
     },
-    "the autoencoder": {"model_args": {"autoencoder": True}},
+    "the autoencoder": {"model": ContrastiveNTM},
     "with phrases": {"text_args": {"phrases": True}},
     "whole texts": {"passage_words": 0},
 }

@@ -10,14 +10,14 @@ import reference
 import torch
 from threadpoolctl import threadpool_limits
 
-from lightning_topics import BagOfWordsDataModule, ContrastiveNTM
+from lightning_topics import BagOfWordsDataModule, ContrastiveClusters
 from lightning_topics.analysis.evaluation import topic_scores
 from lightning_topics.training import fit_quietly
 
 
 def contrastive(corpus: reference.Benchmark, seed: int, **flags: object) -> np.ndarray:
     model, data = (
-        ContrastiveNTM(corpus.topics, seed=seed),
+        ContrastiveClusters(corpus.topics, seed=seed),
         BagOfWordsDataModule(corpus.train.counts, corpus.vocabulary),
     )
     fit_quietly(model, data, accelerator="cpu", **flags)
@@ -27,7 +27,7 @@ def contrastive(corpus: reference.Benchmark, seed: int, **flags: object) -> np.n
 
 RUNS = {
     "TopicModel": lambda corpus, seed: methods.lightning_topics(corpus, seed).scores,
-    "ContrastiveNTM, automatic budget": contrastive,
+    "ContrastiveClusters, automatic budget": contrastive,
     "tomotopy LDA, 500 iterations": lambda corpus, seed: methods.lda(corpus, seed).scores,
 }
 

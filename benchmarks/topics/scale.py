@@ -80,7 +80,7 @@ def write_texts(path: Path, documents: int) -> None:
 def text_flags(folder: Path, documents: int) -> list[str]:
     write_texts(folder / "texts.csv", documents)
     data = [
-        "--model=ContrastiveNTM",
+        "--model=ContrastiveClusters",
         "--data=TextDataModule",
         "--data.source=texts.csv",
         "--data.cache_dir=cache",
@@ -127,7 +127,7 @@ def quality(folder: Path) -> None:
     rows = []
     for name, devices, seed in product(("bills", "posts"), (1, 2), range(3)):
         (place := folder / f"{name}-{devices}-{seed}").mkdir()
-        flags = ["--model=ContrastiveNTM", f"--model.num_topics={CODED[name]}", f"--model.seed={seed}"]
+        flags = ["--model=ContrastiveClusters", f"--model.num_topics={CODED[name]}", f"--model.seed={seed}"]
         flags += [
             "--data=TextDataModule",
             f"--data.source={DATA}/coded/{name}.parquet",

@@ -13,10 +13,13 @@ from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.schedules import triangle_beta
 
+_BATCH_SIZE = 256
+
 
 @runtime_checkable
 class Contrastive(Protocol):
     beta: float
+    reads_beta: bool
     seed: int
 
     def view_proportions(self, documents: Documents, generator: torch.Generator) -> tuple[Tensor, ...]:
@@ -26,18 +29,20 @@ class Contrastive(Protocol):
 class BetaWarmStart(Callback):
     """Estimates β₀ before the first step, then sets β_t = β₀ + ½ − |T/2 − t| / T over the T optimiser steps.
 
-    The model logs the value as "train/beta". To change the schedule, override `beta_at`.
+    The value is logged as "train/beta". To change the schedule, override `beta_at`.
 
     Args:
         beta0: None estimates it as the mean of (z·z⁺) / (z·z⁻) over one random batch.
         batch_size: documents in that batch.
     """
 
-    def __init__(self, beta0: float | None = None, batch_size: int = 256) -> None:
+    def __init__(self, beta0: float | None = None, batch_size: int = _BATCH_SIZE) -> None:
         if beta0 is not None and not 0 < beta0 < math.inf:
             raise InputError(f"beta0={beta0} must be above 0, or None to estimate it.")
         if batch_size < 1:
             raise InputError(f"batch_size={batch_size} must be 1 or more.")
+        if beta0 is not None and batch_size != _BATCH_SIZE:
+            raise InputError("`batch_size` has no effect where beta0 is given. Leave one of them out.")
         self.beta0 = self._given = beta0
         self.batch_size = batch_size
         self._total = 1
@@ -47,8 +52,11 @@ class BetaWarmStart(Callback):
         return triangle_beta(step, total, self.beta0)
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        if not isinstance(pl_module, Contrastive):
-            raise InputError(f"{type(pl_module).__name__} has no contrastive term. Remove BetaWarmStart.")
+        if not (isinstance(pl_module, Contrastive) and pl_module.reads_beta):
+            raise InputError(
+                f"{type(self).__name__} has no effect, since the model's loss has no β. "
+                "Remove it, or train the paper's term: a PairContrast with a contrastive_weight above 0."
+            )
         self._total = planned_steps(trainer)
         if self.beta0 is None or (self._given is None and trainer.global_step == 0):
             self.beta0 = trainer.strategy.broadcast(self._estimate(trainer, pl_module))

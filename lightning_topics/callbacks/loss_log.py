@@ -14,7 +14,7 @@ def step_output(terms: dict[str, Tensor]) -> dict[str, Any]:
 
 
 class LossLog(Callback):
-    """Logs the mean of each value in the "terms" that `training_step` returns, as "train/<name>".
+    """Logs the mean of each value in the "terms" that `training_step` returns, as "train/<name>", and β.
 
     A call to `log` costs about as much as a small step, and reading a loss makes the host wait for a
     GPU. So the values add up on their device until the Trainer's logging interval or the epoch's end.
@@ -26,7 +26,8 @@ class LossLog(Callback):
     def on_train_batch_end(
         self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Any, batch_idx: int
     ) -> None:
-        self._terms.append(outputs.get("terms") or {"loss": outputs["loss"]})
+        beta = {"beta": pl_module.beta} if getattr(pl_module, "reads_beta", False) else {}
+        self._terms.append((outputs.get("terms") or {"loss": outputs["loss"]}) | beta)
         last = batch_idx + 1 == trainer.num_training_batches or trainer.global_step == trainer.max_steps
         stepped = (batch_idx + 1) % trainer.accumulate_grad_batches == 0 or last
         interval = trainer.log_every_n_steps  # type: ignore[attr-defined]

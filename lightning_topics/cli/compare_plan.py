@@ -121,7 +121,7 @@ class Plan:
         model, flags = self.instantiate(config, seeds[0])
         if flags["devices"] != 1:
             raise InputError("Each run takes one device. Start the command once for each, with --only.")
-        model.check_schema(data.schema())
+        model.check_fit(data.schema())
         if distillation := getattr(model, "distillation", None):
             distillation.check_installed()
         classes = None if labels is None else list(map(str, data.column(labels)))

@@ -1,7 +1,7 @@
 """The base of the DataModules that feed topic models."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -38,6 +38,7 @@ class Request(NamedTuple):
     seed: int = 0
     budget: Budget = FULL_BUDGET
     inputs: Mapping[str, Any] = {}  # what its parts want in each training batch
+    own_inputs: Callable[[Any], Mapping[str, Any]] | None = None  # makes what it wants in every batch
 
 
 @runtime_checkable
@@ -97,6 +98,7 @@ class CorpusDataModule(LightningDataModule):
             )
         self.embeddings = embeddings
         self._vectors: tuple[object, np.ndarray] | None = None
+        self._inputs: tuple[object, Mapping[str, Any]] = None, {}
         self._tables: dict[tuple[str, ...], pd.DataFrame] = {}
 
     @property
@@ -130,14 +132,14 @@ class CorpusDataModule(LightningDataModule):
 
     def rows(self, split: str | None = None) -> Rows:
         """A split as the Trainer's model sees it, with covariates and without labels."""
-        return self._rows(split, training=False)
+        return self._rows(split, training=False).with_inputs(**self._model_inputs())
 
     def training_rows(self) -> Rows:
         """The training documents that have a known word, with their labels and the model's own inputs."""
         rows = self._rows("train", training=True)
         if not len(rows.numbers):
             raise InputError("There are no documents to train on: none has a word of the vocabulary.")
-        return rows.with_inputs(**self.request().inputs)
+        return rows.with_inputs(**{**self._model_inputs(), **self.request().inputs})
 
     def request(self) -> Request:
         """That of the Trainer's model."""
@@ -239,6 +241,20 @@ class CorpusDataModule(LightningDataModule):
         table = self._table([column.name for column in columns if training or column.role != "label"])
         labelled = rows.numbers if training else None
         return rows.with_inputs(metadata=encode_metadata(table, columns, labelled, decimal))
+
+    def _model_inputs(self) -> Mapping[str, Any]:
+        """The model's own `document_inputs`, made once for each model and vocabulary."""
+        if (request := self.request()).own_inputs is None:
+            return {}
+        key = request.own_inputs, (request.schema or self).vocabulary
+        if self._inputs[0] != key:
+            self._inputs = key, {}  # the model may ask for the rows while it makes them
+            try:
+                self._inputs = key, request.own_inputs(self)
+            except BaseException:
+                self._inputs = None, {}
+                raise
+        return self._inputs[1]
 
     @cached_property
     def _own_source(self) -> VectorSource:

@@ -62,7 +62,7 @@ class BATM(TopicModule):
     def training_step(self, batch: Documents, batch_idx: int) -> dict[str, Any]:
         documents = self._tfidf(batch)
         encoded = self.encoder(documents, fitting=True).softmax(1)
-        drawn = self._prior(batch.size, self.step_seed())
+        drawn = self._prior(batch.size, self._step_seed())
         generated = self.generator(drawn, fitting=True).softmax(1)
         # Real and generated pairs share one batch, or batch norm would hide the difference in their means.
         pairs = self.critic.first(reverse_gradient(torch.cat([encoded, drawn]))) + torch.cat(

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -15,7 +16,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.models.checkpoint_io import WholeCheckpointIO, check_sums, explained
 from lightning_topics.storage.arguments import as_builtin, outside_classes, revived
 from lightning_topics.storage.checkpoint_formats import FORMAT_VERSION, migrate
-from lightning_topics.storage.names import MODELS, own_class, stored_name, too_new
+from lightning_topics.storage.names import MODELS, PACKAGE, SPLIT_FROM, own_class, stored_name, too_new
 
 # A fitted model infers without these, and it has no more use for its initialiser.
 _FOR_TRAINING = ("sampler", "contrast", "terms", "distillation")
@@ -81,16 +82,19 @@ def load_model(
     saved_class = own_class(path, MODELS)
     if saved_class is not None and not issubclass(cls, saved_class):
         name = saved_class.__name__
-        raise InputError(f"{source} holds a {name}, not a {cls.__name__}. Use {name}.load_from_checkpoint.")
+        message = f"{source} holds a {name}, not a {cls.__name__}. Use {name}.load_from_checkpoint."
+        if stored_name(cls) != PACKAGE + SPLIT_FROM.get(name, ""):
+            raise InputError(message)
+        warnings.warn(f"{message} It is opened as a {name}.", stacklevel=3)
+        cls = saved_class
     lacking = stored.keys() - overrides.keys()
     _refuse_without(stored, lacking, training=False)
     try:
         model = cls(**{name: revived(stored[name]) for name in lacking} | overrides)
     except TypeError as error:
-        unknown = re.search(r"unexpected keyword argument '(\w+)'", str(error))
-        if not unknown or unknown[1] in overrides:
+        if (unknown := unknown_argument(error)) is None or unknown in overrides:
             raise
-        raise too_new(f"the argument {unknown[1]}") from None
+        raise too_new(f"the argument {unknown}") from None
     # The defaults stand in for the user's own training variants, but the record of those is kept.
     absent = {name: stored[name] for name in lacking if outside_classes(stored[name])}
     model.hparams.update(absent)
@@ -101,6 +105,12 @@ def load_model(
         model.to(floats[0].device, torch.float64 if floats[0].dtype == torch.float64 else torch.float32)
     model.load_state_dict(weights, strict=strict is not False)
     return model
+
+
+def unknown_argument(error: TypeError) -> str | None:
+    """The keyword that a constructor did not know, if that is what it raised."""
+    found = re.search(r"unexpected keyword argument '(\w+)'", str(error))
+    return found[1] if found else None
 
 
 def stored_class(source: str | os.PathLike[str]) -> Any:
@@ -126,6 +136,10 @@ def check_restorable(model: LightningModule, checkpoint: dict[str, Any]) -> None
     if model._trainer is None:
         return  # `load_model` made it from the checkpoint
     stored, given = checkpoint["hyper_parameters"], as_builtin(dict(model.hparams))
+    saved = own_class(stored["_class_path"], MODELS)
+    if saved and not (isinstance(model, saved) or issubclass(saved, type(model))):
+        name = saved.__name__
+        raise InputError(f"The checkpoint holds a {name}, not a {type(model).__name__}. Use that class.")
     lacking = [name for name in stored if not outside_classes(given.get(name))]
     _refuse_without(stored, lacking, training=model.trainer.state.fn == "fit")
     fitted, own = revived(stored.get("encoder_input")), revived(given.get("encoder_input"))

@@ -5,14 +5,18 @@ from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
+import torch
+import torch.nn.functional as F
 from sklearn.preprocessing import normalize
 
 from lightning_topics.data.rows import RowsDataModule
 from lightning_topics.functional.novelty import new_groups
-from lightning_topics.models.contrastive_ntm import ContrastiveNTM
+from lightning_topics.functional.vectors import centre_of, directions
+from lightning_topics.models.contrastive_clusters import ContrastiveClusters
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.added_topics import AddedTopics
 from lightning_topics.nn.shares import EncoderShares
+from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.words.vocabulary import Tally, word_index
 from lightning_topics.training import fit_quietly
 
@@ -54,10 +58,15 @@ def _common_space(data: RowsDataModule, seed: int, train: bool) -> np.ndarray:
 
     Its start shows a subject that has a word of its own, and its training one that joins familiar words.
     """
-    encoders = [
-        ContrastiveNTM(1, seed=seed, autoencoder=False, shares=EncoderShares()) for _ in range(1 + train)
-    ]
+    encoders = [ContrastiveClusters(1, seed=seed, shares=EncoderShares()) for _ in range(1 + train)]
     encoders[0].prepare(data, seed)
     if train:
         fit_quietly(encoders[1], data, accelerator="cpu")
-    return normalize(np.hstack([encoder.points(data.rows()).numpy() for encoder in encoders]))
+    return normalize(np.hstack([_points(encoder, data.rows()) for encoder in encoders]))
+
+
+def _points(encoder: TopicModule, rows: Rows) -> np.ndarray:
+    """(rows, width) directions of the learned vectors and any pretrained ones, about their mean."""
+    vectors = [] if (given := rows.vectors()) is None else [torch.from_numpy(given)]
+    parts = [directions(own, centre_of(own)) for own in (encoder.embed(rows), *vectors)]
+    return F.normalize(torch.cat(parts, 1)).numpy()

@@ -1,6 +1,6 @@
 """What every fitted topic model can do: list its words, and measure documents."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -11,13 +11,15 @@ from lightning.pytorch import LightningModule
 from torch import Tensor
 
 from lightning_topics.data.loaders import OrderedLoader
+from lightning_topics.data.rows import NewRows
 from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.mixture import Measurement, completion
 from lightning_topics.functional.topics import Ranking, word_scores
-from lightning_topics.functional.vectors import centre_of, directions
 from lightning_topics.nn.added_topics import AddedTopics
+from lightning_topics.nn.parts import TrainingSet, inputs_of
 from lightning_topics.nn.share_layer import ShareLayer
+from lightning_topics.nn.shares import Shares
 from lightning_topics.text.codebook import Codebook, keyword_documents
 from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.preprocessing import Preprocessing
@@ -27,15 +29,17 @@ _TRANSFORM_BATCH = 4096
 
 
 class FittedTopics(LightningModule):
-    """The half of `TopicModule` that needs no Trainer."""
+    """The part of `TopicModule` that needs no Trainer."""
 
     num_topics: int
     ranking: Ranking
     schema: Preprocessing | None
+    shares: Shares
     share_layer: ShareLayer
     codebook: Codebook
     added: AddedTopics | None  # their topics come after `num_topics`
     learned_width = 0  # of `encode`, where the topics are groups of its vectors
+    _input_names: set[str] | None = None  # of `_own_inputs`, once it has been called
 
     def proportions(self, documents: Documents) -> Tensor:
         """(documents, topics), each row from its own document alone."""
@@ -49,9 +53,12 @@ class FittedTopics(LightningModule):
         """(documents, width) unit vectors. Unless a model has its own, the roots of its proportions."""
         return self.proportions(documents).sqrt() * (documents.offsets.diff() > 0)[:, None]
 
-    def word_vectors(self) -> Tensor | None:
-        """(words, width) unit vectors in the space of `encode`, where there are any."""
-        return None
+    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
+        """Arrays with a row for each document of `data`, which may also be the new ones of `transform`.
+
+        A batch holds its own rows in `inputs`.
+        """
+        return {}
 
     @property
     def vocabulary(self) -> list[str]:
@@ -122,27 +129,15 @@ class FittedTopics(LightningModule):
 
         On documents that were not fitted, the mean is higher for a better number of topics.
         """
-        return torch.cat([self.completed(batch).cpu() for batch in self.batches(texts_or_counts, embeddings)])
-
-    def completed(self, documents: Documents) -> Tensor:
-        """`completion` of one batch."""
-        with torch.autocast(self.device.type, enabled=False):
-            topics = self.topic_word().to(self.device)
-            topics = topics if self.added else self.share_layer.word_probabilities(topics)
-            return completion(documents, self._measure, topics)
+        return torch.cat(
+            [self._completed(batch).cpu() for batch in self.batches(texts_or_counts, embeddings)]
+        )
 
     @torch.no_grad()
     def embed(self, texts_or_counts: Any, embeddings: Any = None) -> Tensor:
         """(documents, width) unit vectors from the trained encoder, and zeros where no word is known."""
         return torch.cat(
             [self.encode(self._own_words(batch)).cpu() for batch in self.batches(texts_or_counts, embeddings)]
-        )
-
-    def points(self, rows: Rows) -> Tensor:
-        """(documents, width) directions of the learned and any pretrained ones, about their mean."""
-        vectors = [] if (given := rows.vectors()) is None else [torch.from_numpy(given)]
-        return F.normalize(
-            torch.cat([directions(own, centre_of(own)) for own in (self.embed(rows), *vectors)], 1)
         )
 
     @torch.no_grad()
@@ -164,9 +159,20 @@ class FittedTopics(LightningModule):
         """The topics of the codebook's entries that the training documents do not discuss."""
         return self.share_layer.absent_entries() if self.fitted_schema else []
 
+    def with_inputs(self, rows: Rows, texts: Callable[[], Any] = list, table: Any = None) -> Rows:
+        """The rows with their `document_inputs`. `texts` gives one for each row of their matrix."""
+        if self._input_names == set():
+            return rows
+        return rows.with_inputs(**self._own_inputs(NewRows(self.fitted_schema, rows, texts, table)))
+
     def batches(self, texts_or_counts: Any, embeddings: Any = None) -> Iterator[Documents]:
         """What `transform` takes, as batches on the model's device."""
-        rows = self.fitted_schema.transform(texts_or_counts, embeddings, self.device)
+        given = list(texts_or_counts) if isinstance(texts_or_counts, Iterator) else texts_or_counts
+        rows = self.fitted_schema.transform(given, embeddings, self.device)
+        if rows is not given:
+            rows = self.with_inputs(rows, lambda: self.fitted_schema.texts(given) or [], given)
+        elif self._input_names is None or not self._input_names <= rows.inputs.keys():
+            rows = self.with_inputs(rows)
         loader = (
             OrderedLoader(rows, _TRANSFORM_BATCH) if len(rows.numbers) else [rows.documents(rows.numbers)]
         )
@@ -181,6 +187,20 @@ class FittedTopics(LightningModule):
         with torch.autocast(self.device.type, enabled=False):
             found = self.share_layer(self._encoded(documents), self.proportions)
             return self.added(documents, found) if self.added else found
+
+    def _completed(self, documents: Documents) -> Tensor:
+        """`completion` of one batch."""
+        with torch.autocast(self.device.type, enabled=False):
+            topics = self.topic_word().to(self.device)
+            topics = topics if self.added else self.share_layer.word_probabilities(topics)
+            return completion(documents, self._measure, topics)
+
+    def _own_inputs(self, data: TrainingSet) -> dict[str, Any]:
+        """What the model and its way of inferring shares want in every batch."""
+        device = self._trainer.strategy.root_device if self._trainer else self.device
+        inputs = inputs_of([self, self.shares], data, device)
+        self._input_names = set(inputs)
+        return inputs
 
     def _own_words(self, documents: Documents) -> Documents:
         """Without the words that came with added topics."""

@@ -15,7 +15,8 @@ from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.schedules import batch_norm_blend
 from lightning_topics.functional.topics import Ranking
 from lightning_topics.models.adam import adam
-from lightning_topics.models.guards import check_range, hidden_width
+from lightning_topics.models.guards import check_range, hidden_width, refuse_idle
+from lightning_topics.models.published import LABEL_SETTINGS
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.decoder import Decoder
 from lightning_topics.nn.distillation import BAT
@@ -29,14 +30,16 @@ from lightning_topics.nn.loss_terms import (
     Step,
     TopicOverlap,
     TopicPrior,
-    TrainingSet,
+    check_terms,
+    with_terms,
 )
 from lightning_topics.nn.metadata import MetadataLayers
+from lightning_topics.nn.parts import Part
 from lightning_topics.nn.shares import MixtureShares, Shares
 from lightning_topics.text.corpus.metadata import width
 from lightning_topics.text.preprocessing import Preprocessing
 
-LEARNING_RATE = 0.003
+_LABEL_WEIGHT = 10.0
 
 
 class Scholar(TopicModule):
@@ -44,7 +47,7 @@ class Scholar(TopicModule):
 
     loss = reconstruction + KL + overlap between topics + the label's cross-entropy + a prior on the topics
 
-    The defaults are this library's quick recipe. recipes/paper/ holds the published settings.
+    The defaults are this library's quick recipe. `ContrastiveNTM.published` has the papers' settings.
 
     Args:
         num_topics: at most 1,000.
@@ -92,11 +95,11 @@ class Scholar(TopicModule):
         decoder_batch_norm: bool = False,
         batch_norm_momentum: float = 0.1,
         batch_norm_eps: float = 1e-8,
-        label_weight: float = 10.0,
+        label_weight: float = _LABEL_WEIGHT,
         encode_labels: bool = False,
         interactions: bool = False,
         distillation: BAT | None = None,
-        learning_rate: float = LEARNING_RATE,
+        learning_rate: float = 0.003,
         decoder_rate: float = 12.0,
         adam_beta1: float = 0.9,
         decay_learning_rate: bool = True,
@@ -116,61 +119,17 @@ class Scholar(TopicModule):
             self.hparams, "above 0", "hidden_size", "alpha", "batch_norm_eps", "learning_rate", "decoder_rate"
         )
         check_range(self.hparams, "at least 0 and below 1", "dropout", "adam_beta1", "batch_norm_momentum")
-        if not all(isinstance(term, LossTerm) for term in self.terms):
-            raise InputError("terms must be a list of LossTerm objects.")
-        names = ["loss", "contrastive", "beta", *(part.name for part in self.loss_parts())]
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise InputError(f"Two loss terms are named {twice[0]!r}. Give yours another `name`.")
+        check_terms(self._loss_parts())
         self._total_steps = 1
 
-    def loss_parts(self) -> list[LossTerm]:
-        """The loss is the weighted sum of these."""
-        settings, teacher = self.hparams, [self.distillation] if self.distillation else []
-        return [
-            Reconstruction(1 - sum(term.weight for term in teacher)),
-            *teacher,
-            PriorDivergence(settings["alpha"]),
-            TopicOverlap(settings["overlap_weight"]),
-            LabelLoss(settings["label_weight"]),
-            TopicPrior(settings["topic_prior"]),
-            *self.terms,
-        ]
-
     def training_step(self, batch: Documents, batch_idx: int) -> dict[str, Any]:
-        return step_output(self.loss_terms(batch, self.step_generator(), self.batch_norm_share()))
+        return step_output(self.loss_terms(batch, self.step_generator(), self._batch_norm_share()))
 
     def loss_terms(
         self, documents: Documents, generator: torch.Generator, share: float = 0.0
     ) -> dict[str, Tensor]:
         """The batch's mean "loss" and its parts. `share` is the weight of the batch-normalised decoder."""
-        return self.backbone_terms(documents, *self.sample(documents, generator, share), share)
-
-    def sample(
-        self, documents: Documents, generator: torch.Generator, share: float
-    ) -> tuple[Posterior, Tensor]:
-        """A draw from the posterior, and log p(word | z) at the non-zeros."""
-        posterior = self.encoder.sample(documents, generator, self._encoder_extra(documents))
-        return posterior, self._decode(posterior.proportions, documents, documents, share)
-
-    def backbone_terms(
-        self, documents: Documents, posterior: Posterior, log_probs: Tensor, share: float
-    ) -> dict[str, Tensor]:
-        self.encoder.track(posterior)
-
-        def decode(entries: Documents, temperature: float) -> Tensor:
-            return self._decode(posterior.proportions, documents, entries, share, temperature)
-
-        targets = self._targets(documents)
-        step = Step(documents, posterior, targets, log_probs, self.decoder, self.metadata, decode)
-        terms = {"loss": log_probs.new_zeros(())}
-        for part in self.loss_parts():
-            if (values := part(step)) is not None:
-                terms[part.name] = values.mean()
-                terms["loss"] = terms["loss"] + part.factor(step) * terms[part.name]
-        return terms
-
-    def batch_norm_share(self) -> float:
-        return batch_norm_blend(self.global_step, self._total_steps)
+        return self._backbone_terms(documents, *self._sample(documents, generator, share), share)
 
     def proportions(self, documents: Documents) -> Tensor:
         return self.encoder(documents, self._encoder_extra(documents))[0].softmax(1)
@@ -184,8 +143,14 @@ class Scholar(TopicModule):
     def topic_parameters(self) -> tuple[Tensor, Tensor]:
         return self.decoder.weight, self.decoder.background
 
-    def check_schema(self, schema: Preprocessing) -> None:
-        super().check_schema(schema)
+    def check_fit(self, schema: Preprocessing) -> None:
+        super().check_fit(schema)
+        labels = {name: self.hparams[name] for name in LABEL_SETTINGS}
+        # The published settings are one set for any data, so they pass without labels, as the defaults do.
+        if not width(schema.columns, "label") and labels != LABEL_SETTINGS:
+            refuse_idle(
+                labels | {"label_weight": labels["label_weight"] != _LABEL_WEIGHT}, "without a label_column"
+            )
         if self.hparams["interactions"] and not width(schema.columns, "topic"):
             raise InputError("interactions=True needs topic_covariates in the DataModule.")
 
@@ -215,22 +180,13 @@ class Scholar(TopicModule):
         self.encoder.reset(start)
         self.decoder.reset(start)
 
-    def budget(self, metadata: bool) -> Budget:
-        """It is short unless the network has more to learn."""
-        usual = isinstance(self.initialiser, AssociationStart) and isinstance(self.shares, MixtureShares)
-        return SHORT_BUDGET if usual and not (metadata or self.terms or self.distillation) else FULL_BUDGET
-
-    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
-        inputs = [part.document_inputs(data, device) for part in self.loss_parts()]
-        return {name: values for own in inputs for name, values in own.items()}
-
     def configure_optimizers(self) -> Any:
         settings, self._total_steps = self.hparams, planned_steps(self.trainer)
         size = self.fitted_schema.num_documents
         rest = {
             "params": [weight for name, weight in self.named_parameters() if not name.startswith("encoder.")],
             "lr": settings["learning_rate"] * settings["decoder_rate"],
-            "weight_decay": sum(part.weight_decay(self.decoder, size) for part in self.loss_parts()),
+            "weight_decay": sum(part.weight_decay(self.decoder, size) for part in self._loss_parts()),
         }
         groups = [{"params": self.encoder.parameters()}, rest]
         return adam(
@@ -240,6 +196,49 @@ class Scholar(TopicModule):
             settings["adam_beta1"],
             settings["decay_learning_rate"],
         )
+
+    def _loss_parts(self) -> list[LossTerm]:
+        """The loss is the weighted sum of these."""
+        settings, teacher = self.hparams, [self.distillation] if self.distillation else []
+        return [
+            Reconstruction(1 - sum(term.weight for term in teacher)),
+            *teacher,
+            PriorDivergence(settings["alpha"]),
+            TopicOverlap(settings["overlap_weight"]),
+            LabelLoss(settings["label_weight"]),
+            TopicPrior(settings["topic_prior"]),
+            *self.terms,
+        ]
+
+    def _training_parts(self) -> list[Part]:
+        return [*self._loss_parts()]
+
+    def _budget(self, metadata: bool) -> Budget:
+        """It is short unless the network has more to learn."""
+        usual = isinstance(self.initialiser, AssociationStart) and isinstance(self.shares, MixtureShares)
+        return SHORT_BUDGET if usual and not (metadata or self.terms or self.distillation) else FULL_BUDGET
+
+    def _sample(
+        self, documents: Documents, generator: torch.Generator, share: float
+    ) -> tuple[Posterior, Tensor]:
+        """A draw from the posterior, and log p(word | z) at the non-zeros."""
+        posterior = self.encoder.sample(documents, generator, self._encoder_extra(documents))
+        return posterior, self._decode(posterior.proportions, documents, documents, share)
+
+    def _backbone_terms(
+        self, documents: Documents, posterior: Posterior, log_probs: Tensor, share: float
+    ) -> dict[str, Tensor]:
+        self.encoder.track(posterior)
+
+        def decode(entries: Documents, temperature: float) -> Tensor:
+            return self._decode(posterior.proportions, documents, entries, share, temperature)
+
+        targets = self._targets(documents)
+        step = Step(documents, posterior, targets, log_probs, self.decoder, self.metadata, decode)
+        return with_terms({"loss": log_probs.new_zeros(())}, self._loss_parts(), step)
+
+    def _batch_norm_share(self) -> float:
+        return batch_norm_blend(self.global_step, self._total_steps)
 
     def _encoder_extra(self, documents: Documents) -> Tensor | float:
         if self.metadata and "metadata" in documents.inputs:

@@ -40,7 +40,7 @@ def passage_numbers(model: FittedTopics, pieces: Pieces, rows: Rows) -> np.ndarr
     opens = np.ones(len(pieces.owners), bool)
     several = np.bincount(pieces.owners)[pieces.owners] > 1
     if (cost := model.fitted_schema.switch_cost) and several.any():
-        rows = rows._replace(numbers=rows.numbers[several])
+        rows = model.with_inputs(rows, lambda: pieces.texts)._replace(numbers=rows.numbers[several])
         runs = subject_runs(model.affinities(rows).numpy(), rows.lengths(), pieces.owners[several], cost)
         opens[several] = np.diff(runs, prepend=-1) > 0
     return opens.cumsum() - 1
@@ -67,7 +67,8 @@ def tag(
             texts = list(compress(pieces.joined(numbers), new))
             vectors[new] = model.fitted_schema.embed(texts, None, len(texts), embeddings)
         rows = rows.with_inputs(vectors=vectors)
-    shares, placed = (values.numpy() for values in model.measure(rows))
+    measured = model.with_inputs(rows, lambda: pieces.joined(numbers))
+    shares, placed = (values.numpy() for values in model.measure(measured))
     words, sizes = rows.lengths(), np.bincount(numbers, pieces.sizes()).astype(np.int64)
     starts = sizes.cumsum() - sizes
     starts -= starts[np.searchsorted(owners, owners)]
@@ -83,5 +84,5 @@ def tag(
     mentions = summing(owners) @ (raised & placed[:, None]) > 0
     means = document_proportions(owners, words, shares)
     return Tagged(
-        means, mentions.any(1), mentions, pd.DataFrame(passages).assign(placed=placed), shares, rows
+        means, mentions.any(1), mentions, pd.DataFrame(passages).assign(placed=placed), shares, measured
     )

@@ -1,4 +1,4 @@
-"""How every topic model is fitted, scored and stored."""
+"""How every topic model is fitted and scored under a Trainer."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,6 +12,7 @@ from lightning.pytorch.loggers import WandbLogger
 from torch import Tensor
 from torchmetrics.utilities.distributed import gather_all_tensors
 
+from lightning_topics.callbacks.beta import BetaWarmStart
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.function_words import FunctionWordCheck
 from lightning_topics.callbacks.loss_log import LossLog
@@ -26,23 +27,14 @@ from lightning_topics.functional.guidance import Guide
 from lightning_topics.functional.topics import Ranking, check_ranking, word_scores
 from lightning_topics.functional.word_statistics import word_statistics
 from lightning_topics.metrics.held_out import HeldOutScores
-from lightning_topics.models.checkpoint import (
-    check_restorable,
-    check_trainable,
-    from_extra_state,
-    load_model,
-    stamp,
-    to_extra_state,
-)
+from lightning_topics.models.checkpoint import check_trainable
 from lightning_topics.models.checkpoint_io import use_whole_checkpoints
-from lightning_topics.models.fitted_topics import FittedTopics
 from lightning_topics.models.guards import check_vocabulary_size, evaluating, refuse_half_precision
-from lightning_topics.nn.added_topics import AddedTopics
+from lightning_topics.models.stored_topics import StoredTopics
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start, fitting_sample
-from lightning_topics.nn.loss_terms import TrainingSet
+from lightning_topics.nn.parts import Part, inputs_of
 from lightning_topics.nn.share_layer import Grouping, ShareLayer
 from lightning_topics.nn.shares import EncoderShares, MixtureShares, Shares
-from lightning_topics.storage.arguments import as_builtin, revived
 from lightning_topics.text.codebook import (
     as_codebook,
     entry_vectors,
@@ -51,22 +43,22 @@ from lightning_topics.text.codebook import (
     with_free_topics,
 )
 from lightning_topics.text.corpus.splits import Rows
-from lightning_topics.text.embeddings.vectors import Encode
 from lightning_topics.text.preprocessing import Preprocessing
-from lightning_topics.text.words.tokenizer import Tokenize
 
 MAX_TOPICS = 1_000
-_VARIANTS = ("initialiser", "encoder_input", "sampler", "contrast", "shares", "codebook")
 
 
-class TopicModule(FittedTopics):
-    """The base of the topic models. A subclass writes the five methods that raise, and its training.
+class TopicModule(StoredTopics):
+    """The base of the topic models. A subclass writes `build`, `initialise`, `proportions`,
+    `topic_parameters` and `held_out_loss`, and its training.
 
-    A fit has three steps: `prepare`, the Trainer's loop over `training_step`, and `fit_shares`.
+    A fit has three steps: `prepare`, the Trainer's loop over `training_step`, and `fit_shares`. What a fitted
+    model can do is in `FittedTopics`, and its checkpoints are in `StoredTopics`.
     """
 
     takes_metadata = False
-    damp_counts = False  # whether it reconstructs log₂(1 + count), which its start must then match
+    reads_beta = False  # whether its loss has a β for `BetaWarmStart` to set
+    damp_counts = False  # whether it reads log₂(1 + count), which its start must then match
 
     def __init__(
         self,
@@ -90,27 +82,18 @@ class TopicModule(FittedTopics):
         self.share_layer = ShareLayer()
         self._shares_step = 0  # the optimiser step at which the shares were last fitted
         self.initialiser = initialiser or AssociationStart()
+        self.initialiser.check_start(type(self).__name__, vectors=self.learned_width > 0)
         self.scores = HeldOutScores()
         self._training_inputs: dict[str, Any] = {}
         self.codebook = {} if codebook is None else as_codebook(codebook, self.num_topics)
         if self.codebook and isinstance(self.shares, EncoderShares):
             raise InputError("EncoderShares cannot keep topics to a codebook. Leave `shares` out.")
 
-    def remember(self, arguments: dict[str, Any]) -> None:
-        """Keep a constructor's `locals()` as hyperparameters in builtins, with default variants spelt out."""
-        names = [name for name in arguments if name not in ("self", "__class__", "kwargs")]
-        resolved = {name: getattr(self, name) for name in names if name in _VARIANTS}
-        self.save_hyperparameters(as_builtin({name: arguments[name] for name in names} | resolved))
-
     def with_default_seed(self, seed: int) -> Self:
         """Itself, with this seed unless it was given one."""
         if not self._seed_given:
             self.seed, self._seed_given = seed, True
         return self
-
-    def build(self, schema: Preprocessing) -> None:
-        """Create the layers."""
-        raise NotImplementedError
 
     def initialise(self, start: Start) -> None:
         """Set the layers' first values."""
@@ -120,25 +103,22 @@ class TopicModule(FittedTopics):
         """(documents,), free of noise."""
         raise NotImplementedError
 
-    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
-        """Arrays with a row for each row of the corpus. A training batch holds its own in `inputs`."""
-        return {}
-
-    def budget(self, metadata: bool) -> Budget:
-        """How long `AutomaticBudget` trains, on data with labels or covariates or without."""
-        return FULL_BUDGET
+    def check_fit(self, schema: Preprocessing) -> None:
+        """Raise unless this model can be fitted to such data, with a use for each of its arguments."""
+        check_vocabulary_size(len(schema.vocabulary), self.num_topics)
+        if schema.columns and not self.takes_metadata:
+            raise InputError(
+                f"{type(self).__name__} uses no labels or covariates. Scholar and ContrastiveNTM do."
+            )
 
     def request(self, metadata: bool) -> Request:
         keywords = [word for items in self.codebook.values() for word in keywords_of(items)]
-        return Request(self.schema, keywords, self.seed, self.budget(metadata), self._training_inputs)
-
-    def step_seed(self) -> int:
-        """The seed of this rank's noise. It follows from the batch's number, so resuming is exact."""
-        key = [self.seed, self.global_rank, batches_done(self.trainer)]
-        return int(np.random.SeedSequence(key).generate_state(1)[0])
+        inputs = self._training_inputs, self._own_inputs
+        return Request(self.schema, keywords, self.seed, self._budget(metadata), *inputs)
 
     def step_generator(self) -> torch.Generator:
-        return torch.Generator(self.device).manual_seed(self.step_seed())
+        """For all the noise of a training step, so that resuming is exact."""
+        return torch.Generator(self.device).manual_seed(self._step_seed())
 
     def setup(self, stage: str) -> None:
         refuse_half_precision(self.trainer)
@@ -151,8 +131,8 @@ class TopicModule(FittedTopics):
                 )
             self.train()
             self._training_inputs, self._shares_step = {}, 0
-            self._training_inputs = self.document_inputs(
-                training_data(self.trainer), self.trainer.strategy.root_device
+            self._training_inputs = inputs_of(
+                self._training_parts(), training_data(self.trainer), self.trainer.strategy.root_device
             )
 
     def teardown(self, stage: str) -> None:
@@ -176,7 +156,8 @@ class TopicModule(FittedTopics):
     def prepare(self, data: CorpusDataModule, seed: int) -> None:
         """Take the vocabulary and the starting weights from the data. `Trainer.fit` does this by itself."""
         self._resize(with_free_topics(self.num_topics, len(self.codebook)))
-        self._adopt(data.schema(), seed)
+        self.check_fit(schema := data.schema())
+        self._adopt(schema, seed)
         settings = self.initialiser, self.num_topics, seed, self.damp_counts, self._guide()
         self.initialise(Start.from_rows(data.training_rows(), *settings))
 
@@ -186,7 +167,7 @@ class TopicModule(FittedTopics):
         sample = fitting_sample(rows.without_empty(), self.seed)
         with torch.autocast(self.device.type, enabled=False), evaluating(self):
             proportions = torch.cat([self.proportions(batch) for batch in self.batches(sample)])
-            topics, words = word_scores(*self.topic_parameters(), "probability"), self.word_vectors()
+            topics, words = word_scores(*self.topic_parameters(), "probability"), self._word_vectors()
             grouping = Grouping(
                 sample.matrix(),
                 _array(proportions),
@@ -212,16 +193,13 @@ class TopicModule(FittedTopics):
             self.fit_shares(training_data(trainer).rows("train"))
 
     def configure_callbacks(self) -> list[Callback]:
-        return missing_callbacks(self.default_callbacks(), self.trainer.callbacks)  # type: ignore[attr-defined]
-
-    def default_callbacks(self) -> list[type[Callback]]:
         trainer, kinds = self.trainer, list[type[Callback]]([LossLog, FunctionWordCheck])
+        held = trainer.callbacks  # type: ignore[attr-defined]
         if any(isinstance(logger, WandbLogger) for logger in trainer.loggers):
             kinds.append(WandbTopics)
-        timed = any(isinstance(callback, Timer) for callback in trainer.callbacks)  # type: ignore[attr-defined]
-        if timed and trainer.max_epochs == -1 and trainer.max_steps == -1:
+        if any(isinstance(one, Timer) for one in held) and trainer.max_epochs == trainer.max_steps == -1:
             kinds.append(AutomaticBudget)  # `max_time` alone gives the schedules no length
-        return kinds
+        return missing_callbacks(kinds + [BetaWarmStart] * self.reads_beta, held)
 
     def on_train_end(self) -> None:
         self.update_shares()
@@ -258,111 +236,29 @@ class TopicModule(FittedTopics):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.update_shares()
-        checkpoint["state_dict"].update(self.share_layer.state_dict(prefix="share_layer."))
-        stamp(self, checkpoint)
-        checkpoint["fitted"] = from_extra_state(checkpoint["state_dict"].pop("_extra_state"))
-
-    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        check_restorable(self, checkpoint)
-        topics, entries = checkpoint["hyper_parameters"].get("num_topics"), len(self.codebook)
-        if "fitted" not in checkpoint or with_free_topics(topics, entries) != with_free_topics(
-            self.num_topics, entries
-        ):
-            raise InputError(
-                f"The checkpoint does not hold a {type(self).__name__} with num_topics={self.num_topics}. "
-                "Give the model the arguments that it was fitted with."
-            )
-        if list(self.codebook) != list(checkpoint["hyper_parameters"].get("codebook") or ()):
-            raise InputError("The checkpoint was fitted with another codebook. Give the model the same.")
-        self._resize(topics)
-        if not self._shares_given:
-            self._infer_by(revived(checkpoint["fitted"].get("shares")) or self.shares)
-        checkpoint["state_dict"]["_extra_state"] = to_extra_state(checkpoint["fitted"])
-
-    @classmethod
-    def load_from_checkpoint(
-        cls,
-        checkpoint_path: Any,
-        *args: Any,
-        tokenizer: Tokenize | None = None,
-        embeddings: Any = None,
-        **kwargs: Any,
-    ) -> Self:
-        """The fitted model, from its checkpoint alone.
-
-        Pass `tokenizer` again if it was your own, and `embeddings` for a function or a moved folder.
-        """
-        model = load_model(cls, checkpoint_path, *args, **kwargs)
-        model.tokenizer = tokenizer
-        model.schema = model.fitted_schema.with_encoder(embeddings)
-        return model
-
-    def get_extra_state(self) -> Tensor:
-        """The schema travels in `state_dict`, which is all that spawned processes hand back."""
-        if self.schema is None:
-            return to_extra_state({})
-        fitted: dict[str, Any] = {
-            "schema": self.schema.to_dict(),
-            "seed": self.seed,
-            "shares": as_builtin(self.shares),
-        }
-        if self.added:
-            fitted["added"] = [len(self.added.bias), self.added.new_words]
-        return to_extra_state(fitted)
-
-    def set_extra_state(self, state: Tensor) -> None:
-        if fitted := from_extra_state(state):
-            schema = Preprocessing.from_dict(fitted["schema"], self.tokenizer, self._encoder())
-            (topics, new_words), words = fitted.get("added", (0, 0)), schema.vocabulary
-            self._adopt(replace(schema, vocabulary=words[: len(words) - new_words]), fitted["seed"])
-            self.schema = schema
-            if topics:
-                self.added = AddedTopics(topics, new_words, len(words), self.vector_width)
-                self.to(self.device, self.dtype)
+        super().on_save_checkpoint(checkpoint)
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
-        if "_extra_state" in state_dict:  # torch would set it too late for the layers to be built
-            self.set_extra_state(state_dict["_extra_state"])
-        # The weights are the same under any way of inferring shares, so a checkpoint's may be changed.
-        own = self.share_layer.state_dict(prefix="share_layer.")
-        kept = {
-            name: value for name, value in state_dict.items() if name in own or "share_layer." not in name
-        }
         if self._trainer and self.trainer.global_step:  # within a run, these shares stand until its next step
             self._shares_step = self.trainer.global_step
-        return super().load_state_dict(own | kept, *args, **kwargs)
+        return super().load_state_dict(state_dict, *args, **kwargs)
 
-    def check_schema(self, schema: Preprocessing) -> None:
-        """Raise unless this model can be fitted to such data."""
-        check_vocabulary_size(len(schema.vocabulary), self.num_topics)
-        if schema.columns and not self.takes_metadata:
-            raise InputError(
-                f"{type(self).__name__} uses no labels or covariates. Scholar and ContrastiveNTM do."
-            )
+    def _training_parts(self) -> list[Part]:
+        """The parts whose `document_inputs` only the training batches need."""
+        return []
 
-    def _adopt(self, schema: Preprocessing, seed: int) -> None:
-        self.check_schema(schema)
-        held = self.schema and (len(self.schema.vocabulary), self.schema.columns, self.vector_width)
-        self.schema, self.seed = schema, seed
-        if held != (len(schema.vocabulary), schema.columns, self.vector_width):
-            self.build(schema)
-            self._infer_by(self.shares)
+    def _budget(self, metadata: bool) -> Budget:
+        """How long `AutomaticBudget` trains, on data with labels or covariates or without."""
+        return FULL_BUDGET
 
-    def _resize(self, num_topics: int) -> None:
-        """A codebook that is all the topics gets free ones when it is fitted. Older checkpoints have none."""
-        if num_topics != self.num_topics:
-            self.num_topics = self.hparams["num_topics"] = num_topics
-            self.schema = None  # so that the layers are built again
+    def _word_vectors(self) -> Tensor | None:
+        """(words, width) unit vectors in the space of `encode`, where there are any."""
+        return None
 
-    def _infer_by(self, shares: Shares) -> None:
-        self.shares = shares
-        if "shares" in self.hparams:
-            self.hparams["shares"] = as_builtin(shares)
-        if schema := self.schema:
-            sizes = self.num_topics, len(schema.vocabulary), self.vector_width, len(self.codebook)
-            self.share_layer = shares.build(*sizes, bool(schema.columns))
-            self.share_layer.reserve(self.learned_width)
-            self.to(self.device, self.dtype)
+    def _step_seed(self) -> int:
+        """The seed of this rank's noise. It follows from the batch's number, so resuming is exact."""
+        key = [self.seed, self.global_rank, batches_done(self.trainer)]
+        return int(np.random.SeedSequence(key).generate_state(1)[0])
 
     @torch.no_grad()
     def _go_on_with(self, data: CorpusDataModule) -> None:
@@ -374,9 +270,6 @@ class TopicModule(FittedTopics):
                 buffer.copy_(idf)
         self.schema = replace(schema, num_documents=len(rows.numbers))
         data.warn_of_new_words(schema.vocabulary)
-
-    def _encoder(self) -> Encode | None:
-        return self.schema.vectors.encoder if self.schema and self.schema.vectors else None
 
     def _guide(self) -> Guide | None:
         if not self.codebook:

@@ -63,7 +63,7 @@ class WLDA(TopicModule):
 
     def training_step(self, batch: Documents, batch_idx: int) -> dict[str, Any]:
         settings, z = self.hparams, self.proportions(batch)
-        draws = np.random.default_rng(self.step_seed()).dirichlet(
+        draws = np.random.default_rng(self._step_seed()).dirichlet(
             [settings["alpha"]] * self.num_topics, (2, len(z))
         )
         noise, prior = torch.from_numpy(draws).to(z.dtype).to(z.device)

@@ -1,4 +1,4 @@
-"""The encoder of the default model: one table of word vectors."""
+"""The encoder of `ContrastiveClusters`: one table of word vectors."""
 
 import numpy as np
 import torch

@@ -12,6 +12,9 @@ from lightning_topics.functional.losses import contrastive_loss
 class Contrast:
     """A loss on documents and their two views: a bag encoder's vectors, or an autoencoder's proportions."""
 
+    reads_beta = True
+    batch_negatives = False  # whether the batch's other documents take the place of the negative view
+
     def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
         """Three (documents, width) Tensors → (documents,)."""
         raise NotImplementedError
@@ -52,6 +55,7 @@ class BatchContrast(Contrast):
 
     temperature: float = 0.2
     symmetric: bool = False
+    reads_beta, batch_negatives = False, True
 
     def __post_init__(self) -> None:
         _check_temperature(self.temperature)
@@ -70,6 +74,8 @@ class BatchContrast(Contrast):
 class PositiveOnly(Contrast):
     """Eq. 9: −z·z⁺."""
 
+    reads_beta = False
+
     def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
         return -(anchor * positive).sum(1)
 
@@ -77,6 +83,8 @@ class PositiveOnly(Contrast):
 @dataclass(frozen=True)
 class NegativeOnly(Contrast):
     """Eq. 10: α z·z⁻, with α = 1. `contrastive_weight` sets another α."""
+
+    reads_beta = False
 
     def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
         return (anchor * negative).sum(1)

@@ -14,7 +14,8 @@ from torch import Tensor
 
 from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
-from lightning_topics.nn.loss_terms import LossTerm, Step, TrainingSet
+from lightning_topics.nn.loss_terms import LossTerm, Step
+from lightning_topics.nn.parts import TrainingSet
 from lightning_topics.storage.files import default_cache, written_whole
 from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.corpus.store import content_key

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.views import low_rank_values
+from lightning_topics.nn.parts import Part
 
 
 class ViewInputs(NamedTuple):
@@ -21,7 +22,7 @@ class ViewInputs(NamedTuple):
     generator: torch.Generator | None = None  # for any random draw, so that resuming is exact
 
 
-class Importance:
+class Importance(Part):
     def __call__(self, inputs: ViewInputs) -> Tensor:
         """(non-zeros,) scores. Only their order within a document counts."""
         raise NotImplementedError

@@ -9,6 +9,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.guidance import Guide
 from lightning_topics.functional.starting_topics import guided_topics, starting_topics
@@ -21,11 +22,13 @@ _SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES = 50_000, 3_000_000
 
 
 class Initialiser:
+    """A subclass writes `__call__` to start a decoder, or `word_vectors` to start `ContrastiveClusters`."""
+
     def __call__(
         self, sample: sp.csr_matrix, idf: np.ndarray, num_topics: int, seed: int
     ) -> np.ndarray | None:
         """(topics, words) log ratios to the background, from training counts. None means random weights."""
-        raise NotImplementedError
+        return None
 
     def guided(
         self,
@@ -41,15 +44,25 @@ class Initialiser:
 
     def word_vectors(self, weighted: sp.csr_matrix, width: int, seed: int) -> np.ndarray:
         """(words, width) first vectors of the bag encoder, from the documents' weighted words."""
-        return singular_vectors(weighted, width, seed)
+        raise NotImplementedError
+
+    def check_start(self, model: str, vectors: bool) -> None:
+        """Raise unless it makes what the model starts from."""
+        methods = ("word_vectors",) if vectors else ("__call__", "guided")
+        if all(getattr(type(self), name) is getattr(Initialiser, name) for name in methods):
+            needed, usual = ("word vectors", "SingularStart") if vectors else ("topics", "AssociationStart")
+            raise InputError(
+                f"{type(self).__name__} has no effect as `initialiser`, since {model} starts from {needed} "
+                f"and it makes none. Use {usual} or RandomStart."
+            )
 
 
 @dataclass(frozen=True)
 class SingularStart(Initialiser):
-    """The bag encoder's start: the truncated SVD of the documents' tf-idf."""
+    """Word vectors from the truncated SVD of the documents' tf-idf."""
 
-    def __call__(self, sample: sp.csr_matrix, idf: np.ndarray, num_topics: int, seed: int) -> None:
-        return None
+    def word_vectors(self, weighted: sp.csr_matrix, width: int, seed: int) -> np.ndarray:
+        return singular_vectors(weighted, width, seed)
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,22 @@
-"""The parts of `Scholar`'s loss, which is the weighted sum of a list of them."""
+"""Loss terms: the parts of `Scholar`'s loss, and the base of a user's own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-import torch
 from torch import Tensor
 
+from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.losses import gaussian_kl, laplace_variance, overlap_penalty
 from lightning_topics.nn.decoder import Decoder
 from lightning_topics.nn.encoder import Posterior
 from lightning_topics.nn.metadata import MetadataLayers
-from lightning_topics.text.corpus.splits import Rows
+from lightning_topics.nn.parts import Part
 
 
 class Step(NamedTuple):
-    """What one training step has computed, for the terms to read."""
+    """What a training step of `Scholar` or `ContrastiveNTM` has computed, for the terms to read."""
 
     documents: Documents
     posterior: Posterior
@@ -32,16 +32,17 @@ class Step(NamedTuple):
         return self.posterior.proportions
 
 
-class TrainingSet(Protocol):
-    """The DataModule, as far as a part of a model needs to know it."""
+class VectorStep(NamedTuple):
+    """What a term reads in a step of `ContrastiveClusters`."""
 
-    def text_chunks(self) -> Iterator[list[str]]: ...
+    documents: Documents
+    vectors: Tensor  # (documents, width) unit vectors of the whole documents
+    proportions: Tensor  # (documents, topics) under the topics of the start
+    word_vectors: Tensor  # (words, width) unit vectors
 
-    def training_rows(self) -> Rows: ...
 
-
-class LossTerm:
-    """One part of the loss. Write a subclass as a dataclass, and checkpoints record its fields.
+class LossTerm(Part):
+    """One part of the loss.
 
     Attributes:
         name: the term is logged, unweighted, as "train/<name>". By default it is the class's name.
@@ -61,13 +62,26 @@ class LossTerm:
     def factor(self, step: Step) -> Tensor | float:
         return self.weight
 
-    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
-        """Arrays with a row for each row of the corpus. A training batch holds its own in `inputs`."""
-        return {}
-
     def weight_decay(self, decoder: Decoder, num_documents: int) -> float:
         """λ, for a term λ/2 · ‖W‖² on the layers outside the encoder. Adam adds its gradient at no cost."""
         return 0.0
+
+
+def check_terms(terms: Sequence[LossTerm]) -> None:
+    if not all(isinstance(term, LossTerm) for term in terms):
+        raise InputError("terms must be a list of LossTerm objects.")
+    names = ["loss", "contrastive", "beta", *(term.name for term in terms)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"Two loss terms are named {twice[0]!r}. Give yours another `name`.")
+
+
+def with_terms(logged: dict[str, Tensor], terms: Sequence[LossTerm], step: Any) -> dict[str, Tensor]:
+    """`logged`, with each term's mean under its name, and weighted in "loss"."""
+    for term in terms:
+        if (values := term(step)) is not None:
+            logged[term.name] = values.mean()
+            logged["loss"] = logged["loss"] + term.factor(step) * logged[term.name]
+    return logged
 
 
 @dataclass(frozen=True)

@@ -7,29 +7,45 @@ import torch
 from torch import Tensor
 
 from lightning_topics.errors import InputError
-from lightning_topics.functional.views import View, extreme_entries, halves, replaced
+from lightning_topics.functional.views import View, check_positions, extreme_entries, halves, replaced
+from lightning_topics.nn.contrast import Contrast
 from lightning_topics.nn.importance import Importance, TfIdfImportance, TopicImportance, ViewInputs
-from lightning_topics.nn.loss_terms import TrainingSet
+from lightning_topics.nn.parts import Part, TrainingSet
 from lightning_topics.text.corpus.neighbours import Neighbours
 
 
-class ViewSampler:
-    """Makes the two views. Write a subclass as a dataclass, and checkpoints record its fields."""
+class ViewSampler(Part):
+    """Makes the two views."""
 
-    reads_topics = True  # False spares the bag encoder the reconstruction and the proportions
+    reads_topics = True  # False spares `ContrastiveClusters` the reconstruction and the proportions
 
-    def __call__(self, inputs: ViewInputs) -> tuple[View, View]:
-        """The positive and the negative view, with the same number of slots."""
+    def __call__(self, inputs: ViewInputs) -> tuple[View, View | None]:
+        """The positive and the negative view, with as many slots each. `BatchContrast` wants no negative."""
         raise NotImplementedError
 
-    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
-        """Arrays with a row for each row of the corpus. A training batch holds its own in `inputs`."""
-        return {}
+
+def checked_views(sampler: ViewSampler, contrast: Contrast, inputs: ViewInputs) -> tuple[View, View]:
+    """The sampler's views. Only a user's own are checked, since the check makes the host wait for a GPU."""
+    (positive, negative), name = sampler(inputs), type(sampler).__name__
+    if negative is None and not contrast.batch_negatives:
+        raise InputError(f"{name} returned no negative view, and {type(contrast).__name__} needs one.")
+    if not type(sampler).__module__.startswith("lightning_topics."):
+        for view in (positive, negative or positive):
+            check_positions(inputs.documents, view, name)
+        if contrast.batch_negatives and negative is not None and negative.sources is None:
+            raise InputError(
+                f"The negative view of {name} has no effect, since {type(contrast).__name__} takes the "
+                "rest of the batch as negatives. Give contrast=PairContrast(), or return None for that view."
+            )
+    return positive, negative or positive
 
 
 @dataclass(frozen=True)
 class HalfSampler(ViewSampler):
-    """A random half of the document's words is its anchor, and the other half is x⁺. x⁻ is another's x⁺."""
+    """A random half of the document's words is its anchor, and the other half is x⁺. x⁻ is another's x⁺.
+
+    `ContrastiveNTM` reconstructs the whole document, so there that is the anchor.
+    """
 
     reads_topics = False
 
@@ -63,6 +79,9 @@ class WordSampler(ViewSampler):
 
     def replacements(self, inputs: ViewInputs) -> Tensor:
         return inputs.reconstruction
+
+    def document_inputs(self, data: TrainingSet, device: torch.device) -> dict[str, Any]:
+        return self.importance.document_inputs(data, device) if self.importance else {}
 
 
 @dataclass(frozen=True)

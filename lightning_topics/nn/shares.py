@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lightning_topics.nn.mixture_layer import MixtureLayer
+from lightning_topics.nn.parts import Part
 from lightning_topics.nn.share_layer import ShareLayer
 
 NONE_RULE = (
@@ -12,8 +13,8 @@ NONE_RULE = (
 )
 
 
-class Shares:
-    """A way to infer shares. Write a subclass as a dataclass, and checkpoints record its fields."""
+class Shares(Part):
+    """A way to infer shares. Its `document_inputs` reach every batch, also those of `transform`."""
 
     def build(self, num_topics: int, num_words: int, width: int, entries: int, metadata: bool) -> ShareLayer:
         """For vectors of this `width`, a codebook of this many `entries`, and metadata or none."""

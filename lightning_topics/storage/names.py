@@ -12,6 +12,7 @@ PACKAGE = "lightning_topics."
 MODELS = frozenset(
     [
         "BATM",
+        "ContrastiveClusters",
         "ContrastiveNTM",
         "GaussianNTM",
         "Scholar",
@@ -52,6 +53,8 @@ VARIANTS = frozenset(
         "TopicImportance",
     ]
 )
+# A class that was split off another. The checkpoints of both open through the older name.
+SPLIT_FROM = {"ContrastiveClusters": "ContrastiveNTM"}
 
 
 def stored_name(cls: type) -> str:

@@ -16,6 +16,6 @@ command:
   - fit
   - --config=recipes/state_of_the_union.yaml
   - --trainer.logger=WandbLogger
-  - --model.autoencoder=true
+  - --model=ContrastiveNTM
   - --model.sampler=WordSampler
   - ${args}

@@ -32,13 +32,13 @@ def test_it_is_on_by_default_and_draws_the_triangle(make_trainer, accumulate):
 
 
 def test_the_estimate_is_the_mean_ratio_of_algorithm_1(make_trainer):
-    data, start = planted_data(), ContrastiveNTM(4, autoencoder=True)
+    data, start = planted_data(), ContrastiveNTM(4)
     start.prepare(data, seed=5)
     noise = start.encoder.draw_noise(160, torch.Generator().manual_seed(5))
     with torch.no_grad():
         z, positive, negative = dense_terms(start, torch.tensor(data.counts("train").toarray()), noise)[1]
     trainer = make_trainer(max_steps=1)
-    trainer.fit(ContrastiveNTM(4, autoencoder=True, seed=5), data)
+    trainer.fit(ContrastiveNTM(4, seed=5), data)
     expected = ((z * positive).sum(1) / (z * negative).sum(1)).mean()
     assert warm_starts(trainer)[0].beta0 == pytest.approx(float(expected), rel=1e-4)
 

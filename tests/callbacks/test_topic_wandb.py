@@ -41,9 +41,7 @@ def test_a_run_holds_the_config_losses_scores_topics_and_checkpoint(offline, mon
         "--model.num_topics=4",
         "--trainer.max_epochs=2",
     ]
-    main(
-        ["fit", f"--config={RECIPES}/wandb.yaml", "--model=ContrastiveNTM", "--model.autoencoder=true", *data]
-    )
+    main(["fit", f"--config={RECIPES}/wandb.yaml", "--model=ContrastiveNTM", *data])
     wandb.finish()
 
     (folder,) = Path("wandb").glob("offline-run-*")

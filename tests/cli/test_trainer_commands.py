@@ -12,7 +12,7 @@ import torch
 import yaml
 
 import lightning_topics
-from lightning_topics import ContrastiveNTM
+from lightning_topics import ContrastiveClusters, ContrastiveNTM
 from lightning_topics.cli.main import main
 from lightning_topics.cli.run_folder import claim_version
 from lightning_topics.storage.arguments import as_builtin
@@ -232,8 +232,9 @@ def test_each_corpus_recipe_trains(corpus, published):
         pd.DataFrame({"text": texts, "label": [0, 1] * (len(texts) // 2)}).to_parquet(f"{split}.parquet")
     recipe = RECIPES / ("paper" if published else "") / f"{corpus}.yaml"
     run(f"fit --config {recipe} --data.data_dir . --trainer.max_steps 2")
-    found = ContrastiveNTM.load_from_checkpoint(checkpoint()).hparams
-    expected = ContrastiveNTM(**PAPER if published else {}).hparams
+    model = ContrastiveNTM(**PAPER) if published else ContrastiveClusters()
+    found = type(model).load_from_checkpoint(checkpoint()).hparams
+    expected = model.hparams | {"seed": found["seed"]}
     if published:
         expected |= as_builtin(
             {"imdb": {"learning_rate": 0.001}, "wikitext": {"alpha": 0.01}}.get(corpus, {})

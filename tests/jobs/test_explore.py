@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from lightning.pytorch import Trainer
 
-from lightning_topics import WLDA, ContrastiveNTM, apply, explore, rebuild_report
+from lightning_topics import WLDA, ContrastiveClusters, apply, explore, rebuild_report
 from lightning_topics.jobs.fitting import assembly
 from lightning_topics.run.archive import load_run, save_run
 from lightning_topics.run.exploration import Exploration
@@ -44,7 +44,7 @@ def test_documents_keep_their_rows_and_match_the_checkpoint(explored, table):
     assert documents.age.tolist() == table.age.tolist()
     assert documents.known_words.tolist()[-4:-1] == [25, 0, 25]
     assert np.flatnonzero(documents.dropped_as_duplicate).tolist() == [193]
-    model = ContrastiveNTM.load_from_checkpoint(explored[0] / "model.ckpt")
+    model = ContrastiveClusters.load_from_checkpoint(explored[0] / "model.ckpt")
     np.testing.assert_allclose(documents[TOPICS], model.transform(table.text.tolist()), atol=1e-5)
 
 

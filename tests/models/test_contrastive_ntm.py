@@ -89,7 +89,7 @@ def test_transform_is_the_same_for_any_container(model):
 
 def test_the_contrastive_term_reaches_the_weights():
     on, off = (fitted(planted_data(0), contrastive_weight=weight) for weight in (1, 0))
-    assert not on.bag.embedding.allclose(off.bag.embedding)
+    assert not on.encoder.embedding.allclose(off.encoder.embedding)
 
 
 def test_the_seed_fixes_the_fit():
@@ -98,7 +98,7 @@ def test_the_seed_fixes_the_fit():
         return fitted(planted_data(0), seed=None)
 
     assert same_weights(run(1), run(1))
-    assert not run(1).bag.embedding.equal(run(2).bag.embedding)
+    assert not run(1).encoder.embedding.equal(run(2).encoder.embedding)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def random_counts(seed, documents=12, words=45):
 
 def ready_model(counts, **arguments):
     """A float64 model with starting weights, outside a Trainer."""
-    model = ContrastiveNTM(5, autoencoder=True, **arguments).double()
+    model = ContrastiveNTM(5, **arguments).double()
     data = BagOfWordsDataModule(counts, range(counts.shape[1]))
     model.prepare(data, seed=0)
     model.beta = 1.7

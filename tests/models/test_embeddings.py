@@ -7,6 +7,7 @@ import torch
 
 from lightning_topics import (
     BatchContrast,
+    ContrastiveClusters,
     ContrastiveNTM,
     NeighbourSampler,
     Scholar,
@@ -83,7 +84,7 @@ def test_a_checkpoint_asks_for_the_users_own_function_again(tmp_path, make_train
 )
 def test_bad_embeddings_are_refused_before_training(given, message, monkeypatch):
     monkeypatch.setattr("lightning_topics.text.embeddings.encoders.find_spec", lambda name: None)
-    monkeypatch.setattr(Scholar, "initialise", None)
+    monkeypatch.setattr(ContrastiveClusters, "initialise", None)
     with pytest.raises(ValueError, match=message):
         TopicModel(4, embeddings=given).fit(TEXTS)
 
@@ -100,7 +101,7 @@ def test_a_positive_is_another_document_of_the_same_theme_and_is_encoded_as_itse
         TextDataModule(TEXTS, embeddings=given),
     )
     model.prepare(data, seed=0)
-    rows = data.training_rows().with_inputs(**model.document_inputs(data, model.device))
+    rows = data.training_rows().with_inputs(**model.sampler.document_inputs(data, model.device))
     batch = rows.documents(rows.numbers)
     others = batch.inputs["neighbour"]
     assert ((others.rows != batch.rows) & (others.rows % 4 == batch.rows % 4)).all()

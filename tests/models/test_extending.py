@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lightning_topics import ContrastiveNTM, InputError, TextDataModule, TopicModel
+from lightning_topics import ContrastiveClusters, InputError, TextDataModule, TopicModel
 from lightning_topics.training import fit_quietly
 from tests.corpora import planted_texts
 
@@ -63,4 +63,4 @@ def test_it_is_stored_and_extended_again(grown, tmp_path):
     again = TopicModel.load(tmp_path / "model.ckpt").extended(OLD + about(SPACE), texts)
     assert again.main_topics(["comet orbit", "dough yeast"]).tolist() == [4, 5]
     with pytest.raises(InputError, match="added topics"):
-        fit_quietly(ContrastiveNTM.load_from_checkpoint(tmp_path / "model.ckpt"), TextDataModule(OLD))
+        fit_quietly(ContrastiveClusters.load_from_checkpoint(tmp_path / "model.ckpt"), TextDataModule(OLD))

@@ -25,7 +25,7 @@ from lightning_topics.training import fit_quietly
 from tests.corpora import PAPER, WORDS, planted_counts, planted_data, planted_texts
 from tests.oracles import npmi_by_sets
 
-TOPIC_MODELS = ["ContrastiveNTM", "Scholar", "GaussianNTM", "WLDA", "BATM"]
+TOPIC_MODELS = ["ContrastiveClusters", "ContrastiveNTM", "GaussianNTM", "WLDA", "BATM"]
 HIERARCHIES = ["NeuralNCPD", "StandardNCPD", "StandardHNCPD", "HNTF", "StandardHNMF", "NeuralNMF"]
 topic_models = pytest.mark.parametrize("name", TOPIC_MODELS)
 all_models = pytest.mark.parametrize("name", TOPIC_MODELS + HIERARCHIES)
@@ -260,6 +260,8 @@ def test_sparse_data_is_never_made_dense(name):
     ],
 )
 def test_sizes_past_the_limits_are_named(name, words, arguments, message):
+    if name == "ContrastiveClusters" and "hidden_size" in arguments:
+        name = "Scholar"  # the former has no hidden layer
     with pytest.raises(ValueError, match=message):
         train(getattr(lt, name)(**arguments), lt.BagOfWordsDataModule(sp.eye(3, words), range(words)))
 

@@ -36,7 +36,7 @@ def test_unequal_sizes_are_measured_in_old_and_new_documents(length):
 
 
 def test_the_encoders_shares_stay_even():
-    model = TopicModel(4, random_state=0, model_args={"shares": EncoderShares()})
+    model = TopicModel(4, random_state=0, model=ContrastiveNTM, model_args={"shares": EncoderShares()})
     assert model.fit(counts_of(unequal(600), 20)).sizes_.max() < 0.5
 
 

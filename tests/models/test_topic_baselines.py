@@ -60,7 +60,7 @@ def test_resuming_is_exact(kind, make_trainer, tmp_path):
 
 
 def test_scholar_is_the_contrastive_model_without_its_term():
-    models = Scholar(4, seed=0), ContrastiveNTM(4, contrastive_weight=0, autoencoder=True, seed=0)
+    models = Scholar(4, seed=0), ContrastiveNTM(4, contrastive_weight=0, seed=0)
     for model in models:
         fit_quietly(model, planted_data(0), max_epochs=2, accelerator="cpu")
     assert same_weights(*models)

@@ -9,7 +9,6 @@ import torch
 from lightning_topics import (
     ContrastiveNTM,
     CountInput,
-    HalfSampler,
     NeuralNCPD,
     PairContrast,
     TextDataModule,
@@ -95,9 +94,9 @@ def test_an_own_tokenizer_is_passed_again_and_an_own_sampler_is_not_needed(tmp_p
 
 def test_a_checkpoint_stores_public_names(checkpoint):
     content = torch.load(checkpoint, weights_only=True)
-    assert content["lightning_topics"] == {"format_version": 3}
+    assert content["lightning_topics"] == {"format_version": 4}
     assert content["hyper_parameters"]["_class_path"] == "lightning_topics.ContrastiveNTM"
-    assert content["hyper_parameters"]["sampler"]["class_path"] == "lightning_topics.HalfSampler"
+    assert content["hyper_parameters"]["sampler"]["class_path"] == "lightning_topics.WordSampler"
     assert stored_class(checkpoint) is ContrastiveNTM
 
 
@@ -146,7 +145,7 @@ def test_loading_imports_no_outside_class(checkpoint, tmp_path, monkeypatch):
     path = edited(
         checkpoint, tmp_path / "edited.ckpt", lambda content: content["hyper_parameters"].update(outside)
     )
-    assert ContrastiveNTM.load_from_checkpoint(path).sampler == HalfSampler()
+    assert ContrastiveNTM.load_from_checkpoint(path).sampler == WordSampler()
     with pytest.raises(ValueError, match=r"your own model, outside_module\.Model"):
         stored_class(path)
     assert "outside_module" not in sys.modules

@@ -9,7 +9,7 @@ from lightning.pytorch import Callback
 from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
 
-from lightning_topics import AutomaticBudget, ContrastiveNTM, EncoderShares
+from lightning_topics import WLDA, AutomaticBudget, ContrastiveClusters, ContrastiveNTM
 from tests.corpora import PAPER, planted_data, recovers_themes, same_weights
 from tests.oracles import npmi_by_sets
 
@@ -39,7 +39,7 @@ class Watch(Callback):
 
 
 def test_without_val_nothing_is_validated(make_trainer):
-    model, trainer = ContrastiveNTM(4), make_trainer(max_epochs=1)
+    model, trainer = ContrastiveClusters(4), make_trainer(max_epochs=1)
     trainer.fit(model, planted_data(0))
     assert {name.split("/")[0] for name in trainer.callback_metrics} == {"train"}
     with pytest.raises(ValueError, match="no validation documents"):
@@ -81,7 +81,7 @@ def test_each_precision_trains_with_full_precision_losses(
 
 def test_half_precision_weights_are_refused_with_the_fix(make_trainer):
     with pytest.raises(ValueError, match="bf16-mixed"):
-        make_trainer(max_epochs=1, precision="bf16-true").fit(ContrastiveNTM(4), planted_data())
+        make_trainer(max_epochs=1, precision="bf16-true").fit(ContrastiveClusters(4), planted_data())
 
 
 @pytest.mark.parametrize(
@@ -95,34 +95,34 @@ def test_half_precision_weights_are_refused_with_the_fix(make_trainer):
 )
 def test_schedules_count_optimiser_steps(make_trainer, flags, steps):
     watch = Watch()
-    make_trainer(callbacks=[watch], **flags).fit(ContrastiveNTM(4), planted_data(0, batch_size=32))
+    make_trainer(callbacks=[watch], **flags).fit(ContrastiveClusters(4), planted_data(0, batch_size=32))
     assert len(watch.rates) == steps
     assert watch.rates[-1] == pytest.approx(0.03 / steps / 0.95)
 
 
 def test_a_run_with_no_length_is_refused(make_trainer):
     with pytest.raises(ValueError, match="max_epochs or max_steps"):
-        make_trainer(max_epochs=-1).fit(ContrastiveNTM(4), planted_data())
+        make_trainer(max_epochs=-1).fit(ContrastiveClusters(4), planted_data())
 
 
 def test_max_time_alone_stops_an_automatic_budget(make_trainer):
     trainer = make_trainer(max_time={"milliseconds": 50})
-    trainer.fit(ContrastiveNTM(4), planted_data())
+    trainer.fit(ContrastiveClusters(4), planted_data())
     assert trainer.max_epochs == 25
     assert trainer.should_stop
 
 
-@pytest.mark.parametrize(("shares", "epochs"), [(None, 3), (EncoderShares(), 13)])
-def test_the_automatic_budget_counts_optimiser_steps(make_trainer, shares, epochs):
+@pytest.mark.parametrize(("kind", "epochs"), [(ContrastiveClusters, 3), (ContrastiveNTM, 4), (WLDA, 13)])
+def test_the_automatic_budget_counts_optimiser_steps(make_trainer, kind, epochs):
     trainer = make_trainer(max_epochs=1, accumulate_grad_batches=2, callbacks=[AutomaticBudget(), KillAt(0)])
     with pytest.raises(KilledError):
-        trainer.fit(ContrastiveNTM(4, shares=shares), planted_data(batch_size=2))
+        trainer.fit(kind(4), planted_data(batch_size=2))
     assert trainer.max_epochs == epochs  # 40 steps an epoch
 
 
 def test_fast_dev_run(make_trainer):
     trainer = make_trainer(fast_dev_run=True)
-    trainer.fit(ContrastiveNTM(4), planted_data())
+    trainer.fit(ContrastiveClusters(4), planted_data())
     assert trainer.global_step == 1
     assert "val/npmi" in trainer.callback_metrics
 
@@ -131,10 +131,10 @@ def test_early_stopping_and_checkpoints_monitor_npmi(make_trainer, tmp_path):
     best = ModelCheckpoint(tmp_path, monitor="val/npmi", mode="max")
     stop = EarlyStopping("val/npmi", mode="max", patience=1, min_delta=0.5)
     trainer = make_trainer(max_epochs=20, callbacks=[best, stop], enable_checkpointing=True)
-    trainer.fit(ContrastiveNTM(4), planted_data())
+    trainer.fit(ContrastiveClusters(4), planted_data())
     assert trainer.current_epoch == 2
     (scores,) = make_trainer().validate(
-        ContrastiveNTM(4), planted_data(), best.best_model_path, verbose=False
+        ContrastiveClusters(4), planted_data(), best.best_model_path, verbose=False
     )
     assert scores["val/npmi"] == pytest.approx(float(best.best_model_score))
 
@@ -151,7 +151,7 @@ def test_the_csv_and_tensorboard_loggers_get_every_value(make_trainer, tmp_path)
 
     table, board = CSVLogger(tmp_path, "csv"), TensorBoardLogger(tmp_path, "board")
     make_trainer(max_epochs=2, logger=[table, board], log_every_n_steps=2).fit(
-        ContrastiveNTM(4, autoencoder=True), planted_data()
+        ContrastiveClusters(4), planted_data()
     )
     names = {f"train/{name}" for name in ("loss", "reconstruction", "kl", "contrastive", "overlap", "beta")}
     names |= {f"val/{name}" for name in ("npmi", "npmi_strict", "diversity", "loss")}

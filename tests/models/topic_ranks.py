@@ -15,6 +15,7 @@ from lightning_topics import (
     WLDA,
     BagOfWordsDataModule,
     BetaWarmStart,
+    ContrastiveClusters,
     ContrastiveNTM,
     GaussianNTM,
     NeighbourSampler,
@@ -29,7 +30,7 @@ class Watch(Callback):
         self.documents = []
 
     def on_train_start(self, trainer, model):
-        self.start = model.bag.embedding.detach().clone()
+        self.start = model.encoder.embedding.detach().clone()
         self.noise = torch.rand(3, generator=model.step_generator())
 
     def on_train_batch_start(self, trainer, model, batch, batch_idx):
@@ -77,7 +78,7 @@ def main(folder):
 
     every = ModelCheckpoint(folder, "{step}", every_n_train_steps=4, save_top_k=-1)
     for name, resume in (("unbroken", None), ("resumed", folder / "step=4.ckpt")):
-        run = ContrastiveNTM(4, seed=0)
+        run = ContrastiveClusters(4, seed=0)
         flags = {} if resume else {"callbacks": [every], "enable_checkpointing": True}
         trainer(max_epochs=4, **flags).fit(run, planted_data(batch_size=32), ckpt_path=resume)
         seen[name] = run.state_dict()
@@ -89,7 +90,7 @@ def main(folder):
         run = kind(4)
         trainer(max_epochs=2).fit(run, TextDataModule(table, **columns))
         seen[kind.__name__] = run.state_dict()
-    run = ContrastiveNTM(4, sampler=NeighbourSampler(), codebook={"Music": ["piano"]})
+    run = ContrastiveClusters(4, sampler=NeighbourSampler(), codebook={"Music": ["piano"]})
     trainer(max_epochs=2, precision="bf16-mixed").fit(run, TextDataModule(table, embeddings=theme_vectors))
     seen["with embeddings"] = run.state_dict()
     torch.save(seen, folder / f"rank{fitting.global_rank}.pt")

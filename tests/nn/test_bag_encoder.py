@@ -15,8 +15,7 @@ from lightning_topics.analysis.evaluation import share_scores
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.views import View, halves
 from lightning_topics.training import fit_quietly
-from tests.corpora import planted_counts, planted_data, planted_texts, same_weights
-from tests.stored import TABLE
+from tests.corpora import planted_counts, planted_data, planted_texts
 
 
 def dense(documents):
@@ -29,7 +28,7 @@ def dense_vectors(model, counts):
 
 
 def started(**arguments):
-    model = lt.ContrastiveNTM(4, **arguments)
+    model = lt.ContrastiveClusters(4, **arguments)
     model.prepare(planted_data(0), seed=0)
     return model.double()
 
@@ -64,9 +63,9 @@ def test_a_view_of_replaced_entries_is_encoded_as_the_changed_document():
     torch.testing.assert_close(model.bag.of_views(batch, view, view)[1], dense_vectors(model, changed))
 
 
-@pytest.mark.parametrize("autoencoder", [False, True])
+@pytest.mark.parametrize("kind", [lt.ContrastiveClusters, lt.ContrastiveNTM])
 @pytest.mark.parametrize("shift", [-1, 10**6])
-def test_a_view_outside_its_document_is_refused(autoencoder, shift):
+def test_a_view_outside_its_document_is_refused(kind, shift):
     @dataclass(frozen=True)
     class Astray(lt.ViewSampler):
         def __call__(self, inputs):
@@ -74,36 +73,7 @@ def test_a_view_outside_its_document_is_refused(autoencoder, shift):
             return view, view
 
     with pytest.raises(lt.InputError, match="Astray returned positions outside their document"):
-        fit_quietly(
-            lt.ContrastiveNTM(4, sampler=Astray(), autoencoder=autoencoder), planted_data(0), max_epochs=1
-        )
-
-
-@pytest.mark.parametrize(
-    ("arguments", "autoencoder"),
-    [
-        ({}, False),
-        ({"sampler": lt.WordSampler(), "learning_rate": 0.1, "dropout": 0.2, "terms": []}, False),
-        ({"dropout": 0.1}, True),
-        ({"initialiser": lt.RandomStart()}, True),
-        ({"initialiser": lt.RandomStart(), "autoencoder": False}, False),
-    ],
-)
-def test_only_a_part_of_the_autoencoder_asks_for_it(arguments, autoencoder):
-    assert (started(**arguments).bag is None) == autoencoder
-
-
-def test_labels_ask_for_the_autoencoder_and_a_checkpoint_brings_its_own_network(make_trainer, tmp_path):
-    model, data = lt.ContrastiveNTM(4), lt.TextDataModule(TABLE, label_column="theme")
-    fit_quietly(model, data, max_epochs=1).save_checkpoint(tmp_path / "model.ckpt")
-    assert (model.sampler, model.hparams["learning_rate"]) == (lt.WordSampler(), 0.003)
-    plain = lt.ContrastiveNTM(4)
-    make_trainer().predict(plain, data, ckpt_path=tmp_path / "model.ckpt")
-    assert same_weights(plain, model)
-    with pytest.raises(lt.InputError, match="autoencoder=True"):
-        make_trainer().predict(
-            lt.ContrastiveNTM(4, autoencoder=False), data, ckpt_path=tmp_path / "model.ckpt"
-        )
+        fit_quietly(kind(4, sampler=Astray()), planted_data(0), max_epochs=1)
 
 
 def test_the_shares_and_the_vectors_depend_on_the_weights():

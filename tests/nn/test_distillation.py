@@ -8,7 +8,7 @@ from tests.corpora import THEMES, planted_data, planted_texts, recovers_themes
 
 
 def logits(model, data):
-    return model.document_inputs(data, model.device)["teacher"]
+    return model.distillation.document_inputs(data, model.device)["teacher"]
 
 
 @pytest.fixture(scope="module")

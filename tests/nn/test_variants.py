@@ -82,7 +82,9 @@ def test_the_one_sided_losses():
 
 
 def test_constant_beta_and_nested_variants_survive_a_checkpoint(tmp_path):
-    model = lt.ContrastiveNTM(4, sampler=lt.ZeroSampler(3, lt.PCAImportance(2)), contrast=lt.NegativeOnly())
+    model = lt.ContrastiveNTM(
+        4, sampler=lt.ZeroSampler(3, lt.PCAImportance(2)), contrast=lt.PairContrast(0.5)
+    )
     trainer = fit_quietly(
         model, planted_data(0), max_steps=2, accelerator="cpu", callbacks=[lt.ConstantBeta(0.3)]
     )
