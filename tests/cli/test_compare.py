@@ -110,7 +110,7 @@ def test_each_run_is_logged_to_wandb_when_asked(offline):
 @pytest.mark.parametrize(
     ("last", "changes", "message"),
     [
-        ({"model": "Nonsense"}, {}, "Nonsense.*BATM, ContrastiveNTM"),
+        ({"model": "Nonsense"}, {}, "Nonsense.*BATM, ContrastiveClusters"),
         ({"model": {"sampler": "Nonsense"}}, {}, "Nonsense.*WordSampler"),
         ({"model": {"dropuot": 0.1}}, {}, "dropuot"),
         ({"model": {"dropout": 2}}, {}, "dropout=2"),

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from lightning.pytorch.loggers import CSVLogger
 
-from lightning_topics import ContrastiveNTM, TextDataModule, TopicModel
+from lightning_topics import ContrastiveClusters, TextDataModule, TopicModel
 from lightning_topics.cli.main import main
 from lightning_topics.storage.files import written_whole
 from lightning_topics.training import fit_quietly
@@ -20,7 +20,7 @@ from tests.corpora import planted_texts
 
 DATA = "--data TextDataModule --data.source posts.csv"
 COMMANDS = {
-    "fit": f"fit --model ContrastiveNTM --model.num_topics 4 {DATA} --trainer.max_epochs 2",
+    "fit": f"fit --model ContrastiveClusters --model.num_topics 4 {DATA} --trainer.max_epochs 2",
     "explore": "explore posts.csv --refits 0 --out run --overwrite",
     "compare": "compare study.yaml --out run",
 }
@@ -47,7 +47,7 @@ def files():
 @contextmanager
 def signalled(number, hook="on_before_backward"):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ContrastiveNTM, hook, lambda *_: signal.raise_signal(number))
+        patch.setattr(ContrastiveClusters, hook, lambda *_: signal.raise_signal(number))
         yield
 
 
@@ -83,7 +83,7 @@ def test_ctrl_c_in_python_is_a_keyboard_interrupt_and_still_works_afterwards(hoo
 
 
 def test_a_full_disk_leaves_the_earlier_checkpoint_and_predictions(capsys):
-    trainer = fit_quietly(ContrastiveNTM(4), TextDataModule("posts.csv"), max_epochs=1)
+    trainer = fit_quietly(ContrastiveClusters(4), TextDataModule("posts.csv"), max_epochs=1)
     trainer.save_checkpoint("model.ckpt")
     Path("shares.csv").write_text("earlier")
     before = files()
@@ -111,7 +111,7 @@ def test_a_checkpoint_that_cannot_be_written_is_no_success(monkeypatch):
     def refuse(*_):
         raise PermissionError
 
-    trainer = fit_quietly(ContrastiveNTM(4), TextDataModule("posts.csv"), max_epochs=1)
+    trainer = fit_quietly(ContrastiveClusters(4), TextDataModule("posts.csv"), max_epochs=1)
     monkeypatch.setattr(os, "replace", refuse)
     with pytest.raises(PermissionError):
         trainer.save_checkpoint("model.ckpt")

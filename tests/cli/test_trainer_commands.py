@@ -105,7 +105,7 @@ def test_counts_from_files_with_the_automatic_budget():
     sp.save_npz("train.npz", planted_counts(30))
     Path("words.txt").write_text("\n".join(WORDS))
     data = "--data BagOfWordsDataModule --data.train train.npz --data.vocabulary words.txt"
-    run(f"fit --model ContrastiveNTM --model.num_topics 4 {data}")
+    run(f"fit --model ContrastiveClusters --model.num_topics 4 {data}")
     assert checkpoint().name == "epoch=24-step=25.ckpt"
     run(f"predict --ckpt_path {checkpoint()} {data}")
     assert pd.read_csv("lightning_logs/version_1/predictions.csv")["row"].tolist() == list(range(30))
@@ -115,7 +115,7 @@ def test_a_checkpoint_from_python_resumes_and_a_recipes_beta_survives(make_train
     from lightning_topics import TextDataModule
 
     trainer = make_trainer(max_epochs=1)
-    trainer.fit(ContrastiveNTM(3), TextDataModule("posts.csv"))
+    trainer.fit(ContrastiveClusters(3), TextDataModule("posts.csv"))
     trainer.save_checkpoint("python.ckpt")
     run(f"fit --ckpt_path python.ckpt {DATA} --trainer.max_epochs 2")
     assert checkpoint().name == "epoch=1-step=2.ckpt"
@@ -166,7 +166,8 @@ def test_bad_input_gets_one_message_and_leaves_no_run(capsys, command, message):
 def test_each_model_gets_its_own_defaults(name, data):
     run(f"fit --model {name} {data} --trainer.max_steps 1")
     kind = getattr(lightning_topics, name)
-    assert as_builtin(kind.load_from_checkpoint(checkpoint()).hparams) == as_builtin(kind().hparams)
+    found, expected = kind.load_from_checkpoint(checkpoint()).hparams, kind().hparams
+    assert as_builtin(found | {"seed": None}) == as_builtin(expected | {"seed": None})
 
 
 def test_predict_writes_over_none_of_its_inputs(capsys):

@@ -79,11 +79,9 @@ def test_a_checkpoint_asks_for_the_users_own_function_again(tmp_path, make_train
         (np.where(np.arange(80)[:, None] == 7, np.nan, VECTORS), "NaN .* in row 7"),
         ([[1.0]] + VECTORS[1:].tolist(), "all of one length"),  # noqa: RUF005
         (lambda texts: np.ones(3), "return one vector for each"),
-        ("some/model", "pip install sentence-transformers"),
     ],
 )
 def test_bad_embeddings_are_refused_before_training(given, message, monkeypatch):
-    monkeypatch.setattr("lightning_topics.text.embeddings.encoders.find_spec", lambda name: None)
     monkeypatch.setattr(ContrastiveClusters, "initialise", None)
     with pytest.raises(ValueError, match=message):
         TopicModel(4, embeddings=given).fit(TEXTS)

@@ -151,7 +151,7 @@ def test_the_csv_and_tensorboard_loggers_get_every_value(make_trainer, tmp_path)
 
     table, board = CSVLogger(tmp_path, "csv"), TensorBoardLogger(tmp_path, "board")
     make_trainer(max_epochs=2, logger=[table, board], log_every_n_steps=2).fit(
-        ContrastiveClusters(4), planted_data()
+        ContrastiveNTM(4), planted_data()
     )
     names = {f"train/{name}" for name in ("loss", "reconstruction", "kl", "contrastive", "overlap", "beta")}
     names |= {f"val/{name}" for name in ("npmi", "npmi_strict", "diversity", "loss")}
