@@ -35,9 +35,7 @@ test-lowest:
 	$(PYTHON) -m venv --upgrade-deps .venv-lowest
 	$(PYTHON) .ci/lowest.py > .venv-lowest/pins.txt
 	$(LOWEST) torch
-	$(LOWEST) --editable '.[dev]'
-	$(LOWEST) --upgrade --no-compile --target .venv-lowest/teacher transformers
-	$(LOWEST) --upgrade --no-compile --no-deps --target .venv-lowest/teacher sentence-transformers
+	$(LOWEST) --editable '.[dev,embeddings,transformers]'
 	.venv-lowest/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: setup
