@@ -88,6 +88,9 @@ class IntegerEncoder:
             name.removeprefix(config["model_type"].removeprefix("xlm-") + "."): values.float().numpy()
             for name, values in load_file(folder / "model.safetensors").items()
         }
+        # The first BERT models, and all that transformers 5.0 saved, have older names for these.
+        for old, new in ("LayerNorm.gamma", "LayerNorm.weight"), ("LayerNorm.beta", "LayerNorm.bias"):
+            weights = {name.replace(old, new): values for name, values in weights.items()}
         self._words = weights["embeddings.word_embeddings.weight"]
         self._positions = weights["embeddings.position_embeddings.weight"][_first_position(config) :]
         self._positions += weights.get("embeddings.token_type_embeddings.weight", [0])[0]
