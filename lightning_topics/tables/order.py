@@ -86,10 +86,8 @@ def declared_order(column: pd.Series) -> list[str]:
 
 def ordered(labels: Iterable[str], declared: Sequence[str] = ()) -> list[str]:
     """Labels that have no place in the order, such as "Don't know", come last."""
-    keys = {label: label_key(label).replace("’", "'") for label in labels}
-    places: dict[str, float] = {label_key(label): place for place, label in enumerate(declared)}
-    places = {key: places[label_key(label)] for label, key in keys.items() if label_key(label) in places}
-    places = places or scale(keys.values())
+    keys = {label: _key(label) for label in labels}
+    places = {_key(label): place for place, label in enumerate(declared)} or _scale(keys.values())
 
     def position(label: str) -> tuple[bool, float, tuple[float, int], list[str | int], str]:
         key = keys[label]
@@ -99,7 +97,18 @@ def ordered(labels: Iterable[str], declared: Sequence[str] = ()) -> list[str]:
     return sorted(keys, key=position)
 
 
-def scale(keys: Iterable[str]) -> dict[str, float]:
+def as_ordered(labels: pd.Series, declared: Sequence[str] = ()) -> pd.Series:
+    """An ordered Categorical, if the labels have an order other than the alphabet's."""
+    distinct = labels.dropna().unique().tolist()
+    numbered = 2 * sum(bool(re.search(r"\d", label)) for label in distinct) > len(distinct)
+    if not (declared or numbered or _scale(map(_key, distinct))):
+        return labels
+    return labels.astype(
+        pd.CategoricalDtype(pd.Index(ordered(distinct, declared), dtype=object), ordered=True)
+    )
+
+
+def _scale(keys: Iterable[str]) -> dict[str, float]:
     """Each `label_key`'s place on the scale that holds the answers among them, if one does."""
     answers = [key for key in keys if not _NO_ANSWER.fullmatch(key)]
     candidates = [
@@ -114,6 +123,10 @@ def scale(keys: Iterable[str]) -> dict[str, float]:
     places = max(placed, key=len)
     # One stray label, as a typing error is, does not undo a scale.
     return places if len(set(places.values())) > 1 and len(answers) - len(places) <= (len(places) > 3) else {}
+
+
+def _key(label: str) -> str:
+    return label_key(label).replace("’", "'")
 
 
 def _ends(keys: Sequence[str]) -> list[str]:

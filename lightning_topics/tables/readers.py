@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from lightning_topics.errors import InputError
+from lightning_topics.tables.choices import with_choices
 from lightning_topics.tables.columns import find_column, listing, names_found, told_apart
 from lightning_topics.tables.files import read_file
 from lightning_topics.tables.folders import Paths, read_folder, source_files
@@ -164,7 +165,7 @@ def _in_memory(source: Any, request: Request) -> Iterator[pd.DataFrame]:
 def _checked(
     chunks: Iterator[pd.DataFrame], text: Sequence[str], others: Sequence[str]
 ) -> Iterator[pd.DataFrame]:
-    for chunk in with_nested_fields(chunks, [*text, *others]):
+    for chunk in with_choices(with_nested_fields(chunks, [*text, *others]), others):
         for name in text[:1]:  # in JSON Lines, another column can first appear late
             find_column(chunk.columns, name)
         yield chunk

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from lightning_topics.tables.choices import answers_in, separator_of
+from tests.tables.sources import read, written
 
 CHOSEN = [
     ["App"],
@@ -33,3 +34,13 @@ def test_each_answer_counts_once_a_row(join):
 )
 def test_a_label_may_hold_a_comma(cells):
     assert separator_of(pd.Series(cells)) is None
+
+
+def test_one_answer_can_be_asked_for_as_a_column(tmp_path):
+    path = written(tmp_path / "a.csv", 'text,Q1: how\na,"App, Web"\nb,Apps\nc,\nd,"Yes, app; Web"\n')
+    assert read(path, columns=["q1: how: app"])[0]["q1: how: app"].fillna("").tolist() == [
+        "yes",
+        "no",
+        "",
+        "no",
+    ]

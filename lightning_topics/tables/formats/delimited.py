@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from lightning_topics.errors import InputError
+from lightning_topics.tables.choices import choice_of
 from lightning_topics.tables.columns import find_column, names_found
 from lightning_topics.tables.headers import FIGURE, HEAD_ROWS, Row, header_and_body, header_position
 from lightning_topics.tables.lengths import MAX_CHARACTERS, bounded_lines, row_chunks, too_long
@@ -23,7 +24,8 @@ _LONGEST_HEADING = 4  # words, where nothing else shows that a .txt file is a ta
 def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     names, body = header_and_body(rows(path, request), request, str(path))
     for name in request.wanted:  # before the body is read: a wrong name explains more than a ragged row does
-        find_column(names, name)
+        if not choice_of(names, name):
+            find_column(names, name)
     return row_chunks(body, names)
 
 
