@@ -5,7 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import torch
-from lightning.pytorch import Callback, LightningModule, Trainer
+from lightning.pytorch import Callback, Trainer
 from torch import Tensor
 
 from lightning_topics.callbacks.trainer_state import planned_steps, training_data
@@ -51,12 +51,16 @@ class BetaWarmStart(Callback):
         assert self.beta0 is not None
         return triangle_beta(step, total, self.beta0)
 
-    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        if not (isinstance(pl_module, Contrastive) and pl_module.reads_beta):
+    def check(self, model: object) -> None:
+        """Raise unless the model's loss has a β."""
+        if not (isinstance(model, Contrastive) and model.reads_beta):
             raise InputError(
-                f"{type(self).__name__} has no effect, since the model's loss has no β. "
-                "Remove it, or train the paper's term: a PairContrast with a contrastive_weight above 0."
+                f"{type(self).__name__} has no effect, since the model's loss has no β. Remove it, or train "
+                "the paper's term: a PairContrast with a contrastive_weight above 0."
             )
+
+    def on_train_start(self, trainer: Trainer, pl_module: Any) -> None:
+        self.check(pl_module)
         self._total = planned_steps(trainer)
         if self.beta0 is None or (self._given is None and trainer.global_step == 0):
             self.beta0 = trainer.strategy.broadcast(self._estimate(trainer, pl_module))

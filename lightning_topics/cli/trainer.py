@@ -15,13 +15,14 @@ from lightning_topics.callbacks.epoch_bar import EpochBar
 from lightning_topics.callbacks.kept_model import KeptModel
 from lightning_topics.callbacks.topic_table import TopicTable
 from lightning_topics.callbacks.trainer_state import missing_callbacks
-from lightning_topics.cli.own_code import texts_in
-from lightning_topics.cli.parser import RecipeParser
 from lightning_topics.cli.predictions import check_output, write_predictions
 from lightning_topics.cli.run_folder import SaveRunConfig, claim_version, run_folder
 from lightning_topics.errors import InputError
+from lightning_topics.experiments.own_code import texts_in
+from lightning_topics.experiments.recipes import RecipeParser
 from lightning_topics.hierarchy.callbacks.tree import HierarchyTree
 from lightning_topics.models.checkpoint import read_checkpoint
+from lightning_topics.models.guards import refuse_idle
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.storage.arguments import outside_classes
 from lightning_topics.storage.files import blamed_on
@@ -30,6 +31,7 @@ from lightning_topics.storage.names import MODELS, own_class
 
 class TopicsCLI(LightningCLI):
     def __init__(self, args: list[str]) -> None:
+        self._words = args
         super().__init__(
             args=args,
             parser_class=RecipeParser,
@@ -68,13 +70,24 @@ class TopicsCLI(LightningCLI):
                 # The user's own variants stay as the flags give them. The model checks that they are there.
                 arguments = {name: value for name, value in stored.items() if not outside_classes(value)}
                 model = {"class_path": path, "init_args": arguments}
+                given = self._model_flags()
                 self.config = self.parser.parse_object(
                     {self.config.subcommand: {"model": model}}, self.config
                 )
+                taken = self._model_flags()
+                lost = {name: value != taken.get(name) for name, value in given.items() if value is not None}
+                refuse_idle(lost, "beside --ckpt_path, where the checkpoint has another value")
         elif self.config.subcommand != "fit" and config.ckpt_path is None:
             raise InputError(f"`{self.config.subcommand}` needs a fitted model. Add --ckpt_path FILE.")
         if self.config[self.config.subcommand].model is None:
             raise InputError("Name a model, such as --model ContrastiveNTM, or a recipe with --config.")
+
+    def _model_flags(self) -> dict[str, Any]:
+        """The parsed value of each of the model's arguments that a flag names."""
+        model = self.config[self.config.subcommand].model
+        flags = (word.partition("=")[0] for word in self._words if word.startswith("--model."))
+        names = {flag: flag.removeprefix("--model.").removeprefix("init_args.") for flag in flags}
+        return {flag: model.get(f"init_args.{name.partition('.')[0]}") for flag, name in names.items()}
 
     def instantiate_trainer(self, **kwargs: Any) -> Trainer:
         flags: Namespace = self._get(self.config_init, "trainer")

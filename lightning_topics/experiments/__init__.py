@@ -1,1 +1,1 @@
-"""The researcher's studies: plans, scores over seeds, and their page."""
+"""The researcher's studies: recipes, trials, scores over seeds, and their page."""

@@ -1,12 +1,12 @@
-"""A comparison's tables and verdicts as Markdown, and its figures as one page."""
+"""A study's tables and verdicts as Markdown, and its figures as one page."""
 
 import html
 import re
 
 import pandas as pd
 
-from lightning_topics.analysis.stats.seed_tests import SETTING, Study
-from lightning_topics.experiments.run_scores import npmi_lead
+from lightning_topics.experiments.differences import SETTING, References
+from lightning_topics.experiments.scores import npmi_lead
 from lightning_topics.figures.labels import plotted, printable
 
 _HEADINGS = {
@@ -21,27 +21,27 @@ _HEADINGS = {
 _DIGITS = {"perplexity": 0, "seconds": 0, "diversity": 2}
 
 
-def markdown(summary: pd.DataFrame, found: pd.DataFrame, study: Study) -> str:
+def markdown(summary: pd.DataFrame, found: pd.DataFrame, references: References) -> str:
     """The scores, their differences from the baseline's, and how each model fares against the control."""
     scores = [name for name in _HEADINGS if name in summary and summary[name].notna().any()]
     means = summary[[*SETTING, "model", "seeds"]].assign(
         **{_HEADINGS[name]: [_mean(row, name) for _, row in summary.iterrows()] for name in scores}
     )
     parts = [_table(means), "Mean ± standard deviation over seeds."]
-    if len(against := found[(found["against"] == study.baseline) & (found["verdict"] != "")]):
-        test = "a t-test that pairs the runs by seed" if study.paired else "Welch's t-test"
+    if len(against := found[(found["against"] == references.baseline) & (found["verdict"] != "")]):
+        test = "a t-test that pairs the runs by seed" if references.paired else "Welch's t-test"
         parts += [
-            f"Against {_text(study.baseline)}:",
+            f"Against {_text(references.baseline)}:",
             _table(_differences(against)),
             f"The 95% interval and p are from {test}. The verdict follows the corrected p, which allows for "
             f"all {len(against)} comparisons by Holm's method. More seeds may settle an unclear one.",
         ]
-    if len(against := found[found["against"] == study.control]):
+    if len(against := found[found["against"] == references.control]):
         models = against.groupby([*SETTING, "model"], sort=False)
         verdicts = [
             f"- {_text(f'{c}, {k} topics: {model}')} {_verdict(own)}" for (c, k, model), own in models
         ]
-        parts += [f"Against the control, {_text(study.control)}:", "\n".join(verdicts)]
+        parts += [f"Against the control, {_text(references.control)}:", "\n".join(verdicts)]
     return "\n\n".join(parts) + "\n"
 
 

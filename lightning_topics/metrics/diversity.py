@@ -8,6 +8,7 @@ from torchmetrics import Metric
 
 from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import topic_diversity
+from lightning_topics.metrics.npmi import as_indices
 
 
 class TopicDiversity(Metric):
@@ -27,9 +28,9 @@ class TopicDiversity(Metric):
         self.add_state("total", torch.tensor(0.0), dist_reduce_fx="sum")
         self.add_state("updates", torch.tensor(0), dist_reduce_fx="sum")
 
-    def update(self, top_words: Tensor) -> None:
-        """Add a (topics, n) Tensor of word indices."""
-        top_words = torch.as_tensor(top_words)
+    def update(self, top_words: Any) -> None:
+        """Add (topics, n) words, or their indices."""
+        top_words = as_indices(top_words)
         if top_words.ndim != 2 or not top_words.numel():
             raise InputError(f"top_words must be (topics, n) word indices, not {tuple(top_words.shape)}.")
         self.total = self.total + topic_diversity(top_words).to(self.total.dtype).to(self.device)

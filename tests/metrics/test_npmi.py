@@ -1,6 +1,7 @@
 import runpy
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 import torch
@@ -11,7 +12,7 @@ from torch.utils.data import DataLoader
 
 from lightning_topics import NPMI, TopicDiversity
 from lightning_topics.functional import coherence
-from tests.corpora import planted_counts
+from tests.corpora import WORDS, planted_counts
 from tests.oracles import npmi_by_sets
 
 
@@ -125,3 +126,18 @@ def test_a_lightning_module_can_log_the_metric_for_each_step(make_trainer):
     for name, rows in (("npmi_step", counts[10:]), ("npmi_epoch", counts)):
         expected = npmi_by_sets(top.tolist(), rows.numpy()).mean()
         assert trainer.logged_metrics[name] == pytest.approx(expected, abs=1e-6)
+
+
+def test_words_score_as_their_indices_do_in_any_kind_of_counts():
+    counts, top = planted_counts(), np.arange(40)[::-1].reshape(8, 5)
+    words, expected = np.array(WORDS)[top].tolist(), npmi_by_sets(top, counts.toarray()).mean()
+    for same in (counts, counts.toarray(), torch.tensor(counts.toarray())):
+        assert float(NPMI(vocabulary=WORDS)(words, same)) == pytest.approx(expected, abs=1e-6)
+    assert float(NPMI()(words, pd.DataFrame(counts.toarray(), columns=WORDS))) == pytest.approx(
+        expected, abs=1e-6
+    )
+    assert float(TopicDiversity()([["pear", "plum"], ["plum", "wolf"]])) == 0.75
+    with pytest.raises(ValueError, match=r"NPMI\(vocabulary="):
+        NPMI()(words, counts)
+    with pytest.raises(ValueError, match="same number of words"):
+        NPMI(vocabulary=WORDS)([["pear", "plum"], ["wolf"]], counts)

@@ -1,4 +1,4 @@
-"""A comparison's YAML, turned into checked runs."""
+"""A study's YAML, turned into checked trials."""
 
 import hashlib
 import json
@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 import yaml
 from jsonargparse import Namespace
-from lightning.pytorch import Trainer
+from lightning.pytorch import Callback, Trainer
 
 from lightning_topics import __version__
-from lightning_topics.analysis.stats.seed_tests import Study
-from lightning_topics.cli.own_code import code_digests
-from lightning_topics.cli.parser import RecipeParser
+from lightning_topics.callbacks.beta import BetaWarmStart
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.errors import InputError
-from lightning_topics.experiments.run_scores import SCORING
+from lightning_topics.experiments.differences import References
+from lightning_topics.experiments.own_code import code_digests
+from lightning_topics.experiments.recipes import RecipeParser, with_published
+from lightning_topics.experiments.scores import SCORING
 from lightning_topics.models.guards import refuse_half_precision
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.tables.columns import listing
@@ -29,7 +30,9 @@ _ENTRY_KEYS = ("config", "model", "data", "trainer", "labels")
 
 
 @dataclass
-class Run:
+class Trial:
+    """One run of a study: a model on a corpus, with one number of topics and one seed."""
+
     corpus: str
     model: str
     topics: int
@@ -41,7 +44,7 @@ class Run:
     trained: bool = True
 
 
-class Plan:
+class Study:
     """Every run of a recipe, and those of an untrained control. A mistake raises here, before any training.
 
     Args:
@@ -71,16 +74,18 @@ class Plan:
         corpora, models = ({n: e for n, e in kind.items() if n in only} or kind for kind in (corpora, models))
         seeds, sizes = _numbers(recipe, "seeds", [0, 1, 2]), _numbers(recipe, "topics", [None])
         base = baseline if baseline in models else next(iter(models))
-        self.study = Study(baseline, f"{base}, untrained", test == "paired")
-        if self.study.control in models:
-            raise InputError(f"{self.study.control!r} is the name of the control. Give that model another.")
+        self.references = References(baseline, f"{base}, untrained", test == "paired")
+        if self.references.control in models:
+            raise InputError(
+                f"{self.references.control!r} is the name of the control. Give that model another."
+            )
 
         self.parser = RecipeParser()
         self.parser.add_lightning_class_args(Trainer, "trainer")
         self.parser.add_lightning_class_args(TopicModule, "model", subclass_mode=True)
         self.parser.add_lightning_class_args(CorpusDataModule, "data", subclass_mode=True)
         self._data: dict[str, tuple[CorpusDataModule, str]] = {}
-        self.runs = []
+        self.trials = []
         for corpus, topics, model in product(corpora, sizes, models):
             layers = [
                 {"model": "ContrastiveNTM", "trainer": recipe.get("trainer", {})},
@@ -91,14 +96,14 @@ class Plan:
             layers += [{"data": {"init_args": {"data_dir": str(data_root / corpus)}}}] if data_root else []
             layers += [{"trainer": limits or {}}]
             try:
-                self.runs += self._runs(corpus, model, layers, corpora[corpus].get("labels"), seeds)
+                self.trials += self._trials(corpus, model, layers, corpora[corpus].get("labels"), seeds)
             except ValueError as error:
                 raise InputError(f"Model {model!r} on corpus {corpus!r}: {error}") from None
-        control = self.study.control
-        self.runs += [
-            replace(run, model=control, key=f"{run.key}-untrained", trained=False)
-            for run in self.runs
-            if run.model == base
+        control = self.references.control
+        self.trials += [
+            replace(trial, model=control, key=f"{trial.key}-untrained", trained=False)
+            for trial in self.trials
+            if trial.model == base
         ]
 
     def instantiate(self, config: Namespace, seed: int) -> tuple[TopicModule, dict[str, Any]]:
@@ -106,12 +111,15 @@ class Plan:
         config = config.clone()
         config["model.init_args.seed"] = seed
         made = self.parser.instantiate_classes(config)
-        return made.model, {"devices": 1} | {name: made.trainer[name] for name in self._trainer_flags(config)}
+        flags = {name: made.trainer[name] for name in self._trainer_flags(config)}
+        if isinstance(flags.get("callbacks"), Callback):
+            flags["callbacks"] = [flags["callbacks"]]
+        return made.model, {"devices": 1} | flags
 
-    def _runs(
+    def _trials(
         self, corpus: str, name: str, layers: list[dict[str, Any]], labels: str | None, seeds: list[int]
-    ) -> list[Run]:
-        parts = [part for layer in layers for part in layer.items()]
+    ) -> list[Trial]:
+        parts = [part for layer in layers for part in with_published(layer).items()]
         config = self.parser.parse_args(
             [f"--{key}={part if isinstance(part, str) else json.dumps(part)}" for key, part in parts]
         )
@@ -122,6 +130,9 @@ class Plan:
         if flags["devices"] != 1:
             raise InputError("Each run takes one device. Start the command once for each, with --only.")
         model.check_fit(data.schema())
+        for callback in flags.get("callbacks", ()):
+            if isinstance(callback, BetaWarmStart):
+                callback.check(model)
         if distillation := getattr(model, "distillation", None):
             distillation.check_installed()
         classes = None if labels is None else list(map(str, data.column(labels)))
@@ -135,7 +146,8 @@ class Plan:
         )
         key = hashlib.sha256(identity.encode()).hexdigest()[:12]
         return [
-            Run(corpus, name, model.num_topics, seed, config, data, labels, f"{key}-{seed}") for seed in seeds
+            Trial(corpus, name, model.num_topics, seed, config, data, labels, f"{key}-{seed}")
+            for seed in seeds
         ]
 
     def _datamodule(self, config: Namespace, settings: str) -> tuple[CorpusDataModule, str]:

@@ -2,15 +2,19 @@
 
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from pydoc import locate
 from typing import Any, NoReturn
 
+import yaml
 from jsonargparse import Namespace
 from lightning.pytorch.cli import LightningArgumentParser
 
 import lightning_topics
 from lightning_topics.errors import InputError
+from lightning_topics.models.published import published_arguments
+from lightning_topics.storage.arguments import as_builtin
 
 _UNKNOWN_CLASS = re.compile(
     r"Subtypes: [^\n]*?<class '((?!NoneType)[\w.]+)'>[^\n]*\n\s*Errors:\n(?:[^\n]*NoneType[^\n]*\n)?"
@@ -27,6 +31,15 @@ _BOILERPLATE = (
 )
 
 
+def with_published(recipe: Any) -> Any:
+    """The recipe with `model: {published: CORPUS}` spelt out. Its `init_args` change those settings."""
+    match recipe:
+        case {"model": {"published": corpus, **model}}:
+            arguments = as_builtin(published_arguments(corpus)) | (model.get("init_args") or {})
+            return recipe | {"model": {"class_path": "ContrastiveNTM", **model, "init_args": arguments}}
+    return recipe
+
+
 class RecipeParser(LightningArgumentParser):
     """Knows the package's classes by short names, and raises InputError instead of printing its usage."""
 
@@ -37,6 +50,14 @@ class RecipeParser(LightningArgumentParser):
         if (folder := str(Path.cwd())) not in sys.path:
             sys.path.append(folder)
         super().__init__(*args, **kwargs)
+
+    def parse_string(self, *args: Any, **kwargs: Any) -> Namespace:
+        # jsonargparse has had two names for the first argument.
+        content, *rest = args or [kwargs.pop("content" if "content" in kwargs else "cfg_str")]
+        with suppress(yaml.YAMLError):  # the parser reports that itself
+            if (spelt := with_published(recipe := yaml.safe_load(content))) is not recipe:
+                content = yaml.safe_dump(spelt, sort_keys=False)
+        return super().parse_string(content, *rest, **kwargs)
 
     def error(self, message: str, ex: Exception | None = None) -> NoReturn:
         if unknown := _UNKNOWN_CLASS.search(message):

@@ -8,8 +8,8 @@ from scipy.stats import ttest_ind, ttest_rel
 
 from lightning_topics import BAT, WLDA, Scholar
 from lightning_topics.cli.compare import compare_command
-from lightning_topics.cli.compare_plan import Plan
 from lightning_topics.cli.main import main
+from lightning_topics.experiments.study import Study
 from tests.corpora import planted_texts
 
 PAPER = Path(__file__).parents[2] / "recipes/paper"
@@ -63,11 +63,11 @@ def test_the_table_summarises_the_runs_and_a_second_call_repeats_none(monkeypatc
 @pytest.mark.parametrize("kind", ["ContrastiveNTM", {"class_path": "BATM", "init_args": {"critic_steps": 1}}])
 def test_the_control_keeps_the_weights_of_its_start(kind):
     compare("--seeds", "0", "--max_epochs", "2", models={"base": {"model": kind}})
-    plan = Plan(Path("mine.yaml"), {"seeds": [0]}, limits={"max_epochs": 2})
-    start = plan.instantiate(plan.runs[0].config, 0)[0]
-    start.prepare(plan.runs[0].data, 0)
+    study = Study(Path("mine.yaml"), {"seeds": [0]}, limits={"max_epochs": 2})
+    start = study.instantiate(study.trials[0].config, 0)[0]
+    start.prepare(study.trials[0].data, 0)
     kept = []
-    for run in plan.runs:
+    for run in study.trials:
         fitted = dict(type(start).load_from_checkpoint(f"out/runs/{run.key}/model.ckpt").named_parameters())
         own = {name: value for name, value in start.named_parameters() if "critic" not in name}
         kept.append(all(torch.equal(value, fitted[name]) for name, value in own.items()))
@@ -76,8 +76,8 @@ def test_the_control_keeps_the_weights_of_its_start(kind):
 
 def test_each_model_gets_its_own_defaults():
     Path("mine.yaml").write_text(yaml.safe_dump(RECIPE, sort_keys=False))
-    plan = Plan(Path("mine.yaml"), {})
-    assert plan.instantiate(plan.runs[2].config, 1)[0].hparams == WLDA(9, seed=1).hparams
+    study = Study(Path("mine.yaml"), {})
+    assert study.instantiate(study.trials[2].config, 1)[0].hparams == WLDA(9, seed=1).hparams
 
 
 def test_changed_texts_or_settings_are_run_again():
@@ -118,6 +118,9 @@ def test_each_run_is_logged_to_wandb_when_asked(offline):
         ({"data": {"text_column": "body"}}, {}, "The columns are"),
         ({"data": {"test_fraction": 0}}, {}, "no test documents"),
         ({"model": "WLDA", "data": {"label_column": "theme"}}, {}, "uses no labels"),
+        ({"model": "Scholar", "trainer": {"callbacks": "ConstantBeta"}}, {}, "ConstantBeta has no effect"),
+        ({"model": {"label_weight": 2}}, {}, "`label_weight` has no effect"),
+        ({"model": {"published": "nips"}}, {}, "no settings for 'nips'"),
         ({"trainer": {"precision": "bf16-true"}}, {}, "bf16-mixed"),
         ({}, {"baseline": "LDA"}, "'LDA'. The valid ones"),
         ({}, {"test": "sign"}, "'paired', 'welch'"),
@@ -150,10 +153,10 @@ def published(tmp_path_factory):
 
 
 def test_the_published_recipes_hold_the_published_settings(published):
-    plan = Plan(PAPER / "table2.yaml", {}, ["SCHOLAR"], data_root=published)
-    assert [run.seed for run in plan.runs] == [0, 1, 2, 3, 4] * 4
-    for run, rate in zip(plan.runs[:10:5], (0.002, 0.001), strict=True):
-        model, flags = plan.instantiate(run.config, 0)
+    study = Study(PAPER / "table2.yaml", {}, ["SCHOLAR"], data_root=published)
+    assert [run.seed for run in study.trials] == [0, 1, 2, 3, 4] * 4
+    for run, rate in zip(study.trials[:10:5], (0.002, 0.001), strict=True):
+        model, flags = study.instantiate(run.config, 0)
         settings = model.hparams
         assert (type(model), settings["learning_rate"], settings["hidden_size"]) == (Scholar, rate, 300)
         assert (flags["max_epochs"], run.data.batch_size) == (500, 200)

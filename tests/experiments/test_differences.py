@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from scipy.stats import ttest_ind, ttest_rel
 from statsmodels.stats.multitest import multipletests
 
-from lightning_topics.analysis.stats.seed_tests import Study, differences, seed_difference, summarise
+from lightning_topics.analysis.stats.seed_tests import seed_difference
+from lightning_topics.experiments.differences import References, differences, summarise
 from lightning_topics.experiments.page import markdown
 
-STUDY = Study("base", "control")
+REFERENCES = References("base", "control")
 
 
 def runs(seeds=5):
@@ -46,20 +47,22 @@ def test_equal_scores_do_not_differ():
 
 def test_pairing_finds_a_gain_that_welchs_test_misses():
     for paired, verdict in (True, "better"), (False, "unclear"):
-        found = differences(runs(), STUDY._replace(paired=paired)).set_index(["against", "model", "score"])
+        found = differences(runs(), REFERENCES._replace(paired=paired)).set_index(
+            ["against", "model", "score"]
+        )
         assert found.verdict["base", "good", "npmi"] == verdict
         assert found.verdict["base", "broken", "perplexity"] == "worse"
 
 
 def test_the_correction_covers_every_model_and_score_but_the_time():
-    found = differences(runs(), STUDY).query("against == 'base' and score != 'seconds'")
+    found = differences(runs(), REFERENCES).query("against == 'base' and score != 'seconds'")
     assert len(found) == 4
     np.testing.assert_allclose(found.p_adjusted, multipletests(found.p_value, method="holm")[1])
 
 
 def test_a_failed_run_takes_its_seed_out_of_the_pairs():
     table = runs()
-    found = differences(table.drop(index=6), STUDY).iloc[0]
+    found = differences(table.drop(index=6), REFERENCES).iloc[0]
     base, good = np.delete(table.npmi.to_numpy().reshape(4, 5), 1, 1)[:2]
     assert (found.seeds, found.p_value) == (4, pytest.approx(ttest_rel(good, base).pvalue))
 
@@ -72,6 +75,6 @@ def test_a_failed_run_takes_its_seed_out_of_the_pairs():
     ],
 )
 def test_the_verdict_names_a_model_that_learned_nothing(seeds, said):
-    found = differences(runs(seeds), STUDY)
-    page = markdown(summarise(runs(seeds), found, STUDY), found, STUDY)
+    found = differences(runs(seeds), REFERENCES)
+    page = markdown(summarise(runs(seeds), found, REFERENCES), found, REFERENCES)
     assert all(sentence in page for sentence in said)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.evaluation import align_topics, document_scores, perplexity
-from lightning_topics.analysis.stats.seed_tests import SETTING
 from lightning_topics.data.corpus_module import CorpusDataModule
+from lightning_topics.experiments.differences import SETTING
 from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
 from lightning_topics.models.topic_module import TopicModule
 
