@@ -1,0 +1,5 @@
+"""The parser that `ranks` uses."""
+
+from lightning_topics.experiments.recipes import RecipeParser
+
+__all__ = ["RecipeParser"]
