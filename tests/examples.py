@@ -24,17 +24,24 @@ def commands(code):
     return [shlex.split(line.removesuffix("&"), comments=True) for line in lines]
 
 
-def run_examples(page, recipes):
-    """In the working folder, which gets the files that the examples read."""
+def run_examples(page, recipes, upgrade=str):
+    """In the working folder, which gets the files that the examples read. Return the names that they set.
+
+    `upgrade` is applied to each example's code first.
+    """
     shutil.copytree(recipes, "recipes")
     columns = {"party": ["left", "right"] * 16, "year": range(1990, 2022), "author": list("abcd") * 8}
     pd.DataFrame({"text": planted_texts(32), **columns}).to_csv("posts.csv", index=False)
     pd.read_csv("posts.csv").rename(columns={"year": "date"}).to_csv("tweets.csv", index=False)
     pd.DataFrame({"text": planted_texts(32)[:8]}).to_csv("new-posts.csv", index=False)
-    fit_quietly(ContrastiveNTM(4), TextDataModule("posts.csv"), max_epochs=5).save_checkpoint("model.ckpt")
+    if "model.ckpt" in page.read_text("utf-8"):
+        fit_quietly(ContrastiveNTM(4), TextDataModule("posts.csv"), max_epochs=1).save_checkpoint(
+            "model.ckpt"
+        )
 
     names = {}
-    for language, code in fences(page, "python", "sh", "yaml"):
+    for language, written in fences(page, "python", "sh", "yaml"):
+        code = upgrade(written)
         if language == "python":
             exec(code, names)
         elif language == "yaml":
@@ -46,3 +53,4 @@ def run_examples(page, recipes):
                     main(arguments + ["--trainer.max_steps=2"] * trains)
                 except SystemExit as stop:  # as help ends
                     assert not stop.code
+    return names

@@ -12,6 +12,8 @@ from tests.stored import DATED, FIXTURES, NEW, TABLE, outputs
 
 MODELS_3 = FIXTURES / "format-3-9820385/models"
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*opened as a ContrastiveClusters")
+
 
 @pytest.mark.parametrize(
     "path", sorted(FIXTURES.glob("format-*/*.ckpt")), ids=lambda path: f"{path.parent.name}/{path.stem}"
@@ -32,6 +34,19 @@ def test_either_network_of_format_3_gives_what_it_gave(path):
         model = load(path, embeddings=embeddings)
         assert model.top_words(3) == expected["words"]
         assert model.transform(texts).flatten().tolist() == pytest.approx(expected["numbers"], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [("halves", lt.ContrastiveClusters(4)), ("autoencoder", lt.ContrastiveNTM(4, hidden_size=4))],
+)
+def test_either_network_of_format_3_resumes_as_its_own_class(name, model, make_trainer):
+    data, path, trainer = lt.TextDataModule(TABLE), MODELS_3 / f"{name}.ckpt", make_trainer(max_epochs=3)
+    assert type(lt.TopicModel.load(path).model_) is type(model)
+    trainer.fit(model, data, ckpt_path=path)
+    assert trainer.optimizers[0].state[next(model.parameters())]["step"] == 3
+    with pytest.raises(lt.InputError, match=f"holds a {type(model).__name__}, not a WLDA"):
+        make_trainer().predict(lt.WLDA(4), data, ckpt_path=path)
 
 
 def test_a_stored_model_with_embeddings_and_a_stored_projection_give_what_they_gave():
