@@ -60,8 +60,8 @@ def told_apart(columns: Sequence[Any], wanted: Sequence[str]) -> list[Any]:
         names.append(name)
     for name in times:
         if times[name] > 1 and names_found([name], wanted or ["text"]):
-            own = [new for old, new in zip(columns, names, strict=True) if old == name]
-            raise InputError(f"The header repeats {listing([name])}. Name those columns as {listing(own)}.")
+            apart = [new for old, new in zip(columns, names, strict=True) if old == name]
+            raise InputError(f"The header repeats {listing([name])}. Name those columns as {listing(apart)}.")
     return names
 
 

@@ -46,7 +46,7 @@ def read_all(files: Sequence[Path], home: Path, request: Request) -> Iterator[pd
             place = {"file": name} | ({"folder": name.rpartition("/")[0]} if nested else {})
             for content in _mails(file):
                 try:
-                    record = _record(message_from_bytes(content, policy=policy.default), request)  # type: ignore[arg-type]
+                    record = _record(message_from_bytes(content, policy=policy.default), request)
                 except Exception:  # the parser raises errors of every type for a damaged header
                     counts["mails that cannot be read"] += 1
                     continue

@@ -52,7 +52,7 @@ def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
         days, notices = _days(path), 0
         users = days[0].parent.parent / "users.json"
         with read_as(path, "Slack's export"):
-            people = {user.get("id"): _name(user) for user in _loaded(users)} if users.is_file() else {}
+            people = {user["id"]: _name(user) for user in _loaded(users)} if users.is_file() else {}
         for day in days:
             with read_as(day, "a day of Slack's export"):
                 messages = [_record(one, day.parent.name, people, request) for one in _loaded(day)]

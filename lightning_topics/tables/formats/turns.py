@@ -28,7 +28,9 @@ _FIELDS = regex.compile(
     r"(?i)(?:title|abstract|subject|body|text|date|time|id|from|to|cc|sent|authors?|name|rating|score|review"
     r"|comments?|summary|description|keywords|tags|url|link|source|year|status|category|location|place|duration"
     r"|topic|agenda|attendees|participants|speakers|present|transcript|pros|cons|problem|solution|ingredients"
-    r"|titel|titre|t[ií]tulo|autor|auteur|datum|fecha|betreff|objet|asunto)"
+    r"|actions?|decisions?|results?|findings?|background|methods?|conclusions?|message|content|feedback"
+    r"|organi[sz]ation|x-.*|reply-to|e-?mail|phone|fax|address|titel|titre|t[ií]tulo|autor|auteur|datum"
+    r"|fecha|betreff|objet|asunto)"
 )
 _ASIDES = regex.compile(
     r"(?i)(?:notes?|update|edit|re|fwd?|rt|ps|p\.s\.|tip|example|error|warning|info|debug|breaking|video|watch"
@@ -45,9 +47,11 @@ ROLE = regex.compile(
 # What the transcriber adds: [laughs], (inaudible 00:12:40), [00:12:40].
 _NOT_SPOKEN = regex.compile(
     r"(?i)\s*(?:\[[^\[\]\n]{1,40}\](?!\()|[(#]\d\d?(?::\d\d){1,2}(?:[.,-]\d+)?[)#]|♪+"
+    r"|(?m:^.{1,60} (?:started|stopped) transcription$|^Transcribed by \S+$)"
     r"|\((?:laugh|chuckl|sigh|cough|pause|long pause|silence|inaudible|unclear|unintelligible|crosstalk"
     r"|applause|music|lacht|rires?|risas?)[^()\n]{0,20}\))"
 )
+_FULL_NAME = regex.compile(r"\p{Lu}[\p{L}.'’-]*,?(?: [\p{L}.'’-]+){0,3} \p{Lu}[\p{L}'’-]+")
 _FEWEST_TURNS = 4
 _MOST_OPENING_LINES = 30
 
@@ -75,25 +79,23 @@ def labelled(line: str) -> Turn | None:
 
 
 def speakers_among(labels: Iterable[Turn]) -> set[str]:
-    """None unless most turns are by someone who speaks again, and no label is a record's field."""
-    labels = list(labels)
-    times = Counter(turn.speaker for turn in labels)
-    again = {name for name, count in times.items() if count > 1}
-    worded = {turn.speaker for turn in labels if not turn.text or regex.search(r"\p{L}", turn.text)}
-    if (
-        any(map(_FIELDS.fullmatch, again))
-        or again - worded
-        or 2 * sum(map(times.__getitem__, again)) < len(labels)
-    ):
+    """None unless most turns are by someone who speaks again, and few labels are a record's fields."""
+    given = list(labels)
+    worded = {turn.speaker for turn in given if not turn.text or regex.search(r"\p{L}", turn.text)}
+    labels = [turn for turn in given if turn.speaker in worded and not _FIELDS.fullmatch(turn.speaker)]
+    times = Counter(turn.speaker for turn in given)
+    again = {turn.speaker for turn in labels if times[turn.speaker] > 1}
+    talk, repeated = sum(map(times.__getitem__, again)), sum(count for count in times.values() if count > 1)
+    if 2 * talk < len(labels) or talk < 0.8 * repeated:
         return set()
     forms = {(bool(turn.start), bool(turn.text)) for turn in labels if turn.speaker in again}
-    alike = {turn.speaker for turn in labels if (bool(turn.start), bool(turn.text)) in forms} & worded
-    return again | {name for name in alike if not name[0].islower() and not _FIELDS.fullmatch(name)}
+    alike = {turn.speaker for turn in labels if (bool(turn.start), bool(turn.text)) in forms}
+    return again | {name for name in alike if not name[0].islower()}
 
 
 def transcript(text: str) -> Transcript | None:
     """None for any other text."""
-    lines = [line.strip() for line in text.replace("\xa0", " ").splitlines()]
+    lines = _with_colons([line.strip() for line in text.replace("\xa0", " ").splitlines()])
     filled = [place for place, line in enumerate(lines) if line]
     if not any(labelled(lines[place]) for place in filled[:_MOST_OPENING_LINES]):
         return None
@@ -113,13 +115,25 @@ def transcript(text: str) -> Transcript | None:
     return Transcript(turns, opening) if opening <= _MOST_OPENING_LINES else None
 
 
+def _with_colons(lines: list[str]) -> list[str]:
+    """Where nearly every other line is a bare name, as in a table of speakers and their words."""
+    filled = [line for line in lines if line]
+    repeated = (line for line, count in Counter(filled).items() if count > 1 and len(line) < 50)
+    names = {line for line in repeated if _FULL_NAME.fullmatch(line) or ROLE.fullmatch(line)}
+    named = [line in names for line in filled]
+    if sum(named) < max(2 * _FEWEST_TURNS, len(filled) / 3) or any(map(all, pairwise(named))):
+        return lines
+    return [f"{line}:" if line in names else line for line in lines]
+
+
 def _take_turns(labels: dict[int, Turn], lines: list[str]) -> bool:
     """A few labels among many lines may be chance, unless they have times or name parts in an interview."""
     names = [turn.speaker for turn in labels.values()]
     if 2 * sum(bool(turn.start) for turn in labels.values()) > len(names):
         return True
     paragraphs = sum(bool(line) and not above for above, line in pairwise(["", *lines]))
-    dense = 4 * len(names) >= sum(map(bool, lines)) or len(names) / 2 <= paragraphs <= 2 * len(names)
+    longest = 10 if all(map(_FULL_NAME.fullmatch, names)) else 4  # lines, in the average turn
+    dense = longest * len(names) >= sum(map(bool, lines)) or len(names) / 2 <= paragraphs <= 2 * len(names)
     changes = sum(one != other for one, other in pairwise(names))
     return 3 * changes >= len(names) and (
         dense or 4 * sum(bool(ROLE.fullmatch(n)) for n in names) > len(names)

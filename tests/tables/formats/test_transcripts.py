@@ -41,8 +41,15 @@ def test_a_row_for_each_turn(tmp_path, name, opening, form):
     assert table["start"].is_unique == ("{at}" in form or ":{n}" in form or "{n}:" in form)
 
 
+def test_names_alone_on_their_lines(tmp_path):
+    speakers = ["Ann Ash", "Bo de Birch", "Speaker 3"] * 4
+    content = talk("{who}\n{said}\n", speakers) + "Ann Ash stopped transcription"
+    table, texts, _ = read(written(tmp_path / "a.txt", content))
+    assert (texts, table["speaker"].tolist()) == (SAID, speakers)
+
+
 def test_a_turn_keeps_its_later_lines(tmp_path):
-    later = "\nNote: it rained\nAround 9:30\n9:30 is late"
+    later = "\nAction: ask\nAction: wait\nNote: it rained\nAround 9:30\n9:30 is late"
     content = talk("{who}: {said}\n").replace("\n", f"{later}\n", 1)
     assert read(written(tmp_path / "a.txt", content))[1] == [SAID[0] + later, *SAID[1:]]
 
