@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 from ncpd_common import TWEETS_HELP, fit
+from topic_loss import matched_topics
 
 import lightning_topics as lt
 from lightning_topics.figures.printing import comparison_figure, profile_figure, save_figure
-from lightning_topics.hierarchy.functional.topic_loss import matched_topics
 
 RANKS = (7, 4, 2)
 METHODS = {"Neural NCPD": lt.NeuralNCPD, "Standard HNCPD": lt.StandardHNCPD, "HNTF-1": lt.HNTF}

@@ -8,9 +8,9 @@ from functools import partial
 
 import numpy as np
 from ncpd_common import fit, listed, print_header, print_row
+from topic_loss import matched_topics, topic_loss
 
 import lightning_topics as lt
-from lightning_topics.hierarchy.functional.topic_loss import matched_topics, topic_loss
 
 RANKS = (7, 4, 2)
 NOISES = (0.1, 0.4)

@@ -33,10 +33,11 @@ def ranks_command(args: list[str]) -> None:
 
     advice = advise_ranks(data or TensorDataModule(source, absent=absent or "zero"), **given, progress=True)
     rows = [[str(rank), *(f"{score:.4f}" for score in scores)] for rank, *scores in advice.table.itertuples()]
-    print_table(["Rank", "Fitted error", "Held-out error", "Agreement"], rows)
-    print(f"Suggested: --model.ranks [{','.join(map(str, advice.ranks))}]")
+    score, flag = ("deviance", " --model.loss poisson") if given["loss"] == "poisson" else ("error", "")
+    print_table(["Rank", f"Fitted {score}", f"Held-out {score}", "Agreement"], rows)
+    print(f"Suggested: --model.ranks [{','.join(map(str, advice.ranks))}]{flag}")
     if advice.ranks[0] == given["max_rank"]:
-        print("The held-out error was still falling. Raise --max_rank to look further.")
+        print(f"The held-out {score} was still falling. Raise --max_rank to look further.")
     with written_whole(out) as draft:
         advice.figure().write_html(draft)
     print(f"Plot: {out}")

@@ -75,16 +75,17 @@ def rank_figure(table: pd.DataFrame, ranks: Sequence[int]) -> "Figure":
     """The errors and the agreement at each rank, from the table of `advise_ranks`. Lines mark `ranks`."""
     from plotly.subplots import make_subplots
 
+    score = "deviance" if "val_deviance" in table else "error"
     figure = make_subplots(2, 1, shared_xaxes=True, vertical_spacing=0.06)
     for row, column, name in (
-        (1, "train_error", "fitted entries"),
-        (1, "val_error", "held-out entries"),
+        (1, f"train_{score}", "fitted entries"),
+        (1, f"val_{score}", "held-out entries"),
         (2, "agreement", "agreement"),
     ):
         figure.add_scatter(x=table.index, y=table[column], name=name, showlegend=row == 1, row=row, col=1)
     for rank in ranks:
         figure.add_vline(rank, line_dash="dot", line_color="grey")
-    figure.update_yaxes(title_text="relative error", row=1)
+    figure.update_yaxes(title_text=f"relative {score}", row=1)
     figure.update_yaxes(title_text="agreement between starts", range=[0, 1.05], row=2)
     figure.update_xaxes(title_text="rank", dtick=1, row=2)
     title = f"Suggested ranks: {', '.join(map(str, ranks))}"

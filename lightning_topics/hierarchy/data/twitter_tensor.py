@@ -8,7 +8,7 @@ from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.data.labelled_tensor import LabelledTensor
-from lightning_topics.hierarchy.data.text_tensor import TextTensorDataModule
+from lightning_topics.hierarchy.data.text_tensor import TextTensorDataModule, Weighting
 from lightning_topics.text.regexes import SPLIT_LINK
 
 # Each candidate's accounts, the Democrats first.
@@ -28,7 +28,7 @@ _WORDS: dict[str, Any] = {"stop_words": ["rt", "mt"], "min_df": 1, "max_words": 
 
 
 class TwitterTensorDataModule(TextTensorDataModule):
-    """Eight candidates × ten 30-day bins from 1 February 2016 × words, in tf-idf, from tweets you supply.
+    """Eight candidates × ten 30-day bins from 1 February 2016 × words, from tweets you supply.
 
     Links, @handles and retweet marks are removed. Other authors and other dates are set aside, and a
     candidate without tweets is left out; each is reported.
@@ -42,6 +42,7 @@ class TwitterTensorDataModule(TextTensorDataModule):
         encoding: of a text file.
         separator: of a CSV file; found from its first rows when None.
         val_fraction: the part of the tensor's cells that is held out to validate on.
+        weighting: "tfidf", as published, or "counts".
     """
 
     _campaign = True
@@ -56,6 +57,7 @@ class TwitterTensorDataModule(TextTensorDataModule):
         encoding: str = "utf-8",
         separator: str | None = None,
         val_fraction: float = 0.0,
+        weighting: Weighting = "tfidf",
     ) -> None:
         super().__init__(
             source,
@@ -63,6 +65,7 @@ class TwitterTensorDataModule(TextTensorDataModule):
             group_column,
             time_column,
             date_format=date_format,
+            weighting=weighting,
             encoding=encoding,
             separator=separator,
             val_fraction=val_fraction,

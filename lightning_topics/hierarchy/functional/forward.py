@@ -57,6 +57,11 @@ def link_products(links: Sequence[Tensor]) -> list[Tensor]:
     return list(accumulate(links, torch.matmul))
 
 
+def mixing_matrices(links: Sequence[Tensor], weights: Sequence[Tensor]) -> list[Tensor]:
+    """S¹, A²S², A²A³S³, …: each level's components as combinations of A¹'s columns."""
+    return [weights[0], *map(torch.bmm, link_products(links), weights[1:])]
+
+
 def explained(tensor: DataTensor, rows: Sequence[Tensor], gram: Tensor, mixing: Sequence[Tensor]) -> Tensor:
     """Σₗ (1 − ‖X − ⟦A₁¹C₁ˡ, …, Aₘ¹Cₘˡ⟧‖² / ‖X‖²) for each start, from each level's C (batch, r₁, r).
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from lightning_topics.hierarchy.functional.masked import MaskedTensor, by_phase, in_order, times_grams
-from lightning_topics.hierarchy.functional.tensors import Contractible, KruskalTensor, product
+from lightning_topics.hierarchy.functional.tensors import Contractible, KruskalTensor, Measured, product
 
 # Keeps a column alive when an update would empty it. Columns have norms near 1.
 _FLOOR = 1e-10
@@ -36,7 +36,7 @@ def nmf(
 
 
 def random_factors(
-    tensor: Contractible, rank: int, starts: int, generator: torch.Generator, like: Tensor
+    tensor: Measured, rank: int, starts: int, generator: torch.Generator, like: Tensor
 ) -> list[Tensor]:
     """Peaked factors, the same on any device and in any dtype. Flat ones would all chase one component."""
     length = (tensor.squared_norm**0.5 / rank) ** (1 / len(tensor.shape))

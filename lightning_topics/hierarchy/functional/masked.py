@@ -61,15 +61,34 @@ class MaskedTensor:
             rows = by_phase(factors[mode], term.shape[mode])
             return (rows.mT @ rows).flatten(2).mT.index_select(1, upper).mT
 
-        tables = [[pairs(mode, term) for mode in range(len(factors))] for term in self._terms]
-        sweeps = [term.sweep(table) for term, table in zip(self._terms, tables, strict=True)]
-        for place, ((mode, grams), *listed) in enumerate(zip(*sweeps, strict=True), start=1):
-            for _, own in listed:
-                grams = own + grams[:, torch.arange(own.shape[1], device=device) % grams.shape[1]]
+        for mode, grams in self._sweep_mask(pairs):
             yield mode, grams.mT.index_select(1, mirrored.flatten()).mT.unflatten(2, (rank, rank))
-            if place < len(factors):
+
+    def row_sums(self, factors: list[Tensor]) -> Iterator[tuple[int, Tensor]]:
+        """As `sweep`, of the mask: Σ W[i, j, k] bⱼ ∘ cₖ for each row i."""
+
+        def folded(mode: int, term: DataTensor) -> Tensor:
+            return by_phase(factors[mode], term.shape[mode]).sum(2)
+
+        for mode, sums in self._sweep_mask(folded):
+            yield mode, _repeated_rows(sums, self.shape[mode])
+
+    def _sweep_mask(self, columns: Callable[[int, DataTensor], Tensor]) -> Iterator[tuple[int, Tensor]]:
+        """Each mode with W's MTTKRP. `columns` gives a mode's factor, folded to the size of a term of W."""
+        tables = [[columns(mode, term) for mode in range(len(self.shape))] for term in self._terms]
+        sweeps = [term.sweep(table) for term, table in zip(self._terms, tables, strict=True)]
+        for place, ((mode, result), *listed) in enumerate(zip(*sweeps, strict=True), start=1):
+            for _, own in listed:
+                result = own + _repeated_rows(result, own.shape[1])
+            yield mode, result
+            if place < len(self.shape):
                 for term, table in zip(self._terms, tables, strict=True):
-                    table[mode] = pairs(mode, term)
+                    table[mode] = columns(mode, term)
+
+
+def _repeated_rows(rows: Tensor, size: int) -> Tensor:
+    """(starts, period, width) as (starts, size, width)."""
+    return rows[:, torch.arange(size, device=rows.device) % rows.shape[1]]
 
 
 class _Energy(torch.autograd.Function):

@@ -1,7 +1,7 @@
 """Which entries of a tensor are observed, and holding some of them out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import torch
@@ -62,11 +62,18 @@ class Observed:
         """For each mode, the indices whose slice has no observed entry."""
         if self.complete:
             return [[] for _ in self.shape]
+        return [(counts == 0).nonzero().flatten().tolist() for counts in self._slice_counts()]
+
+    def count(self) -> int:
+        """The number of observed cells."""
+        return math.prod(self.shape) if self.complete else int(next(self._slice_counts()).sum())
+
+    def _slice_counts(self) -> Iterator[Tensor]:
+        """For each mode, the number of observed cells in each slice."""
         phases = [
             torch.arange(size) % period for size, period in zip(self.shape, self.tile.shape, strict=True)
         ]
         repeats = [phase.bincount() for phase in phases]
-        result = []
         for mode, phase in enumerate(phases):
             counts = self.tile.movedim(mode, 0)
             for other in reversed([*repeats[:mode], *repeats[mode + 1 :]]):
@@ -74,8 +81,7 @@ class Observed:
             counts = counts[phase]
             if self.listed is not None:
                 counts.index_add_(0, self.listed.indices()[mode], self.listed.values().long())
-            result.append((counts == 0).nonzero().flatten().tolist())
-        return result
+            yield counts
 
     def _within(self, pattern: Tensor) -> "Observed":
         """Only the cells on which the repeated `pattern` is true."""

@@ -1,14 +1,13 @@
 """Where Neural NCPD's starts come from. A start is, for each mode, the chain A¹, A², …"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
 
 from lightning_topics.hierarchy.functional.hals import nmf
-from lightning_topics.hierarchy.functional.ncpd import race
 from lightning_topics.hierarchy.functional.nnls import nnls
-from lightning_topics.hierarchy.functional.tensors import Contractible, product
+from lightning_topics.hierarchy.functional.tensors import product
 
 Chains = list[list[Tensor]]
 """chains[mode][level] is (starts, rows, rank)."""
@@ -18,7 +17,7 @@ _SWEEPS = 10
 
 
 def starting_chains(
-    tensor: Contractible,
+    rough_fits: Callable[[int, int, torch.Generator], Sequence[Tensor]],
     flat: Sequence[Tensor],
     ranks: Sequence[int],
     starts: int,
@@ -27,10 +26,11 @@ def starting_chains(
     """One start that merges similar components, half from direct NCPDs, and the rest from greedy NMFs.
 
     Every column has entries of mean square 1, so that one step size suits modes of any size.
+    `rough_fits` takes a rank and a number of starts, and gives each mode's (starts, size, rank) factor.
     """
     groups = [_merged(flat, ranks)]
     if direct := starts // 2:
-        groups.append(_direct(tensor, ranks, direct, generator, flat[0]))
+        groups.append(_direct([rough_fits(rank, direct, generator) for rank in ranks]))
     if greedy := starts - 1 - direct:
         groups.append([_greedy(factor, ranks, greedy, generator) for factor in flat])
     return [
@@ -60,11 +60,8 @@ def _merged(flat: Sequence[Tensor], ranks: Sequence[int]) -> Chains:
     return [[factor @ links[0], *links[1:]] for factor in flat]
 
 
-def _direct(
-    tensor: Contractible, ranks: Sequence[int], starts: int, generator: torch.Generator, like: Tensor
-) -> Chains:
-    """An NCPD at each rank, each one's factors expressed in those of the level before."""
-    fits = [race(tensor, rank, starts, generator, like) for rank in ranks]
+def _direct(fits: Sequence[Sequence[Tensor]]) -> Chains:
+    """From an NCPD at each rank, each one's factors expressed in those of the level before."""
     chains = []
     for loadings, *coarser in zip(*fits, strict=True):
         chains.append([loadings])

@@ -16,11 +16,15 @@ from torch.utils.checkpoint import checkpoint
 _BLOCK_FIBRES = 2**14
 
 
-class Contractible(Protocol):
-    """What alternating least squares needs from a tensor X."""
+class Measured(Protocol):
+    """What a random start needs from a tensor X."""
 
     shape: tuple[int, ...]
     squared_norm: float
+
+
+class Contractible(Measured, Protocol):
+    """What alternating least squares needs from a tensor X."""
 
     def sweep(self, factors: list[Tensor]) -> Iterator[tuple[int, Tensor]]:
         """Each mode with its MTTKRP, X₍ₘ₎ (⊙ of the other factors): (starts, size, rank).
@@ -214,7 +218,7 @@ def product(terms: Sequence[Tensor], without: int | None = None) -> Tensor:
     return math.prod(rest, start=first)
 
 
-class _Rows(NamedTuple):
+class SparseRows(NamedTuple):
     """A CSR matrix. `embedding_bag` multiplies it faster than torch.sparse does, on any device."""
 
     indices: Tensor
@@ -231,8 +235,8 @@ class _Rows(NamedTuple):
 class _SparseMatrix(NamedTuple):
     """M as two functions: rows(T) = M T and columns(T) = Mᵀ T."""
 
-    rows: _Rows
-    columns: _Rows
+    rows: SparseRows
+    columns: SparseRows
 
     @staticmethod
     def of(rows: Tensor, columns: Tensor, weights: Tensor | None, width: int) -> "_SparseMatrix":
@@ -240,8 +244,8 @@ class _SparseMatrix(NamedTuple):
         order = columns.argsort(stable=True)
         across, down = rows.bincount(), columns.bincount(minlength=width)
         return _SparseMatrix(
-            _Rows(columns.int(), (across.cumsum(0) - across).int(), weights),
-            _Rows(
+            SparseRows(columns.int(), (across.cumsum(0) - across).int(), weights),
+            SparseRows(
                 rows[order].int(), (down.cumsum(0) - down).int(), None if weights is None else weights[order]
             ),
         )

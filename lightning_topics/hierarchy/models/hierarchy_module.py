@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any, Self
 
 import pandas as pd
@@ -26,7 +27,9 @@ from lightning_topics.hierarchy.functional.tensors import DataTensor, SplitTenso
 from lightning_topics.hierarchy.models.refusals import (
     check_size,
     checked_ranks,
+    default_of,
     refuse_dense,
+    refuse_idle_arguments,
     refuse_tuning,
     warn_of_unobserved,
 )
@@ -38,6 +41,7 @@ from lightning_topics.models.checkpoint import (
 )
 from lightning_topics.models.checkpoint_io import use_whole_checkpoints
 from lightning_topics.models.guards import refuse_half_precision
+from lightning_topics.storage.arguments import as_builtin
 from lightning_topics.storage.checkpoint_formats import migrate
 from lightning_topics.text.words.tokenizer import Tokenize
 
@@ -51,12 +55,14 @@ class HierarchyModel(LightningModule):
     `training_step` and `configure_optimizers`; for the others, `fit` ends after one step.
     """
 
-    def __init__(self, ranks: Sequence[int], starts: int) -> None:
+    def __init__(self, ranks: Sequence[int], starts: int, seed: int | None) -> None:
         super().__init__()
         self.ranks = checked_ranks(ranks)
         if not isinstance(starts, int) or starts < 1:
             raise InputError(f"starts={starts!r} must be a whole number, 1 or more.")
-        self.starts = starts
+        if not (seed is None or (isinstance(seed, Integral) and 0 <= seed < 2**63)):
+            raise InputError(f"seed={seed!r} must be a whole number from 0 to 2⁶³ − 1, or None.")
+        self.starts, self.seed = starts, seed
         # Lightning counts steps, saves checkpoints and runs DDP only for a model with something to optimise.
         self.idle = nn.Parameter(torch.zeros(()))
         # The data's shape, norm, names, labels, kind of holes and text coding, and the errors.
@@ -71,6 +77,19 @@ class HierarchyModel(LightningModule):
     def decompose(self, tensor: DataTensor, generator: torch.Generator) -> None:
         """Do all that needs no gradient. The tensor has unit norm."""
         raise NotImplementedError
+
+    def idle_arguments(self) -> dict[str, str]:
+        """The arguments that can have no effect at these ranks, each with the reason."""
+        return {}
+
+    def scores(self, observed: Observed) -> dict[str, list[float]]:
+        """Each level's scores on these entries, by the name under which they are logged."""
+        tensor = self.placed(observed)
+        return {"error": [level.relative_error(tensor) for level in self.levels()]}
+
+    def place_slices(self, level: Level, observed: Observed, mode: int) -> Tensor:
+        """The rows of that mode's factor that fit these slices best."""
+        return level.project(observed, mode)
 
     def levels(self) -> list[Level]:
         """The approximations of the tensor of unit norm, in any order of columns."""
@@ -120,8 +139,8 @@ class HierarchyModel(LightningModule):
     def project(self, tensor: Any, mode: int | str = 0, level: int = 0) -> Tensor:
         """(new indices, ranks[level]): the rows that `factors(level)[mode]` would have for new slices.
 
-        Each is the nonnegative least-squares fit of its slice's observed entries, with the core and the other
-        factors fixed. A slice that has none gives NaN.
+        Each is the best nonnegative fit to its slice's observed entries, by the model's own loss, with the
+        core and the other factors fixed. A slice that has none gives NaN.
 
         Args:
             tensor: what `TensorDataModule` takes, or a DataModule. Its other modes are matched to the fitted
@@ -191,7 +210,10 @@ class HierarchyModel(LightningModule):
         if data.text_coding:
             self._tokenizer = data.text_coding.preprocessing.tokenizer
         if not self._fit:
-            seed = self.trainer.strategy.broadcast(int(torch.randint(2**62, ())))
+            refuse_idle_arguments(self, self.idle_arguments())
+            # So `seed=n` gives the fit that follows torch.manual_seed(n).
+            source = None if self.seed is None else torch.Generator().manual_seed(int(self.seed))
+            seed = self.trainer.strategy.broadcast(int(torch.randint(2**62, (), generator=source)))
             tensor = self.placed(train)
             with torch.inference_mode():  # spares each tiny operation some bookkeeping
                 self.decompose(tensor, torch.Generator().manual_seed(seed))
@@ -226,19 +248,18 @@ class HierarchyModel(LightningModule):
             self.log("train/loss", losses.detach().min(), batch_size=1)
 
     def on_train_epoch_end(self) -> None:
-        self._measure()
-        self._log_errors("train", self._fit["errors"])
+        self._log_scores("train", self._measure())
         # Lightning's validation loop would miss the end of a fit that max_steps stops within an epoch.
         if self._data().val_fraction:
-            self._log_errors("val", self._errors_against(self._data().splits["val"]))
+            self._log_scores("val", self.scores(self._data().splits["val"]))
 
     def validation_step(self, batch: Observed, batch_idx: int) -> None:
         # With nothing held out, a fit would only repeat its training errors.
         if self.trainer.state.fn != "fit" or self._data().val_fraction:
-            self._log_errors("val", self._errors_against(batch))
+            self._log_scores("val", self.scores(batch))
 
     def test_step(self, batch: Observed, batch_idx: int) -> None:
-        self._log_errors("test", self._errors_against(batch))
+        self._log_scores("test", self.scores(batch))
 
     def predict_step(self, batch: Any, batch_idx: int) -> Tensor:
         """`project` at level 0, of the mode in which the data is new."""
@@ -248,11 +269,6 @@ class HierarchyModel(LightningModule):
     def teardown(self, stage: str) -> None:
         self._placed = {}
 
-    @torch.no_grad()
-    def _errors_against(self, observed: Observed) -> list[float]:
-        tensor = self.placed(observed)
-        return [level.relative_error(tensor) for level in self.levels()]
-
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         if self._placed and self.trainer.state.fn == "fit" and self._measured_at != self.global_step:
             self._measure()  # within an epoch, the stored errors lag behind the weights
@@ -261,12 +277,10 @@ class HierarchyModel(LightningModule):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         migrate(checkpoint)
-        for name, own in (
-            ("ranks", list(self.ranks)),
-            ("starts", self.starts),
-            ("mode", self.hparams.get("mode")),
-        ):
-            if (saved := checkpoint["hyper_parameters"].get(name)) != own:
+        given, stored = as_builtin(dict(self.hparams)), checkpoint["hyper_parameters"]
+        given["ranks"] = list(self.ranks)
+        for name in ("ranks", "starts", "mode", "loss"):
+            if (saved := stored.get(name, default_of(self, name))) != (own := given.get(name)):
                 raise InputError(f"The checkpoint was fitted with {name}={saved}, not {own}. Use the same.")
 
     # As part of the weights, because those are all that a spawned process hands back to its parent.
@@ -312,29 +326,35 @@ class HierarchyModel(LightningModule):
 
     def lay_out(self, observed: Observed, norm: float) -> DataTensor:
         """This process's part of the entries / norm, which contracts like the whole."""
-        strategy, parts = self.trainer.strategy, self.trainer.world_size
+        parts = self.trainer.world_size
 
         def own_part(values: Tensor, scale: float, long: int) -> DataTensor:
             part = lay_out(values, scale, long, like=self.idle, part=self.global_rank, parts=parts)
-            if parts == 1:
-                return part
-            return SplitTensor(part, parts, lambda value: strategy.reduce(value, reduce_op="sum"), self.idle)
+            return part if parts == 1 else SplitTensor(part, parts, self._add_up, self.idle)
 
         return laid_out(observed, norm, own_part)
 
-    def _measure(self) -> None:
-        errors = self._errors_against(self._data().splits["train"])
-        if not (math.isfinite(sum(errors)) and all(weight.isfinite().all() for weight in self.parameters())):
+    def _add_up(self, value: Tensor) -> Tensor:
+        """The sum over the processes."""
+        return self.trainer.strategy.reduce(value, reduce_op="sum")
+
+    def _measure(self) -> dict[str, list[float]]:
+        """The scores on the fitted entries, which are also kept for the checkpoint."""
+        scores = self.scores(self._data().splits["train"])
+        finite = math.isfinite(sum(map(sum, scores.values())))
+        if not (finite and all(weight.isfinite().all() for weight in self.parameters())):
             raise FloatingPointError(
                 f"The fit is not finite by step {self.global_step}. Lower learning_rate."
             )
-        self._fit["errors"], self._measured_at = errors, self.global_step
+        self._fit |= {f"{name}s": levels for name, levels in scores.items()}
+        self._measured_at = self.global_step
+        return scores
 
-    def _log_errors(self, stage: str, errors: Sequence[float]) -> None:
-        named = {f"{stage}/error_{level}": error for level, error in enumerate(errors)}
+    def _log_scores(self, stage: str, scores: dict[str, list[float]]) -> None:
         shared: dict[str, Any] = {"batch_size": 1, "sync_dist": self.trainer.world_size > 1}
-        self.log_dict(named, **shared)
-        self.log(f"{stage}/error", sum(errors) / len(errors), prog_bar=True, **shared)
+        for name, levels in scores.items():
+            self.log_dict({f"{stage}/{name}_{level}": score for level, score in enumerate(levels)}, **shared)
+            self.log(f"{stage}/{name}", sum(levels) / len(levels), prog_bar=True, **shared)
 
     def _projected(self, source: Any, mode: int | str | None, level: int) -> tuple[Tensor, pd.Index]:
         chosen, fit = self._level(level), self._fit
@@ -342,7 +362,7 @@ class HierarchyModel(LightningModule):
         new = new_slices(
             source, Fitted(fit["shape"], fit["names"], fit["labels"], text, fit.get("absent", "zero")), mode
         )
-        rows = chosen.project(new.observed, new.mode) / fit["norm"]
+        rows = self.place_slices(chosen, new.observed, new.mode) / fit["norm"]
         rows[new.observed.unobserved()[new.mode]] = math.nan
         return self._result(rows), new.index
 

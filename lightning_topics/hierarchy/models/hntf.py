@@ -20,16 +20,22 @@ class HNTF(HierarchyModel):
         ranks: the number of topics at each level, falling.
         mode: the one that comes first, and is replaced by I; counted from 0.
         starts: how many starts each NCPD runs side by side.
+        seed: of the starts. None draws it from torch's global generator.
     """
 
-    def __init__(self, ranks: Sequence[int] = (8, 4, 2), mode: int = 0, starts: int = 8) -> None:
-        super().__init__(ranks, starts)
+    def __init__(
+        self, ranks: Sequence[int] = (8, 4, 2), mode: int = 0, starts: int = 8, seed: int | None = None
+    ) -> None:
+        super().__init__(ranks, starts, seed)
         self.save_hyperparameters()
         self.mode = mode
         self.fits = TensorList()
 
     def allocate(self, shape: Sequence[int]) -> None:
         check_mode(self.mode, shape)
+
+    def idle_arguments(self) -> dict[str, str]:
+        return {"mode": "a single rank is a flat NCPD"} if len(self.ranks) == 1 else {}
 
     def decompose(self, tensor: DataTensor, generator: torch.Generator) -> None:
         fits = [ncpd(tensor, self.ranks[0], self.starts, generator, self.idle)]

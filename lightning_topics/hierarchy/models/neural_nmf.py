@@ -26,6 +26,7 @@ class NeuralNMF(StandardHNMF):
         starts: how many starts each NMF of the greedy chain runs side by side.
         learning_rate: Adam's step size, for columns that begin with entries of mean square 1.
         schedule: as for `NeuralNCPD`.
+        seed: of the starts. None draws it from torch's global generator.
     """
 
     def __init__(
@@ -35,8 +36,9 @@ class NeuralNMF(StandardHNMF):
         starts: int = 8,
         learning_rate: float = 0.05,
         schedule: Schedule = "cosine",
+        seed: int | None = None,
     ) -> None:
-        super().__init__(ranks, mode, starts)
+        super().__init__(ranks, mode, starts, seed)
         check_step_size(learning_rate, schedule)
         self.save_hyperparameters()
         self.hierarchy = MatrixHierarchy()

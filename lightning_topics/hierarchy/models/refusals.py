@@ -1,11 +1,13 @@
 """What the hierarchy models refuse: wrong arguments, sizes past their limits, and Lightning's Tuner."""
 
+import inspect
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
-from lightning.pytorch import Trainer
+from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.callbacks import LearningRateFinder
 from lightning.pytorch.utilities import rank_zero_warn
 
@@ -77,6 +79,22 @@ def checked_ranks(ranks: Sequence[int]) -> tuple[int, ...]:
     if checked[0] > MAX_RANK:
         raise InputError(f"A rank of {checked[0]} is past the limit of {MAX_RANK}. Lower ranks.")
     return checked
+
+
+def default_of(model: LightningModule, name: str) -> Any:
+    """The default of one of the model's arguments, or None if it has no such argument."""
+    signatures = (inspect.signature(kind.__init__).parameters for kind in type(model).__mro__)  # type: ignore[misc]
+    return next((arguments[name].default for arguments in signatures if name in arguments), None)
+
+
+def refuse_idle_arguments(model: LightningModule, reasons: Mapping[str, str]) -> None:
+    """Raise if one of these arguments is not at its default.
+
+    A fit checks this, and not the constructor, since a stored model must load whatever its arguments are.
+    """
+    for name, reason in reasons.items():
+        if (given := model.hparams[name]) != default_of(model, name):
+            raise InputError(f"{name}={given!r} can have no effect, since {reason}. Leave it out.")
 
 
 def refuse_tuning(trainer: Trainer, name: str) -> None:

@@ -18,10 +18,11 @@ class StandardHNCPD(HierarchyModel):
     Args:
         ranks: the number of topics at each level, falling.
         starts: how many starts the NCPD and each NMF run side by side.
+        seed: of the starts. None draws it from torch's global generator.
     """
 
-    def __init__(self, ranks: Sequence[int] = (8, 4, 2), starts: int = 8) -> None:
-        super().__init__(ranks, starts)
+    def __init__(self, ranks: Sequence[int] = (8, 4, 2), starts: int = 8, seed: int | None = None) -> None:
+        super().__init__(ranks, starts, seed)
         self.save_hyperparameters()
         self.flat, self.chains, self.weights = TensorList(), TensorList(), TensorList()
 

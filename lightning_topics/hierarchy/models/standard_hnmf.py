@@ -31,10 +31,13 @@ class StandardHNMF(HierarchyModel):
         ranks: the number of topics at each level, falling.
         mode: the one whose indices are the matrix's rows; counted from 0.
         starts: how many starts each NMF runs side by side.
+        seed: of the starts. None draws it from torch's global generator.
     """
 
-    def __init__(self, ranks: Sequence[int] = (8, 4, 2), mode: int = 0, starts: int = 8) -> None:
-        super().__init__(ranks, starts)
+    def __init__(
+        self, ranks: Sequence[int] = (8, 4, 2), mode: int = 0, starts: int = 8, seed: int | None = None
+    ) -> None:
+        super().__init__(ranks, starts, seed)
         self.save_hyperparameters()
         self.mode = mode
         self.columns, self.greedy = TensorList(), TensorList()

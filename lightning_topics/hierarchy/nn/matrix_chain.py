@@ -6,7 +6,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from lightning_topics.hierarchy.functional.forward import link_products, nnls_chain
+from lightning_topics.hierarchy.functional.forward import mixing_matrices, nnls_chain
 from lightning_topics.hierarchy.functional.starts import standardised
 from lightning_topics.hierarchy.functional.tensors import Contractible
 from lightning_topics.hierarchy.functional.unfolding import cross_product
@@ -33,7 +33,7 @@ class MatrixHierarchy(nn.Module):
         basis, *links = self.chain.tensors
         gram, cross = basis.mT @ basis, cross_product(basis, matrix)
         weights = nnls_chain(gram, cross, links)
-        mixing = torch.cat([weights[0], *map(torch.bmm, link_products(links), weights[1:])])
+        mixing = torch.cat(mixing_matrices(links, weights))
         loss = len(mixing) + (mixing * (gram @ mixing - 2 * cross)).sum() / matrix.squared_norm
         self.latest = loss.detach()
         self.best.keep_lowest(loss, [batch[0] for batch in (basis, *links, *weights)])

@@ -1,9 +1,12 @@
+from pathlib import Path
+from runpy import run_path
+
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lightning_topics.hierarchy.functional.agreement import agreement, topic_cosines
 from lightning_topics.hierarchy.functional.levels import Level, arranged
-from lightning_topics.hierarchy.functional.topic_loss import matched_topics, topic_loss
 
 
 def rand(*shape):
@@ -34,6 +37,7 @@ def test_profiles_are_the_margins_of_each_topics_part():
 
 
 def test_only_matched_children_expose_a_wrong_grouping():
+    topic_loss = run_path(Path(__file__).parents[3] / "benchmarks/hierarchy/topic_loss.py")["topic_loss"]
     weights = torch.tensor([[0.0, 1], [1, 0], [0, 1], [1, 0]])
     assert topic_loss(weights, [0, 0, 1, 1]) == 0
     assert topic_loss(weights, [0, 0, 1, 1], torch.arange(4)) == 0.5
@@ -43,4 +47,6 @@ def test_only_matched_children_expose_a_wrong_grouping():
 
 def test_topics_are_matched_to_the_truth():
     truth, order = [rand(8, 4) for _ in range(3)], torch.tensor([2, 0, 3, 1])
-    assert order[matched_topics([3 * factor[:, order] for factor in truth], truth)].tolist() == [0, 1, 2, 3]
+    shuffled = [3 * factor[:, order] for factor in truth]
+    assert order[topic_cosines(shuffled, truth).argmax(1)].tolist() == [0, 1, 2, 3]
+    assert agreement(shuffled, truth) > 0.9999 > agreement([truth[0], *shuffled[1:]], truth)

@@ -8,8 +8,8 @@ import torch
 from tensorly.tenalg import multi_mode_dot
 
 import lightning_topics as lt
+from lightning_topics.hierarchy.functional.agreement import topic_cosines
 from lightning_topics.hierarchy.functional.levels import cp_to_dense
-from lightning_topics.hierarchy.functional.topic_loss import matched_topics, topic_loss
 
 MODELS = {
     "NeuralNCPD": lt.NeuralNCPD,
@@ -136,7 +136,7 @@ def test_validate_and_test_measure_any_tensor_of_the_same_shape(fit, make_traine
 
 @every_model
 def test_one_rank_is_a_flat_fit(fit, name):
-    model = fit(name, counts(), ranks=[3])
+    model = fit(name, counts(), ranks=[3], model={"mode": 0} if name == "HNTF" else {})
     assert len(model.relative_errors()) == 1 and model.relative_errors()[0] < 0.6
     assert model.tables().topics(0)["parent"].isna().all()
 
@@ -156,12 +156,10 @@ def test_the_defaults_recover_the_synthetic_hierarchy(make_trainer):
         trainer.fit(model, data)
     assert trainer.global_step < trainer.max_steps == 200
     assert (np.array(model.relative_errors()) <= (0.097, 0.219, 0.532)).all()
+    found = [topic_cosines(model.factors(level), data.true_factors(level)).argmax(1) for level in range(3)]
     for level, ancestor in ((0, 1), (0, 2), (1, 2)):
-        children = matched_topics(model.factors(level), data.true_factors(level))
-        parents = data.true_parents(level, ancestor)
-        assert (
-            np.mean([topic_loss(w, parents, children) for w in model.parent_weights(level, ancestor)]) < 0.02
-        )
+        parents = found[ancestor][data.true_parents(level, ancestor)]
+        assert torch.stack(model.parent_weights(level, ancestor))[:, found[level], parents].mean() > 0.98
     core = model.core(1)
     assert torch.einsum("iii->", core) > 0.9 * core.sum()
 
@@ -213,6 +211,8 @@ def test_a_huge_sparse_tensor_fits_but_is_not_reconstructed(fit):
         ({"learning_rate": 0}, "learning_rate=0"),
         ({"schedule": "linear"}, "schedule='linear'"),
         ({"volume_penalty": -1}, "volume_penalty=-1"),
+        ({"loss": "gaussian"}, "loss='gaussian'"),
+        ({"seed": 0.5}, "seed=0.5"),
     ],
 )
 def test_bad_arguments(arguments, message):

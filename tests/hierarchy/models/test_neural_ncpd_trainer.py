@@ -43,7 +43,7 @@ def fit(make_trainer):
 
 
 @pytest.mark.parametrize("sparse", [False, True])
-@pytest.mark.parametrize("kind", [lt.NeuralNCPD, lt.NeuralNMF])
+@pytest.mark.parametrize("kind", [lt.NeuralNCPD, partial(lt.NeuralNCPD, loss="poisson"), lt.NeuralNMF])
 def test_precisions(fit, kind, sparse):
     single, mixed, double = (
         fit(kind, sparse=sparse, precision=p) for p in ("32-true", "bf16-mixed", "64-true")
@@ -190,7 +190,7 @@ def test_loggers_and_a_monitor_see_each_levels_error(fit, tmp_path):
 
 # One script, since a new process costs more than all its fits. Forked workers hand their result back.
 TWO_PROCESSES = """
-import json, pathlib, torch, lightning_topics as lt
+import functools, json, pathlib, torch, lightning_topics as lt
 from lightning.pytorch import Trainer
 from lightning.pytorch.callbacks import LambdaCallback
 
@@ -219,6 +219,7 @@ def fit(name, kind, form, val_fraction, strategy="auto", devices=1):
 cases = {
     "dense": (lt.NeuralNCPD, values, 0),
     "sparse": (lt.NeuralNCPD, (values * (values > 0.4)).where(values < 0.9, torch.nan).to_sparse(), 0.1),
+    "poisson": (functools.partial(lt.NeuralNCPD, loss="poisson"), values.to_sparse(), 0.1),
     "matrix": (lt.NeuralNMF, values.to_sparse(), 0),
 }
 forked = {name: fit(name, *case, "ddp_fork", 2) for name, case in cases.items()}
@@ -236,7 +237,7 @@ def test_two_processes_share_the_entries_and_give_one_processs_result(tmp_path):
         [sys.executable, "run.py"], cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=200
     )
     assert done.returncode == 0, done.stderr[-3000:]
-    for name in ("dense", "sparse", "matrix"):
+    for name in ("dense", "sparse", "poisson", "matrix"):
         alone, first, second = (
             json.loads((tmp_path / f"{name}-{run}.json").read_text()) for run in ("1-0", "2-0", "2-1")
         )

@@ -9,8 +9,8 @@ from tensorly.tenalg import multi_mode_dot
 from torch.nn.functional import cosine_similarity
 
 import lightning_topics as lt
+from lightning_topics.hierarchy.functional.agreement import topic_cosines
 from lightning_topics.hierarchy.functional.levels import cp_to_dense
-from lightning_topics.hierarchy.functional.topic_loss import matched_topics
 from lightning_topics.training import fit_quietly
 
 NAMES = ["who", "when", "what"]
@@ -39,7 +39,7 @@ def test_held_out_slices_get_their_true_loadings(mode):
     new, old = VALUES.tensor_split([2], mode)
     model = fitted(lt.TensorDataModule(old))
     truth = [factor[2:] if place == mode else factor for place, factor in enumerate(FACTORS)]
-    rows = model.project(new, mode)[:, matched_topics(model.factors(0), truth)]
+    rows = model.project(new, mode)[:, topic_cosines(model.factors(0), truth).argmax(1)]
     torch.testing.assert_close(rows, FACTORS[mode][:2] / truth[mode].norm(dim=0), atol=0.01, rtol=0)
 
 
