@@ -194,6 +194,16 @@ def test_a_hierarchy_trains_resumes_and_describes(kind, machine, trainer):
     check(machine, used=machine.device.type == "cuda")
 
 
+@pytest.mark.parametrize("val_fraction", [0, 0.2])
+def test_a_poisson_hierarchy_trains_resumes_and_projects(val_fraction, machine, trainer):
+    data, first = lt.TensorDataModule(VALUES, val_fraction=val_fraction), trainer()
+    first.fit(model := lt.NeuralNCPD((4, 3, 2), starts=2, loss="poisson", seed=0), data)
+    first.save_checkpoint("model.ckpt")
+    trainer(max_steps=3).fit(lt.NeuralNCPD((4, 3, 2), 2, loss="poisson"), data, ckpt_path="model.ckpt")
+    assert model.to(machine.device).project(VALUES[:2], level=1).shape == (2, 3)
+    check(machine, used=machine.device.type == "cuda")
+
+
 def test_every_model_and_datamodule_is_covered():
     assert {*TOPIC_MODELS, *HIERARCHIES} == set(public(LightningModule))
     assert set(SOURCES) == {kind.__name__ for kind in public(LightningDataModule)}

@@ -1,4 +1,4 @@
-"""Figures 2 to 5 of Vendrow, Haddock and Needell (2021).
+"""Figures 2 to 5 of Vendrow, Haddock and Needell (2021), and the tweets' tree under the Poisson loss.
 
 python benchmarks/hierarchy/ncpd_figures.py [tweets.csv] [--out docs/images] [--format svg]
 """
@@ -11,27 +11,28 @@ from ncpd_common import TWEETS_HELP, fit
 from topic_loss import matched_topics
 
 import lightning_topics as lt
-from lightning_topics.figures.printing import comparison_figure, profile_figure, save_figure
+from lightning_topics.figures.printing import comparison_figure, profile_figure, save_figure, tree_figure
 
-RANKS = (7, 4, 2)
+# The slides draw approximations at the first ranks, and compare the parents with the truth at the second.
+DRAWN_RANKS, RANKS = (7, 5, 3), (7, 4, 2)
 METHODS = {"Neural NCPD": lt.NeuralNCPD, "Standard HNCPD": lt.StandardHNCPD, "HNTF-1": lt.HNTF}
 
 
-def synthetic(noise):
-    """The approximations, and the modes' mean parent weights in the order of the true blocks."""
-    data = lt.SyntheticTensorDataModule(noise)
-    pairs = {f"{RANKS[level]} → {RANKS[level + 1]}": level for level in range(2)}
-    truth = {
-        title: np.eye(RANKS[level + 1])[data.true_parents(level, level + 1)] for title, level in pairs.items()
-    }
+def synthetic():
+    """At noise 0.4: the approximations, and the modes' mean parent weights in the true blocks' order."""
+    quiet, data = lt.SyntheticTensorDataModule(0.1), lt.SyntheticTensorDataModule(0.4)
+    pairs = {f"{RANKS[fine]} → {RANKS[coarse]}": (fine, coarse) for fine, coarse in ((0, 1), (0, 2), (1, 2))}
+    truth = {title: np.eye(RANKS[pair[1]])[data.true_parents(*pair)] for title, pair in pairs.items()}
     rows = {}
     for name, kind in METHODS.items():
+        fit(model := kind(DRAWN_RANKS), data)
+        rows[name] = {f"rank {rank}": model.reconstruct(level) for level, rank in enumerate(DRAWN_RANKS)}
         fit(model := kind(RANKS), data)
         orders = [matched_topics(model.factors(level), data.true_factors(level)) for level in range(3)]
-        rows[name] = {f"rank {rank}": model.reconstruct(level) for level, rank in enumerate(RANKS)}
-        for title, level in pairs.items():
-            rows[name][title] = (sum(model.parent_weights(level)) / 3)[orders[level]][:, orders[level + 1]]
-    return comparison_figure(rows | {"data and truth": {"rank 7": data.tensor.values} | truth})
+        for title, (fine, coarse) in pairs.items():
+            rows[name][title] = (sum(model.parent_weights(fine, coarse)) / 3)[orders[fine]][:, orders[coarse]]
+    rows["data, noise 0.4"] = {"rank 7": data.tensor.values} | truth
+    return comparison_figure(rows | {"data, noise 0.1": {"rank 7": quiet.tensor.values}})
 
 
 def main():
@@ -40,7 +41,7 @@ def main():
     parser.add_argument("--out", type=Path, default=Path("docs/images"))
     parser.add_argument("--format", choices=["svg", "pdf", "png"], default="svg")
     options = parser.parse_args()
-    figures = {"synthetic": synthetic(0.4)}
+    figures = {"synthetic": synthetic()}
     if options.tweets:
         data = lt.TwitterTensorDataModule(options.tweets)
         for name, model in {
@@ -50,6 +51,9 @@ def main():
         }.items():
             fit(model, data)
             figures[name] = profile_figure(model.tables())
+        counts = lt.TwitterTensorDataModule(options.tweets, weighting="counts")
+        fit(model := lt.NeuralNCPD((8, 4, 2), loss="poisson"), counts)
+        figures["tweets-poisson"] = tree_figure(model.tables())
     options.out.mkdir(parents=True, exist_ok=True)
     for name, figure in figures.items():
         save_figure(figure, options.out / f"ncpd-{name}.{options.format}")

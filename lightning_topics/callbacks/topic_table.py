@@ -13,6 +13,7 @@ from rich.text import Text
 from torch import Tensor
 
 from lightning_topics.callbacks.trainer_state import training_data
+from lightning_topics.errors import InputError
 from lightning_topics.figures.labels import printable
 from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
 from lightning_topics.text.corpus.splits import Rows
@@ -32,7 +33,14 @@ class Topical(Protocol):
 
 
 class TopicTable(Callback):
-    """Prints each topic's share, NPMI and top words when a fit ends. Other kinds of model are left alone."""
+    """Prints each topic's share, NPMI and top words when a fit ends."""
+
+    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
+        if not isinstance(pl_module, Topical):
+            raise InputError(
+                f"TopicTable has no effect, since {type(pl_module).__name__} is no topic model. "
+                "Use HierarchyTree for a hierarchy."
+            )
 
     def on_fit_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if not (trainer.is_global_zero and isinstance(pl_module, Topical)):

@@ -13,14 +13,14 @@ from lightning.pytorch.loggers import CSVLogger
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.epoch_bar import EpochBar
 from lightning_topics.callbacks.kept_model import KeptModel
-from lightning_topics.callbacks.topic_table import TopicTable
+from lightning_topics.callbacks.topic_table import Topical, TopicTable
 from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.cli.predictions import check_output, write_predictions
 from lightning_topics.cli.run_folder import SaveRunConfig, claim_version, run_folder
 from lightning_topics.errors import InputError
 from lightning_topics.experiments.own_code import texts_in
 from lightning_topics.experiments.recipes import RecipeParser
-from lightning_topics.hierarchy.callbacks.tree import HierarchyTree
+from lightning_topics.hierarchy.callbacks.tree import HasHierarchy, HierarchyTree
 from lightning_topics.models.checkpoint import read_checkpoint
 from lightning_topics.models.guards import refuse_idle
 from lightning_topics.models.topic_module import TopicModule
@@ -96,7 +96,8 @@ class TopicsCLI(LightningCLI):
             if isinstance(flags.callbacks, list)
             else [flags.callbacks] * bool(flags.callbacks)
         )
-        kinds: list[type] = [TopicTable, HierarchyTree]
+        printers = {TopicTable: Topical, HierarchyTree: HasHierarchy}
+        kinds: list[type] = [kind for kind, printed in printers.items() if isinstance(self.model, printed)]
         if isinstance(self.model, TopicModule) and flags.max_epochs is None and flags.max_steps == -1:
             kinds.append(AutomaticBudget)
         added = missing_callbacks(kinds, given)

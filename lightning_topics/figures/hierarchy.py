@@ -12,7 +12,11 @@ from lightning_topics.figures.labels import Hierarchy, plotted, topic_labels
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-# A longer mode shows each topic's leading labels; the topic mode does so sooner, since it has no order.
+# A topic with less than this part in its main parent is shown as divided between parents.
+CLEAR_PARENT = 0.75
+
+# A mode with more rows than this shows only each topic's leading labels. The topic mode has the lower limit,
+# since the order of its rows means nothing.
 _MOST_ROWS = 400
 _MOST_TOPIC_ROWS = 50
 _MOST_TICKS = 50

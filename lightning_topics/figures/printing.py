@@ -1,5 +1,6 @@
 """Figures for print. They are Matplotlib's, and need the `print` extra."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.errors import InputError
+from lightning_topics.figures.hierarchy import CLEAR_PARENT
 from lightning_topics.figures.labels import Hierarchy, printable, topic_labels
 
 if TYPE_CHECKING:
@@ -25,19 +27,22 @@ class _Branch(NamedTuple):
     label: str
     size: float
     children: list["_Branch"]
+    belonging: float = math.nan  # the part of it that lies in its parent, where that is known
 
 
 def tree_figure(tables: Hierarchy, words: int = 6) -> "Figure":
-    """Each topic under its main parent, with its leading words and its share of the level."""
+    """Each topic under its main parent, with its leading words and its share of the level.
+
+    The last column says how much of a topic lies in that parent. Its line is as thick as that part, and is
+    dashed where the topic is divided between parents.
+    """
     orphans: list[_Branch] = []
     below: dict[int, list[_Branch]] = {}
     for level in range(len(tables.ranks)):
         topics, children, below = tables.topics(level), below, {}
         for topic, label in enumerate(topic_labels(tables, level, words)):
-            branch, parent = (
-                _Branch(label, topics["share"][topic], children.get(topic, [])),
-                topics["parent"][topic],
-            )
+            share, parent, weight = (topics[name][topic] for name in ("share", "parent", "parent_weight"))
+            branch = _Branch(label, share, children.get(topic, []), weight)
             (orphans if pd.isna(parent) else below.setdefault(parent, [])).append(branch)
     return _tree(orphans)
 
@@ -160,20 +165,27 @@ def _tree(roots: list[_Branch]) -> "Figure":
             add(branch.children, depth + 1, len(lines) - 1)
 
     add(roots, 0, None)
-    figure = _figure(0.15 + _ROW * len(lines))
+    figure = _figure(0.3 + _ROW * len(lines))
     outline, bars = figure.subplots(1, 2, sharey=True, width_ratios=[3, 1])
+    column = {"transform": bars.get_yaxis_transform(), "ha": "right", "va": "center", **_TEXT}
+    if weighed := any(not math.isnan(branch.belonging) for branch, _, _ in lines):
+        bars.text(0, -1, "share", style="italic", **column | {"ha": "left"})
+        bars.text(1, -1, "in its parent", style="italic", **column)
     for row, (branch, depth, parent) in enumerate(lines):
         left = 0.04 * depth
         weight = "normal" if depth else "bold"
         outline.text(left, row, printable(branch.label, 75), va="center", weight=weight, **_TEXT)
         if parent is not None:
-            outline.plot(
-                [left - 0.03, left - 0.03, left - 0.008], [parent + 0.45, row, row], color="0.55", lw=0.6
-            )
+            outline.plot([left - 0.035] * 2, [parent + 0.45, row], color="0.55", lw=0.6)
+            (link,) = outline.plot([left - 0.035, left - 0.006], [row, row], color="0.55", lw=0.6)
+            if not math.isnan(branch.belonging):
+                style = (0, (1.5, 1)) if branch.belonging < CLEAR_PARENT else "solid"
+                link.set(color=_INK, lw=2.4 * branch.belonging, ls=style, solid_capstyle="butt")
+                bars.text(1, row, f"{branch.belonging:.0%}", **column)
         bar = bars.barh(row, branch.size, 0.7, color=_INK, alpha=0.65**depth)
         bars.bar_label(bar, [f"{branch.size:.1%}"], padding=2, **_TEXT)
-    outline.set(xlim=(0, 1), ylim=(len(lines) - 0.5, -0.5))
-    bars.margins(x=0.35)
+    outline.set(xlim=(0, 1), ylim=(len(lines) - 0.5, -0.5 - weighed))
+    bars.margins(x=0.9 if weighed else 0.35)
     for axis in (outline, bars):
         axis.set_axis_off()
     return figure

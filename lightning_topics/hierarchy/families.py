@@ -4,8 +4,6 @@ import math
 from numbers import Integral
 
 import numpy as np
-import torch
-from lightning.pytorch.utilities.seed import isolate_rng
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
@@ -82,10 +80,8 @@ def _likeness(topic_word: np.ndarray, sizes: np.ndarray, neighbours: int) -> np.
 
 def _loadings(likeness: np.ndarray, n: int, seed: int) -> np.ndarray:
     """(topics, n): how much of each topic's row each component carries."""
-    model = StandardHNMF(ranks=(n,))
-    with isolate_rng(include_cuda=False):
-        torch.default_generator.manual_seed(seed)
-        fit_quietly(model, TensorDataModule(likeness[:, None]), accelerator="cpu", max_steps=1)
+    model = StandardHNMF(ranks=(n,), seed=seed)
+    fit_quietly(model, TensorDataModule(likeness[:, None]), accelerator="cpu", max_steps=1)
     return (model.factors(0)[0] * model.core(0).flatten(1).norm(dim=1)).numpy()
 
 

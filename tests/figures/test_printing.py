@@ -34,6 +34,16 @@ def test_the_tree_puts_each_topic_under_its_parent_with_its_words_and_size(table
     assert outline(tree_figure(tables, words=2)) == expected and len(expected) == 5
 
 
+def test_the_tree_shows_how_much_of_each_child_lies_in_its_parent(tables):
+    weights = tables.topics(0).sort_values("parent", kind="stable")["parent_weight"]
+    names, bars = tree_figure(tables).axes
+    links = names.lines[1::2]
+    assert [link.get_linewidth() / 2.4 for link in links] == pytest.approx(list(weights))
+    assert [link.is_dashed() for link in links] == list(weights < 0.75)
+    column = [text.get_text() for text in bars.texts if text.get_position()[0] == 1]
+    assert column == ["in its parent", *(f"{weight:.0%}" for weight in weights)]
+
+
 def test_a_family_is_as_large_as_its_shown_topics():
     topics = pd.DataFrame({"name": list("abcd"), "share": [0.1, 0.2, 0.3, 0.4], "family": [0, 1, 1, 0]})
     figure = family_figure(

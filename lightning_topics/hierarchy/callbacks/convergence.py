@@ -7,17 +7,17 @@ import numpy as np
 from lightning.pytorch import Callback, LightningModule, Trainer
 
 _INTERVAL = 5
-_FEWEST_STEPS = 20  # until then the step size is still rising, or has only just risen
-# A start that lags counts while it would take the lead within this many looks.
-_LOOKS_AHEAD = 3
-# Gains between two looks, as fractions of what is left to explain, or of what is explained if that is less.
+_FEWEST_STEPS = 20  # before this, a small gain may only mean that the step size is still rising
+# A start that lags keeps the fit going if, at its present pace, it would lead within this many checks.
+_CHECKS_AHEAD = 3
+# The fit has converged, or stalled, when the gain between two checks is under this part of `Losses.scale`.
 _CONVERGED, _STALLED = 1e-4, 1e-3
 _CUT = 0.4
 _SMALLEST_LOSS = 1e-4  # float32 cannot follow a smaller one
 
 
 class Losses(NamedTuple):
-    """Sums of squared relative errors: each start's now, the lowest so far, and that of X̂ = 0."""
+    """The levels' summed losses: each start's now, the lowest so far, and that of explaining nothing."""
 
     latest: np.ndarray
     lowest: float
@@ -25,10 +25,12 @@ class Losses(NamedTuple):
 
     @property
     def scale(self) -> float:
+        """What is left to explain, or what is explained if that is less."""
         return min(max(self.lowest, _SMALLEST_LOSS), self.of_zero - self.lowest)
 
     @property
     def excess(self) -> float:
+        """How far the leading start now is above the lowest loss so far."""
         return self.latest.min() - self.lowest
 
 
@@ -37,7 +39,7 @@ class NoImprovementWarning(UserWarning):
 
 
 class Convergence(Callback):
-    """Looks at the losses every five steps. The models add this callback themselves.
+    """Checks the losses every five steps. The models add this callback themselves.
 
     Adam's steps keep their length near a minimum, and hop around it. So when the loss gains little and hops,
     the step size is cut, unless the schedule is "constant". When it gains nothing and is at its lowest, the
@@ -63,7 +65,7 @@ class Convergence(Callback):
         self._seen |= {"step": step, "lows": lows.tolist()}
         if before is None:
             return
-        gain = (lows.min() - (lows - _LOOKS_AHEAD * (before - lows)).min()) / _LOOKS_AHEAD
+        gain = (lows.min() - (lows - _CHECKS_AHEAD * (before - lows)).min()) / _CHECKS_AHEAD
         agreed = trainer.strategy.reduce_boolean_decision
         allowed = step >= max(trainer.min_steps or 0, _FEWEST_STEPS)
         allowed &= trainer.current_epoch >= (trainer.min_epochs or 0)
@@ -75,7 +77,7 @@ class Convergence(Callback):
                 config.scheduler.base_lrs = [rate * _CUT for rate in config.scheduler.base_lrs]
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        """A fit that returns to its start has only shown that the start was a minimum."""
+        """Warn if no step beat the start and the loss ended well above it."""
         losses = _losses_of(pl_module)
         if not (losses and trainer.is_global_zero and trainer.global_step >= 10 * _INTERVAL):
             return

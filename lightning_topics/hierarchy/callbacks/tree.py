@@ -8,10 +8,12 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
+from lightning_topics.errors import InputError
+from lightning_topics.figures.hierarchy import CLEAR_PARENT
 from lightning_topics.figures.labels import printable, topic_name
 from lightning_topics.hierarchy.data.results import HierarchyTables
 
-# A label is named beside a topic while it weighs this much of the leading one.
+# A label is listed beside a topic if it has at least this part of the leading label's weight.
 _NOTABLE = 0.3
 
 
@@ -23,7 +25,7 @@ class HasHierarchy(Protocol):
 
 
 class HierarchyTree(Callback):
-    """Prints the tree of topics at the end of `fit`. It leaves other kinds of model alone.
+    """Prints the tree of topics at the end of `fit`.
 
     Args:
         words: how many to show for each topic.
@@ -31,6 +33,13 @@ class HierarchyTree(Callback):
 
     def __init__(self, words: int = 8) -> None:
         self.words = words
+
+    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
+        if not isinstance(pl_module, HasHierarchy):
+            raise InputError(
+                f"HierarchyTree has no effect, since {type(pl_module).__name__} fits no hierarchy. "
+                "Use TopicTable for a topic model."
+            )
 
     def on_fit_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if trainer.is_global_zero and isinstance(pl_module, HasHierarchy):
@@ -57,7 +66,7 @@ def topic_tree(tables: HierarchyTables, words: int = 8, encoding: str = "utf-8")
                 for mode, top in others.items()
                 if (labels := _notable(top[top["topic"] == topic]))
             ]
-            if row["parent_weight"] < 0.75:
+            if row["parent_weight"] < CLEAR_PARENT:
                 details.append(f"{row['parent_weight']:.0%} in this parent")
             if details:
                 text.append("\n" + "; ".join(details), "dim")

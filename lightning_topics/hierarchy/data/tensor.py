@@ -15,6 +15,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.data.labelled_tensor import Absent, LabelledTensor
 from lightning_topics.hierarchy.data.long_table import tensor_of_table
 from lightning_topics.hierarchy.functional.observed import Observed
+from lightning_topics.models.guards import refuse_idle
 from lightning_topics.tables.numbers import check_decimal
 from lightning_topics.tables.readers import is_path, read_table
 
@@ -47,7 +48,7 @@ class WholeTensorDataModule(LightningDataModule):
 
     @cached_property
     def splits(self) -> dict[str, Observed]:
-        """The entries of "train", "val" and "test". The last has all, as each does if none is held out."""
+        """The entries of "train", "val" and "test". "test" has all, and so do the others by default."""
         with torch.device("cpu"):
             whole = self.tensor.observed()
             train, val = whole.split(self.val_fraction, self.seed) if self.val_fraction else (whole, whole)
@@ -108,6 +109,9 @@ class TensorDataModule(WholeTensorDataModule):
         seed: int = 0,
     ) -> None:
         super().__init__(val_fraction, seed)
+        refuse_idle(
+            {"seed": seed != 0 and not val_fraction}, "without val_fraction (the model has its own seed)"
+        )
         self.source = source if is_path(source) else None
         self.tensor = read_tensor(source, names, labels, value_column, encoding, separator, decimal, absent)
 
@@ -147,7 +151,15 @@ def read_tensor(
 ) -> LabelledTensor:
     """The arguments are those of `TensorDataModule`."""
     check_decimal(decimal)
+    of_table = {
+        "value_column": value_column is not None,
+        "encoding": encoding != "utf-8",
+        "separator": separator is not None,
+        "decimal": decimal is not None,
+    }
     if isinstance(source, WholeTensorDataModule):
+        of_tensor = {"names": names is not None, "labels": labels is not None, "absent": absent != "zero"}
+        refuse_idle(of_table | of_tensor, "where the source is a DataModule, which has its tensor already")
         return source.tensor
     if is_path(source) and Path(source).suffix.lower() == ".npy":
         # Mapped, so that its size is checked before it is read.
@@ -158,4 +170,5 @@ def read_tensor(
             source, encoding=encoding, separator=separator, columns=wanted, notify=rank_zero_info
         )
         return tensor_of_table(table, names, labels, value_column, decimal, absent)
+    refuse_idle(of_table, "where the source is not a table")
     return LabelledTensor(source, names, labels, absent)

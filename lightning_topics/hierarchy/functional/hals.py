@@ -14,9 +14,10 @@ _FLOOR = 1e-10
 # Any ω below 2 lowers the loss. Going past the minimum crosses shallow valleys in fewer sweeps, so that a
 # fresh rival can overtake a leader that has settled in a poor one.
 _OVERSHOOT = 1.5
-# With holes, as fractions of a complete tensor's Gram matrix: the most that their price may be, and a ridge
-# that outweighs rounding where a row's observed entries say nothing of a component.
+# The next two apply to a tensor with holes, as fractions of the Gram matrix that it would have without them.
+# What a component puts in the holes is penalised by at most this much.
 _HIGHEST_PRICE = 0.1
+# This ridge keeps an entry finite where its row's observed cells say nothing of that component.
 _RIDGE = 1e-5
 
 
@@ -58,7 +59,7 @@ def hals(
     losses = torch.ones_like(factors[0][:, 0, 0])
     before = losses + torch.inf
     for sweep in range(1, sweeps + 1):
-        # A start is too far off to overshoot from, and a result should lie at the minimum.
+        # The first sweep is too far from a minimum to overshoot, and the last should land on it.
         overshoot = 1.0 if sweep in (1, sweeps) else _OVERSHOOT
         if isinstance(tensor, MaskedTensor):
             factor, gram, mttkrp = _masked_sweep(tensor, factors, overshoot, losses.min())

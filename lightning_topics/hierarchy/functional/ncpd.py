@@ -10,8 +10,8 @@ from torch import Tensor
 from lightning_topics.hierarchy.functional.hals import hals, random_factors, without_floor
 from lightning_topics.hierarchy.functional.tensors import Contractible, product
 
-# What each later round does. None redraws two components. A number drops one to split another: the n-th
-# smallest, or the most diffuse, which is often a background that the others could absorb.
+# What each later round does to the leader. None redraws two components. A number n drops the n-th smallest
+# and splits another. _DIFFUSE drops the most diffuse, often a background that the others could absorb.
 _DIFFUSE = -1
 _MOVES = (None, 0, 1, None, 2, 1, 0, _DIFFUSE, _DIFFUSE)
 _ROUND_SWEEPS = 10

@@ -13,11 +13,13 @@ from torch.nn.functional import threshold
 
 # Up to this many unknowns, trying every active set beats a search, and never waits for the device.
 _MOST_ENUMERATED = 6
-_BLOCK_ENTRIES = 2**20  # of the tableaux that pivot together; they should stay in the cache
-# These apply to a problem with unit columns and a right-hand side whose largest entry is 1.
-# What rounding can explain: a slope, or a column's squared distance from the span of the others.
+# Tableaux pivot together in blocks of this many entries, so that they stay in the processor's cache.
+_BLOCK_ENTRIES = 2**20
+# The next two apply to a problem with unit columns and a right-hand side whose largest entry is 1.
+# A slope, or a column's squared distance from the span of the others, counts as zero below this.
 _DEPENDENT = 1e-13
-_DAMPING = 1e-10  # bounds the gradient beside a change of rank
+# This is added to the Gram matrix's diagonal, so that nearly dependent columns give a bounded gradient.
+_DAMPING = 1e-10
 
 
 def nnls(basis: Tensor, targets: Tensor) -> Tensor:
@@ -49,7 +51,7 @@ class _Solution(torch.autograd.Function):
         # A Gram matrix that was rounded to float32 cannot tell columns apart as finely.
         dependent = max(_DEPENDENT, 8 * limits.eps)
         search = _enumerate if gram.shape[-1] <= _MOST_ENUMERATED else _search
-        with torch.inference_mode():  # spares each tiny operation some bookkeeping
+        with torch.inference_mode():  # many tiny operations run faster without autograd's records
             found = search(cosines, scaled / size, dependent)
         solution = found * (scale * size)
         ctx.save_for_backward(cosines, scale, solution)
@@ -98,7 +100,7 @@ def _enumerate(gram: Tensor, cross: Tensor, dependent: float) -> Tensor:
     """
     unknowns, columns = cross.shape[-2:]
     signs, units = _tableau_constants(unknowns, gram.device)
-    # A slight price on Σs settles a tie for the least weight. Rounding would settle it anew at each step.
+    # A slight price on Σs picks the smallest of equally good solutions. Otherwise rounding would pick.
     tableaux = torch.cat([gram, cross - dependent], -1).reshape(-1, unknowns, unknowns + columns, 1)
     tableaux = tableaux.permute(1, 2, 3, 0).contiguous()
     for place, unit in enumerate(units):

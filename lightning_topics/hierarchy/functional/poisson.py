@@ -25,7 +25,7 @@ _FIRST_SWEEPS, _MERGE_SWEEPS, _LAST_SWEEPS = 25, 5, 10
 # Each update's ratio is raised to this power. Near a minimum, any power below 2 converges.
 _OVERSHOOT = 1.8
 # Each component takes up to this part of its counts from the whole tensor's margins, or it would fit noise.
-# The part follows the noise and the unknowns for each non-zero, so an exact fit keeps only the least.
+# The part grows with the noise and with the unknowns per non-zero, so an exact fit takes only the least.
 _MOST_SMOOTHING, _LEAST_SMOOTHING = 0.05, 1e-6
 # The rate that a component puts in the holes has this slight price, or it could grow there without bound.
 _HOLE_PRICE = 1e-3
@@ -55,6 +55,7 @@ def rough_fits(
 
 def improved(counts: Counts, factors: Sequence[Tensor], sweeps: int) -> list[Tensor]:
     """(starts, size, rank) factors after that many sweeps, or once no start's deviance changes any more."""
+    # With the indices outermost in memory, `allocate` needs no copy.
     factors = [factor.transpose(0, 1).contiguous().transpose(0, 1) for factor in factors]
     tiny = torch.finfo(factors[0].dtype).tiny ** 0.5
     smoothing = _MOST_SMOOTHING * min(factors[0].shape[-1] * sum(counts.shape) / counts.entries, 1)
@@ -74,13 +75,12 @@ def improved(counts: Counts, factors: Sequence[Tensor], sweeps: int) -> list[Ten
                 exposure = exposure.clamp_min(0).lerp(whole, _HOLE_PRICE * counts.density)
             amounts, margin = received[mode], received[mode][:1].sum(2, keepdim=True)
             amounts = amounts.addcmul_(margin, spread)
-            # A start is too far off to overshoot from, and a result should lie at the minimum.
+            # As in HALS, the first and the last sweep do not overshoot.
             if sweep not in (1, sweeps):
                 ratio = amounts / (factors[mode] * exposure).clamp_min_(tiny)
                 amounts *= ratio.clamp_(0.1, 4).log_().mul_(_OVERSHOOT - 1).exp_()
-            factors[mode] = amounts.mul_(sizes / amounts.sum(1, keepdim=True).clamp_min_(tiny)).div_(
-                exposure.clamp_min(tiny)
-            )
+            amounts *= sizes / amounts.sum(1, keepdim=True).clamp_min_(tiny)
+            factors[mode] = amounts.div_(exposure.clamp_min(tiny))
         if sweep == sweeps:
             break
         if sweep % 5 == 1:

@@ -156,7 +156,7 @@ class SparseTensor:
 
     def sweep(self, factors: list[Tensor]) -> Iterator[tuple[int, Tensor]]:
         tables = [_side_by_side(factor) for factor in factors]
-        # The product with the entries is the dear one. With a single block it fits, and serves every mode.
+        # The product with the entries costs most. A single block's fits in memory, so all modes reuse it.
         kept = self._blocks[0][self._long].rows(tables[self._long]) if len(self._blocks) == 1 else None
         for mode in (*self._short, self._long):
             total = None

@@ -60,14 +60,14 @@ class HierarchyModel(LightningModule):
         self.ranks = checked_ranks(ranks)
         if not isinstance(starts, int) or starts < 1:
             raise InputError(f"starts={starts!r} must be a whole number, 1 or more.")
-        if not (seed is None or (isinstance(seed, Integral) and 0 <= seed < 2**63)):
-            raise InputError(f"seed={seed!r} must be a whole number from 0 to 2⁶³ − 1, or None.")
+        if not (seed is None or (isinstance(seed, Integral) and -(2**63) <= int(seed) < 2**64)):
+            raise InputError(f"seed={seed!r} must be a whole number of at most 64 bits, or None.")
         self.starts, self.seed = starts, seed
         # Lightning counts steps, saves checkpoints and runs DDP only for a model with something to optimise.
         self.idle = nn.Parameter(torch.zeros(()))
-        # The data's shape, norm, names, labels, kind of holes and text coding, and the errors.
+        # What a checkpoint keeps of the fitted tensor, such as its shape and labels, and the levels' scores.
         self._fit: dict[str, Any] = {}
-        self._tokenizer: Tokenize | None = None  # no checkpoint can hold a user's own
+        self._tokenizer: Tokenize | None = None  # a user's own tokenizer is code, which no checkpoint holds
         self._measured_at = 0
         self._placed: dict[Observed, DataTensor] = {}
 
@@ -79,7 +79,7 @@ class HierarchyModel(LightningModule):
         raise NotImplementedError
 
     def idle_arguments(self) -> dict[str, str]:
-        """The arguments that can have no effect at these ranks, each with the reason."""
+        """The arguments that can have no effect at these ranks, each with the words that say when."""
         return {}
 
     def scores(self, observed: Observed) -> dict[str, list[float]]:
@@ -215,7 +215,7 @@ class HierarchyModel(LightningModule):
             source = None if self.seed is None else torch.Generator().manual_seed(int(self.seed))
             seed = self.trainer.strategy.broadcast(int(torch.randint(2**62, (), generator=source)))
             tensor = self.placed(train)
-            with torch.inference_mode():  # spares each tiny operation some bookkeeping
+            with torch.inference_mode():  # many tiny operations run faster without autograd's records
                 self.decompose(tensor, torch.Generator().manual_seed(seed))
             warn_of_unobserved(unobserved := train.unobserved(), data.names, data.labels)
             self._fit = described | {"norm": train.norm, "absent": data.absent, "unobserved": unobserved}
@@ -263,7 +263,8 @@ class HierarchyModel(LightningModule):
 
     def predict_step(self, batch: Any, batch_idx: int) -> Tensor:
         """`project` at level 0, of the mode in which the data is new."""
-        with torch.inference_mode(False):  # in which torch cannot permute a sparse tensor from outside
+        # In inference mode, torch cannot permute a sparse tensor that was made outside that mode.
+        with torch.inference_mode(False):
             return self._projected(batch, None, 0)[0]
 
     def teardown(self, stage: str) -> None:
@@ -282,8 +283,14 @@ class HierarchyModel(LightningModule):
         for name in ("ranks", "starts", "mode", "loss"):
             if (saved := stored.get(name, default_of(self, name))) != (own := given.get(name)):
                 raise InputError(f"The checkpoint was fitted with {name}={saved}, not {own}. Use the same.")
+        if self._trainer is not None and self.trainer.state.fn == "fit":
+            # A resumed run takes these from the checkpoint, and its logger should record what trains.
+            kept = {name: stored[name] for name in ("learning_rate", "schedule", "seed") if name in stored}
+            when = "in a resumed run, which keeps the checkpoint's"
+            refuse_idle_arguments(self, {name: when for name in kept if given[name] != kept[name]})
+            self.hparams.update(kept)
 
-    # As part of the weights, because those are all that a spawned process hands back to its parent.
+    # `_fit` travels with the weights, because those are all that a spawned process hands back to its parent.
     def get_extra_state(self) -> Tensor:
         return to_extra_state(self._fit)
 

@@ -35,7 +35,7 @@ class HNTF(HierarchyModel):
         check_mode(self.mode, shape)
 
     def idle_arguments(self) -> dict[str, str]:
-        return {"mode": "a single rank is a flat NCPD"} if len(self.ranks) == 1 else {}
+        return {"mode": "with a single rank, which is a flat NCPD"} if len(self.ranks) == 1 else {}
 
     def decompose(self, tensor: DataTensor, generator: torch.Generator) -> None:
         fits = [ncpd(tensor, self.ranks[0], self.starts, generator, self.idle)]

@@ -21,8 +21,8 @@ from lightning_topics.hierarchy.nn.poisson_chains import PoissonHierarchy
 
 Loss = Literal["least_squares", "poisson"]
 
-# By this step the start that will win is nearly always one of the two that lead.
-_HEAT_STEPS = 30
+# After this many steps the best start is nearly always one of the two that lead, so only those go on.
+_QUALIFYING_STEPS = 30
 _FINALISTS = 2
 
 
@@ -75,9 +75,9 @@ class NeuralNCPD(HierarchyModel):
 
     def idle_arguments(self) -> dict[str, str]:
         if not self.nested:
-            reason = "a single rank is a flat NCPD, which takes no gradient step"
+            reason = "with a single rank, which is a flat NCPD and takes no gradient step"
             return dict.fromkeys(("learning_rate", "schedule", "volume_penalty"), reason)
-        return {"volume_penalty": "every topic has the same parent"} if self.ranks[1] == 1 else {}
+        return {"volume_penalty": "where the second rank is 1"} if self.ranks[1] == 1 else {}
 
     def decompose(self, tensor: DataTensor, generator: torch.Generator) -> None:
         target = self._target(self._data().splits["train"])
@@ -91,7 +91,7 @@ class NeuralNCPD(HierarchyModel):
             return super().training_step(batch, batch_idx)
         with torch.autocast(self.device.type, enabled=False):
             losses = self.hierarchy(self._target(batch), self.hparams["volume_penalty"])
-        if self.global_step == _HEAT_STEPS:
+        if self.global_step == _QUALIFYING_STEPS:
             self.hierarchy.narrow(losses, _FINALISTS)
         self.log_loss(losses, batch_idx)
         return losses.sum()

@@ -28,9 +28,9 @@ def projected_adam(module: LightningModule, learning_rate: float, schedule: Sche
     optimizer = torch.optim.Adam(
         parameters,
         lr=learning_rate,
-        # The authors' own go with their constant step. A shorter memory settles in half the steps.
+        # The constant schedule takes the authors' betas. Lower ones converge in half as many steps.
         betas=(0.9, 0.99) if schedule == "constant" else (0.85, 0.9),
-        eps=1e-12,  # a long mode's gradients are near the usual 1e-8
+        eps=1e-12,  # the usual 1e-8 is as large as a long mode's gradients
         fused=not module.trainer.gradient_clip_val,  # Lightning cannot clip for the fused kernel
     )
 

@@ -1,4 +1,4 @@
-"""What the hierarchy models refuse: wrong arguments, sizes past their limits, and Lightning's Tuner."""
+"""What the hierarchy models refuse: wrong or idle arguments, sizes past their limits, and the Tuner."""
 
 import inspect
 import math
@@ -14,6 +14,7 @@ from lightning.pytorch.utilities import rank_zero_warn
 from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.hierarchy.functional.tensors import longest_mode
+from lightning_topics.models.guards import refuse_idle
 
 MAX_RANK = 200
 MAX_FACTOR_ENTRIES = 250_000_000
@@ -92,9 +93,8 @@ def refuse_idle_arguments(model: LightningModule, reasons: Mapping[str, str]) ->
 
     A fit checks this, and not the constructor, since a stored model must load whatever its arguments are.
     """
-    for name, reason in reasons.items():
-        if (given := model.hparams[name]) != default_of(model, name):
-            raise InputError(f"{name}={given!r} can have no effect, since {reason}. Leave it out.")
+    for name, when in reasons.items():
+        refuse_idle({name: model.hparams.get(name) != default_of(model, name)}, when)
 
 
 def refuse_tuning(trainer: Trainer, name: str) -> None:

@@ -45,7 +45,7 @@ class FactorHierarchy(nn.Module):
         self.stake = TensorList()  # the part of X that the flat fit explains
         self.rows = TensorList(trainable=True)
         self.links = TensorList(trainable=True)
-        self.best = TensorList()  # its loss, then its A¹ᵀ of each mode, its links and its S¹, S², …
+        self.best = TensorList()  # the best start's loss, its A¹ᵀ of each mode, its links and its S¹, S², …
         self.finalists = TensorList()  # once the others are dropped: the starts that go on
         # Each start's loss less the number of levels, as `best` holds it too. A dropped start has 0.
         self.latest = torch.zeros(1)
@@ -98,7 +98,7 @@ class FactorHierarchy(nn.Module):
         for finalists in self.finalists.tensors:
             self.latest = losses.new_zeros(len(self.rows.tensors[0])).index_copy_(0, finalists, self.latest)
         self._remember(losses, rows, [*links, *weights])
-        return losses + len(weights)  # added last: float32 would lose a faint fit beside it
+        return losses + len(weights)  # added last, or float32 would round a small gain away
 
     def _pass(self, tensor: Any, rows: list[Tensor], links: list[Tensor]) -> ForwardPass:
         """A level's relative loss is ‖X − X̂‖² / ‖X‖²."""

@@ -34,9 +34,9 @@ def test_the_tree_nests_topics_under_their_parents(make_trainer, capsys):
     assert "[red]oak" in printed and "\x1b[2J" not in printed
 
 
-def test_the_tree_leaves_other_models_alone(make_trainer, capsys):
-    lt.HierarchyTree().on_fit_end(make_trainer(), LightningModule())
-    assert capsys.readouterr().out == ""
+def test_the_tree_refuses_other_models(make_trainer):
+    with pytest.raises(ValueError, match="HierarchyTree has no effect"):
+        lt.HierarchyTree().setup(make_trainer(), LightningModule(), "fit")
 
 
 def test_wandb_gets_the_errors_figures_and_topics(make_trainer, tmp_path, offline):
