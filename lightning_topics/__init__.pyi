@@ -26,8 +26,8 @@ from .hierarchy.models.standard_ncpd import StandardNCPD as StandardNCPD
 from .hierarchy.rank_advice import advise_ranks as advise_ranks
 from .jobs.apply import apply as apply
 from .jobs.explore import explore as explore
-from .jobs.explore import rebuild_report as rebuild_report
 from .jobs.name import name_topics as name_topics
+from .jobs.report import rebuild_report as rebuild_report
 from .jobs.results import open_run as open_run
 from .jobs.sample import sample as sample
 from .jobs.update import update as update

@@ -23,7 +23,7 @@ from statsmodels.regression.linear_model import OLS
 
 from lightning_topics import explore
 from lightning_topics.analysis.stats.design import plan_effects
-from lightning_topics.analysis.stats.effects import estimate_effects
+from lightning_topics.analysis.stats.effects import effects_table, estimate_contrasts
 
 BASE = np.array([0.25, 0.2, 0.2, 0.15, 0.1, 0.1])
 TRUTH = {
@@ -71,10 +71,12 @@ def plain_party_coverage(design, shares):
 def replicate(rng, scenario):
     covariates, authors, shares = simulate(rng, *scenario)
     design = plan_effects(covariates, authors, {"party": "A"})
-    effects = estimate_effects(shares, design)
+    effects = effects_table(estimate_contrasts(shares, design), shares.columns)
     truth = np.concatenate(list(TRUTH.values()))
     covered, party = effects["low"].le(truth) & effects["high"].ge(truth), effects["term"] == "party[B]"
-    naive = estimate_effects(shares, plan_effects(covariates, None, {"party": "A"}))
+    naive = effects_table(
+        estimate_contrasts(shares, plan_effects(covariates, None, {"party": "A"})), shares.columns
+    )
     false_alarms = (effects["p_adjusted"].lt(0.05) & (truth == 0)).groupby(effects["term"]).any()
     return {
         **{name.split("[")[0]: covered[effects["term"] == name].mean() for name in TRUTH},

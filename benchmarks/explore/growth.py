@@ -38,7 +38,7 @@ def write_excerpts(size, path, seed=0):
 def measure(source, later):
     """Each stage's seconds, and the process's peak memory by its end."""
     torch.set_num_threads(1)
-    import_module("lightning_topics.jobs.fitting.assembly")  # so that no stage is charged for it
+    import_module("lightning_topics.jobs.fitting.steps")  # so that no stage is charged for it
     results, out = {}, source.with_suffix("")
 
     def stage(name, work):

@@ -65,10 +65,10 @@ def measure(path):
         visits = pd.DataFrame([visit(browser, path) for _ in range(5)])
     print(f"{path}: {path.stat().st_size / 1e6:.1f} MB\n{visits.median().round(2).to_string()}")
     found, start = open_run(path.parent), time.process_time()
-    render_page(found)
+    render_page(found.tables)
     print(f"writing the page, with its statistics: {(middle := time.process_time()) - start:.2f}")
     with TemporaryDirectory() as folder:
-        write_workbook(found, Path(folder, "report.xlsx"))
+        write_workbook(found.tables, Path(folder, "report.xlsx"))
     print(f"writing the workbook: {time.process_time() - middle:.2f}")
 
 

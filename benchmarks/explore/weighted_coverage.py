@@ -17,8 +17,10 @@ from lightning_topics.analysis.categories.coder import fit_coder
 from lightning_topics.analysis.categories.codes import code_table
 from lightning_topics.analysis.categories.corrected import CodedSample, category_shares
 from lightning_topics.analysis.stats.design import plan_effects
-from lightning_topics.analysis.stats.effects import estimate_effects
+from lightning_topics.analysis.stats.effects import effects_table, estimate_contrasts
+from lightning_topics.analysis.stats.intervals import USUAL, Intervals
 from lightning_topics.analysis.stats.trends import shares_by_group, shares_overall
+from lightning_topics.storage.old_intervals import OLD_INTERVALS
 
 CODES = 300
 
@@ -30,13 +32,14 @@ def held(table, truth, prefix=""):
 
 
 def figures(table, tags, rows, clusters=None, weights=None, guarded=True):
+    intervals = USUAL if guarded else Intervals(**OLD_INTERVALS["t"])
     shares, chambers = pd.DataFrame(tags.shares[rows]), table["chamber"].iloc[rows].reset_index(drop=True)
-    given = clusters, weights, tags.mentions[rows], guarded
-    design = plan_effects(chambers.to_frame(), clusters, None, None, weights, guarded)
+    given = clusters, weights, tags.mentions[rows], intervals
+    design = plan_effects(chambers.to_frame(), clusters, None, None, weights)
     return (
         shares_overall(shares, *given),
         shares_by_group(shares, chambers, *given),
-        estimate_effects(shares, design),
+        effects_table(estimate_contrasts(shares, design, intervals=intervals), shares.columns),
     )
 
 

@@ -1,15 +1,10 @@
 """`explore` and `report`. Their flags are parsed before anything slow is imported."""
 
-import math
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lightning_topics.cli.terminal import print_table, shown
 from lightning_topics.run.settings import flags, kind_of
-
-if TYPE_CHECKING:
-    from lightning_topics.run.exploration import Exploration
 
 # The setting that opens each section of the help.
 _SECTIONS = {
@@ -20,7 +15,6 @@ _SECTIONS = {
     "language": "words",
 }
 _ONE_AT_A_TIME = ("text_column", "language")  # FILE may follow these
-_CONFUSIONS = 5
 
 
 def explore_command(args: list[str]) -> None:
@@ -33,9 +27,10 @@ def explore_command(args: list[str]) -> None:
     if "source" not in chosen:
         parser.error("name the FILE to explore, before the flags")
 
+    from lightning_topics.cli.summary import show
     from lightning_topics.jobs.explore import explore
 
-    show(explore(**chosen), Path(chosen["out"]))
+    show(explore(**chosen).tables, Path(chosen["out"]))
 
 
 def report_command(args: list[str]) -> None:
@@ -54,10 +49,12 @@ def report_command(args: list[str]) -> None:
     parser.add_argument("--sheet", metavar="NAME", default=SUPPRESS, help="the one to read, in a workbook")
     given = vars(parser.parse_args(args))
 
-    from lightning_topics.jobs.explore import rebuild_report
+    from lightning_topics.cli.summary import show
+    from lightning_topics.jobs.report import rebuild_report
+    from lightning_topics.run.cautions import cautions
 
-    found = rebuild_report(**given, progress=True)
-    print("\n".join(found.edits.summary() + found.cautions))
+    found = rebuild_report(**given, progress=True).tables
+    print("\n".join(found.edits.summary() + cautions(found)))
     show(found, given["out"])
 
 
@@ -92,100 +89,3 @@ def _explore_parser() -> ArgumentParser:
         if default is True:
             section.add_argument(f"--no_{option.name}", dest=option.name, action="store_false", help="do not")
     return parser
-
-
-def show(found: "Exploration", folder: Path) -> None:
-    _show_topics(found)
-    if len(found.counts):
-        _show_counts(found)
-    if found.agreement:
-        _show_agreement(found, found.agreement)
-    if found.coded:
-        _show_categories(found)
-    edits = folder / "edits.yaml"
-    print(f"To name, merge or hide topics, edit {edits} and run: lightning-topics report {folder}")
-    print(f"Report: {folder / 'report.html'}")
-
-
-def _show_topics(found: "Exploration") -> None:
-    """A codebook's entries in their order, then the largest topics first."""
-    topics = found.topics.query("not hidden").sort_values("share", ascending=False, kind="stable")
-    topics = topics.sort_values(
-        "topic", key=lambda topic: topic.clip(upper=len(found.run.codebook.names)), kind="stable"
-    )
-    tested = len(found.run.refits.stability) > 0
-    rows = [
-        [
-            str(row.topic),
-            f"{row.share:.1%}",
-            f"{row.documents:,}",
-            *[shown(row.stability, ".0%")] * tested,
-            f"{row.name}: " * (row.topic in found.named)
-            + (", ".join(found.top_words[row.topic]) or "not discussed"),
-        ]
-        for row in topics.itertuples()
-    ]
-    if found.unplaced:
-        rows.append(["none", "", f"{found.unplaced:,}", *[""] * tested, "These fit no topic."])
-    print_table(["Topic", "Share", "Documents", *["Stability"] * tested, "<Top words"], rows)
-    weighted = f", weighted by {found.run.columns.weight!r}" * bool(found.run.columns.weight)
-    print(f"Share is a topic's part of all the texts{weighted}. Documents counts those in which it leads.")
-    if tested:
-        print("Stability is how often it came back when fitted again to a random four fifths of them.")
-
-
-def _show_counts(found: "Exploration") -> None:
-    rows = [
-        [
-            str(row.num_topics),
-            f"{row.held_out:.3f} ± {row.held_out_error:.3f}" if row.held_out else "best",
-            f"{row.npmi:.2f}",
-            f"{row.diversity:.0%}",
-            shown(row.stability, ".0%"),
-            "recommended" * row.recommended,
-        ]
-        for row in found.counts.itertuples()
-    ]
-    print_table(["Topics", "Held-out fit", "Coherence", "Diversity", "Stability", "<"], rows)
-    counts = found.counts["num_topics"]
-    best = counts[found.counts["recommended"]].item()
-    print(f"Recommended: {best} topics, the fewest that predict unseen documents about as well as any.")
-    if best == counts.max():
-        print("That is the largest count tried, so more may do better still.")
-
-
-def _show_categories(found: "Exploration") -> None:
-    rows = [
-        [
-            row.category,
-            shown(row.share, ".1%"),
-            "–" if math.isnan(row.low) else f"{row.low:.1%} to {row.high:.1%}",
-            f"{row.coded:,}",
-            shown(row.recall, ".0%"),
-            shown(row.precision, ".0%"),
-        ]
-        for row in found.coder.sort_values(["share", "coded"], ascending=False).itertuples()
-    ]
-    print_table(["<Category", "Share", "95% interval", "Coded", "Recall", "Precision"], rows)
-    print("A share counts the coder's answers for every row, corrected by its mistakes on the coded rows.")
-
-
-def _show_agreement(found: "Exploration", overall: dict[str, float]) -> None:
-    from lightning_topics.analysis.categories.agreement import NO_CODE
-
-    print(
-        f"The topics agree with the codes on {overall['agreement']:.0%} of the "
-        f"{overall['rows']:,} coded rows (Cohen's kappa {shown(overall['kappa'], '.2f')})."
-    )
-    if (found.check["matched_by"] == "rows").any():
-        print(
-            "A topic that is not named after a code counts as its rows' commonest code. "
-            f"With each row left out of that choice, the agreement is {overall['held_out']:.0%}."
-        )
-    for row in found.confusions.head(_CONFUSIONS).itertuples():
-        topic = (
-            "a topic that stands for no code"
-            if row.tagged_as == NO_CODE
-            else f"the topic of {row.tagged_as!r}"
-        )
-        print(f"  {row.documents:,} coded {row.code!r} have {topic}")

@@ -29,7 +29,7 @@ def name_command(args: list[str]) -> None:
 
     target = Path(given.run).expanduser()
     if given.dry_run:
-        for kind, number, prompt in questions(open_run(target)):
+        for kind, number, prompt in questions(open_run(target).tables):
             print(f"For {kind} {number}:\n{prompt}\n")
         return
     name_topics(target, given.llm, given.base_url)

@@ -8,7 +8,7 @@ from lightning_topics.cli.apply import add_file_flags
 from lightning_topics.cli.terminal import print_table, shown
 
 if TYPE_CHECKING:
-    from lightning_topics.run.exploration import Exploration
+    from lightning_topics.run.tables.declared import Tables
 
 
 def update_command(args: list[str]) -> None:
@@ -29,17 +29,17 @@ def update_command(args: list[str]) -> None:
 
     from lightning_topics.jobs.update import update
 
-    found = update(**vars(given))
+    found = update(**vars(given)).tables
     _show_changes(found)
-    if found.coded and found.rows["code"][found.run.waves == found.run.waves[-1]].isna().all():
+    if found.coded and found.run.code_cells()[found.run.waves == found.run.waves[-1]].isna().all():
         print(
             f"To correct the new rows' categories, code a sample of them: lightning-topics sample {given.out}"
         )
     print(f"Report: {Path(given.out) / 'report.html'}")
 
 
-def _show_changes(found: "Exploration") -> None:
-    changes = found.changes[~found.changes["topic"].isin(found.edits.hide)]
+def _show_changes(found: "Tables") -> None:
+    changes = found.changes[~found.changes["topic"].isin(found.naming.hidden)]
     news = changes[changes["new"] | changes["clear"]].sort_values(["new", "change"], ascending=False)
     rows = [
         [

@@ -12,16 +12,19 @@ import pandas as pd
 from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
 from lightning_topics.jobs.fitting.run_model import new_subjects, tag_texts
-from lightning_topics.jobs.progress import Countdown, Say, sayer
+from lightning_topics.jobs.progress import Countdown, sayer, tell
 from lightning_topics.jobs.reading.input import clean_texts, is_column, own_vectors
 from lightning_topics.jobs.reading.new_rows import Repeats, file_form, other_language
 from lightning_topics.jobs.results import Results, as_results
+from lightning_topics.jobs.saving import own_paths
+from lightning_topics.notes import Note
 from lightning_topics.run.coded import predicted, stored_coding
 from lightning_topics.run.parts import Codes
 from lightning_topics.run.tagged import document_columns
 from lightning_topics.tables.categories import as_codes
 from lightning_topics.tables.columns import find_column, listing, refuse_repeats
 from lightning_topics.tables.folders import source_files
+from lightning_topics.tables.options import Notify
 from lightning_topics.tables.readers import is_path, open_texts
 from lightning_topics.tables.spreadsheet import with_columns, write_csv
 
@@ -37,7 +40,7 @@ class Tagging(NamedTuple):
 
     table: pd.DataFrame | None  # the tagged rows, unless they were written to a file
     counts: pd.DataFrame
-    notes: list[str]
+    notes: list[Note]
 
 
 def apply(
@@ -71,13 +74,18 @@ def apply(
     names = [text_column] if isinstance(text_column, str) else text_column or found.run.columns.text
     form = file_form(found.run, source, options)
 
-    def chunks(notify: Say = lambda note: None) -> Iterator[pd.DataFrame]:
+    def chunks(notify: Notify = lambda note: None) -> Iterator[pd.DataFrame]:
         yield from open_texts(source, names, notify=notify, leave_out=[target] if target else [], **form)[1]
 
-    notes: list[str] = []
+    notes: list[Note] = []
     header, total = _survey(chunks(notes.append), names, text_column is None)
     if options.get("skip_rows") is None and form["skip_rows"]:
-        notes.append(f"As in the run, {form['skip_rows']} rows under the header were skipped (skip_rows).")
+        notes.append(
+            Note(
+                f"As in the run, {form['skip_rows']} rows under the header were skipped.",
+                "skip_rows sets that.",
+            )
+        )
     column = None
     if embeddings is None and found.run.columns.vectors:
         embeddings = str(find_column(header, found.run.columns.vectors))
@@ -105,8 +113,7 @@ def apply(
         write_csv(tables(), target.resolve())  # a link stays a link
     notes += tagger.notes()
     say(f"Tagged {total:,} rows.")
-    for note in notes:
-        say(f"  {note}")
+    tell(say, notes)
     return Tagging(table, tagger.counts(), notes)
 
 
@@ -133,10 +140,8 @@ class _Tagger:
             guess = is_column(named, run.columns.guess) and find_column(named.columns, str(run.columns.guess))
             guesses = as_codes(named[guess])[0] if guess else None
             codes = stored_coding(predicted(run, tags, texts, guesses), codes)
-        mentions = None if run.tags.mentions is None else tags.mentions
-        added = document_columns(
-            rows, tags.shares, mentions, self.found.naming, self.repeats.dropping, codes.answers
-        )
+        placement, names = self.found.tables.contents.place(tags), self.found.names
+        added = document_columns(rows, placement, names, self.repeats.dropping, codes.answers)
 
         self.aside.update(added["set_aside"])
         self.topics.update(added["main_topic"][added["set_aside"] == ""].fillna(-1))
@@ -153,52 +158,49 @@ class _Tagger:
         found = self.found
         table = found.topics[["topic", "name", "hidden"]].astype({"topic": "Int64"})
         table = table.reindex(range(len(table) + 1)).fillna({"name": "(no topic)", "hidden": False})
-        wordless = int((found.rows["set_aside"] == "no known word").sum())
+        wordless = int((found.tables.texts["set_aside"] == "no known word").sum())
         new = [
-            *(self.topics[topic] for topic in found.members),
+            *(self.topics[topic] for topic in found.names),
             self.topics[-1] + self.aside["no known word"],
         ]
-        for prefix, sizes in ("", new), ("run_", [*found.topics["documents"], found.unplaced + wordless]):
+        for prefix, sizes in (
+            ("", new),
+            ("run_", [*found.topics["documents"], found.tables.unplaced + wordless]),
+        ):
             table[f"{prefix}documents"] = sizes
             table[f"{prefix}fraction"] = np.divide(sizes, max(sum(sizes), 1))
         return table.astype({"hidden": bool})
 
-    def notes(self) -> list[str]:
-        run = self.found.run
+    def notes(self) -> list[Note]:
+        run, none = self.found.run, self.counts().iloc[-1]
         notes = [
-            f"Left out of the counts as {label}: {self.aside[kind]:,} of the rows."
+            Note(f"Left out of the counts as {label}: {self.aside[kind]:,} of the rows.")
             for kind, label in _SET_ASIDE.items()
             if self.aside[kind]
         ]
-        if (
-            run.asked["drop_duplicates"] is False
-            and (repeated := _repeated(self.searched))
-            and self.step == 1
-        ):
+        if not run.asked["drop_duplicates"] and self.step == 1 and (repeated := _repeated(self.searched)):
             notes.append(
-                f"{repeated:,} rows repeat an earlier text. As in the run, every one of them counts."
+                Note(f"{repeated:,} rows repeat an earlier text. As in the run, every one of them counts.")
             )
         if run.codes.coder:
-            notes.append(
-                "Counts of `category` in this file are uncorrected: they hold the coder's mistakes. For "
-                "figures with intervals, `update` the run with it, and code a `sample` of the new rows."
+            fact = "Counts of `category` in this file are uncorrected: they hold the coder's mistakes."
+            advice = (
+                "For figures with intervals, `update` the run with it, and code a `sample` of the new rows."
             )
+            notes.append(Note(fact, advice))
         if reason := other_language(run, self.searched):
-            notes.append(f"Warning: {reason[0].lower()}{reason[1:]} Their tags mean little.")
+            notes.append(Note(f"{reason} Their tags mean little.", kind="warning"))
         else:
             vectors = np.vstack(self.vectors) if self.vectors else self.encoder
-            notes += [
-                f"Warning: the file has a subject that the run lacks: {', '.join(words[:_SUBJECT_WORDS])}. "
-                "Its rows are filed under other topics here. `update` gives it a topic of its own."
-                for words in new_subjects(self.model, run, self.searched, vectors)
-            ]
-        none = self.counts().iloc[-1]
+            for words in new_subjects(self.model, run, self.searched, vectors):
+                fact = f"The file has a subject that the run lacks: {', '.join(words[:_SUBJECT_WORDS])}."
+                advice = "Its rows are filed under other topics here. `update` gives it a topic of its own."
+                notes.append(Note(fact, advice, "warning"))
         if none["fraction"] > none["run_fraction"] + _MORE_UNPLACED:
-            notes.append(
-                f"Warning: {none['fraction']:.0%} of the new rows fit no topic, against "
-                f"{none['run_fraction']:.0%} of the run's own. Read those with a blank main_topic. `update` "
-                "looks for new subjects among them."
-            )
+            new, old = none["fraction"], none["run_fraction"]
+            fact = f"{new:.0%} of the new rows fit no topic, against {old:.0%} of the run's own."
+            advice = "Read those with a blank main_topic. `update` looks for new subjects among them."
+            notes.append(Note(fact, advice, "warning"))
         return notes
 
 
@@ -211,11 +213,11 @@ def _checked_output(out: str | os.PathLike[str], overwrite: bool, source: Any, f
     target = Path(out).expanduser()
     inputs = source_files(Path(source).expanduser()) if is_path(source) else []
     if target.suffix.lower() not in (".csv", ".txt", "") and not target.is_dir():
-        outputs.checked_file(target, True, inputs, found)
+        outputs.checked_file(target, True, inputs, own_paths(found))
         raise InputError(
             f"The tagged rows are written as CSV, so name the file {target.with_suffix('.csv')}."
         )
-    return outputs.checked_file(target, overwrite, inputs, found)
+    return outputs.checked_file(target, overwrite, inputs, own_paths(found))
 
 
 def _survey(chunks: Iterator[pd.DataFrame], names: list[str], inherited: bool) -> tuple[list[Any], int]:

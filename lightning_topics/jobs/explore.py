@@ -1,7 +1,6 @@
-"""From a table of texts to a run, and its report again after edits."""
+"""The `explore` job: from a table of texts to a run."""
 
 import os
-import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -12,17 +11,19 @@ import pandas as pd
 
 from lightning_topics.jobs import outputs
 from lightning_topics.jobs.fitting.run_model import FittedModel
-from lightning_topics.jobs.progress import sayer
+from lightning_topics.jobs.progress import sayer, tell
 from lightning_topics.jobs.reading.input import asked_of, read_input
 from lightning_topics.jobs.reading.languages import languages_of
-from lightning_topics.jobs.results import Results, open_run
-from lightning_topics.jobs.saving import Saved, claimed_for_run, write_run
+from lightning_topics.jobs.results import Results
+from lightning_topics.jobs.saving import claimed_for_run, write_run
+from lightning_topics.notes import Note
 from lightning_topics.run import folder
-from lightning_topics.run.archive import save_run
+from lightning_topics.run.cautions import cautions
 from lightning_topics.run.code_sheet import read_codes
+from lightning_topics.run.coded import with_codes
 from lightning_topics.run.config_file import config_text
-from lightning_topics.run.edits import Edits
 from lightning_topics.run.settings import Settings
+from lightning_topics.run.tables.declared import Tables
 from lightning_topics.tables.readers import is_path
 from lightning_topics.tables.token_lists import readable
 
@@ -64,65 +65,29 @@ def explore(
     with ExitStack() as stack:
         if target:
             earlier = stack.enter_context(claimed_for_run(target, overwrite))
-            own = outputs.own_files(earlier) if earlier else []
-            folder.spare_inputs(target, [*own, *outputs.expected_files(asked)], [path, *asked.files()])
+            own = outputs.own_files(earlier)
+            folder.spare_inputs(target, [*own, *outputs.expected_files(vars(asked))], [path, *asked.files()])
         given = read_input(source, asked, embeddings, [target] if target else [])
-        if (
-            "language" not in settings
-            and tokenizer is None
-            and len(languages := languages_of(given.texts)) > 1
-        ):
+        if "language" not in settings and tokenizer is None and (languages := languages_of(given.texts))[1:]:
             asked = replace(asked, language=languages)
-            given.notes.append(
-                f"Stop words are dropped in these languages: {', '.join(languages)}. --language sets them."
-            )
-        if codes is not None:
-            read_codes(
-                codes, pd.Series(given.texts).map(readable), given.table.index
-            )  # so that no fit is lost
+            fact = f"Stop words are dropped in these languages: {', '.join(languages)}."
+            given.notes.append(Note(fact, "--language sets them."))
+        if codes is not None:  # a wrong sheet is refused now, so that no fit is lost
+            read_codes(codes, pd.Series(given.texts).map(readable), given.table.index)
         if target:
-            folder.refuse_others(target, outputs.expected_files(asked), own)
+            folder.refuse_others(target, outputs.expected_files(vars(asked)), own)
 
-        from lightning_topics.jobs.fitting.assembly import fit_run  # a wrong input need not await torch
+        from lightning_topics.jobs.fitting.steps import fit_run  # a wrong input need not await torch
 
-        run, fitted = fit_run(given, asked, say, model, tokenizer)
-        found = Results(run, Edits(), FittedModel(fitted), config_text(run, asked_of(given, asked), path))
+        run, plan, fitted = fit_run(given, asked, say, model, tokenizer)
+        if len(given.codes):
+            run = run.with_codes(with_codes(run, given.codes, None)[0])
+        config = config_text(run, asked_of(given, asked), path)
+        found = Results(Tables(run, plan=plan), FittedModel(fitted), config)
         if codes is not None:
             found.add_codes(codes)
-        for note in found.cautions:
-            say(f"  {note}")
+        tell(say, cautions(found.tables))
         if target:
             say("Writing the report")
             write_run(found, target, earlier, say)
-    return found
-
-
-def rebuild_report(
-    out: str | os.PathLike[str],
-    codes: Any = None,
-    *,
-    overwrite: bool = False,
-    progress: bool = False,
-    **options: Any,
-) -> Results:
-    """Write the report and its tables again from the run in `out` and its edits.yaml, without a new fit.
-
-    `codes`, `overwrite` and `options` are those of `Results.add_codes`. The run keeps the codes.
-    """
-    target = folder.with_run(Path(out).expanduser())
-    with folder.claimed(target):
-        found = open_run(target)
-        own = outputs.own_files(found)
-        if codes is not None:
-            folder.spare_inputs(
-                target, set(own) - {folder.DOCUMENTS}, [Path(codes)] if is_path(codes) else []
-            )
-            found.add_codes(codes, overwrite=overwrite, progress=progress, **options)
-        with folder.staged(target, own) as draft:
-            if codes is not None:
-                save_run(found.run, draft / folder.RUN)
-            notices = outputs.write_report(found, target, draft, keep_documents=True)
-        found.saved = Saved.now(target)
-    for notice in notices:
-        warnings.warn(notice, stacklevel=2)
     return found

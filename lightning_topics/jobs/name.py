@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from lightning_topics.jobs.explore import rebuild_report
 from lightning_topics.jobs.language_model import LanguageModel, UnusableReply
 from lightning_topics.jobs.progress import sayer
+from lightning_topics.jobs.report import rebuild_report
 from lightning_topics.jobs.results import Results, open_run
 from lightning_topics.run import folder
 from lightning_topics.run.edits import Suggestion
 from lightning_topics.run.edits_file import write_suggestions
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 
 REPLIES = "name-replies.jsonl"
 
@@ -40,7 +40,7 @@ def name_topics(run: str | os.PathLike[str], llm: str, base_url: str, *, progres
     """
     target, say = Path(run).expanduser(), sayer(progress)
     found = open_run(target)
-    model, asked = LanguageModel(llm, base_url, target / REPLIES), questions(found)
+    model, asked = LanguageModel(llm, base_url, target / REPLIES), questions(found.tables)
     say(
         f"Sending {len(asked)} requests to {model.host}. Each holds a topic's leading words and up to "
         f"{_EXCERPTS} excerpts of its texts, of {_EXCERPT_CHARACTERS} characters at most; or a family's "
@@ -48,7 +48,7 @@ def name_topics(run: str | os.PathLike[str], llm: str, base_url: str, *, progres
     )
     answers: dict[str, dict[int, Suggestion]] = {"topic": {}, "family": {}}
     try:
-        missing = _ask(model, asked, answers, found, say)
+        missing = _ask(model, asked, answers, found.tables, say)
     finally:
         if any(answers.values()):
             _keep(target, answers)
@@ -61,23 +61,25 @@ def name_topics(run: str | os.PathLike[str], llm: str, base_url: str, *, progres
     return found
 
 
-def questions(found: Exploration) -> list[Question]:
+def questions(found: Tables) -> list[Question]:
     """All that would be sent. Hidden topics are left out, and so is whatever a person has named."""
     shown = {
-        topic: words for topic, words in found.top_words.items() if words and topic not in found.edits.hide
+        topic: words
+        for topic, words in found.contents.top_words.items()
+        if words and topic not in found.naming.hidden
     }
     asked = []
     for topic, words in shown.items():
         texts = found.typical["text"][found.typical["topic"] == topic][:_EXCERPTS]
         excerpts = _listed(" ".join(text.split())[:_EXCERPT_CHARACTERS] for text in texts)
         about = f"A topic was found in some texts.\nIts words: {', '.join(words)}\nTypical texts:\n{excerpts}"
-        if topic not in found.named:
+        if topic not in found.naming.given:
             asked.append(Question("topic", topic, f"{about}\n\n{_REQUEST.format(kind='topic')}"))
     table = found.topics[found.topics["topic"].isin(shown)].sort_values("share", ascending=False)
     for family, members in table.groupby("family")["topic"]:
         listed = _listed(", ".join(shown[topic][:6]) for topic in members)
         about = f"These related topics form a family. Each line has one topic's words:\n{listed}"
-        if family not in found.edits.families:
+        if not found.naming.families[family].given:
             asked.append(Question("family", int(family), f"{about}\n\n{_REQUEST.format(kind='family')}"))
     return asked
 
@@ -86,7 +88,7 @@ def _ask(
     model: LanguageModel,
     asked: list[Question],
     answers: dict[str, dict[int, Suggestion]],
-    found: Exploration,
+    found: Tables,
     say: Callable[[str], object],
 ) -> list[str]:
     """Fill `answers` as they come, so that an interruption loses none. Return what is left without one."""
@@ -99,8 +101,9 @@ def _ask(
             if (failures := failures + 1) == _FAILURES_IN_A_ROW and not any(answers.values()):
                 break
             continue
-        given = found.named if kind == "topic" else found.edits.families
-        taken = [*given.values(), *(one.name for one in answers[kind].values())]
+        families = [one.name for one in found.naming.families.values() if one.given]
+        given = found.naming.given.values() if kind == "topic" else families
+        taken = [*given, *(one.name for one in answers[kind].values())]
         if suggestion.name.casefold() in map(str.casefold, taken):
             suggestion = replace(suggestion, name=f"{suggestion.name} ({kind} {number})")
         answers[kind][number] = suggestion
@@ -112,10 +115,10 @@ def _keep(target: Path, answers: dict[str, dict[int, Suggestion]]) -> None:
     """The file is read again, since a person may have typed in it while the server worked."""
     with folder.claimed(target):
         found = open_run(target)
-        found.edits.suggested |= answers["topic"]
-        found.edits.suggested_families |= answers["family"]
-        counts = found.run.num_topics, len(set(found.run.topics.families))
-        write_suggestions(target / folder.EDITS, found.edits, *counts)
+        edits = found.tables.edits
+        topics, families = edits.suggested | answers["topic"], edits.suggested_families | answers["family"]
+        edits = replace(edits, suggested=topics, suggested_families=families)
+        write_suggestions(target / folder.EDITS, edits, found.run)
 
 
 def _listed(lines: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """Lines that tell how a long job is going."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from time import monotonic
 
 Say = Callable[[str], object]
@@ -10,6 +10,11 @@ _QUIET_SECONDS = 10
 
 def sayer(progress: bool) -> Say:
     return (lambda line: print(line, flush=True)) if progress else (lambda line: None)
+
+
+def tell(say: Say, notes: Iterable[str]) -> None:
+    for note in notes:
+        say(f"  {note}")
 
 
 class Countdown:

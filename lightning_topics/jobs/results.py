@@ -3,7 +3,6 @@
 import html
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,18 +10,19 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from lightning_topics.errors import InputError
-from lightning_topics.jobs.fitting.run_model import FittedModel, StoredModel
+from lightning_topics.jobs.fitting.run_model import StoredModel
 from lightning_topics.jobs.progress import sayer
 from lightning_topics.jobs.reading.input import source_name
-from lightning_topics.jobs.saving import Saved, claimed_for_run, write_run
-from lightning_topics.run import folder
+from lightning_topics.jobs.saving import OpenRun, Saved, claimed_for_run, write_run
+from lightning_topics.notes import Note
+from lightning_topics.run import cautions, folder
 from lightning_topics.run.archive import load_run
 from lightning_topics.run.code_sheet import read_codes
 from lightning_topics.run.coded import with_codes
 from lightning_topics.run.edits import Edits
 from lightning_topics.run.edits_file import read_edits
-from lightning_topics.run.exploration import Exploration
-from lightning_topics.run.parts import Run
+from lightning_topics.run.tables import categories, rows
+from lightning_topics.run.tables.declared import TABLES, Tables
 from lightning_topics.tables.columns import listing
 
 if TYPE_CHECKING:
@@ -31,22 +31,62 @@ if TYPE_CHECKING:
 Topic = int | str  # its number or its name
 
 _TRENDS = 6
-_KEPT = ("model", "config", "saved")
 
 
-class Results(Exploration):
-    """What `explore`, `update` and `open_run` return. Changes stay in memory until `save`."""
+class Results(OpenRun):
+    """What `explore`, `update` and `open_run` return. Changes stay in memory until `save`.
 
-    def __init__(
-        self,
-        run: Run,
-        edits: Edits,
-        model: FittedModel | StoredModel,
-        config: str,
-        saved: Saved | None = None,
-    ) -> None:
-        super().__init__(run, edits)
-        self.model, self.config, self.saved = model, config, saved
+    Each CSV file of a run is a DataFrame here, under the same name: `topics`, `documents`, `effects` and so
+    on. One is empty where the run has no data for it.
+    """
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        return getattr(self.tables, name) if name in TABLES else super().__getattribute__(name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *TABLES]
+
+    @property
+    def names(self) -> dict[int, str]:
+        return self.tables.naming.names
+
+    @property
+    def top_words(self) -> dict[int, list[str]]:
+        return self.tables.contents.top_words
+
+    @property
+    def shares(self) -> pd.DataFrame:
+        """The rows that count × the topics, by `row`."""
+        return self.tables.shares
+
+    @property
+    def mentions(self) -> pd.DataFrame:
+        """As `shares`: whether each text raises each topic."""
+        return self.tables.mentions
+
+    @property
+    def main_topic(self) -> pd.Series:
+        """By `row`: its largest topic, or a missing value where it has none."""
+        return self.tables.main_topic
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """By `row`: the columns that the run used, why a row is `set_aside`, and its main topic."""
+        return rows.rows(self.tables)
+
+    @property
+    def agreement(self) -> dict[str, float] | None:
+        """How far the topics agree with people's codes."""
+        return found.overall if (found := categories.agreement(self.tables)) else None
+
+    @property
+    def notes(self) -> list[Note]:
+        """What was left out, and what to be careful with."""
+        return cautions.notes(self.tables)
+
+    def similar(self, row: int, n: int = 10) -> pd.DataFrame:
+        """The n rows whose topics are most like this one's."""
+        return rows.similar(self.tables, row, n)
 
     def save(self, out: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> Self:
         """Write the run into the folder `out`, or again into its own. `overwrite` replaces another run."""
@@ -60,29 +100,24 @@ class Results(Exploration):
 
     def rename(self, names: Topic | Mapping[Any, str], name: str | None = None) -> Self:
         """`rename(3, "Tariffs")`, or `rename({3: "Tariffs", 4: "Farms"})`. An empty name removes one."""
-        named = dict(self.edits.names)
+        tidy = {}
         for topic, text in (names if isinstance(names, Mapping) else {names: name}).items():
             if not isinstance(text, str):
                 raise InputError(f"The name of topic {topic} must be text, as in rename(3, 'Tariffs').")
-            named[self._number(topic)] = " ".join(text.split())
-        return self._edited(names={topic: text for topic, text in named.items() if text})
+            tidy[self._number(topic)] = " ".join(text.split())
+        return self._edited(self.tables.edits.renamed(tidy))
 
     def merge(self, *topics: Topic | Iterable[Any]) -> Self:
         """`merge(3, 7)`, or `merge([3, 7], [1, 2])`. Shares add up, under the first number."""
-        members = dict(self.members)
+        edits = self.tables.edits
         for group in _lists(topics):
-            heirs = {own: topic for topic, owns in members.items() for own in owns}
-            first, *others = dict.fromkeys(heirs[self._number(topic)] for topic in group)
-            if len(set(group)) < 2:
-                raise InputError("A merge needs two topics or more, as in merge(3, 7).")
-            members[first] = members[first] + [own for topic in others for own in members.pop(topic)]
-        merges = [owns for owns in members.values() if len(owns) > 1]
-        return self._edited(merge=merges, hide=[topic for topic in self.edits.hide if topic in members])
+            edits = edits.merged([self._number(topic) for topic in group])
+        return self._edited(edits)
 
     def hide(self, *topics: Topic | Iterable[Any]) -> Self:
         """`hide(5, 6)`. A hidden topic leaves the page and the plots, and stays in the tables."""
         hidden = [self._number(topic) for group in _lists(topics) for topic in group]
-        return self._edited(hide=list(dict.fromkeys(self.edits.hide + hidden)))
+        return self._edited(self.tables.edits.hiding(hidden))
 
     def add_codes(
         self, codes: Any, *, overwrite: bool = False, progress: bool = False, **options: Any
@@ -95,28 +130,11 @@ class Results(Exploration):
             progress: print how many were added.
             options: `encoding`, `separator` or `sheet`, for a file.
         """
-        filled = read_codes(codes, self.run.documents["text"], self.index, **options)
-        run, said = with_codes(self.run, filled, source_name(codes) or "Python", overwrite)
+        filled = read_codes(codes, self.run.documents["text"], self.run.rows.table.index, **options)
+        learned, said = with_codes(self.run, filled, source_name(codes) or "Python", overwrite)
         sayer(progress)(said)
-        return self.renewed(run, self.edits)
-
-    def sample(self, rows: int = 300, **options: Any) -> pd.DataFrame:
-        """`lightning_topics.sample` from this run."""
-        from lightning_topics.jobs.sample import sample
-
-        return sample(self, rows, **options)
-
-    def apply(self, source: Any, **options: Any) -> Any:
-        """`lightning_topics.apply` with this run."""
-        from lightning_topics.jobs.apply import apply
-
-        return apply(self, source, **options)
-
-    def update(self, source: Any, **options: Any) -> "Results":
-        """`lightning_topics.update` of this run, which stays as it is."""
-        from lightning_topics.jobs.update import update
-
-        return update(self, source, **options)
+        self.tables.recode(learned)
+        return self
 
     def plot_sizes(self, topics: Iterable[Topic] | None = None) -> "Figure":
         """A plotly figure of these topics' shares, or of all that are not hidden."""
@@ -156,7 +174,7 @@ class Results(Exploration):
             raise InputError(
                 "`show` needs a notebook. Elsewhere, `save` the run and open report.html."
             ) from None
-        page, style = html.escape(render_page(self)), f"width:100%;height:{height:d}px;border:0"
+        page, style = html.escape(render_page(self.tables)), f"width:100%;height:{height:d}px;border:0"
         frame = f'<iframe title="Report" style="{style}" srcdoc="{page}"></iframe>'
         display({"text/html": frame, "text/plain": repr(self)}, raw=True)
 
@@ -180,28 +198,24 @@ class Results(Exploration):
 
     def _of_topics(self, table: pd.DataFrame, topics: Iterable[Topic] | None) -> pd.DataFrame:
         topics = [topics] if isinstance(topics, int | str) else topics
-        chosen = self._largest() if topics is None else [self._heirs[self._number(one)] for one in topics]
+        chosen = (
+            self._largest()
+            if topics is None
+            else [self.tables.contents.heirs[self._number(one)] for one in topics]
+        )
         return table.set_index("topic").loc[list(dict.fromkeys(chosen))].reset_index()
 
     def _number(self, topic: Any) -> int:
-        if isinstance(topic, Integral) and 0 <= int(topic) < self.run.num_topics:
+        if isinstance(topic, Integral) and topic in self.tables.contents.heirs:
             return int(topic)
         if len(named := [number for number, name in self.names.items() if name == topic]) == 1:
             return named[0]
-        raise InputError(f"{topic!r} is not a topic. They are numbered 0 to {self.run.num_topics - 1}.")
+        raise InputError(
+            f"{topic!r} is not a topic. They are numbered 0 to {max(self.tables.contents.heirs)}."
+        )
 
-    def _edited(self, **changes: Any) -> Self:
-        edits = replace(self.edits, **changes)
-        remaining = edits.members(self.run.num_topics).keys()
-        if gone := sorted(edits.hide - remaining):
-            raise InputError(f"Topic {gone[0]} is merged into another. Hide that one.")
-        if remaining <= set(edits.hide):
-            raise InputError("That would hide every topic. Leave one in.")
-        return self.renewed(self.run, edits)
-
-    def renewed(self, run: Run, edits: Edits) -> Self:
-        """Forget every table, since the run or its edits changed."""
-        self.__dict__ = vars(Exploration(run, edits)) | {name: getattr(self, name) for name in _KEPT}
+    def _edited(self, edits: Edits) -> Self:
+        self.tables.edit(edits)
         return self
 
 
@@ -209,9 +223,9 @@ def open_run(path: str | os.PathLike[str]) -> Results:
     """The run in a folder that `explore` or `update` wrote, with its edits."""
     home = folder.with_run(Path(path).expanduser())
     run, config = load_run(home / folder.RUN), home / folder.CONFIG
-    edits = read_edits(home / folder.EDITS, run.num_topics, len(set(run.topics.families)))
+    tables = Tables(run, read_edits(home / folder.EDITS, run))
     text = config.read_text("utf-8-sig", "replace") if config.is_file() else ""
-    return Results(run, edits, StoredModel(home / folder.MODEL), text, Saved.now(home))
+    return Results(tables, StoredModel(home / folder.MODEL), text, Saved.now(home))
 
 
 def as_results(run: Results | str | os.PathLike[str]) -> Results:

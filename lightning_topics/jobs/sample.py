@@ -12,9 +12,11 @@ import pandas as pd
 from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
 from lightning_topics.jobs.results import Results, as_results
+from lightning_topics.jobs.saving import own_paths
 from lightning_topics.run import folder
 from lightning_topics.run.archive import save_run
 from lightning_topics.run.code_sheet import write_sheet
+from lightning_topics.run.entries import entry_sizes
 from lightning_topics.storage.files import written_whole
 
 
@@ -47,14 +49,16 @@ def sample(
     with folder.claimed(home) if home else nullcontext():
         found = as_results(run)
         if target:
-            outputs.checked_file(target, overwrite, [], found)
+            outputs.checked_file(target, overwrite, [], own_paths(found))
         drawn = _draw(found, rows, found.run.asked["seed"] if seed is None else seed, overwrite)
         texts = found.run.documents["text"].iloc[drawn].to_numpy()
-        sheet = pd.DataFrame({"row": drawn + 1, "text": texts, "code": None}, found.index[drawn])
+        sheet = pd.DataFrame(
+            {"row": drawn + 1, "text": texts, "code": None}, found.run.rows.table.index[drawn]
+        )
         if target:
             write_sheet(sheet, _known_categories(found), target)
         codes = replace(found.run.codes, drawn=list(dict.fromkeys(found.run.codes.drawn + drawn.tolist())))
-        found.renewed(replace(found.run, codes=codes), found.edits)
+        found.tables.recode(codes)
         if home:
             with written_whole(home / folder.RUN) as draft:
                 save_run(found.run, draft)
@@ -63,8 +67,8 @@ def sample(
 
 def _draw(found: Results, rows: int, seed: int, again: bool) -> np.ndarray:
     documents, earlier, waves = found.run.documents, found.run.codes.drawn, found.run.waves
-    coded = documents["code"].notna().to_numpy() if "code" in documents else np.zeros(len(documents), bool)
-    uncoded = found.plan.used & ~coded & np.asarray(documents.get("weight", 1) > 0)
+    coded = documents.index.isin(found.run.codes.given.index)
+    uncoded = found.tables.plan.used & ~coded & np.asarray(documents.get("weight", 1) > 0)
     taken = documents.index.isin(earlier) | coded
     free = uncoded if again and taken[uncoded].all() else uncoded & ~taken
     if (unsampled := free & ~np.isin(waves, waves[taken])).any():
@@ -77,7 +81,8 @@ def _draw(found: Results, rows: int, seed: int, again: bool) -> np.ndarray:
 
 def _known_categories(found: Results) -> list[str]:
     """Those coded so far, and the codebook's; or else the names that the user gave to topics."""
-    coded, linked = list(found.run.codes.tags.columns), found.entry_categories
-    entries = [topic for topic in found.named if topic < len(found.run.codebook.names)]
-    names = coded + [found.named[topic] for topic in entries if topic not in linked]
-    return names or [name for topic, name in found.named.items() if topic not in found.edits.hide]
+    coded, linked = list(found.run.codes.tags.columns), entry_sizes(found.tables).categories
+    naming = found.tables.naming
+    entries = [topic for topic in naming.given if topic < len(found.run.codebook.names)]
+    names = coded + [naming.given[topic] for topic in entries if topic not in linked]
+    return names or [name for topic, name in naming.given.items() if topic not in naming.hidden]

@@ -3,21 +3,22 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
+from lightning_topics.jobs.fitting.run_model import FittedModel, StoredModel
 from lightning_topics.jobs.progress import Say
 from lightning_topics.run import folder
 from lightning_topics.run.archive import load_run, save_run
 from lightning_topics.run.edits import Edits
 from lightning_topics.run.edits_file import carry_edits, read_edits, write_edits
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.parts import Run
+from lightning_topics.run.tables.declared import Tables
+from lightning_topics.run.tables.rows import rows
 from lightning_topics.tables.spreadsheet import write_csv
-
-if TYPE_CHECKING:
-    from lightning_topics.jobs.results import Results
 
 
 class Saved(NamedTuple):
@@ -37,23 +38,46 @@ class Saved(NamedTuple):
         return (target / folder.RUN).is_file() and self[:2] == self.now(target)[:2]
 
 
+@dataclass(eq=False, repr=False)
+class OpenRun:
+    """All that a run's folder holds, in memory."""
+
+    tables: Tables
+    model: FittedModel | StoredModel
+    config: str  # the text of config.yaml
+    saved: Saved | None = None
+
+    @property
+    def run(self) -> Run:
+        return self.tables.run
+
+    def __copy__(self) -> Self:
+        """The copy takes edits and codes of its own."""
+        return replace(self, tables=Tables(self.run, self.tables.edits, self.tables.plan))
+
+
+def own_paths(found: OpenRun) -> list[Path]:
+    """The run's files, if it has a folder."""
+    return [found.saved.folder / name for name in outputs.own_files(found.tables)] if found.saved else []
+
+
 @contextmanager
-def claimed_for_run(target: Path, overwrite: bool) -> Iterator[Exploration | None]:
+def claimed_for_run(target: Path, overwrite: bool) -> Iterator[Tables | None]:
     """Keep other runs out of `target` for the block, and yield the run that is there."""
     with folder.claimed(target):
         if not (target / folder.RUN).is_file():
             yield None
         elif overwrite:
-            yield Exploration(load_run(target / folder.RUN))
+            yield Tables(load_run(target / folder.RUN))
         else:
             raise FileExistsError(
                 f"{target} already holds an earlier run. Choose another `out`, or add --overwrite."
             )
 
 
-def write_run(found: "Results", target: Path, earlier: Exploration | None, say: Say) -> None:
+def write_run(found: OpenRun, target: Path, earlier: Tables | None, say: Say) -> None:
     """Inside `claimed_for_run`."""
-    own = outputs.own_files(earlier) if earlier else []
+    own = outputs.own_files(earlier)
     same = found.saved is not None and found.saved.is_in(target)
     with folder.staged(
         target, own, stale=set(own) - {folder.EDITS, folder.DOCUMENTS, folder.WORKBOOK}
@@ -62,41 +86,45 @@ def write_run(found: "Results", target: Path, earlier: Exploration | None, say: 
         found.model.save(draft / folder.MODEL)
         if found.config:
             (draft / folder.CONFIG).write_text(found.config, "utf-8")
-        notices = outputs.write_report(found, target, draft, keep_documents=same)
+        notices = outputs.write_report(found.tables, target, draft, keep_documents=same)
         if same:
             notices += _revise_edits(found, target, draft)
         else:
-            notices += _keep_codes(found, earlier, target, draft)
-            notices += filter(None, [carry_edits(found, earlier, target, draft)])
-            if found.edits != Edits():
-                write_edits(draft / folder.EDITS, found.edits)
+            notices += _keep_codes(found.tables, earlier, target, draft)
+            notices += filter(None, [carry_edits(found.tables, earlier, target, draft)])
+            if found.tables.edits != Edits():
+                write_edits(draft / folder.EDITS, found.tables.edits)
         written = (draft / folder.EDITS).read_bytes() if (draft / folder.EDITS).exists() else None
     found.saved = Saved.now(target, written)
     for notice in notices:
         say(notice)
 
 
-def _keep_codes(found: Exploration, earlier: Exploration | None, target: Path, draft: Path) -> list[str]:
+def _keep_codes(found: Tables, earlier: Tables | None, target: Path, draft: Path) -> list[str]:
     """Codes that came in sheets cost hours, and the earlier run may hold their only copy."""
-    if earlier is None or "coded_in" not in earlier.rows:
+    if earlier is None or not len(places := earlier.codes.given.dropna(subset="coded_in").index + 1):
         return []
-    codes = earlier.rows.dropna(subset="coded_in")[["text", "code"]].astype(object)
-    if codes.equals(found.rows.reindex(codes.index, columns=codes.columns).astype(object)):
+    codes, now = (
+        rows(one).reindex(places, columns=["text", "code"]).astype(object) for one in (earlier, found)
+    )
+    if codes.equals(now):
         return []
-    write_csv(codes.reset_index(), draft / (kept := folder.free_name(target, "codes-earlier-{}.csv")))
+    write_csv(
+        codes.reset_index(names="row"), draft / (kept := folder.free_name(target, "codes-earlier-{}.csv"))
+    )
     return [
         f"The earlier run's codes are kept as {kept}. If the rows are the same, `report --codes` takes it."
     ]
 
 
-def _revise_edits(found: "Results", target: Path, draft: Path) -> list[str]:
+def _revise_edits(found: OpenRun, target: Path, draft: Path) -> list[str]:
     """Bring the run's own edits.yaml up to date. What a person typed there is kept beside it."""
     path, run, stored = target / folder.EDITS, found.run, None
     with suppress(InputError):
-        stored = read_edits(path, run.num_topics, len(set(run.topics.families)))
-    if stored == found.edits:
+        stored = read_edits(path, run)
+    if stored == found.tables.edits:
         return []
-    write_edits(draft / folder.EDITS, found.edits)
+    write_edits(draft / folder.EDITS, found.tables.edits)
     if stored == Edits() or (found.saved and path.read_bytes() == found.saved.edits):
         return []
     shutil.copyfile(path, draft / (kept := folder.free_name(target, "edits-earlier-{}.yaml")))

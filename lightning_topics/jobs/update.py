@@ -11,17 +11,20 @@ from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
 from lightning_topics.jobs.fitting.joining import joined_codes, joined_rows, joined_tags, nearest_families
 from lightning_topics.jobs.fitting.run_model import extended
-from lightning_topics.jobs.progress import Say, sayer
+from lightning_topics.jobs.progress import Say, sayer, tell
 from lightning_topics.jobs.reading.input import source_name
 from lightning_topics.jobs.reading.new_rows import file_form
 from lightning_topics.jobs.reading.next_export import Export, read_export
 from lightning_topics.jobs.results import Results, as_results
 from lightning_topics.jobs.saving import claimed_for_run, write_run
+from lightning_topics.notes import Note
 from lightning_topics.run import folder
-from lightning_topics.run.coded import predicted, stored_coding, with_coder
+from lightning_topics.run.cautions import cautions
+from lightning_topics.run.coded import predicted, stored_coding, with_codes
 from lightning_topics.run.parts import Codes, Run
-from lightning_topics.run.plan import MAX_TREND_CELLS
+from lightning_topics.run.plan import MAX_TREND_CELLS, Plan, plan_of
 from lightning_topics.run.settings import Settings
+from lightning_topics.run.tables.declared import Tables
 from lightning_topics.tables.readers import is_path
 from lightning_topics.tables.time_bins import bin_dates
 
@@ -58,7 +61,7 @@ def update(
     """
     found, say = as_results(run), sayer(progress)
     old, target = found.run, None if out is None else Path(out).expanduser()
-    if old.rows.table is None:
+    if old.tags.counts is None:
         raise InputError(
             "This run is in an older format, which kept neither its table nor what is needed to tell a new "
             "subject from an old one. Run `explore` on its input once more, and update that run. `apply` "
@@ -78,21 +81,17 @@ def update(
     with ExitStack() as stack:
         if target:
             earlier = stack.enter_context(claimed_for_run(target, overwrite))
-            own, names = (
-                outputs.own_files(earlier) if earlier else [],
-                [*outputs.own_files(found), "changes.csv"],
-            )
+            own, names = outputs.own_files(earlier), [*outputs.own_files(found.tables), "changes.csv"]
             folder.spare_inputs(target, own + names, [Path(source).expanduser()] if is_path(source) else [])
             folder.refuse_others(target, names, own)
         form = file_form(old, source, options) | {"leave_out": [target] if target else []}
         export = read_export(old, source, text_column, settings, embeddings, **form)
         say(f"Adding {len(export.texts):,} rows to the run's {len(old.documents):,}.")
-        for note in export.notes:
-            say(f"  {note}")
+        tell(say, export.notes)
 
         fitted = found.model.load(old, model=model, tokenizer=tokenizer, embeddings=export.embeddings)
         later, grown = _grown(old, export, fitted)
-        notes = [f"Update {later.waves[-1]}: {note}" for note in export.notes]
+        notes = [note.with_fact(f"Update {later.waves[-1]}: {note.fact}") for note in export.notes]
         size, said = (bin_size, []) if bin_size else _bin_size(found, later)
         later.origin = replace(
             old.origin,
@@ -101,9 +100,9 @@ def update(
             updates=[*old.origin.updates, source_name(source)],
         )
         config = f"{found.config}# Then updated with {source_name(source) or 'a table'!a}.\n"
-        result = Results(_described(later, say), found.edits, grown, config)
-        for note in said + result.cautions:
-            say(f"  {note}")
+        plan = plan_of(later)
+        result = Results(Tables(_described(later, plan, say), found.tables.edits, plan), grown, config)
+        tell(say, said + cautions(result.tables))
         if target:
             say("Writing the report")
             write_run(result, target, earlier, say)
@@ -129,29 +128,27 @@ def _grown(old: Run, export: Export, model: Any) -> tuple[Run, Any]:
     )
     words = replace(old.words, vocabulary=more.vocabulary)
     run = replace(old, rows=rows, tags=joined_tags(old.tags, more.tags), words=words, topics=topics)
-    if "code" in documents and documents["code"].notna().any():
-        run = with_coder(run)
+    if len(export.codes):
+        run.codes = with_codes(run, export.codes.set_axis(export.codes.index + len(old.documents)), None)[0]
     elif old.codes.coder:
         coding = predicted(old, more.tags, export.texts, documents.get("guess"))
         run.codes = joined_codes(old.codes, stored_coding(coding, Codes()))
     return run, more.model
 
 
-def _described(run: Run, say: Say) -> Run:
+def _described(run: Run, plan: Plan, say: Say) -> Run:
     """With names for the new topics, and the themes of all the rows."""
-    from lightning_topics.jobs.fitting.assembly import fit_themes, name_topics
-    from lightning_topics.run.exploration import Exploration
+    from lightning_topics.jobs.fitting.assembly import fit_themes, labelled
 
-    plan = Exploration(run).plan
-    run.themes = fit_themes(run.tags.shares[plan.used], plan, run.asked["seed"], say)[0]
-    if len(run.topics.labels) < run.num_topics:
-        name_topics(run)
-    return run
+    themes = fit_themes(run.tags.shares[plan.used], plan, run.asked["seed"], say)[0]
+    return replace(
+        run, themes=themes, topics=labelled(run.topics, run.tags, run.documents, run.words.vocabulary, plan)
+    )
 
 
-def _bin_size(found: Results, later: Run) -> tuple[str | None, list[str]]:
+def _bin_size(found: Results, later: Run) -> tuple[str | None, list[Note]]:
     """The run's own, so that its periods keep their figures, until there would be too many of them."""
-    bins, groups = found.plan.bins, later.documents.get("group")
+    bins, groups = found.tables.plan.bins, later.documents.get("group")
     if bins is None:
         return found.run.asked["bin_size"], []
     periods = len(bin_dates(later.documents["date"], bins.size).labels)
@@ -159,4 +156,4 @@ def _bin_size(found: Results, later: Run) -> tuple[str | None, list[str]]:
     most = _MOST_COMPARED_PERIODS if found.run.asked["within_periods"] else _MOST_PERIODS
     if periods <= max(most, len(bins.labels)) and periods * series * later.num_topics <= MAX_TREND_CELLS:
         return bins.size, []
-    return None, [f"Periods of a {bins.size} would now number {periods:,}, so longer ones are used."]
+    return None, [Note(f"Periods of a {bins.size} would now number {periods:,}, so longer ones are used.")]

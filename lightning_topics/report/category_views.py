@@ -1,18 +1,19 @@
 """People's categories, as the page's scripts read them."""
 
 from lightning_topics.report.packing import View, all_rounded, rounded
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.categories import disagreements
+from lightning_topics.run.tables.declared import Tables
 
 _DISAGREEMENTS = 500
 _CHARACTERS = 400
 _BANDS = ("share", "low", "high")
 
 
-def category_views(exploration: Exploration, groups: list[str]) -> list[View]:
+def category_views(tables: Tables, groups: list[str]) -> list[View]:
     """In the order of the contrasts' estimates. What is given by group is in the order of `groups`."""
     views = []
-    for row in exploration.coder.to_dict("records"):
-        own = exploration.categories[exploration.categories["category"] == row["category"]]
+    for row in tables.coder.to_dict("records"):
+        own = tables.categories[tables.categories["category"] == row["category"]]
         cells = {
             "groups": own.dropna(subset="group").set_index("group").reindex(groups),
             "periods": own.dropna(subset="period"),
@@ -25,9 +26,9 @@ def category_views(exploration: Exploration, groups: list[str]) -> list[View]:
     return views
 
 
-def disagreement_views(exploration: Exploration) -> list[View]:
+def disagreement_views(tables: Tables) -> list[View]:
     """The coded rows that the coder got wrong: as many as anybody would read, evenly spaced."""
-    table = exploration.disagreements
+    table = disagreements(tables)
     return [
         {name: row[name] if isinstance(row[name], str) else "" for name in ("code", "tagged_as")}
         | {"row": row["row"], "text": row["text"][:_CHARACTERS], "cut": len(row["text"]) > _CHARACTERS}

@@ -9,26 +9,26 @@ from lightning_topics.analysis.stats.effects import Effect
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.packing import all_rounded, rounded
 from lightning_topics.run.contrasts import all_contrasts
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 
 
-def covariate_views(exploration: Exploration, facets: list[Facet], shown: list[int]) -> list[dict[str, Any]]:
+def covariate_views(tables: Tables, facets: list[Facet], shown: list[int]) -> list[dict[str, Any]]:
     """One for each covariate, the group first. Estimates are for the topics of `shown`, in that order."""
-    places = exploration.shares.columns.get_indexer(shown)
+    places = tables.shares.columns.get_indexer(shown)
     keys = {facet.name: facet.key for facet in facets if facet.key not in ("period", "wave", "category")}
-    categories = {one.covariate: one.effects for one in all_contrasts(exploration, "categories")}
+    categories = {one.covariate: one.effects for one in all_contrasts(tables, "categories")}
     return [
         {"name": name, "held": held, "facet": keys.get(name)}
-        | _view(exploration, effects, places, categories.get(name, []))
-        for name, held, effects in all_contrasts(exploration)
+        | _view(tables, effects, places, categories.get(name, []))
+        for name, held, effects in all_contrasts(tables)
     ]
 
 
 def _view(
-    exploration: Exploration, effects: list[Effect], places: np.ndarray, categories: list[Effect]
+    tables: Tables, effects: list[Effect], places: np.ndarray, categories: list[Effect]
 ) -> dict[str, Any]:
     """`usual` is the pair to show first. A number's slope is given for a round `step` near its spread."""
-    columns, first = exploration.run.columns, effects[0].term
+    columns, first = tables.run.columns, effects[0].term
 
     def contrasts(step: float) -> dict[str, Any]:
         return {
@@ -40,7 +40,7 @@ def _view(
         step = 10.0 ** round(math.log10(first.spread))
         amount = np.format_float_positional(step, trim="-")
         words = f"{amount} more"
-        if first.covariate == columns.time and exploration.run.documents["date"].dtype.kind == "M":
+        if first.covariate == columns.time and tables.run.documents["date"].dtype.kind == "M":
             words = f"{amount} year{'s' * (step != 1)} later"
         return {"levels": [], "usual": [None, None], "step": words} | contrasts(step)
     sizes = {first.reference: first.reference_documents} | {

@@ -8,17 +8,15 @@ import pandas as pd
 from lightning_topics.analysis.stats.effects import column_letters, significance_letters
 from lightning_topics.report.sheets import Book, Column, Styled
 from lightning_topics.run.contrasts import all_contrasts
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 
 Row = Sequence[object]
 
 
-def write_crosstab(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
+def write_crosstab(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     """The letters come from the tests of the page's Compare view."""
-    run = exploration.run
-    cells = pd.concat(
-        [exploration.topics.assign(group=None, documents=exploration.topics["base"]), exploration.groups]
-    )
+    run = tables.run
+    cells = pd.concat([tables.topics.assign(group=None, documents=tables.topics["base"]), tables.groups])
     bases = cells.drop_duplicates("group")
     levels = bases["group"].tolist()[1:]
     columns = [Column("", "wrapped", 58), Column("All", "percent", 10)]
@@ -56,28 +54,27 @@ def write_crosstab(book: Book, exploration: Exploration, topics: pd.DataFrame) -
     held: list[str] = []
 
     def letters(of: str, keys: pd.Index) -> pd.DataFrame:
-        found = [one for one in all_contrasts(exploration, of) if one.covariate == run.columns.group]
+        found = [one for one in all_contrasts(tables, of) if one.covariate == run.columns.group]
         held[:], effects = found[0][1:] if found else ([], [])
         return significance_letters(effects, levels, keys)
 
-    keys = exploration.shares.columns
+    keys = tables.shares.columns
     rows += section(
         "Topics: share of the average document", names, by_topic["share"], letters("shares", keys)
     )
-    if exploration.mentions is not None:
-        rows += section(
-            "Topics: documents that raise them", names, by_topic["mentions"], letters("mentions", keys)
-        )
-    if exploration.coded:
-        sizes = exploration.categories[exploration.categories["period"].isna()].set_index("category")
-        keys = exploration.coded.codes.columns
+    rows += section(
+        "Topics: documents that raise them", names, by_topic["mentions"], letters("mentions", keys)
+    )
+    if tables.coded:
+        sizes = tables.categories[tables.categories["period"].isna()].set_index("category")
+        keys = tables.coded.codes.columns
         title, marks = "Categories: corrected share of the documents", letters("categories", keys)
         rows += section(title, dict(zip(keys, keys, strict=True)), sizes["share"], marks)
         rows.append(line("Base: coded documents", sizes["coded"][keys[0]].tolist(), style="count"))
     note = "A letter names a column that the figure is clearly above (p < 0.05, with Holm's correction)."
     if held:
         note += f" The tests compare documents of the same {' and '.join(held)}, as the percentages do not."
-    if exploration.plan.clusters is not None:
+    if tables.plan.clusters is not None:
         note += f" Documents of one {run.columns.cluster} are not taken as independent."
     if run.columns.weight:
         note += f" Percentages are weighted by {run.columns.weight}."

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lightning_topics.analysis.categories.codes import SEPARATOR
 from lightning_topics.analysis.stats.pooling import OTHER, in_order
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 
 
 class Facet(NamedTuple):
@@ -17,13 +17,13 @@ class Facet(NamedTuple):
     codes: np.ndarray  # (every row of the input,) a position in `levels`, or −1; or a list of positions
 
 
-def facets_of(exploration: Exploration) -> list[Facet]:
+def facets_of(tables: Tables) -> list[Facet]:
     """The group, the period, each other covariate that has levels, the update and people's categories."""
-    run, plan, facets = exploration.run, exploration.plan, []
+    run, plan, facets = tables.run, tables.plan, []
     if plan.groups is not None:
         facets.append(_labelled("group", str(run.columns.group), run.documents["group"], plan.groups))
     if plan.bins is not None:
-        facets.append(Facet("period", "period", plan.bins.labels, _periods(exploration)))
+        facets.append(Facet("period", "period", plan.bins.labels, _periods(tables)))
     levels: dict[str, list[str | None]] = {}
     for term in plan.design.terms:
         if term.level is not None and term.covariate != run.columns.group:
@@ -33,8 +33,8 @@ def facets_of(exploration: Exploration) -> list[Facet]:
     if run.origin.updates:
         waves = [f"update {wave}" for wave in range(1, len(run.origin.updates) + 1)]
         facets.append(Facet("wave", "batch", ["first rows", *waves], run.waves))
-    if exploration.coded:
-        facets.append(_categories(run.codes.answers["category"], exploration.coded.codes.columns))
+    if tables.coded:
+        facets.append(_categories(run.codes.answers["category"], tables.coded.codes.columns))
     return facets
 
 
@@ -52,9 +52,9 @@ def _labelled(key: str, name: str, labels: pd.Series, kept: pd.Series) -> Facet:
     return Facet(key, name, levels, codes)
 
 
-def _periods(exploration: Exploration) -> np.ndarray:
+def _periods(tables: Tables) -> np.ndarray:
     """The bins were laid over the rows that count, so a row that was set aside can lie outside them."""
-    plan, dates = exploration.plan, exploration.run.documents["date"]
+    plan, dates = tables.plan, tables.run.documents["date"]
     assert plan.bins is not None
     kind = "float64" if pd.api.types.is_float_dtype(dates) else "datetime64[us]"
     starts, moments = plan.bins.starts.to_numpy(kind), dates.to_numpy(kind)

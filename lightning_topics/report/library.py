@@ -10,8 +10,8 @@ import pandas as pd
 
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.packing import pack
-from lightning_topics.run.exploration import Exploration
 from lightning_topics.run.listed import listed_topics, lists_passages, passage_topics
+from lightning_topics.run.tables.declared import Tables
 
 LONGEST_SAMPLED_TEXT = 20_000
 
@@ -31,28 +31,26 @@ class Library(NamedTuple):
 
 
 def pack_library(
-    exploration: Exploration, facets: list[Facet], budget: int, cited: Sequence[tuple[int, int]] = ()
+    tables: Tables, facets: list[Facet], budget: int, cited: Sequence[tuple[int, int]] = ()
 ) -> Library:
     """At most `budget` bytes of texts, in the input's order. Every topic's typical ones are among them, and
     those that the page has `cited` by row and passage."""
-    passages, roots = _listed(exploration)
-    wanted = np.array([*exploration.typical[["row", "passage"]].to_numpy(), *cited], int).reshape(-1, 2)
-    kept = np.searchsorted(passages["row"], wanted[:, 0]) + (wanted[:, 1] - 1) * lists_passages(
-        exploration.run
-    )
-    topics = exploration.typical["topic"].to_numpy()
+    passages, roots = _listed(tables)
+    wanted = np.array([*tables.typical[["row", "passage"]].to_numpy(), *cited], int).reshape(-1, 2)
+    kept = np.searchsorted(passages["row"], wanted[:, 0]) + (wanted[:, 1] - 1) * lists_passages(tables.run)
+    topics = tables.typical["topic"].to_numpy()
     filled = np.flatnonzero(passages["text"].str.strip() != "")
 
     def packed(sample: np.ndarray, longest: int | None, kept: np.ndarray = kept) -> Library:
         chosen = np.union1d(sample, kept)
-        columns = _columns(exploration, facets, passages.iloc[chosen], roots[chosen], longest)
+        columns = _columns(tables, facets, passages.iloc[chosen], roots[chosen], longest)
         typical = pd.Series(np.searchsorted(chosen, kept[: len(topics)])).groupby(topics[: len(kept)])
         unsampled = np.flatnonzero(~np.isin(chosen, sample)).tolist()
         places = {int(topic): own.unique().tolist() for topic, own in typical}
         content = columns | {"typical": places, "unsampled": unsampled, "total": len(filled)}
         return Library(pack(content), len(sample), len(filled), bool(columns["cut"]))
 
-    rng = np.random.default_rng(exploration.run.asked["seed"])
+    rng = np.random.default_rng(tables.run.asked["seed"])
     order = rng.permutation(filled)
 
     def room(longest: int | None) -> int:
@@ -73,35 +71,30 @@ def pack_library(
     return library
 
 
-def _listed(exploration: Exploration) -> tuple[pd.DataFrame, np.ndarray]:
+def _listed(tables: Tables) -> tuple[pd.DataFrame, np.ndarray]:
     """Every listed text, also those that no figure counts; and (texts, topics) bytes of their shares.
 
     A byte holds the root of a share, which is what similarity multiplies.
     """
-    run, counted = exploration.run, exploration.passages
+    run, counted = tables.run, tables.counted_passages
     table = run.tags.passages.reset_index(drop=True)
     table = table.assign(row=table["document"] + 1, passage=table.groupby("document").cumcount() + 1)
     places = np.searchsorted(table["row"], counted["row"]) + counted["passage"].to_numpy() - 1
-    table["text"], shares = _tiles(run.documents["text"].tolist(), table), exploration.passage_shares
+    table["text"], shares = _tiles(run.documents["text"].tolist(), table), tables.passage_shares
     if not lists_passages(run):
-        table["main"] = pd.Series(passage_topics(exploration), places).reindex(
-            table.index, fill_value=_SET_ASIDE
-        )
+        table["main"] = pd.Series(passage_topics(tables), places).reindex(table.index, fill_value=_SET_ASIDE)
         table, places, shares = (
             _whole(table),
-            np.flatnonzero(exploration.plan.used),
-            exploration.shares.to_numpy(),
+            np.flatnonzero(tables.plan.used),
+            tables.shares.to_numpy(),
         )
-        if exploration.mentions is not None:
-            numbers = exploration.mentions.columns.to_numpy()
-            table["raised"] = pd.Series(
-                [numbers[own].tolist() for own in exploration.mentions.to_numpy()], places
-            )
+        numbers = tables.mentions.columns.to_numpy()
+        table["raised"] = pd.Series([numbers[own].tolist() for own in tables.mentions.to_numpy()], places)
     roots = np.zeros((len(table), shares.shape[1]), np.uint8)
     roots[places] = np.round(255 * np.sqrt(shares.clip(0, 1)))
     main = np.full(len(table), _SET_ASIDE)
-    main[places] = listed_topics(exploration)
-    reasons = exploration.rows["set_aside"].replace("", "no known word").to_numpy()[table["document"]]
+    main[places] = listed_topics(tables)
+    reasons = tables.texts["set_aside"].replace("", "no known word").to_numpy()[table["document"]]
     return table.assign(
         main=main,
         aside=np.where(main == _SET_ASIDE, reasons, ""),
@@ -134,7 +127,7 @@ def _whole(passages: pd.DataFrame) -> pd.DataFrame:
 
 
 def _columns(
-    exploration: Exploration,
+    tables: Tables,
     facets: list[Facet],
     passages: pd.DataFrame,
     roots: np.ndarray,
@@ -151,21 +144,21 @@ def _columns(
     } | {name: passages[name].tolist() for name in ("row", "passage", "passages", "main", "aside")}
     for name in passages.columns.intersection(["parts", "raised"]):
         columns[name] = [own if isinstance(own, list) else [] for own in passages[name]]
-    if exploration.run.columns.weight:
-        columns["weight"] = exploration.run.documents["weight"].iloc[owners].tolist()
-    return columns | origins(exploration, owners)
+    if tables.run.columns.weight:
+        columns["weight"] = tables.run.documents["weight"].iloc[owners].tolist()
+    return columns | origins(tables, owners)
 
 
-def origins(exploration: Exploration, rows: np.ndarray) -> dict[str, list[str]]:
+def origins(tables: Tables, rows: np.ndarray) -> dict[str, list[str]]:
     """The `group` and `date` of some documents, where the run has them. Never the cluster: that is often a
     person's name or address."""
-    documents, about = exploration.run.documents, {}
+    documents, about = tables.run.documents, {}
     if "group" in documents:
         about["group"] = [
             label[:_LONGEST_LABEL] for label in documents["group"].iloc[rows].astype(object).fillna("")
         ]
     if "date" in documents:
-        about["date"] = _dates(documents["date"], rows, str(exploration.run.columns.time))
+        about["date"] = _dates(documents["date"], rows, str(tables.run.columns.time))
     return about
 
 

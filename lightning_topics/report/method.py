@@ -1,20 +1,15 @@
 """How a run was made, in words that the page and the workbook share."""
 
-import re
-
 from lightning_topics.analysis.stats import stability
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.notes import client_facts, without_folders
+from lightning_topics.run.cautions import input_notes
 from lightning_topics.run.parts import Run
-
-# The folders of a path that begins at a root, a drive, the home folder or a dot.
-_FOLDERS = re.compile(
-    r"""(?:^|(?<=[\s'"(]))(?:[A-Za-z]:|~\w*|\.+)?[/\\](?:[^/\\\s'"][^/\\'"]*[/\\]+)*(?=\S)"""
-)
+from lightning_topics.run.tables.declared import Tables
 
 
-def without_folders(text: str) -> str:
-    """A folder's name often tells who the analyst or her client is."""
-    return _FOLDERS.sub("", text)
+def cautions_of(tables: Tables) -> list[str]:
+    """The facts of the notes on the input and the codes. Those on topics are worded beside the topics."""
+    return client_facts(input_notes(tables) + (tables.coded.notes if tables.coded else []))
 
 
 def settings_of(run: Run) -> dict[str, str]:
@@ -27,14 +22,15 @@ def settings_of(run: Run) -> dict[str, str]:
     }
 
 
-def method_paragraph(exploration: Exploration) -> str:
+def method_paragraph(tables: Tables) -> str:
     """For a paper's methods section."""
-    run, plan, edits = exploration.run, exploration.plan, exploration.edits
+    run, plan, naming = tables.run, tables.plan, tables.naming
     version, columns = run.origin.versions.get("lightning-topics", ""), run.columns
-    written = sorted({one.model for one in (edits.suggested | edits.suggested_families).values()} - {""})
+    suggestions = [*naming.written.values(), *(one.written for one in naming.families.values())]
+    written = sorted({one.model for one in suggestions if one and one.model})
     sentences = [
-        f"We fitted {run.num_topics} topics to {len(exploration.shares):,} documents"
-        + f", divided into {len(exploration.passages):,} passages," * run.split
+        f"We fitted {run.num_topics} topics to {len(tables.shares):,} documents"
+        + f", divided into {len(tables.counted_passages):,} passages," * run.split
         + f" with lightning-topics {version} (seed {run.asked['seed']}), over a vocabulary of "
         f"{len(run.words.vocabulary):,} words and phrases.",
         _model(run)[0],
@@ -44,39 +40,40 @@ def method_paragraph(exploration: Exploration) -> str:
         "It saw no group, date or other column.",
         "A topic's share is its mean over the documents"
         + (f", weighted by {columns.weight}." if columns.weight else ", each counting once."),
-        run.asked["refits"] and _steadiness(exploration),
+        run.asked["refits"] and _steadiness(tables),
         (plan.design.terms or plan.groups is not None)
         and "Differences between groups were estimated by least squares, with Bell and McCaffrey's (2002) "
         + "robust standard errors"
         + f", clustered on {columns.cluster}," * (plan.clusters is not None)
         + " and Holm's (1979) correction over the topics.",
         "The intervals allow for the sampling of documents, and take the topics and their tags as given.",
-        exploration.coded
-        and not exploration.coded.not_random
-        and f"People coded a random {exploration.coded.sample.coded.sum():,} documents. The categories' "
+        tables.coded
+        and not tables.coded.not_random
+        and f"People coded a random {tables.coded.sample.coded.sum():,} documents. The categories' "
         "shares are a classifier's predictions, corrected by its held-out errors on that sample "
         "(Angelopoulos et al., 2023; Egami et al., 2023), so their intervals also cover its mistakes.",
         run.origin.updates and "Some documents were added later, with the earlier topics held fixed.",
-        edits.merge and "We merged some topics after the fit, adding up their shares.",
+        (tables.topics["merged"] != "").any()
+        and "We merged some topics after the fit, adding up their shares.",
         written and f"Some names were written by a language model ({', '.join(written)}).",
     ]
     return " ".join(sentence for sentence in sentences if sentence)
 
 
-def references(exploration: Exploration) -> list[str]:
+def references(tables: Tables) -> list[str]:
     """The works that `method_paragraph` cites."""
-    compared = bool(exploration.plan.design.terms) or exploration.plan.groups is not None
-    corrected = exploration.coded is not None and not exploration.coded.not_random
+    compared = bool(tables.plan.design.terms) or tables.plan.groups is not None
+    corrected = tables.coded is not None and not tables.coded.not_random
     return sorted(
-        [*_model(exploration.run)[1], *[_BELL, _HOLM] * compared, *[_PPI, _DSL] * corrected], key=str.casefold
+        [*_model(tables.run)[1], *[_BELL, _HOLM] * compared, *[_PPI, _DSL] * corrected], key=str.casefold
     )
 
 
-def _steadiness(exploration: Exploration) -> str:
-    run, shown = exploration.run, exploration.topics.query("not hidden").dropna(subset="stability")
+def _steadiness(tables: Tables) -> str:
+    run, shown = tables.run, tables.topics.query("not hidden").dropna(subset="stability")
     by_texts = run.refits.stability.reindex(columns=["overlap"])["overlap"].notna().any()
     steady = (shown["stability"] >= stability.STEADY).sum()
-    capped = " (of 50,000 of them)" * (run.tags.vectors is not None and len(exploration.shares) > 50_000)
+    capped = " (of 50,000 of them)" * (run.tags.vectors is not None and len(tables.shares) > 50_000)
     times = "once more" if run.asked["refits"] == 1 else f"{run.asked['refits']} more times"
     return (
         f"To test the topics, we fitted the model {times}, with a new seed and a random "

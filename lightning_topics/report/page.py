@@ -9,13 +9,14 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from lightning_topics.analysis.names.theme_names import theme_coverage
-from lightning_topics.report.cautions import cautions_of
 from lightning_topics.report.content import page_content
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import Library, pack_library
-from lightning_topics.report.method import method_paragraph, references, settings_of
+from lightning_topics.report.method import cautions_of, method_paragraph, references, settings_of
 from lightning_topics.report.packing import pack
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.entries import added_words
+from lightning_topics.run.tables.categories import agreement
+from lightning_topics.run.tables.declared import Tables
 from lightning_topics.text.noise.repeats import PLACEHOLDER_RULE
 
 MAX_PAGE_BYTES = 14_000_000
@@ -23,39 +24,41 @@ MAX_PAGE_BYTES = 14_000_000
 _FEWEST_LIBRARY_BYTES = 1_000_000
 
 
-def render_page(exploration: Exploration) -> str:
+def render_page(tables: Tables) -> str:
     """Users' text enters the markup only through autoescape, and the scripts only as packed data."""
     template = _template()
-    run, facets = exploration.run, facets_of(exploration)
-    content = page_content(exploration, facets)
+    run, facets = tables.run, facets_of(tables)
+    content = page_content(tables, facets)
     by_relevance = np.argsort(-run.topics.word_scores.max(0), kind="stable")
     context: dict[str, Any] = {
-        "exploration": exploration,
+        "tables": tables,
         "run": run,
-        "plan": exploration.plan,
-        "method": method_paragraph(exploration),
-        "references": references(exploration),
+        "plan": tables.plan,
+        "method": method_paragraph(tables),
+        "references": references(tables),
         "settings": settings_of(run),
         "content": content,
         "unit": content["unit"],
         "shown": {topic["topic"]: topic for topic in content["topics"]},
-        "hidden": {own for topic in exploration.edits.hide for own in exploration.members[topic]},
+        "hidden": {own for topic in tables.naming.hidden for own in tables.contents.members[topic]},
         "phrases": [run.words.vocabulary[word] for word in by_relevance if " " in run.words.vocabulary[word]],
         "placeholder_rule": PLACEHOLDER_RULE,
-        "aside": exploration.rows["set_aside"].value_counts().drop("", errors="ignore").to_dict(),
-        "cautions": cautions_of(exploration),
+        "aside": tables.texts["set_aside"].value_counts().drop("", errors="ignore").to_dict(),
+        "cautions": cautions_of(tables),
+        "agreement": agreed.overall if (agreed := agreement(tables)) else None,
+        "added_words": added_words(tables),
         "coverage": None,
         "style": (files(__package__) / "templates" / "report.css").read_text("utf-8"),
         "import_map": _import_map(),
         "data": pack(content),
     }
     if content["themes"] and run.themes.error is not None:
-        context["coverage"] = theme_coverage(exploration.themes, run.themes.error, exploration.trends)
+        context["coverage"] = theme_coverage(tables.themes, run.themes.error, tables.trends)
     taken = len(template.render(context, library=Library("", 0, 1, True)).encode())
     budget = max(MAX_PAGE_BYTES - taken, _FEWEST_LIBRARY_BYTES)
     quotes = [quote for topic in content["topics"] for quote in topic["quotes"] + topic.get("news", [])]
     cited = [(one["row"], one.get("passage", 1)) for one in quotes + content["disagreements"]]
-    return template.render(context, library=pack_library(exploration, facets, budget, cited))
+    return template.render(context, library=pack_library(tables, facets, budget, cited))
 
 
 @cache

@@ -9,58 +9,55 @@ from lightning_topics.analysis.names.labels import plain_name
 from lightning_topics.analysis.stats.stability import COLUMNS, STEADY, leading_words, size_range
 from lightning_topics.report.library import origins
 from lightning_topics.report.packing import View, all_rounded, rounded
-from lightning_topics.run.edits import Edits
-from lightning_topics.run.exploration import Exploration
 from lightning_topics.run.listed import listed_topics
-from lightning_topics.run.naming import topic_names
 from lightning_topics.run.news import news_quotes
 from lightning_topics.run.peaks import leading_groups
+from lightning_topics.run.tables.declared import Tables
+from lightning_topics.run.tables.topics import quotes
 
 _BANDS = ("share", "low", "high")
 _CHANGE = ("before", "after", "change", "low", "high")
 
 
-def shown_topics(exploration: Exploration) -> pd.DataFrame:
-    """`exploration.topics` without the hidden ones, the largest first, with the listed texts that each
+def shown_topics(tables: Tables) -> pd.DataFrame:
+    """`tables.topics` without the hidden ones, the largest first, with the listed texts that each
     leads as `passages`, and whether it is `unsteady`."""
-    table, led = exploration.topics, listed_topics(exploration).value_counts()
+    table, led = tables.topics, listed_topics(tables).value_counts()
     table = table.assign(
         passages=led.reindex(table["topic"], fill_value=0).to_numpy(), unsteady=table["stability"] < STEADY
     )
     return table[~table["hidden"]].sort_values("share", ascending=False, kind="stable")
 
 
-def topic_views(exploration: Exploration, groups: list[str], trends: pd.DataFrame) -> list[View]:
+def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list[View]:
     """`trends` are `marked_trends`. What is given by group is in the order of `groups`."""
-    run, edits = exploration.run, exploration.edits
-    means, lines = (
-        dict(iter(own.groupby("topic"))) if len(own) else {} for own in (exploration.groups, trends)
-    )
-    unnamed = _unnamed(exploration)
-    quotes, leaders = quote_views(exploration, exploration.quotes), leading_groups(exploration)
-    changes = exploration.changes.set_index("topic") if len(exploration.changes) else exploration.changes
-    news, views = quote_views(exploration, news_quotes(exploration)), []
-    for row in shown_topics(exploration).to_dict("records"):
-        topic, members = row["topic"], exploration.members[row["topic"]]
-        words = exploration.words[exploration.words["topic"] == topic]
+    run, naming = tables.run, tables.naming
+    means, lines = (dict(iter(own.groupby("topic"))) if len(own) else {} for own in (tables.groups, trends))
+    unnamed = _unnamed(tables)
+    said, leaders = quote_views(tables, quotes(tables)), leading_groups(tables)
+    changes = tables.changes.set_index("topic") if len(tables.changes) else tables.changes
+    news, views = quote_views(tables, news_quotes(tables)), []
+    for row in shown_topics(tables).to_dict("records"):
+        topic, members = row["topic"], tables.contents.members[row["topic"]]
+        words = tables.words[tables.words["topic"] == topic]
         view = {
             name: row[name]
             for name in ("topic", "name", "documents", "passages", "language", "unsteady", "basis")
         }
-        view |= _refits(exploration, row) | {
-            "own_name": unnamed[topic] if edits.names.keys() & members else row["name"],
-            "suggestion": asdict(edits.suggested[topic]) if topic in edits.suggested else None,
-            "words": exploration.top_words[topic],
+        view |= _refits(tables, row) | {
+            "own_name": unnamed[topic] if topic in naming.given else row["name"],
+            "suggestion": asdict(naming.written[topic]) if topic in naming.written else None,
+            "words": tables.contents.top_words[topic],
             "relevance": list(zip(words["word"], all_rounded(words["relevance"]), strict=True)),
             **{name: rounded(row[name]) for name in _BANDS},
-            "mentions": rounded(row.get("mentions", np.nan)),
+            "mentions": rounded(row["mentions"]),
             "family": None if pd.isna(row["family"]) else row["family"],
             "members": members,
             "absent": all(member in run.codebook.absent for member in members),
-            "quotes": quotes.get(topic, []),
+            "quotes": said.get(topic, []),
             "together": [
                 {"topic": one.other, "documents": one.documents, "lift": rounded(one.lift)}
-                for one in exploration.together[exploration.together["topic"] == topic].itertuples()
+                for one in tables.together[tables.together["topic"] == topic].itertuples()
             ],
             "leading_group": leaders.get(topic),
         }
@@ -75,26 +72,25 @@ def topic_views(exploration: Exploration, groups: list[str], trends: pd.DataFram
         if means:
             own = means[topic].set_index("group").loc[groups]
             view["groups"] = _bands(own)
-            if "mentions" in own:
-                view["group_mentions"] = _bands(own, ("mentions", "mentions_low", "mentions_high"))
+            view["group_mentions"] = _bands(own, ("mentions", "mentions_low", "mentions_high"))
         if lines:
             view["trends"] = [_line(rows, view["absent"]) for rows in by_series(lines[topic], groups)]
         views.append(view)
     return views
 
 
-def quote_views(exploration: Exploration, quotes: pd.DataFrame) -> dict[int, list[View]]:
-    about = origins(exploration, quotes["row"].to_numpy(int) - 1)
+def quote_views(tables: Tables, quotes: pd.DataFrame) -> dict[int, list[View]]:
+    about = origins(tables, quotes["row"].to_numpy(int) - 1)
     table = quotes.assign(origin=[[own[i] for own in about.values() if own[i]] for i in range(len(quotes))])
     columns = ["quote", "origin", "row", "passage"]
     return {int(topic): own[columns].to_dict("records") for topic, own in table.groupby("topic")}
 
 
-def model_topic_views(exploration: Exploration) -> list[View]:
+def model_topic_views(tables: Tables) -> list[View]:
     """For the editor: the topics as fitted, with those that were merged away. A hidden one has no words."""
-    run, edits = exploration.run, exploration.edits
-    hidden = {member for topic in edits.hide for member in exploration.members[topic]}
-    names = _unnamed(exploration)
+    run = tables.run
+    hidden = {member for topic in tables.naming.hidden for member in tables.contents.members[topic]}
+    names = _unnamed(tables)
     return [
         {
             "topic": topic,
@@ -104,27 +100,25 @@ def model_topic_views(exploration: Exploration) -> list[View]:
             else leading_words(run.topics.word_scores[topic], run.words.vocabulary),
             "share": rounded(share),
         }
-        for topic, share in enumerate(
-            np.average(exploration.model_shares[exploration.plan.used], 0, exploration.plan.weights)
-        )
+        for topic, share in enumerate(np.average(run.tags.shares[tables.plan.used], 0, tables.plan.weights))
     ]
 
 
-def family_views(exploration: Exploration, topics: list[View]) -> list[View]:
+def family_views(tables: Tables, topics: list[View]) -> list[View]:
     """The script adds up a family's share, since the reader can hide its topics."""
-    edits, words, views = exploration.edits, exploration.family_words, []
-    table = exploration.families.sort_values("share", ascending=False, kind="stable")
+    views = []
+    table = tables.families.sort_values("share", ascending=False, kind="stable")
     for family, name in zip(table["family"].tolist(), table["name"], strict=True):
         if members := [topic for topic in topics if topic["family"] == family]:
-            suggestion = edits.suggested_families.get(family)
-            if family in edits.families:
-                name = suggestion.name if suggestion else plain_name(words[family])
+            _, words, _, given, suggestion = tables.naming.families[family]
+            if given:
+                name = suggestion.name if suggestion else plain_name(words)
             views.append(
                 {
                     "family": family,
                     "own_name": name,
                     "suggestion": suggestion and asdict(suggestion),
-                    "words": words[family],
+                    "words": words,
                     "topics": [topic["topic"] for topic in members],
                 }
             )
@@ -137,15 +131,15 @@ def by_series(trends: pd.DataFrame, groups: list[str]) -> list[pd.DataFrame]:
     return [trends[trends["group"].isna()], *(by_group[group] for group in groups)]
 
 
-def _unnamed(exploration: Exploration) -> dict[int, str]:
+def _unnamed(tables: Tables) -> dict[int, str]:
     """What each of the model's topics is called where the reader gives it no name."""
-    edits = Edits(suggested=exploration.edits.suggested)
-    return topic_names(edits, exploration.run.codebook.names, exploration.labels, {})
+    written = {topic: one.name for topic, one in tables.naming.written.items()}
+    return dict(enumerate(tables.run.topics.labels)) | written | dict(enumerate(tables.run.codebook.names))
 
 
-def _refits(exploration: Exploration, row: View) -> View:
+def _refits(tables: Tables, row: View) -> View:
     """The refits knew nothing of a merge, so a merged topic has only its weakest member's `returns`."""
-    run, topic = exploration.run, row["topic"]
+    run, topic = tables.run, row["topic"]
     own = run.refits.stability.reindex(columns=COLUMNS)
     own = own[(own["topic"] == topic) & (not row["merged"])]
     sizes = size_range(own, pd.Series({topic: row["passages"]})).loc[topic]

@@ -6,11 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lightning_topics.report.cautions import cautions_of
 from lightning_topics.report.crosstab import write_crosstab
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import origins
-from lightning_topics.report.method import method_paragraph, references, settings_of
+from lightning_topics.report.method import cautions_of, method_paragraph, references, settings_of
 from lightning_topics.report.sheets import (
     MAX_CHARACTERS,
     MAX_ROWS,
@@ -21,7 +20,8 @@ from lightning_topics.report.sheets import (
     was_changed,
 )
 from lightning_topics.report.topic_views import shown_topics
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
+from lightning_topics.run.tables.topics import quotes
 
 __all__ = ["was_changed", "write_workbook"]
 
@@ -29,23 +29,15 @@ _QUOTES = 3
 _BASES = {"tags": "a count of the model's tags", "codes": "corrected by people's codes"}
 
 
-def write_workbook(exploration: Exploration, path: Path) -> None:
-    topics = shown_topics(exploration).set_index("topic")
+def write_workbook(tables: Tables, path: Path) -> None:
+    topics = shown_topics(tables).set_index("topic")
     with new_book(path) as book:
-        _topics(book, exploration, topics)
-        if len(exploration.changes):
-            _changes(book, exploration, topics)
-        if exploration.coded:
-            _categories(book, exploration)
-        if exploration.plan.groups is not None:
-            write_crosstab(book, exploration, topics)
-        if exploration.plan.bins is not None:
-            _trends(book, exploration, topics)
-        _rows(book, exploration, topics)
+        for name in filter(tables.held().__contains__, _SHEETS):
+            _SHEETS[name](book, tables, topics)
         book.table(
             "Notes",
             [Column("Subject", "strong", 22), Column("Note", "wrapped", 110)],
-            _notes(exploration),
+            _notes(tables),
             "How these figures were made",
         )
 
@@ -58,16 +50,16 @@ def _write(
     book.table(name, list(filled), zip(*filled.values(), strict=True), title, note, frozen)
 
 
-def _base(exploration: Exploration) -> str:
-    weight, overall = exploration.run.columns.weight, exploration.topics.iloc[0]
+def _base(tables: Tables) -> str:
+    weight, overall = tables.run.columns.weight, tables.topics.iloc[0]
     weighted = f", weighted by {weight}; the effective base is {overall['effective']:,.0f}"
     return f"Base: {overall['base']:,} documents{weighted if weight else ''}."
 
 
-def _topics(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
-    quotes = exploration.quotes.groupby("topic")["quote"].agg(list).reindex(topics.index)
-    suggested, numbers = exploration.edits.suggested, topics.index.to_series()
-    families = dict(zip(exploration.families["family"], exploration.families["name"], strict=True))
+def _topics(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
+    said = quotes(tables).groupby("topic")["quote"].agg(list).reindex(topics.index)
+    suggested, numbers = tables.naming.written, topics.index.to_series()
+    families = dict(zip(tables.families["family"], tables.families["name"], strict=True))
     steady = topics["unsteady"].map({True: "unsteady", False: "steady"}).where(topics["stability"].notna())
     columns = {
         Column("Topic", "number", 7): numbers,
@@ -77,19 +69,19 @@ def _topics(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
         Column("95% from", "percent", 8): topics["low"],
         Column("95% to", "percent", 8): topics["high"],
         Column("These figures are", "wrapped", 16): topics["basis"].map(_BASES),
-        Column("Raised in", "percent", 9): topics.get("mentions", pd.Series()),
+        Column("Raised in", "percent", 9): topics["mentions"],
         Column("Main topic of", "count", 10): topics["documents"],
         Column("When refitted", "plain", 11): steady,
-        Column("Words", "wrapped", 40): numbers.map(lambda one: ", ".join(exploration.top_words[one])),
+        Column("Words", "wrapped", 40): numbers.map(lambda one: ", ".join(tables.contents.top_words[one])),
         Column("Description (model-written)", "wrapped", 45): numbers.map(
             {topic: one.sentence for topic, one in suggested.items() if one.sentence}
         ),
     } | {
-        Column(f"Quote {place + 1}", "wrapped", 50): quotes.astype(object).str.get(place)
+        Column(f"Quote {place + 1}", "wrapped", 50): said.astype(object).str.get(place)
         for place in range(_QUOTES)
     }
-    source = exploration.run.origin.source
-    note = f"Share is a topic's part of the average document. {_base(exploration)} See the Notes."
+    source = tables.run.origin.source
+    note = f"Share is a topic's part of the average document. {_base(tables)} See the Notes."
     _write(
         book,
         "Topics",
@@ -100,8 +92,8 @@ def _topics(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
     )
 
 
-def _changes(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
-    changes = exploration.changes.set_index("topic").loc[topics.index].sort_values("change", ascending=False)
+def _changes(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
+    changes = tables.changes.set_index("topic").loc[topics.index].sort_values("change", ascending=False)
     verdicts = np.select(
         [changes["new"], ~changes["clear"], changes["change"] > 0], ["new", "", "rose"], "fell"
     )
@@ -120,14 +112,14 @@ def _changes(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None
         f"A topic's part of the average document, in the latest {bases['documents_after']:,} documents "
         f"and in the {bases['documents_before']:,} before. A change is in percentage points."
     )
-    if weight := exploration.run.columns.weight:
+    if weight := tables.run.columns.weight:
         note += f" Weighted by {weight}: the effective bases are {bases['effective_after']:,.0f} and "
         note += f"{bases['effective_before']:,.0f}."
     _write(book, "Changes", columns, "What is new", note, 2)
 
 
-def _categories(book: Book, exploration: Exploration) -> None:
-    coder = exploration.coder.sort_values(["share", "coded"], ascending=False, kind="stable")
+def _categories(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
+    coder = tables.coder.sort_values(["share", "coded"], ascending=False, kind="stable")
     columns = {
         Column("Category", "strong", 40): coder["category"],
         Column("Share", "percent", 10): coder["share"],
@@ -140,44 +132,44 @@ def _categories(book: Book, exploration: Exploration) -> None:
     }
     note = (
         "A share is of the documents, corrected by the coder's mistakes on a sample that people coded. "
-        f"Precision and recall are the coder's, on that sample. {_base(exploration)}"
+        f"Precision and recall are the coder's, on that sample. {_base(tables)}"
     )
     _write(book, "Categories", columns, "Your own categories", note, 1)
 
 
-def _trends(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
-    run = exploration.run
-    filled = exploration.trends[exploration.trends["group"].isna() | (exploration.trends["documents"] > 0)]
+def _trends(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
+    run = tables.run
+    filled = tables.trends[tables.trends["group"].isna() | (tables.trends["documents"] > 0)]
     by_topic = {topic: own.reset_index(drop=True) for topic, own in filled.groupby("topic")}
     cells, columns = by_topic[topics.index[0]], {}
-    if grouped := exploration.plan.groups is not None:
+    if grouped := tables.plan.groups is not None:
         columns[Column(str(run.columns.group), "plain", 22)] = cells["group"].fillna("All")
     columns |= {Column("Period"): cells["period"], Column("Base", "count", 9): cells["documents"]}
     if run.columns.weight:
         columns[Column("Effective base", "count", 10)] = cells["effective"]
     for topic, name in topics["name"].items():
         columns[Column(f"{topic}. {name}", "percent", 16)] = by_topic[topic]["share"]
-    if exploration.coded:
-        for name, own in exploration.categories.dropna(subset="period").groupby("category", sort=False):
+    if tables.coded:
+        for name, own in tables.categories.dropna(subset="period").groupby("category", sort=False):
             columns[Column(f"Category: {name}", "percent", 16)] = (
                 own["share"].reset_index(drop=True).reindex(cells.index)
             )
     note = (
         "Each figure is a topic's part of the average document in that period. A period with a small base "
-        f"can stand out by chance, and a blank has too few documents or codes. {_base(exploration)}"
+        f"can stand out by chance, and a blank has too few documents or codes. {_base(tables)}"
     )
     _write(book, "Trends", columns, "Topics over time", note, 1 + grouped)
 
 
-def _rows(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
+def _rows(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     """Only the columns that the page has too. The others may name people, and stay in documents.csv."""
-    run, rows = exploration.run, exploration.rows
-    about, main = origins(exploration, np.arange(len(rows))), rows["main_topic"]
+    run, rows = tables.run, tables.texts
+    about, main = origins(tables, np.arange(len(rows))), tables.main_topic
     main = main.where(main.isin(topics.index))
     names = {"group": run.columns.group, "date": run.columns.time}
     columns = {Column("Row", "number", 8): rows.index.to_series()}
     columns |= {Column(str(names[role]), "plain", 17): pd.Series(cells) for role, cells in about.items()}
-    for facet in facets_of(exploration):
+    for facet in facets_of(tables):
         if facet.key not in ("group", "period", "category"):
             columns[Column(facet.name, "plain", 16)] = pd.Series(
                 np.array([*(fitting(level, "") for level in facet.levels), None])[facet.codes]
@@ -186,11 +178,10 @@ def _rows(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
         columns[Column(run.columns.weight, "decimal", 10)] = rows["weight"]
     columns[Column("Main topic", "number", 9)] = main
     columns[Column("Its name", "plain", 36)] = main.map(topics["name"])
-    if exploration.mentions is not None:
-        raised, labels = exploration.mentions[topics.index], topics["name"].to_numpy()
-        listed = pd.Series([fitting("; ".join(labels[own]), "") for own in raised.to_numpy()], raised.index)
-        columns[Column("Topics raised", "plain", 40)] = listed.reindex(rows.index)
-    if exploration.coded:
+    raised, labels = tables.mentions[topics.index], topics["name"].to_numpy()
+    listed = pd.Series([fitting("; ".join(labels[own]), "") for own in raised.to_numpy()], raised.index)
+    columns[Column("Topics raised", "plain", 40)] = listed.reindex(rows.index)
+    if tables.coded:
         columns[Column("Category", "plain", 24)] = run.codes.answers["category"]
         columns[Column("Confidence", "percent", 13)] = run.codes.answers["confidence"]
     columns[Column("Not counted", "plain", 15)] = rows["set_aside"].where(rows["set_aside"] != "")
@@ -201,23 +192,22 @@ def _rows(book: Book, exploration: Exploration, topics: pd.DataFrame) -> None:
     book.long_table("Rows", {column: cells for column, cells in columns.items() if cells.notna().any()})
 
 
-def _notes(exploration: Exploration) -> Iterator[tuple[str, str]]:
-    run = exploration.run
-    yield "Method", method_paragraph(exploration)
+def _notes(tables: Tables) -> Iterator[tuple[str, str]]:
+    run = tables.run
+    yield "Method", method_paragraph(tables)
     yield (
         "Share",
         "Each document is divided among the topics, and a topic's share is its mean over the documents. "
         "The 95% interval allows for the sampling of documents, and not for wrongly tagged texts.",
     )
-    if exploration.mentions is not None:
-        yield "Raised in", "The part of the documents that raise a topic. These can add up to more than 100%."
+    yield "Raised in", "The part of the documents that raise a topic. These can add up to more than 100%."
     yield "Main topic of", "The number of documents in which a topic is the largest. It is never weighted."
-    if exploration.coded:
+    if tables.coded:
         yield (
             "Category",
             "In Rows it is a person's code, or the coder's tag. Quote Categories, and no count of these.",
         )
-    if (exploration.topics["basis"] == "tags").any():
+    if (tables.topics["basis"] == "tags").any():
         yield (
             "Count of tags",
             "It holds the model's mistakes, so it has no interval. For a real figure, code a random sample.",
@@ -228,13 +218,24 @@ def _notes(exploration: Exploration) -> Iterator[tuple[str, str]]:
         yield "When refitted", "An unsteady topic did not reliably come back when the model was fitted again."
     if run.columns.weight:
         yield "Effective base", "The number of equally weighted documents that would be as precise (Kish's)."
-    if exploration.edits.hide:
+    if tables.naming.hidden:
         yield "Left out", "The report's author left some topics out, so the shares do not add up to 100%."
     yield (
         "Rows",
         f"A cell holds {MAX_CHARACTERS:,} characters, so a longer text is cut, and says so. A sheet holds "
         f"{MAX_ROWS - 1:,} rows, and any more are on the sheets Rows 2, Rows 3 and so on.",
     )
-    yield from (("Caution", caution) for caution in cautions_of(exploration))
-    yield from (("Reference", reference) for reference in references(exploration))
+    yield from (("Caution", caution) for caution in cautions_of(tables))
+    yield from (("Reference", reference) for reference in references(tables))
     yield "Settings", "; ".join(f"{name}: {value}" for name, value in settings_of(run).items())
+
+
+# The tables that have a sheet, in the workbook's order.
+_SHEETS = {
+    "topics": _topics,
+    "changes": _changes,
+    "categories": _categories,
+    "groups": write_crosstab,
+    "trends": _trends,
+    "documents": _rows,
+}

@@ -6,6 +6,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 from lightning_topics.errors import InputError
+from lightning_topics.notes import Note
 from lightning_topics.run.parts import Run
 from lightning_topics.run.settings import Settings, without_paths
 from lightning_topics.storage.archive import read_archive, write_archive
@@ -18,6 +19,7 @@ def save_run(run: Run, path: Path) -> None:
         for part in fields(run)
         for name, value in vars(getattr(run, part.name)).items()
     }
+    values["origin/notes"] = [[note.fact, note.advice, note.kind] for note in run.origin.notes]
     write_archive({"format_version": FORMAT_VERSION} | values, path)
 
 
@@ -32,6 +34,7 @@ def load_run(path: Path) -> Run:
         raise InputError(
             f"{path} is damaged, or was not written by `explore`. Run `explore` again, into another folder."
         ) from None
+    run.origin.notes = [Note(*parts) for parts in values["origin/notes"]]
     run.origin.asked = without_paths(Settings().as_dict() | run.asked)
     # Parquet keeps no rows of a table without columns, and gives lists back as arrays.
     run.rows.covariates = run.rows.covariates.reindex(run.documents.index)

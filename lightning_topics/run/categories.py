@@ -17,6 +17,7 @@ from lightning_topics.analysis.categories.corrected import (
 from lightning_topics.analysis.categories.random_sample import why_not_random
 from lightning_topics.analysis.stats.design import Design
 from lightning_topics.analysis.stats.effects import Effect
+from lightning_topics.notes import Note
 from lightning_topics.run.parts import Run
 from lightning_topics.run.plan import Plan
 
@@ -28,7 +29,7 @@ class Categories:
 
     def __init__(self, run: Run, plan: Plan) -> None:
         self.run, self.plan = run, plan
-        self.codes = code_table(run.documents["code"])[plan.used]
+        self.codes = code_table(run.code_cells())[plan.used]
         self.tags = run.codes.tags[plan.used]
         codes, strata, self.not_random = self._random_part()
         probabilities = run.codes.probabilities[plan.used]
@@ -94,8 +95,9 @@ class Categories:
         return effects
 
     @property
-    def notes(self) -> list[str]:
-        return [f"Warning: {self.not_random}"] if self.not_random else list(self.sample.notes)
+    def notes(self) -> list[Note]:
+        advice = "Code the rows that `sample` draws."
+        return [Note(self.not_random, advice, "warning")] if self.not_random else self.sample.notes
 
     def _random_part(self) -> tuple[pd.DataFrame, np.ndarray, str]:
         """The codes that correct the figures, each row's stratum, and why they are no random sample, or "".

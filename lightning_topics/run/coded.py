@@ -16,14 +16,14 @@ from lightning_topics.text.words.tokenizer import Tokenizer
 from lightning_topics.text.words.vocabulary import count_words
 
 
-def with_codes(run: Run, codes: pd.Series, source: str, overwrite: bool) -> tuple[Run, str]:
-    """The run with more codes, given by their rows' positions; and a sentence on what changed.
+def with_codes(run: Run, codes: pd.Series, source: str | None, overwrite: bool = False) -> tuple[Codes, str]:
+    """The run's codes and these, given by their rows' positions; and a sentence on what changed.
 
-    A sheet may correct its own earlier codes. It replaces those from another `source` only with `overwrite`.
+    `source` is their sheet, or None for the check column. A sheet may correct its own earlier codes. It
+    replaces those from another source only with `overwrite`.
     """
-    documents = run.documents.reindex(columns=run.documents.columns.union(["code", "coded_in"], sort=False))
-    documents = documents.astype({"code": object, "coded_in": object})
-    earlier = documents.loc[codes.index].dropna(subset="code")
+    given = run.codes.given
+    earlier = given.loc[given.index.intersection(codes.index)]
     changed = earlier[earlier["code"].map(code_key) != codes[earlier.index].map(code_key)]
     if len(clashes := changed[changed["coded_in"] != source]) and not overwrite:
         row = clashes.index[0]
@@ -33,20 +33,20 @@ def with_codes(run: Run, codes: pd.Series, source: str, overwrite: bool) -> tupl
             f"{listing([clashes['code'].iloc[0]])} from {where!r}. {len(clashes):,} of the rows clash like "
             "this. Correct them, or add --overwrite to take the new codes."
         )
-    documents.loc[codes.index, "code"], documents.loc[codes.index, "coded_in"] = codes, source
-    said = f"Added {len(codes) - len(earlier):,} codes" + f" and changed {len(changed):,}" * bool(
-        len(changed)
+    new = pd.DataFrame({"code": codes, "coded_in": source}, dtype=object)
+    given = pd.concat([given.drop(earlier.index), new]).sort_index() if len(given) else new.sort_index()
+    said = f"Added {len(codes) - len(earlier):,} codes" + f" and changed {len(changed):,}" * (
+        len(changed) > 0
     )
-    run = with_coder(replace(run, rows=replace(run.rows, documents=documents)))
-    return run, f"{said}. The run has {documents['code'].notna().sum():,}."
+    return _learned(run.with_codes(replace(run.codes, given=given))), f"{said}. The run has {len(given):,}."
 
 
-def with_coder(run: Run) -> Run:
-    """The run with a coder that has learned from all of its codes."""
+def _learned(run: Run) -> Codes:
+    """With a coder that has learned from all of the run's codes."""
     documents = run.documents
     features, passages = _features(run, run.tags, documents["text"].tolist(), documents.get("guess"))
-    coder, coding = fit_coder(features, code_table(documents["code"]), passages)
-    return replace(run, codes=stored_coding(coding, Codes(run.codes.drawn, coder.to_arrays())))
+    coder, coding = fit_coder(features, code_table(run.code_cells()), passages)
+    return stored_coding(coding, replace(run.codes, coder=coder.to_arrays()))
 
 
 def predicted(run: Run, tags: Tags, texts: Sequence[str], guesses: pd.Series | None) -> Coding:

@@ -30,10 +30,6 @@ def read_config(path: Path, flags: dict[str, Any]) -> dict[str, Any]:
     if unknown := config.keys() - {"source", *Settings().as_dict()}:
         raise InputError(f"{path} holds {listing(unknown)}, which `explore` has no flag for.")
     before = _comparisons(config)
-    group = name_key(before.group_column)
-    # Earlier releases wrote the group out as the covariate. It then follows the group, as it did by default.
-    if list(map(name_key, before.covariates)) == [group]:
-        config["covariates"] = []
     if "reference" not in flags and {"group_column", "covariates"} & flags.keys():
         after = _comparisons(config | flags)
         compared = after.covariates or [after.group_column or ""]

@@ -1,5 +1,6 @@
 """Every comparison that a reader can choose: each pair of a column's levels, and the slope of each number."""
 
+from copy import deepcopy
 from typing import NamedTuple
 
 import pandas as pd
@@ -7,7 +8,9 @@ import pandas as pd
 from lightning_topics.analysis.categories.corrected import category_contrasts
 from lightning_topics.analysis.stats.design import Design, plan_effects
 from lightning_topics.analysis.stats.effects import Effect, estimate_contrasts
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.entries import entry_sizes
+from lightning_topics.run.memo import derived
+from lightning_topics.run.state import RunState
 
 
 class Contrasts(NamedTuple):
@@ -16,40 +19,42 @@ class Contrasts(NamedTuple):
     effects: list[Effect]
 
 
-def designs_of(exploration: Exploration) -> list[Design]:
+@derived
+def designs_of(state: RunState) -> list[Design]:
     """The run's own; and where the group is not among its covariates, one of the group alone."""
-    plan, group = exploration.plan, exploration.run.columns.group
+    plan, group = state.plan, state.run.columns.group
     designs = [plan.design]
     if plan.groups is not None and all(term.covariate != group for term in plan.design.terms):
         periods = None
-        if plan.bins is not None and exploration.run.asked["within_periods"]:
+        if plan.bins is not None and state.run.asked["within_periods"]:
             periods = pd.Series(plan.bins.codes, plan.groups.index).where(plan.bins.codes >= 0)
-        designs.append(
-            plan_effects(
-                plan.groups.to_frame(group), plan.clusters, None, periods, plan.weights, plan.guarded
-            )
-        )
+        designs.append(plan_effects(plan.groups.to_frame(group), plan.clusters, None, periods, plan.weights))
     return [design for design in designs if design.terms]
 
 
-def all_contrasts(exploration: Exploration, of: str = "shares") -> list[Contrasts]:
+@derived
+def all_contrasts(state: RunState, of: str = "shares") -> list[Contrasts]:
     """One for each covariate, the group first, `of` the topics' "shares" or "mentions", or "categories"."""
     found = []
-    for design in designs_of(exploration):
-        effects = _effects(exploration, design, of)
+    for design in designs_of(state):
+        if of == "categories":
+            effects = category_contrasts(state.coded.sample, design) if state.coded else []
+        else:
+            effects = topic_effects(state, design, of, all_pairs=True)
         names = list(dict.fromkeys(term.covariate for term in design.terms))
         for name in names:
             held = ["period"] * design.within_periods + [other for other in names if other != name]
             found.append(Contrasts(name, held, [one for one in effects if one.term.covariate == name]))
-    return sorted(found, key=lambda one: one.covariate != exploration.run.columns.group)
+    return sorted(found, key=lambda one: one.covariate != state.run.columns.group)
 
 
-def _effects(exploration: Exploration, design: Design, of: str) -> list[Effect]:
-    coded = exploration.coded
-    if of == "shares":
-        return exploration.contrasts(design, all_pairs=True)
-    if of == "categories":
-        return category_contrasts(coded.sample, design) if coded else []
-    effects, topics = estimate_contrasts(exploration.mentions, design, all_pairs=True), exploration.topics
-    corrected = topics["topic"][topics["basis"] == "codes"].map(exploration.entry_categories).to_dict()
-    return coded.within(effects, design, corrected) if coded else effects
+def topic_effects(state: RunState, design: Design, of: str, all_pairs: bool) -> list[Effect]:
+    """On the topics' "shares" or "mentions". A codebook's entry that codes support has its category's."""
+    effects, sizes = _estimated(state, design, of, all_pairs), entry_sizes(state)
+    places = {state.shares.columns.get_loc(topic): code for topic, code in sizes.corrected.items()}
+    return sizes.coded.within(deepcopy(effects), design, places) if sizes.coded and places else effects
+
+
+@derived
+def _estimated(state: RunState, design: Design, of: str, all_pairs: bool) -> list[Effect]:
+    return estimate_contrasts(getattr(state, of), design, all_pairs, state.plan.intervals)

@@ -10,13 +10,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.placement import Placement
+from lightning_topics.run.state import RunState
+from lightning_topics.run.tables.rows import added_columns
+from lightning_topics.run.tagged import main_columns
 from lightning_topics.tables.spreadsheet import with_columns, write_csv
 
 _BLOCK_BYTES = 2**27  # it must hold the longest row
 
 
-def retag_documents(found: Exploration, path: Path, draft: Path) -> bool:
+def retag_documents(found: RunState, path: Path, draft: Path) -> bool:
     """Write the file at `path` to `draft` with our columns renewed. False if it is no longer ours."""
     try:
         write_csv(_retagged(found, path), draft)
@@ -25,9 +28,9 @@ def retag_documents(found: Exploration, path: Path, draft: Path) -> bool:
     return True
 
 
-def _retagged(found: Exploration, path: Path) -> Iterator[pd.DataFrame]:
+def _retagged(found: RunState, path: Path) -> Iterator[pd.DataFrame]:
     topics = [f"topic_{topic}" for topic in range(found.run.num_topics)]
-    added = found.added_columns
+    added = added_columns(found)
     chunks = _chunks(path)
     first = next(chunks)
     # A column of one of our names is the user's own if it stands before ours, or if she added it after them.
@@ -49,20 +52,20 @@ def _retagged(found: Exploration, path: Path) -> Iterator[pd.DataFrame]:
             own = own.drop(columns=["known_words", *topics])
         else:  # a file without row numbers that was sorted: each row's topic follows from its own cells
             placed = table["main_topic"] != "" if "main_topic" in ours else table["known_words"] != "0"
-            own = found.naming.main_topics(
-                table[topics].to_numpy(object).astype(float), placed.to_numpy(bool)
-            )
+            shares = table[topics].to_numpy(object).astype(float)
+            texts = Placement.of_shares(shares, placed.to_numpy(bool), found.contents.members).texts
+            own = main_columns(texts, found.naming.names)
         held = [name for name in own if name in ours]
         table = with_columns(table.drop(columns=held), own)
         hers = [name for name in table.columns[table.columns.get_loc("known_words") :] if name not in added]
         yield table[[*table.columns.drop(hers), *hers]]
 
 
-def _in_order(found: Exploration, path: Path) -> bool:
+def _in_order(found: RunState, path: Path) -> bool:
     shares = np.concatenate(
         [table[["topic_0", "topic_1"]].to_numpy(object).astype(float) for table in _chunks(path)]
     )
-    stored = found.model_shares[:, :2]
+    stored = found.run.tags.shares[:, :2]
     return shares.shape == stored.shape and np.allclose(shares, stored, atol=1e-5)
 
 

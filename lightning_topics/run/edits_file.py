@@ -18,8 +18,8 @@ from lightning_topics.analysis.stats.stability import RETURNS_AT, match_topics
 from lightning_topics.errors import InputError
 from lightning_topics.run import folder
 from lightning_topics.run.edits import Edits, Suggestion
-from lightning_topics.run.exploration import Exploration
 from lightning_topics.run.parts import Run
+from lightning_topics.run.state import RunState
 from lightning_topics.run.typed_yaml import read_yaml
 from lightning_topics.storage.files import written_whole
 from lightning_topics.tables.columns import listing
@@ -62,15 +62,15 @@ def edits_template(
     )
 
 
-def read_edits(path: Path, num_topics: int, num_families: int) -> Edits:
+def read_edits(path: Path, run: Run) -> Edits:
     """The file's edits, or none if there is no file."""
     if not path.exists():
         return Edits()
     content = read_yaml(path)
     try:
-        return _checked(content or {}, num_topics, num_families)
+        return _parsed(content or {}).checked(run)
     except ValueError as error:
-        raise InputError(f"In {path}, {error}") from None
+        raise InputError(f"In {path}: {error}") from None
 
 
 def write_edits(path: Path, edits: Edits) -> None:
@@ -85,12 +85,12 @@ def write_edits(path: Path, edits: Edits) -> None:
     _write(path, _TEMPLATE.partition("\n")[0] + "\n" + "".join(lines) + _written_block(edits))
 
 
-def write_suggestions(path: Path, edits: Edits, num_topics: int, num_families: int) -> None:
+def write_suggestions(path: Path, edits: Edits, run: Run) -> None:
     """Replace the file's model-written part with that of `edits`. A person's lines and comments stay."""
     text = path.read_text("utf-8-sig").rstrip() + "\n" if path.exists() else ""
     _write(path, _WRITTEN_BLOCK.sub("", text).rstrip() + "\n\n" + _written_block(edits))
     with suppress(InputError):
-        if read_edits(path, num_topics, num_families) == edits:
+        if read_edits(path, run) == edits:
             return
     write_edits(path, edits)  # the file was in a form that cannot be added to, such as JSON
 
@@ -114,7 +114,7 @@ def _write(path: Path, text: str) -> None:
         draft.write_text(text, "utf-8")
 
 
-def carry_edits(found: Exploration, earlier: Exploration | None, target: Path, draft: Path) -> str | None:
+def carry_edits(found: RunState, earlier: RunState | None, target: Path, draft: Path) -> str | None:
     """Write the new run's edits.yaml. Keep an earlier run's edits beside it, and return a notice of that."""
     path, offered, notice = target / folder.EDITS, {}, None
     if earlier is not None and path.is_file() and _was_edited(path, earlier):
@@ -122,7 +122,7 @@ def carry_edits(found: Exploration, earlier: Exploration | None, target: Path, d
         shutil.copyfile(path, draft / kept)
         notice = f"The earlier run's edits are kept as {kept}. They are not applied, as the topics are new."
         with suppress(ValueError):  # a file with a mistake is kept all the same
-            edits = read_edits(path, earlier.run.num_topics, len(set(earlier.run.topics.families)))
+            edits = read_edits(path, earlier.run)
             offered = _returned_names(found.run, earlier.run, edits)
     if offered:
         names = ", ".join(f"{topic}: {name}" for topic, name in offered.items())
@@ -131,16 +131,18 @@ def carry_edits(found: Exploration, earlier: Exploration | None, target: Path, d
     return notice
 
 
-def _template_of(found: Exploration, offered: Mapping[int, str]) -> str:
-    families = dict(zip(found.families["family"], found.families["name"], strict=True))
-    return edits_template(found.top_words, families, found.named | dict(offered))
+def _template_of(found: RunState, offered: Mapping[int, str]) -> str:
+    families = {number: family.name for number, family in found.naming.families.items()}
+    return edits_template(found.contents.top_words, families, found.naming.given | dict(offered))
 
 
-def _was_edited(path: Path, earlier: Exploration) -> bool:
+def _was_edited(path: Path, earlier: RunState) -> bool:
     """A user's own comments count too."""
     lines = {line.strip() for line in path.read_text("utf-8-sig", "replace").splitlines()}
     written = {line.strip() for line in _template_of(earlier, {}).splitlines()}
-    written |= {f"# {topic}: {' '.join(words)}" for topic, words in earlier.top_words.items()}  # format 1
+    written |= {
+        f"# {topic}: {' '.join(words)}" for topic, words in earlier.contents.top_words.items()
+    }  # format 1
     return not lines <= written
 
 
@@ -163,10 +165,10 @@ def _returned_names(run: Run, earlier: Run, edits: Edits) -> dict[int, str]:
     }
 
 
-def _checked(content: Any, num_topics: int, num_families: int) -> Edits:
+def _parsed(content: Any) -> Edits:
     if not isinstance(content, dict) or content.keys() - _SHAPES.keys():
         raise InputError(
-            "the only entries can be `names`, `merge`, `hide` and `families`, with each name indented."
+            "The only entries can be `names`, `merge`, `hide` and `families`, with each name indented."
         )
     names, merge, hide, families, written = (content.get(key) or shape() for key, shape in _SHAPES.items())
     if not isinstance(merge, list) or not isinstance(hide, list):
@@ -174,38 +176,30 @@ def _checked(content: Any, num_topics: int, num_families: int) -> Edits:
     if not any(isinstance(topics, list) for topics in merge):
         merge = [merge] if merge else []
     if not all(isinstance(topics, list) and len(topics) > 1 for topics in merge):
-        raise InputError("each list in `merge` needs two topics or more, as in [[0, 1], [4, 2, 7]].")
-    edits = Edits(
-        _names(names, "names", "topic", num_topics),
-        [[_number(topic, "topic", num_topics) for topic in topics] for topics in merge],
-        [_number(topic, "topic", num_topics) for topic in hide],
-        _names(families, "families", "family", num_families),
-        _suggestions(written, "names", "topic", num_topics),
-        _suggestions(written, "families", "family", num_families),
+        raise InputError("Each list in `merge` needs two topics or more, as in [[0, 1], [4, 2, 7]].")
+    return Edits(
+        _names(names, "names", "topic"),
+        [[_number(topic, "topic") for topic in topics] for topics in merge],
+        [_number(topic, "topic") for topic in hide],
+        _names(families, "families", "family"),
+        _suggestions(written, "names", "topic"),
+        _suggestions(written, "families", "family"),
     )
-    if twice := [topic for topic, times in Counter(sum(edits.merge, [])).items() if times > 1]:  # noqa: RUF017
-        raise InputError(f"topic {twice[0]} is merged twice. Put it in one list.")
-    remaining = edits.members(num_topics).keys()
-    if gone := sorted(edits.hide - remaining):
-        raise InputError(f"topic {gone[0]} is merged into another. Hide the first number of its list.")
-    if remaining <= set(edits.hide):
-        raise InputError("every topic is hidden. Leave one in.")
-    return edits
 
 
-def _names(given: Any, entry: str, kind: str, count: int) -> dict[int, str]:
+def _names(given: Any, entry: str, kind: str) -> dict[int, str]:
     if not isinstance(given, dict) or not all(isinstance(name, str) for name in given.values()):
         raise InputError(
             f"`{entry}` must have lines such as `3: Tariffs`. Put quotes around a name that has brackets."
         )
-    numbers = [_number(key, kind, count) for key in given]
+    numbers = [_number(key, kind) for key in given]
     if twice := [number for number, times in Counter(numbers).items() if times > 1]:
-        raise InputError(f"{kind} {twice[0]} is named twice. Keep one name.")
+        raise InputError(f"{kind.title()} {twice[0]} is named twice. Keep one name.")
     names = (" ".join(name.split()) for name in given.values())
     return {number: name for number, name in zip(numbers, names, strict=True) if name}
 
 
-def _suggestions(written: Any, entry: str, kind: str, count: int) -> dict[int, Suggestion]:
+def _suggestions(written: Any, entry: str, kind: str) -> dict[int, Suggestion]:
     try:
         given = {key: Suggestion(**one) for key, one in (written.get(entry) or {}).items()}
         tidy = {key: [" ".join(text.split()) for text in asdict(one).values()] for key, one in given.items()}
@@ -213,12 +207,11 @@ def _suggestions(written: Any, entry: str, kind: str, count: int) -> dict[int, S
         raise InputError(
             "`model_written` is not as `name` wrote it. Remove it, and put your own names under `names`."
         ) from None
-    return {_number(key, kind, count): Suggestion(*parts) for key, parts in tidy.items() if parts[0]}
+    return {_number(key, kind): Suggestion(*parts) for key, parts in tidy.items() if parts[0]}
 
 
-def _number(text: object, kind: str, count: int) -> int:
+def _number(text: object, kind: str) -> int:
     digits = str(text).removeprefix(f"{kind}_")
-    if not digits.isdecimal() or int(digits) >= count:
-        held = f"They are numbered 0 to {count - 1}." if count else "This run has none."
-        raise InputError(f"{listing([text])} is not a {kind}. {held}")
+    if not digits.isdecimal():
+        raise InputError(f"{listing([text])} is not a {kind}'s number.")
     return int(digits)

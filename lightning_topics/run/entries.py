@@ -1,17 +1,17 @@
 """The entries of a codebook: the words that each gained, and what its size rests on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.categories.codes import split_codes
 from lightning_topics.analysis.stats.stability import leading_words
+from lightning_topics.notes import Note
 from lightning_topics.run.categories import Categories
-from lightning_topics.run.naming import Naming
-from lightning_topics.run.parts import Run
+from lightning_topics.run.memo import derived
+from lightning_topics.run.state import RunState
 from lightning_topics.tables.categories import label_key
 from lightning_topics.tables.columns import name_key
 from lightning_topics.text.codebook import is_keyword
@@ -19,9 +19,10 @@ from lightning_topics.text.codebook import is_keyword
 _ADDED, _READ = 10, 100
 
 
-def added_words(run: Run) -> dict[int, list[str]]:
+@derived
+def added_words(state: RunState) -> dict[int, list[str]]:
     """For each entry, its topic's leading words that were not among its keywords."""
-    keywords, added = run.codebook.keywords, {}
+    run, keywords, added = state.run, state.run.codebook.keywords, {}
     for topic in range(len(run.codebook.names)):
         given = keywords["keyword"][keywords["topic"] == topic].dropna().str.casefold().tolist()
         words = leading_words(run.topics.word_scores[topic], run.words.vocabulary, _READ + len(given))
@@ -30,25 +31,14 @@ def added_words(run: Run) -> dict[int, list[str]]:
     return added
 
 
-@dataclass
+@dataclass(frozen=True)
 class EntrySizes:
     """An entry has the size of its category, or else no interval, since the model's tags may be wrong."""
 
-    run: Run
-    naming: Naming
+    names: Mapping[int, str]  # of the topics that hold entries
+    categories: dict[int, str]  # the code that each stands for
     coded: Categories | None
-
-    @cached_property
-    def categories(self) -> dict[int, str]:
-        """The code that each entry stands for: by its present name, or else by its first."""
-        documents, found = self.run.documents, {}
-        codes = split_codes(documents["code"]).unique() if "code" in documents else ()
-        keys = {name_key(label_key(code)): code for code in codes}
-        for topic, entries in self._entries.items():
-            names = [self.naming.names[topic], *entries] if len(entries) == 1 else [self.naming.names[topic]]
-            if code := next(filter(None, (keys.get(name_key(label_key(name))) for name in names)), None):
-                found[topic] = code
-        return found
+    tags_have_intervals: bool
 
     @property
     def corrected(self) -> Mapping[int, str]:
@@ -56,35 +46,40 @@ class EntrySizes:
         return {} if self.coded is None or self.coded.not_random else self.categories
 
     @property
-    def notes(self) -> list[str]:
-        if not (bare := [repr(self.naming.names[one]) for one in self._entries if one not in self.corrected]):
+    def notes(self) -> list[Note]:
+        if not (bare := [repr(name) for topic, name in self.names.items() if topic not in self.corrected]):
             return []
         which = ", ".join(bare) if self.corrected else "the codebook's entries"
+        advice = "For figures with intervals, code the rows that `sample` draws, and run `report --codes`."
         return [
-            f"The sizes of {which} only count the model's tags, mistakes included. For real figures with "
-            "intervals, code the rows that `sample` draws, and pass them to `report --codes`."
+            Note(f"The sizes of {which} only count the model's tags, mistakes included.", advice, "detail")
         ]
 
     def applied(self, table: pd.DataFrame) -> pd.DataFrame:
         """The topics' shares, with the `basis` of each: `codes`, the model's `tags`, or a free `topic`."""
-        bases = dict.fromkeys(self._entries, "tags") | dict.fromkeys(self.corrected, "codes")
+        bases = dict.fromkeys(self.names, "tags") | dict.fromkeys(self.corrected, "codes")
         table = table.assign(basis=[bases.get(topic, "topic") for topic in table["topic"]])
-        if self.run.origin.guarded or self.coded:
+        if self.coded or not self.tags_have_intervals:
             table.loc[table["basis"] == "tags", table.filter(regex="low$|high$").columns] = np.nan
         if self.coded and self.corrected:
             names = table["topic"].map(self.corrected).dropna()
             figures = self.coded.figures(names, table.loc[names.index])
             for columns in ["share", "low", "high"], ["mentions", "mentions_low", "mentions_high"]:
-                if columns[0] in table:
-                    table.loc[names.index, columns] = figures
+                table.loc[names.index, columns] = figures
         return table
 
-    @cached_property
-    def _entries(self) -> dict[int, Sequence[str]]:
-        """The topics that hold entries, with the entries' first names."""
-        names = self.run.codebook.names
-        held = {
-            topic: [names[one] for one in own if one < len(names)]
-            for topic, own in self.naming.members.items()
-        }
-        return {topic: own for topic, own in held.items() if own}
+
+@derived
+def entry_sizes(state: RunState) -> EntrySizes:
+    """An entry stands for the code that has its present name, or else its first."""
+    first, names, categories = state.run.codebook.names, {}, {}
+    if not first:  # and so no table of topics has to follow the codes
+        return EntrySizes({}, {}, None, False)
+    keys = {name_key(label_key(code)): code for code in split_codes(state.codes.given["code"]).unique()}
+    for topic, members in state.contents.members.items():
+        if entries := [first[one] for one in members if one < len(first)]:
+            names[topic] = state.naming.names[topic]
+            known = [names[topic], *entries] if len(entries) == 1 else [names[topic]]
+            if code := next(filter(None, (keys.get(name_key(label_key(name))) for name in known)), None):
+                categories[topic] = code
+    return EntrySizes(names, categories, state.coded, state.plan.intervals.cover_tags)

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from lightning_topics.storage.files import scratch_folder
 
 PAGE, RUN, EDITS, MODEL, CONFIG = "report.html", "run.zip", "edits.yaml", "model.ckpt", "config.yaml"
-DOCUMENTS, PASSAGES, WORKBOOK = "documents.csv", "passages.csv", "report.xlsx"
+DOCUMENTS, WORKBOOK = "documents.csv", "report.xlsx"
 _LOCK = ".lightning-topics-lock"
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from lightning_topics.run.exploration import Exploration
 from lightning_topics.run.parts import Run
+from lightning_topics.run.state import RunState
 
 NO_TOPIC = -1
 
@@ -15,14 +15,14 @@ def lists_passages(run: Run) -> bool:
     return run.split and bool(run.tags.passage_words or run.documents["text"].str.len().mean() > _LONG)
 
 
-def passage_topics(exploration: Exploration) -> np.ndarray:
-    """The main topic of each of `exploration.passages`, or NO_TOPIC."""
-    largest = exploration.shares.columns.to_numpy()[exploration.passage_shares.argmax(1)]
-    return np.where(exploration.passages["placed"], largest, NO_TOPIC)
+def passage_topics(state: RunState) -> np.ndarray:
+    """The main topic of each of `state.counted_passages`, or NO_TOPIC."""
+    largest = state.shares.columns.to_numpy()[state.passage_shares.argmax(1)]
+    return np.where(state.counted_passages["placed"], largest, NO_TOPIC)
 
 
-def listed_topics(exploration: Exploration) -> pd.Series:
+def listed_topics(state: RunState) -> pd.Series:
     """The main topic of each listed text that counts, or NO_TOPIC, by its document's row."""
-    if lists_passages(exploration.run):
-        return pd.Series(passage_topics(exploration), exploration.passages["row"])
-    return exploration.main_topic[exploration.plan.used].fillna(NO_TOPIC).astype(int)
+    if lists_passages(state.run):
+        return pd.Series(passage_topics(state), state.counted_passages["row"])
+    return state.main_topic[state.plan.used].fillna(NO_TOPIC).astype(int)

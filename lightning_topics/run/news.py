@@ -1,23 +1,16 @@
 """What the last update brought, in texts."""
 
-import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.names.typical import quotes
-from lightning_topics.run.exploration import Exploration
 from lightning_topics.run.listed import passage_topics
+from lightning_topics.run.state import RunState
+from lightning_topics.run.tables.comparisons import changes
+from lightning_topics.run.tables.topics import quotes_among
 
 
-def news_quotes(exploration: Exploration) -> pd.DataFrame:
-    """As `exploration.quotes`, from the new rows, for each topic that is new or clearly changed."""
-    found, changes, run = [], exploration.changes, exploration.run
-    if len(changes):
-        rows, led = exploration.rows, passage_topics(exploration)
-        owners = exploration.passages["row"].to_numpy() - 1
-        authors = pd.factorize(rows.get("cluster", rows.get("group", rows.index.to_series())))[0][owners]
-        for place, topic in changes["topic"][changes["new"] | changes["clear"]].items():
-            own = np.flatnonzero((run.waves[owners] == len(run.origin.updates)) & (led == topic))
-            passages, shares = exploration.passages.iloc[own], exploration.passage_shares[own, place]
-            chosen = quotes(passages, shares, exploration.top_words[topic], authors[own]) if len(own) else []
-            found += [(topic, *passages[["row", "passage"]].iloc[one], quote) for one, quote in chosen]
-    return pd.DataFrame(found, columns=["topic", "row", "passage", "quote"])
+def news_quotes(state: RunState) -> pd.DataFrame:
+    """Quotes from the new rows, for each topic that is new or clearly changed."""
+    table, led = changes(state), passage_topics(state)
+    new = state.run.waves[state.counted_passages["row"] - 1] == len(state.run.origin.updates)
+    topics = table["topic"][table["new"] | table["clear"]] if len(table) else []
+    return quotes_among(state, {topic: new & (led == topic) for topic in topics})

@@ -5,12 +5,14 @@ default, so a new field needs one; any other change needs a migration in `storag
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+
+from lightning_topics.notes import Note
 
 
 def _empty(*columns: str) -> Callable[[], pd.DataFrame]:
@@ -24,9 +26,9 @@ class Origin:
     asked: dict[str, Any]  # the user's settings, as they were given, but for the folders of files
     source: str  # the input's file name, without its folder
     versions: dict[str, str]
-    notes: list[str]  # they reach the page, so they hold no path and no value of the cluster column
+    notes: list[Note]
     updates: list[str] = field(default_factory=list)  # as `source`, for each update
-    guarded: bool = True  # whether intervals allow for a small group that happens to lack a topic
+    intervals: str = ""  # names the methods of an older format
 
 
 @dataclass
@@ -46,20 +48,20 @@ class Columns:
 
 
 @dataclass
-class Rows:
+class InputRows:
     """Each table has a row for each of the input's, in its order.
 
     Attributes:
         documents: `text`, `duplicate`, `placeholder`, `known_words` and `placed` (it fits a topic);
             `no_answer`, a kind of placeholder, in a run that looked for those; `group`, `date`, `cluster`,
-            `weight`, `guess` and `code` where asked; `coded_in`, a code's sheet; and `wave` after an update.
+            `weight` and `guess` where asked; and `wave` after an update.
         covariates: floats for numbers, and labels for categories.
-        table: the user's own, with its index and types. Formats 1 and 2 did not keep it.
+        table: the user's own, with its index and types.
     """
 
     documents: pd.DataFrame
     covariates: pd.DataFrame
-    table: pd.DataFrame | None = None
+    table: pd.DataFrame
 
 
 @dataclass
@@ -71,8 +73,9 @@ class Tags:
     # Every document has at least one, and they are in order.
     passages: pd.DataFrame
     passage_shares: np.ndarray  # (passages, topics)
-    passage_words: int = 0  # their length, where texts were cut by length
-    mentions: np.ndarray | None = None  # (documents, topics) whether a text raises a topic
+    mentions: np.ndarray  # (documents, topics) whether a text raises a topic
+    passage_words: int = 0  # the passages' length, where texts were cut by length
+    # Formats 1 and 2 kept none of the rest.
     counts: sp.csr_matrix | None = None  # (documents, words)
     vectors: np.ndarray | None = None  # (documents, width) of the trained encoder
     embeddings: np.ndarray | None = None  # (documents, width) of a pretrained encoder, or the user's own
@@ -80,6 +83,22 @@ class Tags:
     passage_counts: sp.csr_matrix | None = None
     passage_vectors: np.ndarray | None = None
     passage_embeddings: np.ndarray | None = None
+
+    @property
+    def placed(self) -> np.ndarray:
+        """(documents,) whether any of its passages fits a topic."""
+        return np.bincount(self.passages["document"], self.passages["placed"]) > 0
+
+    def passage_texts(self, texts: pd.Series) -> pd.Series:
+        """From the documents' texts."""
+        whole, table = texts.tolist(), self.passages
+        places = zip(*(table[name].tolist() for name in ("document", "start", "end")), strict=True)
+        return pd.Series([whole[own][start:end] for own, start, end in places], table.index, object)
+
+    def counted(self, used: np.ndarray) -> np.ndarray:
+        """(passages,) those of the `used` documents that have a known word or a topic."""
+        passages = self.passages
+        return used[passages["document"]] & ((passages["known_words"] > 0) | passages["placed"]).to_numpy()
 
     @property
     def among_several(self) -> np.ndarray:
@@ -101,7 +120,7 @@ class Topics:
     npmi: np.ndarray  # (topics,)
     topic_word: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # (topics, words) probabilities
     families: list[int] = field(default_factory=list)  # each topic's; a format-1 run has none
-    # Automatic names, made once so that they never change. Without them, a name is three leading words.
+    # Automatic names, made once so that they never change.
     labels: list[str] = field(default_factory=list)
     family_labels: list[str] = field(default_factory=list)
     waves: list[int] = field(default_factory=list)  # after an update, the one that brought each topic, or 0
@@ -141,8 +160,10 @@ class Entries:
 
 @dataclass
 class Codes:
-    """What follows from the codes in `documents`. A table has a row for each document."""
+    """People's codes, and what follows from them. Every table but `given` has a row for each document."""
 
+    # By position, for the rows that have one: the `code`, and the sheet that it was `coded_in`, if any.
+    given: pd.DataFrame = field(default_factory=_empty("code", "coded_in"))
     drawn: list[int] = field(default_factory=list)  # the positions that `sample` drew, in its order
     coder: dict[str, np.ndarray] = field(default_factory=dict)  # empty until there are codes
     # A column a category. Neither saw its row's own code.
@@ -155,7 +176,7 @@ class Codes:
 class Run:
     origin: Origin
     columns: Columns
-    rows: Rows
+    rows: InputRows
     tags: Tags
     words: Words
     topics: Topics
@@ -190,12 +211,18 @@ class Run:
         """Whether the texts were cut into passages."""
         return bool(self.tags.passage_words) or len(self.tags.passages) > len(self.documents)
 
+    def with_codes(self, codes: Codes) -> Self:
+        return replace(self, codes=codes)
+
+    def code_cells(self) -> pd.Series:
+        """(documents,) each one's code, or a missing value."""
+        return self.codes.given["code"].reindex(self.documents.index)
+
     def passages(self) -> pd.DataFrame:
         """Every passage with its `text`, its `row` from 1, and its number within that row as `passage`."""
-        table, texts = self.tags.passages, self.documents["text"].tolist()
-        places = zip(*(table[name].tolist() for name in ("document", "start", "end")), strict=True)
+        table = self.tags.passages
         return table.assign(
             row=table["document"] + 1,
             passage=table.groupby("document").cumcount() + 1,
-            text=pd.Series([texts[own][start:end] for own, start, end in places], table.index, object),
+            text=self.tags.passage_texts(self.documents["text"]),
         )

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.stats.trends import fewest_documents
-from lightning_topics.run.exploration import Exploration
 from lightning_topics.run.listed import listed_topics
+from lightning_topics.run.tables.declared import Tables
 
 RISE = 1.5  # times a topic's usual share
 _FEWEST_IN_A_GROUP = 10
 
 
-def marked_trends(exploration: Exploration) -> pd.DataFrame:
-    """`exploration.trends`, with the one rule by which every view reads a period.
+def marked_trends(tables: Tables) -> pd.DataFrame:
+    """`tables.trends`, with the one rule by which every view reads a period.
 
     Added columns:
         usual: the topic's share over all periods of that line, which is all documents or one group's.
@@ -21,27 +21,25 @@ def marked_trends(exploration: Exploration) -> pd.DataFrame:
         peak: it is the topic's highest among the sure periods of its line.
         texts: how many of the period's listed texts the topic leads.
     """
-    plan, trends = exploration.plan, exploration.trends
+    plan, trends = tables.plan, tables.trends
     assert plan.bins is not None
-    periods, topics = len(plan.bins.labels), exploration.shares.shape[1]
+    periods, topics = len(plan.bins.labels), tables.shares.shape[1]
     weights = np.ones(len(plan.bins.codes)) if plan.weights is None else plan.weights
-    weighted = exploration.shares.mul(weights, axis=0)
-    listed = listed_topics(exploration)
+    weighted = tables.shares.mul(weights, axis=0)
+    listed = listed_topics(tables)
     led, owners = (
-        exploration.shares.columns.get_indexer(listed),
-        exploration.shares.index.get_indexer(listed.index),
+        tables.shares.columns.get_indexer(listed),
+        tables.shares.index.get_indexer(listed.index),
     )
-    corrected = (exploration.topics["basis"] == "codes").to_numpy()
+    corrected = (tables.topics["basis"] == "codes").to_numpy()
     overall = trends["documents"].to_numpy()[:periods]
-    tables = []
+    lines = []
     for group, table in trends.groupby("group", dropna=False, sort=False):
         rows = (plan.bins.codes >= 0) & (True if pd.isna(group) else np.asarray(plan.groups == group))
         shares = table["share"].to_numpy().reshape(topics, periods).T
         sizes = table["documents"].to_numpy()[:periods]
         usual = weighted[rows].sum().to_numpy() / (weights[rows].sum() or np.nan)
-        whole = (
-            exploration.topics if pd.isna(group) else exploration.groups[exploration.groups["group"] == group]
-        )
+        whole = tables.topics if pd.isna(group) else tables.groups[tables.groups["group"] == group]
         usual = np.where(corrected, whole["share"], usual)
         fewest = fewest_documents(sizes, overall)
         within = weighted[rows].groupby(plan.bins.codes[rows])
@@ -52,16 +50,16 @@ def marked_trends(exploration: Exploration) -> pd.DataFrame:
         texts, counted = np.zeros((periods, topics), int), rows[owners] & (led >= 0)
         np.add.at(texts, (plan.bins.codes[owners[counted]], led[counted]), 1)
         cells = {"sure": sure.T.ravel(), "peak": peak.T.ravel(), "texts": texts.T.ravel()}
-        tables.append(table.assign(usual=usual.repeat(periods), fewest=fewest, **cells))
-    return pd.concat(tables)
+        lines.append(table.assign(usual=usual.repeat(periods), fewest=fewest, **cells))
+    return pd.concat(lines)
 
 
-def early_and_late(exploration: Exploration) -> tuple[list[np.ndarray], pd.DataFrame] | None:
+def early_and_late(tables: Tables) -> tuple[list[np.ndarray], pd.DataFrame] | None:
     """The first and last third of the periods that have enough documents, and each topic's share there."""
-    plan = exploration.plan
+    plan = tables.plan
     if plan.bins is None:
         return None
-    sizes = exploration.trends["documents"].to_numpy()[: len(plan.bins.labels)]
+    sizes = tables.trends["documents"].to_numpy()[: len(plan.bins.labels)]
     filled = np.flatnonzero(sizes >= fewest_documents(sizes, sizes))
     if len(filled) < 2:
         return None
@@ -69,17 +67,17 @@ def early_and_late(exploration: Exploration) -> tuple[list[np.ndarray], pd.DataF
     ends = {"early": filled[:third], "late": filled[-third:]}
     weights = 1 if plan.weights is None else plan.weights
     means = {
-        name: np.average(exploration.shares, 0, weights * np.isin(plan.bins.codes, periods))
+        name: np.average(tables.shares, 0, weights * np.isin(plan.bins.codes, periods))
         for name, periods in ends.items()
     }
     # An entry whose size people's codes correct must not show another one here.
-    table = pd.DataFrame(means, exploration.shares.columns)
-    return list(ends.values()), table[(exploration.topics["basis"] != "codes").to_numpy()]
+    table = pd.DataFrame(means, tables.shares.columns)
+    return list(ends.values()), table[(tables.topics["basis"] != "codes").to_numpy()]
 
 
-def leading_groups(exploration: Exploration) -> dict[int, tuple[str, float]]:
+def leading_groups(tables: Tables) -> dict[int, tuple[str, float]]:
     """By topic, the group in which it is largest and its share there, if that is half again the rest's."""
-    groups, leaders = exploration.groups, {}
+    groups, leaders = tables.groups, {}
     if groups.empty:
         return {}
     for topic, own in (

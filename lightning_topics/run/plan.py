@@ -1,14 +1,17 @@
 """Which comparisons the documents allow. It needs no topics, so it is checked before training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.stats.design import Design, plan_effects
+from lightning_topics.analysis.stats.intervals import USUAL, Intervals
 from lightning_topics.analysis.stats.pooling import pooled
 from lightning_topics.errors import InputError
-from lightning_topics.run.parts import Columns
+from lightning_topics.notes import Note
+from lightning_topics.run.parts import Columns, Run
+from lightning_topics.storage.old_intervals import OLD_INTERVALS
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.time_bins import TimeBins, bin_dates
 
@@ -25,9 +28,9 @@ class Plan:
     bins: TimeBins | None
     clusters: pd.Series | None
     weights: np.ndarray | None
-    guarded: bool
     design: Design
-    notes: list[str]
+    notes: list[Note]
+    intervals: Intervals = USUAL
 
 
 def set_aside(documents: pd.DataFrame) -> pd.Series:
@@ -41,6 +44,12 @@ def set_aside(documents: pd.DataFrame) -> pd.Series:
     return pd.Series(np.select(list(reasons.values()), list(reasons), ""), documents.index, dtype=object)
 
 
+def plan_of(run: Run) -> Plan:
+    asked = run.asked["bin_size"], run.asked["within_periods"]
+    plan = plan_analysis(run.documents, run.rows.covariates, run.columns, run.num_topics, *asked)
+    return replace(plan, intervals=Intervals(**OLD_INTERVALS.get(run.origin.intervals, {})))
+
+
 def plan_analysis(
     documents: pd.DataFrame,
     covariates: pd.DataFrame,
@@ -48,50 +57,44 @@ def plan_analysis(
     num_topics: int,
     bin_size: str | None = None,
     within_periods: bool = False,
-    guarded: bool = True,
 ) -> Plan:
     """The first four arguments are those of a `Run`."""
     reasons = set_aside(documents)
     used = (reasons == "").to_numpy()
     documents, notes = documents[used], []
     if wordless := (reasons == "no known word").sum():
-        notes.append(
-            f"Set aside as empty, or without a known word: {wordless:,} of the {len(used):,} "
-            "rows. They stay in documents.csv, with known_words 0."
-        )
+        fact = f"Set aside as empty, or without a known word: {wordless:,} of the {len(used):,} rows."
+        notes.append(Note(fact, "They stay in documents.csv, with known_words 0."))
     groups = bins = clusters = periods = None
     if columns.group:
         groups, said = pooled(documents["group"], columns.group)
         notes += said
         if groups is not None and groups.isna().any():
+            lost = f"{groups.isna().sum():,} of the documents"
             notes.append(
-                f"Left out of the figures by group for a missing value in {columns.group!r}: "
-                f"{groups.isna().sum():,} of the documents."
+                Note(f"Left out of the figures by group for a missing value in {columns.group!r}: {lost}.")
             )
     if columns.time:
         series = 1 if groups is None else 1 + groups.nunique()
         bins, said = _bins(documents["date"].rename(columns.time), bin_size, series, num_topics)
         notes += said
     if columns.group and columns.time and (groups is None or bins is None):
-        notes.append("Themes are left out: they need at least two groups and two periods.")
+        notes.append(Note("Themes are left out: they need at least two groups and two periods."))
     if columns.cluster:
         clusters = documents["cluster"].rename(columns.cluster)
         if columns.found_cluster:
-            clusters = clusters.fillna(
-                "\n" + documents.index.to_series().astype(str)
-            )  # no label has a line break
+            # A row without an author is a cluster of its own. No real label has a line break.
+            clusters = clusters.fillna("\n" + documents.index.to_series().astype(str))
     if bins is not None:
         periods = pd.Series(bins.codes, documents.index, name=columns.time).where(bins.codes >= 0)
     weights = documents["weight"].to_numpy(float) if columns.weight else None
     if weights is not None:
-        notes.append(_weighting(weights, columns.weight))
+        notes.append(Note(_weighting(weights, columns.weight), kind="detail"))
     within = periods if within_periods else None
-    design = plan_effects(covariates[used], clusters, columns.references, within, weights, guarded)
+    design = plan_effects(covariates[used], clusters, columns.references, within, weights)
     if periods is not None and design.terms and not within_periods:
         notes += _time_warnings(design, periods)
-    return Plan(
-        used, groups, bins, clusters, weights, guarded, design, list(dict.fromkeys(notes + design.notes))
-    )
+    return Plan(used, groups, bins, clusters, weights, design, list(dict.fromkeys(notes + design.notes)))
 
 
 def _weighting(weights: np.ndarray, name: str | None) -> str:
@@ -103,7 +106,7 @@ def _weighting(weights: np.ndarray, name: str | None) -> str:
     )
 
 
-def _time_warnings(design: Design, periods: pd.Series) -> list[str]:
+def _time_warnings(design: Design, periods: pd.Series) -> list[Note]:
     """A warning for the covariates with a term whose variance the period largely explains."""
     terms = pd.DataFrame(design.matrix[:, design.term_columns])
     within = terms.groupby(periods[design.rows].to_numpy())
@@ -116,20 +119,19 @@ def _time_warnings(design: Design, periods: pd.Series) -> list[str]:
     ]
     if not tied or not sizes.any():
         return []
-    return [
-        f"Warning: {listing(dict.fromkeys(tied))} changes with the period, so its effects may be differences "
-        "between times. within_periods compares only documents of the same period."
-    ]
+    names = listing(dict.fromkeys(tied))
+    fact = f"{names} changes with the period, so its effects may be differences between times."
+    return [Note(fact, "within_periods compares only documents of the same period.", "warning")]
 
 
 def _bins(
     dates: pd.Series, bin_size: str | None, series: int, num_topics: int
-) -> tuple[TimeBins | None, list[str]]:
+) -> tuple[TimeBins | None, list[Note]]:
     if dates.isna().all():
-        return None, [f"Trends are left out: no document has a date in {dates.name!r}."]
+        return None, [Note(f"Trends are left out: no document has a date in {dates.name!r}.")]
     bins = bin_dates(dates, bin_size)
     if len(bins.labels) < 2:
-        return None, [f"Trends are left out: all dates fall in one period, {bins.labels[0]}."]
+        return None, [Note(f"Trends are left out: all dates fall in one period, {bins.labels[0]}.")]
     if len(bins.labels) * series * num_topics > MAX_TREND_CELLS:
         raise InputError(
             f"{len(bins.labels):,} periods × {series} series × {num_topics} topics is past a "
@@ -137,10 +139,8 @@ def _bins(
         )
     notes = []
     if undated := int(dates.isna().sum()):
-        notes.append(f"Left out of the trends for a missing date: {undated:,} of the documents.")
+        notes.append(Note(f"Left out of the trends for a missing date: {undated:,} of the documents."))
     if len(bins.labels) > 10 and len(np.unique(bins.codes[bins.codes >= 0])) < len(bins.labels) / 3:
-        notes.append(
-            f"Warning: most periods from {dates.min().date()} to {dates.max().date()} are empty. "
-            "Check the dates for strays, or choose a larger bin_size."
-        )
+        fact = f"Most periods from {dates.min().date()} to {dates.max().date()} are empty."
+        notes.append(Note(fact, "Check the dates for strays, or choose a larger bin_size.", "warning"))
     return bins, notes

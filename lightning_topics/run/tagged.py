@@ -1,41 +1,43 @@
-"""The columns that documents.csv and `apply` add to the user's own."""
+"""The columns that documents.csv, passages.csv and `apply` add to the user's own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from lightning_topics.run.naming import Naming
+from lightning_topics.run.placement import Placed, Placement
 from lightning_topics.run.plan import set_aside
 
 
-def share_columns(rows: pd.DataFrame, shares: np.ndarray, naming: Naming) -> pd.DataFrame:
-    """`known_words`, the model's shares and the main topic, from each row's `known_words` and `placed`."""
-    columns = pd.DataFrame(shares.astype(np.float32)).add_prefix("topic_")
-    columns.insert(0, "known_words", rows["known_words"].to_numpy(np.int64))
-    return columns.join(naming.main_topics(shares, rows["placed"].to_numpy()))
+def share_columns(known_words: pd.Series, placed: Placed, names: Mapping[int, str]) -> pd.DataFrame:
+    """`known_words`, each topic's share before merges, and the main topic."""
+    columns = pd.DataFrame(placed.unmerged.astype(np.float32)).add_prefix("topic_")
+    columns.insert(0, "known_words", known_words.to_numpy(np.int64))
+    return columns.join(main_columns(placed, names))
+
+
+def main_columns(placed: Placed, names: Mapping[int, str]) -> pd.DataFrame:
+    return pd.DataFrame({"main_topic": placed.main, "main_name": placed.main.map(names).astype(object)})
 
 
 def document_columns(
     documents: pd.DataFrame,
-    shares: np.ndarray,
-    mentions: np.ndarray | None,
-    naming: Naming,
+    placement: Placement,
+    names: Mapping[int, str],
     drop_duplicates: bool,
     answers: pd.DataFrame,
+    coded: Sequence[int] = (),
 ) -> pd.DataFrame:
-    """From the like parts of a `Run`. The index of `documents` holds positions in the input."""
-    columns = share_columns(documents, shares, naming)
+    """`documents` and `answers` are as in a `Run`. The index of `documents`, and `coded`, hold positions."""
+    columns = share_columns(documents["known_words"], placement.texts, names)
     if drop_duplicates:
         columns.insert(columns.shape[1] - 2, "dropped_as_duplicate", documents["duplicate"].to_numpy())
-    if mentions is not None:
-        raised = (naming.merged(mentions) > 0) & documents["placed"].to_numpy()[:, None]
-        columns["topics"] = _listed(raised, list(map(str, naming.members)))
-        columns["topics_named"] = _listed(raised, [naming.names[topic] for topic in naming.members])
+    columns["topics"] = _listed(placement.mentions, list(map(str, placement.members)))
+    columns["topics_named"] = _listed(placement.mentions, [names[topic] for topic in placement.members])
     reasons = set_aside(documents).to_numpy()
     if len(answers):
-        coded = documents["code"].notna().to_numpy() if "code" in documents else False
-        columns = columns.join(answers.reset_index(drop=True)[np.isin(reasons, ["", "duplicate"]) | coded])
+        answered = np.isin(reasons, ["", "duplicate"]) | documents.index.isin(coded)
+        columns = columns.join(answers.reset_index(drop=True)[answered])
     if "wave" in documents:
         columns["added_by_update"] = documents["wave"].to_numpy()
     return columns.assign(set_aside=reasons, row=documents.index + 1)

@@ -10,8 +10,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from lightning_topics.errors import InputError
+from lightning_topics.storage.old_notes import parted
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 Values = dict[str, Any]
 
@@ -93,4 +94,34 @@ def _from_2(values: Values) -> Values:
     }
 
 
-_STEPS: tuple[Callable[[Values], Values], ...] = (_from_1, _from_2)
+def _from_3(values: Values) -> Values:
+    """Format 3 had notes as strings and codes among the documents, and let older runs lack some fields."""
+    documents, notes = values["rows/documents"], map(parted, values["origin/notes"])
+    given = documents.reindex(columns=["code", "coded_in"]).dropna(subset="code").astype(object)
+    if values.get("rows/table") is None:
+        roles = {
+            "text": values["columns/text"][0],
+            "group": values["columns/group"],
+            "date": values["columns/time"],
+        }
+        kept = {role: name for role, name in roles.items() if name}
+        values["rows/table"] = documents[list(kept)].rename(columns=kept)
+    if values.get("tags/mentions") is None:  # a text raises the main topics of its passages
+        passages, shares = values["tags/passages"], values["tags/passage_shares"]
+        placed, values["tags/mentions"] = (
+            passages["placed"].to_numpy(),
+            np.zeros(values["tags/shares"].shape, bool),
+        )
+        values["tags/mentions"][passages["document"][placed], shares.argmax(1)[placed]] = True
+    if not values.get("topics/labels"):
+        leading = np.argsort(-values["topics/word_scores"], kind="stable")[:, :3]
+        values["topics/labels"] = list(map(", ".join, np.array(values["words/vocabulary"])[leading].tolist()))
+    return values | {
+        "origin/notes": [[note.fact, note.advice, note.kind] for note in notes],
+        "origin/intervals": "" if values.get("origin/guarded", True) else "t",
+        "rows/documents": documents.drop(columns=given.columns, errors="ignore"),
+        "codes/given": given,
+    }
+
+
+_STEPS: tuple[Callable[[Values], Values], ...] = (_from_1, _from_2, _from_3)

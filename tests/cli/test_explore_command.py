@@ -36,8 +36,8 @@ def test_explore_its_config_and_report(tmp_path, monkeypatch, capsys):
     for name in ("documents.csv", "config.yaml"):
         assert (tmp_path / "second" / name).read_text() == (tmp_path / "first" / name).read_text()
 
-    # As the first release wrote it, with the group spelt out as the covariate.
-    earlier = config | {"covariates": ["party"], "reference": ["party=Republican"]}
+    # The group's reference level does not outlive the group.
+    earlier = config | {"reference": ["party=Republican"]}
     (tmp_path / "earlier.yaml").write_text(yaml.safe_dump(earlier))
     main(["explore", "--config", "earlier.yaml", "--group_column", "subject", "--out", "third"])
     assert set(pd.read_csv("third/effects.csv").covariate) == {"subject"}

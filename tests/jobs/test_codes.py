@@ -77,7 +77,7 @@ def test_an_entry_has_no_interval_without_codes_and_one_size_with_them_under_any
         assert table.low[table.topic < 2].isna().all()
         assert table.low[table.topic >= 2].notna().all()
     assert any("only count the model's tags" in note for note in found.notes)
-    found.add_codes(filled(found.sample(120)).code).rename(0, "Agriculture")
+    found.add_codes(filled(sample(found, 120)).code).rename(0, "Agriculture")
     figures = ["share", "low", "high"]
     farm = found.categories[found.categories.category == "farm"]
     np.testing.assert_array_equal(
@@ -104,7 +104,7 @@ def test_codes_that_are_no_random_sample_train_the_coder_until_a_sample_corrects
 
 
 def test_two_codes_in_a_cell_and_spellings_of_one(found):
-    sheet = filled(found.sample(60))
+    sheet = filled(sample(found, 60))
     sheet.iloc[:3, 2] = ["sea;  FARM", " Sea", "#N/A"]
     documents = found.add_codes(sheet).documents
     assert documents.category[sheet.index[:2]].tolist() == ["farm; sea", "sea"]
@@ -134,7 +134,7 @@ def test_a_wrong_sheet_is_refused_by_name(found, spoil, cause):
 @pytest.mark.parametrize("name", ["a.xlsx", "a.csv"])
 def test_a_sheet_may_correct_its_own_codes_but_not_another_sheets(found, tmp_path, name):
     path = tmp_path / name
-    found.sample(400, out=path)
+    sample(found, 400, out=path)
     sheet = filled(pd.read_excel(path, engine="openpyxl") if name.endswith("xlsx") else pd.read_csv(path))
     save = sheet.to_excel if name.endswith("xlsx") else sheet.to_csv
     save(path, index=False)

@@ -13,9 +13,10 @@ import pytest
 from lightning.pytorch import Trainer
 
 from lightning_topics import WLDA, ContrastiveClusters, apply, explore, rebuild_report
-from lightning_topics.jobs.fitting import assembly
+from lightning_topics.jobs.fitting import steps
 from lightning_topics.run.archive import load_run, save_run
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.cautions import cautions
+from lightning_topics.run.tables.declared import Tables
 from tests.analysis.posts import SUBJECTS, posts
 from tests.analysis.runs import changed
 from tests.corpora import planted_texts
@@ -312,7 +313,7 @@ def test_the_later_of_two_runs_into_one_folder_is_refused(table, tmp_path, monke
             explore(table, out=tmp_path / "new", overwrite=True)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(assembly, "fit_run", second_run)
+    monkeypatch.setattr(steps, "fit_run", second_run)
     with pytest.raises(KeyboardInterrupt):
         explore(table, out=tmp_path / "new")
 
@@ -352,7 +353,7 @@ def test_any_model_and_tokenizer(tmp_path, model):
 
 def test_topics_that_rest_on_little_or_on_another_language_get_a_warning(explored):
     run = explored[1].run
-    assert explored[1].cautions == []
+    assert cautions(explored[1].tables) == []
     spanish = dict(
         zip(
             explored[1].top_words[1],
@@ -362,7 +363,7 @@ def test_topics_that_rest_on_little_or_on_another_language_get_a_warning(explore
     )
     shares = run.tags.passage_shares.copy()
     shares[np.flatnonzero(shares.argmax(1) == 2)[5:]] = [1, 0, 0, 0]
-    found = Exploration(
+    found = Tables(
         changed(
             run,
             shares=shares,
@@ -371,5 +372,5 @@ def test_topics_that_rest_on_little_or_on_another_language_get_a_warning(explore
         )
     )
     assert found.topics.language.tolist() == ["", "es", "", ""]
-    assert "--language en,es" in found.cautions[0]
-    assert "may be chance: 2." in found.cautions[1]
+    assert "--language en,es" in cautions(found)[0]
+    assert "may be chance: 2." in cautions(found)[1]

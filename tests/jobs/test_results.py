@@ -57,10 +57,10 @@ def test_the_callers_table_comes_back_as_it_was(found, frame, tmp_path):
 def test_edits_are_those_of_the_file_and_travel_with_a_copy(found, frame, tmp_path):
     before = found.topics.share
     assert found.rename(2, "Land").merge(2, 0).merge(["Land", 3]).hide(1) is found
-    assert found.edits == Edits({2: "Land"}, [[2, 0, 3]], [1])
+    assert found.tables.edits == Edits({2: "Land"}, [[2, 0, 3]], [1])
     assert found.topics.share.tolist() == pytest.approx([before[1], 1 - before[1]])
     open_run(found.save(tmp_path / "a").saved.folder).save(tmp_path / "b")
-    assert open_run(tmp_path / "b").edits == found.edits
+    assert open_run(tmp_path / "b").tables.edits == found.tables.edits
     assert "Land" in set(apply(tmp_path / "b", frame, progress=False).table.main_name)
     for mistake in lambda: found.hide(2), lambda: found.rename(9, "a"), lambda: found.merge(1):
         with pytest.raises(InputError):
@@ -73,7 +73,7 @@ def test_saving_again_keeps_what_a_person_typed_and_spares_another_run(found, fi
     (tmp_path / "edits.yaml").write_text("names: {3: Typed}")
     found.save()
     assert (tmp_path / "edits-earlier-1.yaml").read_text() == "names: {3: Typed}"
-    assert open_run(tmp_path).edits.names == {0: "First", 1: "Second"}
+    assert open_run(tmp_path).tables.edits.names == {0: "First", 1: "Second"}
     with pytest.raises(FileExistsError, match="overwrite"):
         copy.copy(fitted).save(tmp_path)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lightning_topics import InputError, apply, explore, open_run, update
+from lightning_topics import InputError, apply, explore, open_run, sample, update
 from lightning_topics.cli.main import main
 from tests.analysis.posts import posts
 from tests.stored import FIXTURES
@@ -78,11 +78,11 @@ def test_a_new_subject_is_named_by_apply_and_gets_a_topic_from_update(found, tmp
 
 
 def test_codes_carry_over_and_the_new_rows_wait_for_their_own_sample(found):
-    found.add_codes(OLD.subject[found.sample(80).index])
-    later = found.update(NEXT, progress=False)
+    found.add_codes(OLD.subject[sample(found, 80).index])
+    later = update(found, NEXT, progress=False)
     assert later.documents.category.tolist() == [*found.documents.category, *NEXT.subject]
     assert later.categories.query("period == '2022'").low.isna().all()
-    sheet = later.sample(60)
+    sheet = sample(later, 60)
     assert (sheet.row > 240).all()
     later.add_codes(later.documents.subject[sheet.index])
     shares = later.categories.query("period == '2022'").set_index("category")

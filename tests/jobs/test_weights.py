@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from lightning_topics import explore
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 from tests.analysis.posts import posts
 from tests.analysis.runs import changed
 
@@ -33,7 +33,5 @@ def test_whole_weights_give_the_figures_of_repeated_rows(found):
 
 @pytest.mark.parametrize("name", ["topics", "groups", "trends", "effects"])
 def test_weights_of_one_change_nothing(found, name):
-    ones = Exploration(changed(found.run, documents=found.run.documents.assign(weight=1.0)))
-    pd.testing.assert_frame_equal(
-        getattr(ones, name), getattr(Exploration(changed(found.run, weight=None)), name)
-    )
+    ones = Tables(changed(found.run, documents=found.run.documents.assign(weight=1.0)))
+    pd.testing.assert_frame_equal(getattr(ones, name), getattr(Tables(changed(found.run, weight=None)), name))

@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from lightning_topics.report.page import render_page
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 from tests.jobs.conftest import explored, folder, table  # noqa: F401
 from tests.report.planted import posts, run_of
 
@@ -50,7 +50,7 @@ def written(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def planted():
-    return Exploration(run_of(posts()))
+    return Tables(run_of(posts()))
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lightning_topics.run.parts import Columns, Origin, Refits, Rows, Run, Tags, Themes, Topics, Words
+from lightning_topics.run.parts import Columns, InputRows, Origin, Refits, Run, Tags, Themes, Topics, Words
 from lightning_topics.run.settings import Settings
 from lightning_topics.text.passages.by_length import by_length, document_proportions
 from tests.analysis.runs import changed
@@ -68,7 +68,7 @@ def run_of(table, passage_words=0, covariates=("author", "age", "urgent", "answe
     run = Run(
         Origin(asked, "posts.csv", {"lightning-topics": "1"}, []),
         Columns(["text"], group="author", time="date"),
-        Rows(
+        InputRows(
             documents.assign(known_words=document_words, placed=document_words > 0),
             table[list(covariates)],
             table,
@@ -77,10 +77,11 @@ def run_of(table, passage_words=0, covariates=("author", "age", "urgent", "answe
             document_proportions(passages.document.to_numpy(), known, shares),
             passages.assign(start=ends - lengths, end=ends, known_words=known, placed=known > 0),
             shares,
+            np.eye(4, dtype=bool)[table.topic] & (table.topic.to_numpy() >= 0)[:, None],
             passage_words,
         ),
         Words([word for own in WORDS for word in own]),
-        Topics(words, np.full(4, 0.3), words, [1, 1, 0, 0]),
+        Topics(words, np.full(4, 0.3), words, [1, 1, 0, 0], [", ".join(own[:3]) for own in WORDS]),
         Refits(
             pd.DataFrame(
                 {"topic": range(4), "refit": 1, "similarity": 0.8, "returned": returned, "words": WORDS}

@@ -8,10 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 from lightning_topics.report.workbook import write_workbook
-from lightning_topics.run.coded import with_coder
+from lightning_topics.run.coded import with_codes
 from lightning_topics.run.edits import Edits
-from lightning_topics.run.exploration import Exploration
 from lightning_topics.run.parts import Codes
+from lightning_topics.run.tables.categories import disagreements
+from lightning_topics.run.tables.declared import Tables
 from tests.analysis.runs import changed
 from tests.report.conftest import follow, labels, listed, saved_table
 from tests.report.planted import RISING, STEADY, WORDS, posts, run_of
@@ -24,9 +25,9 @@ def test_a_category_has_one_corrected_size_and_an_entry_without_codes_is_a_count
 ):
     drawn = np.random.default_rng(0).permutation(np.flatnonzero(TABLE.topic >= 0))[:200]
     truth = TABLE.topic.map({STEADY: "Farming"}).fillna("Other").mask(TABLE.index % 17 == 0, "Farming")
-    run = run_of(TABLE, covariates=["author"], names=["Farming", "Sea"], codes=Codes(drawn.tolist()))
-    run = with_coder(changed(run, documents=run.documents.assign(code=truth[drawn])))
-    found = Exploration(run, Edits({STEADY: "Farms"}))
+    run = run_of(TABLE, covariates=["author"], names=["Farming", "Sea"], codes=Codes(drawn=drawn.tolist()))
+    run = run.with_codes(with_codes(run, truth[drawn], None)[0])
+    found = Tables(run, Edits({STEADY: "Farms"}))
     size = found.coder.set_index("category").loc["Farming"]
     assert f"{size.share:.1%}" != f"{found.shares[STEADY].mean():.1%}"
 
@@ -43,7 +44,7 @@ def test_a_category_has_one_corrected_size_and_an_entry_without_codes_is_a_count
     saved = saved_table(page, "category-shares").set_index("group").share_percent
     np.testing.assert_allclose(saved, 100 * groups[saved.index], rtol=1e-4)
     assert (
-        page.locator("#disagreements .text").all_inner_texts() == found.disagreements.text[:6].tolist() != []
+        page.locator("#disagreements .text").all_inner_texts() == disagreements(found).text[:6].tolist() != []
     )
     page.click("#category-texts")
     assert len(listed(page)) == (run.codes.answers.category == "Farming").sum()
@@ -55,19 +56,19 @@ def test_a_category_has_one_corrected_size_and_an_entry_without_codes_is_a_count
     sheets = pd.read_excel(tmp_path / "report.xlsx", ["Categories", "Groups"], header=3, index_col=0)
     assert sheets["Categories"].Share["Farming"] == pytest.approx(size.share)
     for label in ("Farming", "0. Farms (corrected by codes)"):
-        assert sheets["Groups"].loc[label, "Bob (B)"] == pytest.approx(groups["Bob"])
+        assert sheets["Groups"].loc[[label], "Bob (B)"].iloc[0] == pytest.approx(groups["Bob"])
 
 
 def test_an_updated_run_opens_on_what_is_new_and_announces_no_chance(visit, written, tmp_path):
     table = TABLE[(TABLE.topic != 3) | (TABLE.date.dt.month > 9)].sort_values("date", ignore_index=True)
     run, late = run_of(table, covariates=["author"], updates=["autumn.csv"]), table.date.dt.month > 9
     run = changed(run, documents=run.documents.assign(wave=late.astype(int)))
-    found = Exploration(replace(run, topics=replace(run.topics, waves=[0, 0, 0, 1])))
+    found = Tables(replace(run, topics=replace(run.topics, waves=[0, 0, 0, 1])))
     page = visit(written(found))
     expect(page.locator("#changes h1")).to_have_text("What is new in autumn.csv")
     assert page.locator("#changes-list h2").all_inner_texts() == ["New subjects", "What rose", "What fell"]
     assert page.locator("#changes-list h3 a").all_inner_texts() == [
-        found.names[topic] for topic in (3, RISING, 2)
+        found.naming.names[topic] for topic in (3, RISING, 2)
     ]
     assert len(labels(page, "changes-figure")) == 4
     rose = page.locator("#changes-list ul").nth(1)
@@ -106,7 +107,7 @@ def test_a_short_text_is_listed_whole_with_its_passage_marked(visit, written):
         boilerplate=pd.DataFrame({"sentence": ["Sent from my <phone>"], "documents": [70]}),
         documents=run.documents.assign(no_answer=table.index >= 118),
     )
-    page = visit(written(Exploration(run)))
+    page = visit(written(Tables(run)))
     expect(page.locator("#overview .lead")).to_contain_text("Another 2 gave no answer")
     page.click("text=standard wording that recurs")
     expect(page.locator("#methods")).to_contain_text("Sent from my <phone>")

@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from lightning_topics.analysis.stats.stability import Fit, stability_table
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.analysis.stats.stability import Judged, stability_table
+from lightning_topics.notes import Note
+from lightning_topics.run.tables.declared import Tables
 from tests.analysis.runs import changed
 from tests.report.conftest import download, follow, listed, saved_table
 from tests.report.planted import RISING, STEADY, posts, run_of
@@ -30,9 +31,9 @@ def table():
 @pytest.fixture(scope="module")
 def gapped(table, written):
     run = run_of(table, covariates=["author"])
-    fit = Fit(run.topics.word_scores, table.topic.to_numpy())
+    fit = Judged(run.topics.word_scores, table.topic.to_numpy())
     # In the refit, most of the farm's texts go to the school, whose words stay as they were.
-    moved = Fit(fit.word_scores, np.where((fit.main == STEADY) & (table.index % 3 > 0), 2, fit.main))
+    moved = Judged(fit.word_scores, np.where((fit.main == STEADY) & (table.index % 3 > 0), 2, fit.main))
     keywords = pd.DataFrame([(0, "harv*", 3), (0, "new-york", 3)], columns=["topic", "keyword", "documents"])
     run = changed(
         run,
@@ -40,9 +41,9 @@ def gapped(table, written):
         stability=stability_table(fit, [moved], run.words.vocabulary),
         names=["Farming"],
         keywords=keywords,
-        notes=["Warning: 'age_group' has few values (--flag shows them). To mend it, set min_df."],
+        notes=[Note("'age_group' has few values.", "To mend it, set min_df.", "warning")],
     )
-    return written(Exploration(run))
+    return written(Tables(run))
 
 
 def test_the_claims_about_groups_and_periods(visit, gapped, table):
@@ -67,7 +68,7 @@ def test_the_claims_about_groups_and_periods(visit, gapped, table):
     follow(page, "#overview")
     assert page.locator("#topics .spark path").first.get_attribute("d").count("M") == 10
     assert not re.search(r"of the text\b", page.text_content("main"))
-    expect(page.locator("#overview .notes")).to_contain_text("“age_group” has few values.")
+    expect(page.locator("#overview .notes")).to_contain_text("'age_group' has few values.")
     assert not re.search(r"Warning|--|min_df|known_words", page.inner_text("#overview"))
 
 
@@ -109,7 +110,7 @@ def test_under_weights_the_scripts_figures_are_weighted_and_give_their_bases(vis
     table = posts()
     weights = 1.0 + 3 * (table.topic == RISING)
     run = run_of(table, covariates=[], mentions=np.eye(4, dtype=bool)[table.topic])
-    found = Exploration(changed(run, weight="wt", documents=run.documents.assign(weight=weights)))
+    found = Tables(changed(run, weight="wt", documents=run.documents.assign(weight=weights)))
     page, ann = visit(written(found), "#texts?q=ship"), table.author == "Ann"
     expected = np.average(table.text[ann].str.contains("ship"), weights=weights[ann])
     assert saved_table(page, "match-groups").weighted_percent[0] == pytest.approx(100 * expected, rel=1e-4)

@@ -7,21 +7,23 @@ from playwright.sync_api import expect
 from lightning_topics.report.page import render_page
 from lightning_topics.run.edits import Edits, Suggestion
 from lightning_topics.run.edits_file import read_edits
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 from tests.analysis.runs import changed
 from tests.report.conftest import chromium_only, download, follow
-from tests.report.planted import WORDS
+from tests.report.planted import WORDS, posts, run_of
+
+RUN = run_of(posts())
 
 
 def saved_edits(page, tmp_path):
     (tmp_path / "edits.yaml").write_text(download(page, "#save-edits").text, "utf-8")
-    return read_edits(tmp_path / "edits.yaml", 4, 2)
+    return read_edits(tmp_path / "edits.yaml", RUN)
 
 
 def rebuild(path, planted, edits):
     """As `report` does, a minute after the last time."""
     later = path.stat().st_mtime + 60
-    path.write_text(render_page(Exploration(planted.run, edits)), "utf-8")
+    path.write_text(render_page(Tables(planted.run, edits)), "utf-8")
     os.utime(path, (later, later))
 
 
@@ -32,7 +34,7 @@ def merge(page, topic, heir):
 
 def test_edits_go_through_report_and_a_name_outlasts_a_merge(visit, written, planted, tmp_path):
     name, suggested = '#MAGA: "no", 2020 \\ ü 🌾', {3: Suggestion("<i>A</i>", "It says: “so”.", "small")}
-    page = visit(path := written(Exploration(planted.run, Edits(suggested=suggested))), "#topic-3")
+    page = visit(path := written(Tables(planted.run, Edits(suggested=suggested))), "#topic-3")
     expect(page.locator("#topic-name")).to_have_text("<i>A</i>")
     expect(page.locator("#topic-credit")).to_have_text(
         "A language model (small) wrote the name and this sentence."
@@ -109,10 +111,10 @@ def test_a_hidden_topic_is_gone_from_every_view_at_once_and_after_report(visit, 
             shown.append(page.locator("main > section:not([hidden])").inner_text())
         return " ".join(shown)
 
-    page = visit(written(Exploration(run)), "#edit")
+    page = visit(written(Tables(run)), "#edit")
     page.check("#hide-3")
     assert "junk" not in traces(page).lower()
-    text = traces(visit(written(Exploration(run, Edits(hide=[3]))))).lower()
+    text = traces(visit(written(Tables(run, Edits(hide=[3]))))).lower()
     assert not any(trace in text for trace in ("junk", "spanish", "theme 1", "4 topics in"))
     assert WORDS[3][-1] not in page.inner_text("#overview")
 
@@ -123,4 +125,4 @@ def test_saving_makes_a_real_file(visit, report):
     with page.expect_download() as started:
         page.click("#save-edits")
     assert started.value.suggested_filename == "edits.yaml"
-    assert read_edits(started.value.path(), 4, 2) == Edits()
+    assert read_edits(started.value.path(), RUN) == Edits()

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lightning_topics.run.edits import Edits
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 from tests.analysis.runs import changed
 from tests.report.conftest import chromium_only, download, follow, labels, saved_table
 from tests.report.planted import DESKS, RISING, STEADY, posts, run_of
@@ -26,7 +26,7 @@ def test_any_two_groups_get_the_interval_that_a_change_of_reference_gives(visit,
     for level, reference in ("Cy", "Bob"), ("Bob", "Cy"), ("Ann", DESKS[3]):
         page.select_option("[name=a]", level)
         page.select_option("[name=b]", reference)
-        again = Exploration(changed(run, columns=replace(run.columns, references={"author": reference})))
+        again = Tables(changed(run, columns=replace(run.columns, references={"author": reference})))
         expected = again.effects[again.effects.level == level]
         saved = saved_table(page, "term-effects").sort_values("topic")
         assert set(saved.comparison) == {f"author: {level} against {reference}"}
@@ -52,7 +52,7 @@ def test_a_missing_interval_has_its_reason(visit, written):
     run = changed(
         run, columns=replace(run.columns, cluster="writer"), documents=run.documents.assign(cluster=writers)
     )
-    page = visit(written(Exploration(run)), "#effects?a=Bob&b=Cy")
+    page = visit(written(Tables(run)), "#effects?a=Bob&b=Cy")
     expect(page.locator("#term-summary")).to_contain_text("Cy has only one writer")
     assert saved_table(page, "term-effects").low_95.isna().all()
 
@@ -80,7 +80,7 @@ def test_trends_share_one_scale_and_one_post_makes_no_peak(visit, report):
 def test_one_post_on_a_groups_rare_topic_makes_no_dark_cell(visit, written):
     table = posts()
     table.loc[table.query("author == 'Bob' and date.dt.month == 4").index[1], "topic"] = RISING
-    page = visit(written(Exploration(run_of(table))), "#trends?group=Bob")
+    page = visit(written(Tables(run_of(table))), "#trends?group=Bob")
     saved = saved_table(page, "trend-map").query("topic == @RISING").set_index("period")
     assert saved.times_usual["2016-04"] > 3
     assert saved.index[~saved.coloured].tolist() == ["2016-04", "2016-12"]
@@ -93,7 +93,7 @@ def test_a_small_period_with_enough_documents_can_be_the_peak(visit, written):
     table = (
         table.loc[table.index.repeat(4)].merge(few.loc[few.index.repeat(4)], "outer").reset_index(drop=True)
     )
-    page = visit(written(Exploration(run_of(table))), f"#topic-{STEADY}")
+    page = visit(written(Tables(run_of(table))), f"#topic-{STEADY}")
     expect(page.locator("#topic-summary")).to_contain_text("in 2016-12, where it leads 24 documents")
 
 
@@ -118,10 +118,10 @@ def test_saved_figures_stand_alone_under_names_of_their_own(visit, report, plant
     expected = planted.trends.query("topic == 1 and group in ('Ann', 'Bob')")
     saved = saved_table(page, "topic-trend")
     np.testing.assert_allclose(saved.share_percent, 100 * expected.share, rtol=1e-4)
-    assert set(saved.name) == {planted.names[1]}
+    assert set(saved.name) == {planted.naming.names[1]}
     text = drawing_text(download(page, "#topic-trend [data-export=svg]"))
     for part in (
-        planted.names[1],
+        planted.naming.names[1],
         "Share of the average document",
         "Bob",
         "95% interval",
@@ -155,7 +155,7 @@ def test_every_view_prints_whole_within_a_sheet_of_a4(visit, report):
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
     page.set_viewport_size({"width": round((210 - 30) / 25.4 * 96), "height": 1000})
-    assert page.locator("figure:visible").count() == 8
+    assert page.locator("figure:visible").count() == 9
     assert page.evaluate(OUTSIDE) == []
     sizes = page.locator(".plot > svg:visible").evaluate_all("(all) => all.map((one) => one.clientHeight)")
     assert max(sizes) < (297 - 30) / 25.4 * 96
@@ -174,7 +174,7 @@ def test_markup_and_formulas_stay_text(visit, written):
         names=[MARKUP],
         weights=run.themes.weights[:0],
     )
-    path = written(Exploration(run, Edits(names={1: MARKUP}, families={0: "@<i>a</i>"})))
+    path = written(Tables(run, Edits(names={1: MARKUP}, families={0: "@<i>a</i>"})))
     assert "<script>alert" not in path.read_text("utf-8")
     page = visit(path)
     expect(page.locator("#overview h1")).to_contain_text(MARKUP)

@@ -7,7 +7,8 @@ from zipfile import ZipFile
 
 from lightning_topics.report.page import render_page
 from lightning_topics.report.workbook import write_workbook
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
+from lightning_topics.storage.old_notes import parted
 from tests.analysis.runs import changed
 from tests.report.planted import posts, run_of
 
@@ -25,8 +26,8 @@ def test_neither_holds_a_path_or_a_value_of_the_cluster_column(tmp_path):
     }
     documents = run.documents.assign(cluster=table.mail)
     note = "No interval for 'author': the comparison hangs entirely on a single mail (B@secret.org)."
-    found = Exploration(
-        changed(run, asked=run.asked | paths, cluster="mail", documents=documents, notes=[note])
+    found = Tables(
+        changed(run, asked=run.asked | paths, cluster="mail", documents=documents, notes=[parted(note)])
     )
     page = render_page(found)
     packed = re.findall(r'octet-stream">([^<]+)', page)

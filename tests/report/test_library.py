@@ -7,7 +7,7 @@ import pandas as pd
 
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import pack_library
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 from tests.report.planted import posts, run_of
 
 TABLE = posts()
@@ -41,7 +41,7 @@ def test_a_sample_keeps_to_the_budget_and_keeps_the_typical_texts_aligned(plante
 
 def test_many_split_documents_are_sampled_whole():
     table = TABLE[:400].assign(text=TABLE.text[:400] + "\n\n" + TABLE.text[:400].to_numpy()[::-1])
-    _, content = packed(Exploration(run_of(table, passage_words=10)), 12_000)
+    _, content = packed(Tables(run_of(table, passage_words=10)), 12_000)
     sizes = pd.Series(content["row"]).drop(content["unsampled"]).value_counts()
     assert 100 < len(sizes) < 400
     assert (sizes != 2).sum() <= 1

@@ -9,8 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from lightning_topics.run.edits import Edits
-from lightning_topics.run.exploration import Exploration
 from lightning_topics.run.parts import Columns
+from lightning_topics.run.tables.categories import agreement
+from lightning_topics.run.tables.declared import Tables
 from tests.analysis.runs import changed
 from tests.report.conftest import download, follow, labels
 from tests.report.planted import posts
@@ -59,14 +60,15 @@ def test_the_codebook_the_check_the_dropped_words_and_none(visit, written, plant
     run = changed(
         run,
         columns=replace(run.columns, check="code"),
-        documents=run.documents.assign(code=codes, placed=placed),
+        documents=run.documents.assign(placed=placed),
+        given=pd.DataFrame({"code": codes, "coded_in": None}).dropna(subset="code"),
         passages=run.tags.passages.assign(placed=placed),
         names=["Farming", "Football"],
         keywords=pd.DataFrame(keywords, columns=["topic", "keyword", "documents"]),
         absent=[1],
         dropped=pd.DataFrame([("max_df", "stolen", 2)], columns=["filter", "word", "documents"]),
     )
-    exploration = Exploration(run)
+    exploration = Tables(run)
     page = visit(written(exploration))
     page.get_by_role("link", name="No topic fits 3 documents").click()
     assert page.locator("#results .text").all_inner_texts() == table.text[:3].tolist()
@@ -76,7 +78,7 @@ def test_the_codebook_the_check_the_dropped_words_and_none(visit, written, plant
     wheat = table.text.str.contains("wheat").sum()
     assert f"wheat {wheat} combine harvester never occurs Added: farm, harvest, new york" in farming
     assert football.startswith("Football not discussed")
-    expect(page.locator("#codes")).to_contain_text(f"in {exploration.agreement['agreement']:.0%}.")
+    expect(page.locator("#codes")).to_contain_text(f"in {agreement(exploration).overall['agreement']:.0%}.")
     expect(page.locator("#confusions tbody tr")).to_have_count(len(exploration.confusions))
 
     assert "(none)" not in page.inner_text("#codes")
@@ -116,7 +118,7 @@ def test_views_without_data_are_left_out_and_old_shares_keep_their_warning(visit
         weights=run.themes.weights[:0],
         stability=run.refits.stability[:0],
     )
-    page = visit(written(Exploration(bare, Edits(merge=[[1, 2]], hide=[0]))))
+    page = visit(written(Tables(bare, Edits(merge=[[1, 2]], hide=[0]))))
     views = ["Compare"] * ("group" in roles) + ["Trends"] * ("time" in roles)
     assert page.locator("nav a").all_inner_texts() == [
         "Overview",

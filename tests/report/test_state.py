@@ -5,7 +5,7 @@ import html
 from playwright.sync_api import expect
 
 from lightning_topics.run.edits import Edits
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 from tests.report.conftest import follow
 
 
@@ -18,7 +18,7 @@ def test_back_and_reload_give_the_view_that_was_left(visit, report, planted):
     link = page.locator("#results").get_by_text("More like this").nth(20)
     link.click()
     expect(page.locator("#search-summary")).to_contain_text("most like")
-    expect(page.locator("#results .foot").last).to_contain_text(planted.names[1])
+    expect(page.locator("#results .foot").last).to_contain_text(planted.naming.names[1])
     page.evaluate("history.back()")
     expect(page.locator("#query")).to_have_value("ship")
     expect(link).to_be_focused()
@@ -29,7 +29,7 @@ def test_back_and_reload_give_the_view_that_was_left(visit, report, planted):
     page.click("nav >> text=Overview")
     page.click("nav >> text=Topics")
     page.reload()
-    expect(page.locator("#topic-name")).to_have_text(planted.names[3])
+    expect(page.locator("#topic-name")).to_have_text(planted.naming.names[3])
 
 
 def test_the_focus_follows_the_view_and_comes_back(visit, report):
@@ -43,12 +43,12 @@ def test_the_focus_follows_the_view_and_comes_back(visit, report):
     page.evaluate("history.back()")
     expect(link).to_be_focused()
     page.keyboard.press("Tab")
-    expect(page.locator("#topics a[href='#texts?topic=1']")).to_be_focused()
+    expect(page.locator("#topics a[href^='#texts?topic=1']").first).to_be_focused()
     assert page.evaluate("scrollY") == scroll > 0
 
 
 def test_an_address_that_leads_nowhere_gets_a_message(visit, written, planted):
-    page = visit(written(Exploration(planted.run, Edits(merge=[[1, 2]], hide=[0]))), "#topic-2")
+    page = visit(written(Tables(planted.run, Edits(merge=[[1, 2]], hide=[0]))), "#topic-2")
     expect(page.locator("#topic-choice")).to_have_value("1")
     for address, message in {
         "#topic-0": "hidden",

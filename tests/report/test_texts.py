@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lightning_topics.report import page as page_module
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 from tests.analysis.runs import changed
 from tests.report.conftest import download, follow, labels, listed
 from tests.report.planted import DESKS, posts, run_of
@@ -23,8 +23,8 @@ def test_a_cell_of_the_trends_leads_to_its_own_texts(visit, report, planted):
     assert set(page.locator("#results mark.own").all_inner_texts()) == {"sea", "ship", "harbour", "anchor"}
     saved = listed(page)
     assert sorted(saved.row) == (expected.index + 1).tolist()
-    assert set(saved.main_name) == {planted.names[1]}
-    assert saved[f"percent of 1. {planted.names[1]}"].is_monotonic_decreasing
+    assert set(saved.main_name) == {planted.naming.names[1]}
+    assert saved[f"percent of 1. {planted.naming.names[1]}"].is_monotonic_decreasing
     page.select_option("[name=sort]", "newest")
     assert listed(page).row.tolist() == (expected.index[::-1] + 1).tolist()
 
@@ -103,7 +103,7 @@ def speeches():
 def test_a_phrase_is_found_across_passages_and_opens_into_its_document(visit, written, speeches):
     run = run_of(speeches, passage_words=12)
     assert not run.passages().text.str.contains(r"Mr\.\s+Jefferson").any()
-    page = visit(written(Exploration(run)), '#texts?q="Mr. Jefferson"')
+    page = visit(written(Tables(run)), '#texts?q="Mr. Jefferson"')
     expect(page.locator("#search-summary")).to_contain_text("3 passages from 1 document")
     page.get_by_text("Read all").last.click()
     assert page.text_content("#document-text") == speeches.text[0]
@@ -125,7 +125,7 @@ def test_numbered_periods_are_named_and_sorted_as_numbers(visit, written):
     run, waves = run_of(TABLE), TABLE.date.dt.month.astype(float)
     columns, documents = replace(run.columns, time="wave"), run.documents.assign(date=waves)
     run = changed(run, asked=run.asked | {"bin_size": None}, columns=columns, documents=documents)
-    page = visit(written(Exploration(changed(run, weights=run.themes.weights[:0]))), "#texts?sort=newest")
+    page = visit(written(Tables(changed(run, weights=run.themes.weights[:0]))), "#texts?sort=newest")
     assert waves[listed(page).row - 1].tolist() == sorted(waves, reverse=True)
     follow(page, "#texts?period=5&q=TaxFail")
     expect(page.locator("#results .origin")).to_contain_text(["Ann · wave 5", "Ann · wave 5"])
@@ -135,7 +135,7 @@ def test_texts_of_one_topic_are_alike_by_their_rarer_words(visit, written):
     table = TABLE.copy()
     first, last = table.index[table.topic == 0][[0, -1]]
     table.loc[[first, last], "text"] += " combine thresher"
-    page = visit(written(Exploration(run_of(table))), f"#texts?like={first + 1}.1")
+    page = visit(written(Tables(run_of(table))), f"#texts?like={first + 1}.1")
     rows = listed(page).row - 1
     assert rows[0] == last
     assert set(table.topic[rows[:50]]) == {0}

@@ -7,7 +7,7 @@ from openpyxl.utils.escape import unescape
 from lightning_topics.report import sheets
 from lightning_topics.report.workbook import was_changed, write_workbook
 from lightning_topics.run.edits import Edits
-from lightning_topics.run.exploration import Exploration
+from lightning_topics.run.tables.declared import Tables
 from tests.analysis.runs import changed
 from tests.report.planted import posts, run_of
 
@@ -25,7 +25,7 @@ ODD = [
 def found():
     table = posts()
     table.loc[: len(ODD) - 1, "text"] = ODD
-    return Exploration(run_of(table, covariates=["author"]), Edits({0: "=Farms"}, hide=[3]))
+    return Tables(run_of(table, covariates=["author"]), Edits({0: "=Farms"}, hide=[3]))
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,9 @@ def test_the_figures_are_the_runs_as_formatted_numbers_and_show_the_edits(found,
     assert all(sheet.freeze_panes for sheet in book)
     assert book["Topics"]["D5"].number_format == book["Groups"]["C7"].number_format == "0.0%"
     cells = [cell for sheet in book for row in sheet.rows for cell in row]
-    assert not any(cell.data_type == "f" or found.names[3] in str(cell.value).split(". ") for cell in cells)
+    assert not any(
+        cell.data_type == "f" or found.naming.names[3] in str(cell.value).split(". ") for cell in cells
+    )
     topics = pd.read_excel(path, header=3).set_index("Topic").sort_index()
     assert topics.Name.tolist() == found.topics.name[:3].tolist()
     np.testing.assert_allclose(topics.Share, found.topics.share[:3])
@@ -52,10 +54,10 @@ def test_the_figures_are_the_runs_as_formatted_numbers_and_show_the_edits(found,
 def test_the_crosstab_has_bases_and_the_letters_of_the_clear_effects(found, path):
     table = pd.read_excel(path, "Groups", header=3, index_col=0)
     assert table.loc["Base: documents", ["All", "Bob (B)"]].tolist() == [len(found.shares), 111]
-    effects = Exploration(changed(found.run, references={"author": "Ann"})).effects.query("level == 'Bob'")
+    effects = Tables(changed(found.run, references={"author": "Ann"})).effects.query("level == 'Bob'")
     assert (effects.p_adjusted < 0.05).any()
     for effect in effects[:3].itertuples():
-        row = table.loc[f"{effect.topic}. {found.names[effect.topic]}"]
+        row = table.loc[f"{effect.topic}. {found.naming.names[effect.topic]}"].iloc[0]  # of the shares
         assert row["Bob (B)"] - row["Ann (A)"] == pytest.approx(effect.estimate)
         clear = effect.p_adjusted < 0.05
         assert ("B" in str(row.iloc[2]).split()) == (clear and effect.estimate < 0)
@@ -75,7 +77,7 @@ def test_rows_past_a_sheets_limit_go_on_to_the_next(found, tmp_path, monkeypatch
     monkeypatch.setattr(sheets, "MAX_ROWS", 201)
     write_workbook(found, tmp_path / "report.xlsx")
     parts = pd.read_excel(tmp_path / "report.xlsx", ["Rows", "Rows 2", "Rows 3"])
-    assert pd.concat(parts).Row.tolist() == found.rows.index.tolist()
+    assert pd.concat(parts).Row.tolist() == found.texts.index.tolist()
 
 
 def test_a_workbook_that_a_person_saved_is_known_as_changed(path, tmp_path):

@@ -1,16 +1,21 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lightning_topics.run.edits import Edits, Suggestion
 from lightning_topics.run.edits_file import edits_template, read_edits, write_edits, write_suggestions
+from tests.report.planted import posts, run_of
+
+RUN = run_of(posts())
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(text):
         (tmp_path / "edits.yaml").write_text(text, "utf-8", newline="")
-        return read_edits(tmp_path / "edits.yaml", 4, 2)
+        return read_edits(tmp_path / "edits.yaml", RUN)
 
     return read
 
@@ -86,14 +91,14 @@ def test_any_name_is_read_as_it_was_written(tmp_path_factory, name):
     path, suggested = tmp_path_factory.getbasetemp() / "any.yaml", {1: Suggestion(name, name, name)}
     edits = Edits({1: name}, [[0, 1]], [3], {0: name}, suggested, suggested)
     write_edits(path, edits)
-    assert read_edits(path, 4, 2) == edits
+    assert read_edits(path, RUN) == edits
 
 
 @pytest.mark.parametrize("text", ["names:\n  0: Mine  # keep this", '{"names": {"0": "Mine"}}'])
 def test_suggestions_are_added_beside_what_a_person_typed(tmp_path, read, text):
     edits = read(text)
     for name in ("First", "Second"):
-        edits.suggested = {1: Suggestion(name)}
-        write_suggestions(tmp_path / "edits.yaml", edits, 4, 2)
-        assert read_edits(tmp_path / "edits.yaml", 4, 2) == edits
+        edits = replace(edits, suggested={1: Suggestion(name)})
+        write_suggestions(tmp_path / "edits.yaml", edits, RUN)
+        assert read_edits(tmp_path / "edits.yaml", RUN) == edits
     assert ("keep this" in (tmp_path / "edits.yaml").read_text()) == ("keep this" in text)

@@ -21,10 +21,11 @@ import pandas as pd
 
 from lightning_topics.analysis.categories.agreement import precision_and_recall
 from lightning_topics.analysis.categories.random_sample import coding_rates
-from lightning_topics.analysis.stats.design import Contrast, Design
+from lightning_topics.analysis.stats.design import Design, Estimand
 from lightning_topics.analysis.stats.effects import Effect, effects_table, fitted_contrasts, tested
 from lightning_topics.analysis.stats.means import Means, as_weights, cell_means, score_interval, sums
 from lightning_topics.analysis.stats.trends import Cells, group_cells, one_cell, period_cells
+from lightning_topics.notes import Note
 from lightning_topics.tables.time_bins import TimeBins
 
 FEWEST_CODES = 10  # in a group or period, for a corrected figure
@@ -49,13 +50,11 @@ class CodedSample:
     random: bool = True  # otherwise nothing can be corrected
 
     @cached_property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         if not self.random or not (waiting := int(((self.rates == 0) & (self._given > 0)).sum())):
             return []
-        return [
-            f"The categories' figures leave out {waiting:,} rows that were added with no codes yet. "
-            "To bring them in, code a sample of them, which `sample` draws."
-        ]
+        fact = f"The categories' figures leave out {waiting:,} rows that were added with no codes yet."
+        return [Note(fact, "To bring them in, code a sample of them, which `sample` draws.")]
 
     @cached_property
     def coded(self) -> np.ndarray:
@@ -128,7 +127,7 @@ def category_summary(sample: CodedSample, tags: pd.DataFrame) -> pd.DataFrame:
 
 
 def category_effects(sample: CodedSample, design: Design) -> pd.DataFrame:
-    """As `estimate_effects`, with `category` for the topic."""
+    """As `effects_table`, with `category` for the topic."""
     table = effects_table(category_contrasts(sample, design, all_pairs=False), sample.codes.columns)
     return table.rename(columns={"topic": "category"})
 
@@ -165,7 +164,7 @@ def category_contrasts(sample: CodedSample, design: Design, all_pairs: bool = Tr
     return effects
 
 
-def _why_uncorrected(contrast: Contrast, sample: CodedSample, sizes: dict[str, pd.Series], codes: int) -> str:
+def _why_uncorrected(contrast: Estimand, sample: CodedSample, sizes: dict[str, pd.Series], codes: int) -> str:
     term = contrast.term
     if not contrast.estimable:
         return contrast.no_interval

@@ -61,7 +61,7 @@ def why_not_random(
         return ""
     return (
         f"The coded rows are no random sample: they {found[0]}. They train the coder, but cannot correct its "
-        "counts, so the categories have no share or interval. Code the rows that `sample` draws."
+        "counts, so the categories have no share or interval."
     )
 
 

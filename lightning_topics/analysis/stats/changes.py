@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.stats.effects import guarded_test
 from lightning_topics.analysis.stats.holm import CLEAR, holm
+from lightning_topics.analysis.stats.intervals import difference_test
 from lightning_topics.analysis.stats.means import as_weights, cell_means
 from lightning_topics.analysis.stats.regression import clustered_regression
 
@@ -37,7 +37,7 @@ def share_changes(
         fit = clustered_regression(
             np.eye(2)[waves[rows]], values[rows], units, np.array([[-1, 1]]), weights[rows]
         )
-        reach, p_values = guarded_test(
+        reach, p_values = difference_test(
             change, np.maximum(fit.errors[0], 1e-12), fit.pooled[0], fit.freedom[0]
         )
     adjusted = holm(p_values)

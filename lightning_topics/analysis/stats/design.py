@@ -13,6 +13,7 @@ from lightning_topics.analysis.stats.means import as_weights
 from lightning_topics.analysis.stats.pooling import in_order, pooled
 from lightning_topics.analysis.stats.regression import pivotal_clusters
 from lightning_topics.errors import InputError
+from lightning_topics.notes import Note
 from lightning_topics.tables.columns import listing
 
 MAX_TERMS = 200
@@ -32,7 +33,7 @@ class Term(NamedTuple):
     reference_documents: int = 0
 
 
-class Contrast(NamedTuple):
+class Estimand(NamedTuple):
     """One thing to estimate: a level against another of the same covariate, or one unit more of a number."""
 
     term: Term
@@ -41,17 +42,16 @@ class Contrast(NamedTuple):
     estimable: bool = True
 
 
-@dataclass
+@dataclass(eq=False)
 class Design:
     rows: np.ndarray  # (documents,) which are in the regression
     matrix: np.ndarray  # (rows, columns): a constant, any periods, and last the terms, all standardised
     clusters: np.ndarray | None  # (rows,) codes from 0
     weights: np.ndarray  # (rows,) all above 0
     terms: list[Term] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     within_periods: bool = False
     cluster_name: str = ""  # of the column. Its values may be people's addresses, so no note holds one
-    guarded: bool = True  # see `effects.guarded_test`
     # Within periods: those in which each level of each covariate has a document.
     periods: dict[tuple[str, str | None], set[Any]] = field(default_factory=dict)
     levels: dict[str, pd.Series] = field(default_factory=dict)  # each covariate of labels, in `rows`
@@ -78,7 +78,7 @@ class Design:
         weighted = self.matrix.T * self.weights
         return np.linalg.solve(weighted @ self.matrix, weighted)
 
-    def contrasts(self, all_pairs: bool = False) -> list[Contrast]:
+    def contrasts(self, all_pairs: bool = False) -> list[Estimand]:
         """Each term. With `all_pairs`, also each pair of levels of which neither is the reference."""
         columns = np.eye(self.matrix.shape[1])[self.term_columns]
         found = [(term, column / term.spread) for term, column in zip(self.terms, columns, strict=True)]
@@ -95,7 +95,7 @@ class Design:
             for clustered in {term.clustered for term in self.terms}
         }
         return [
-            Contrast(term, weights, self._no_interval(term, pivotal[term.clustered][place]), self._meet(term))
+            Estimand(term, weights, self._no_interval(term, pivotal[term.clustered][place]), self._meet(term))
             for place, (term, weights) in enumerate(found)
         ]
 
@@ -136,7 +136,6 @@ def plan_effects(
     references: Mapping[str, str] | None = None,
     periods: pd.Series | None = None,
     weights: Any = None,
-    guarded: bool = True,
 ) -> Design:
     """The design for float columns (numbers) and other columns (labels), with notes on what is left out.
 
@@ -144,10 +143,10 @@ def plan_effects(
     or whose weight is 0, is left out. So is a covariate that does not vary, that has a level for nearly every
     document, or that follows from those before it.
     """
-    references, notes = references or {}, list[str]()
+    references, notes = references or {}, list[Note]()
     weights = as_weights(weights, len(covariates))
     if clusters is not None and clusters.nunique() < 2:
-        notes.append(f"Effects are not clustered: {clusters.name!r} has fewer than two values.")
+        notes.append(Note(f"Effects are not clustered: {clusters.name!r} has fewer than two values."))
         clusters = None
     if periods is not None and periods.nunique() > MAX_TERMS:
         raise InputError(
@@ -167,31 +166,31 @@ def plan_effects(
         design = _bare_design(whole & (weights > 0), clusters, periods, weights)
         if failure := _add_terms(design, columns, clusters, references):
             del columns[failure[0]]
-            notes.append(f"{failure[0]!r} is left out of the effects: {failure[1]}.")
+            notes.append(Note(f"{failure[0]!r} is left out of the effects: {failure[1]}."))
             continue
         if not whole.all():
             names = listing(dict.fromkeys(column.name for column in needed if column.isna().any()))
-            notes.append(
-                f"Left out of the effects for a missing value in {names}: "
-                f"{(~whole).sum():,} of the documents."
-            )
+            lost = f"{(~whole).sum():,} of the documents"
+            notes.append(Note(f"Left out of the effects for a missing value in {names}: {lost}."))
         bases = {term.covariate: term.reference for term in design.terms if term.reference is not None}
         design.levels = {name: columns[name][design.rows] for name in bases}
-        design.replan = partial(plan_effects, covariates, clusters, bases, periods, guarded=guarded)
+        design.replan = partial(plan_effects, covariates, clusters, bases, periods)
         if periods is not None and design.within_periods:
             for name, labels in design.levels.items():
                 met = periods[design.rows].groupby(labels.to_numpy()).unique()
                 design.periods |= {(name, level): set(own) for level, own in met.items()}
-        design.guarded, design.notes = guarded, notes + _cautions(design)
+        design.notes = notes + _cautions(design)
         return design
     return Design(np.zeros(len(covariates), bool), np.ones((0, 1)), None, np.ones(0), notes=notes)
 
 
-def _usable(column: pd.Series, name: str, reference: str | None) -> tuple[pd.Series | None, list[str]]:
+def _usable(column: pd.Series, name: str, reference: str | None) -> tuple[pd.Series | None, list[Note]]:
     if not pd.api.types.is_float_dtype(column):
         return pooled(column, name, reference)
     if column.nunique() < 2:
-        return None, [f"{name!r} is left out: it has fewer than two values, so there is nothing to compare."]
+        return None, [
+            Note(f"{name!r} is left out: it has fewer than two values, so there is nothing to compare.")
+        ]
     return column, []
 
 
@@ -273,29 +272,31 @@ def _indicators(
     ]
 
 
-def _cautions(design: Design) -> list[str]:
-    cluster_name = design.cluster_name
-    notes = [
+def _cautions(design: Design) -> list[Note]:
+    lacking = [
         f"No {'interval' if estimable else 'estimate'} for {term.covariate!r}"
         + (f", {term.level} against {term.reference}" if term.level is not None else "")
         + f": {reason}."
         for term, _, reason, estimable in design.contrasts()
         if reason
     ]
-    if len(notes) > _LISTED:
-        notes[_LISTED - 1 :] = [
-            f"{len(notes) - _LISTED + 1} more comparisons have no interval, for like reasons."
+    if len(lacking) > _LISTED:
+        lacking[_LISTED - 1 :] = [
+            f"{len(lacking) - _LISTED + 1} more comparisons have no interval, for like reasons."
         ]
+    notes, name = [Note(fact, kind="detail") for fact in lacking], design.cluster_name
     if design.clusters is None:
         return notes
     if own := list(dict.fromkeys(term.covariate for term in design.terms if not term.clustered)):
-        notes.append(
-            f"The effects of {listing(own)} are not clustered on {cluster_name!r}, which is the very thing "
-            "being compared. Their intervals treat documents as independent."
+        fact = (
+            f"The effects of {listing(own)} are not clustered on {name!r}, which is the very thing being "
+            "compared. Their intervals treat documents as independent."
         )
+        notes.append(Note(fact))
     if any(term.clustered for term in design.terms) and (count := design.clusters.max() + 1) < _FEW_CLUSTERS:
-        notes.append(
-            f"Warning: {cluster_name!r} gives only {count} clusters. With so few, the effects' intervals are "
-            "wide and approximate, and a real difference can go undetected."
+        fact = (
+            f"{name!r} gives only {count} clusters. With so few, the effects' intervals are wide and "
+            "approximate, and a real difference can go undetected."
         )
+        notes.append(Note(fact, kind="warning"))
     return notes

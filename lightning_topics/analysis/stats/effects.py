@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtr, stdtrit  # scipy.stats would add half a second to each start
 
-from lightning_topics.analysis.stats.design import Contrast, Design, Term
+from lightning_topics.analysis.stats.design import Design, Estimand, Term
 from lightning_topics.analysis.stats.holm import CLEAR, holm
+from lightning_topics.analysis.stats.intervals import USUAL, Intervals
 from lightning_topics.analysis.stats.regression import Regression, clustered_regression
 
 COLUMNS = [
@@ -32,17 +32,13 @@ class Effect(NamedTuple):
     no_interval: str  # why there is none, or ""
 
 
-def estimate_effects(shares: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """One row for each term and topic, from (documents, topics) shares.
+def effects_table(effects: Sequence[Effect], topics: pd.Index) -> pd.DataFrame:
+    """One row for each term and topic.
 
     The estimate is a difference in mean share, given the fitted topics and with the other covariates held
     fixed: a level against its reference, or one unit more of a number. `low` and `high` bound a 95% interval.
     `p_adjusted` is Holm's correction over a term's topics, which allows for shares that sum to one.
     """
-    return effects_table(estimate_contrasts(shares, design), shares.columns)
-
-
-def effects_table(effects: Sequence[Effect], topics: pd.Index) -> pd.DataFrame:
     tables = []
     for effect in effects:
         term, estimate = effect.term, effect.estimate
@@ -55,17 +51,19 @@ def effects_table(effects: Sequence[Effect], topics: pd.Index) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS)
 
 
-def estimate_contrasts(shares: pd.DataFrame, design: Design, all_pairs: bool = False) -> list[Effect]:
+def estimate_contrasts(
+    shares: pd.DataFrame, design: Design, all_pairs: bool = False, intervals: Intervals = USUAL
+) -> list[Effect]:
     """The effects of `Design.contrasts`. A pair gets what a change of reference would give it."""
     return [
-        tested(contrast, fit if design.guarded else fit._replace(pooled=fit.errors))
+        tested(contrast, fit, intervals)
         for contrast, fit in fitted_contrasts(shares.to_numpy(np.float64), design, all_pairs)
     ]
 
 
 def fitted_contrasts(
     values: np.ndarray, design: Design, all_pairs: bool
-) -> list[tuple[Contrast, Regression]]:
+) -> list[tuple[Estimand, Regression]]:
     """Each contrast with its own row of the regression of (documents, columns) values."""
     outcomes, contrasts, fits = values[design.rows], design.contrasts(all_pairs), dict[int, Regression]()
     for clustered in {term.clustered for term in design.terms}:
@@ -76,28 +74,15 @@ def fitted_contrasts(
     return [(contrast, fits[place]) for place, contrast in enumerate(contrasts)]
 
 
-def tested(contrast: Contrast, fit: Regression) -> Effect:
+def tested(contrast: Estimand, fit: Regression, intervals: Intervals = USUAL) -> Effect:
     term, _, no_interval, estimable = contrast
     estimate = fit.estimates if estimable else np.full_like(fit.estimates, np.nan)
     freedom = np.nan if no_interval else float(fit.freedom)
     # The floor keeps rounding noise in a share that never varies from passing for an effect.
-    reach, p_values = guarded_test(estimate, np.maximum(fit.errors, 1e-12 / term.spread), fit.pooled, freedom)
+    reach, p_values = intervals.of_difference(
+        estimate, np.maximum(fit.errors, 1e-12 / term.spread), fit.pooled, freedom
+    )
     return Effect(term, estimate, reach, p_values, holm(p_values), freedom, no_interval)
-
-
-def guarded_test(
-    estimate: np.ndarray, error: np.ndarray, pooled: np.ndarray, freedom: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Half the width of a difference's 95% interval, and its p-value.
-
-    A small group that happens to hold no text on a topic shows no variance, and so seems clearly lower.
-    Were there no difference, it would vary as the rest do. So zero is tested with the larger of `error` and
-    `pooled`, and a value between zero and the estimate with a variance that lies as far between the two.
-    """
-    quantile = stdtrit(freedom, 0.975)
-    larger = np.maximum(error, pooled * ndtri(0.975) / quantile)  # `pooled` rests on all rows, and needs no t
-    lean = quantile**2 * (larger**2 - error**2) / (2 * np.maximum(np.abs(estimate), quantile * larger))
-    return lean + np.hypot(lean, quantile * error), 2 * stdtr(freedom, -np.abs(estimate / larger))
 
 
 def column_letters(size: int) -> list[str]:

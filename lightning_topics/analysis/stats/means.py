@@ -61,12 +61,6 @@ def cell_means(
     return Means(documents, effective, means, variances, counts, np.maximum(freedom, 1), clustered)
 
 
-def t_interval(found: Means) -> tuple[np.ndarray, np.ndarray]:
-    """± t(units − 1) standard errors, kept between 0 and 1."""
-    reach = stdtrit(found.units - 1, 0.975)[:, None] * np.sqrt(found.variances)
-    return np.maximum(found.means - reach, 0), np.minimum(found.means + reach, 1)
-
-
 def score_interval(
     means: np.ndarray, variances: np.ndarray, freedom: np.ndarray, step: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

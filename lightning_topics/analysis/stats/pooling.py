@@ -5,30 +5,30 @@ import re
 import numpy as np
 import pandas as pd
 
+from lightning_topics.notes import Note
 from lightning_topics.tables.columns import listing
 
 MAX_LEVELS = 50
 OTHER = "(all others)"
 
 
-def pooled(labels: pd.Series, name: str, keep: str | None = None) -> tuple[pd.Series | None, list[str]]:
+def pooled(labels: pd.Series, name: str, keep: str | None = None) -> tuple[pd.Series | None, list[Note]]:
     """The labels with at most MAX_LEVELS levels, or None where they compare nothing; and notes."""
     sizes = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     if len(sizes) < 2:
         held = f"only one value, {listing(sizes.index)}" if len(sizes) else "no value"
-        return None, [f"{name!r} is left out: it has {held}, so there is nothing to compare."]
+        return None, [Note(f"{name!r} is left out: it has {held}, so there is nothing to compare.")]
     if len(sizes) > sizes.sum() / 2:
-        return None, [
-            f"{name!r} is left out: it has {len(sizes):,} different values in {sizes.sum():,} documents, "
-            "too few for each."
-        ]
+        held = f"{len(sizes):,} different values in {sizes.sum():,} documents"
+        return None, [Note(f"{name!r} is left out: it has {held}, too few for each.")]
     if len(sizes) <= MAX_LEVELS:
         return labels, []
     kept = labels.isin([*sizes.index[: MAX_LEVELS - 1], keep]) | labels.isna()
-    return labels.where(kept, OTHER), [
+    fact = (
         f"{name!r} has {len(sizes):,} values. The {MAX_LEVELS - 1} most frequent are shown, and the other "
         f"{(~kept).sum():,} documents are pooled as {OTHER!r}."
-    ]
+    )
+    return labels.where(kept, OTHER), [Note(fact)]
 
 
 def in_order(labels: pd.Series) -> list[str]:

@@ -18,7 +18,7 @@ COLUMNS = ["topic", "refit", "similarity", "returned", "words", "overlap", "size
 _JUDGED = 10_000
 
 
-class Fit(NamedTuple):
+class Judged(NamedTuple):
     word_scores: np.ndarray  # (topics, words) relevance
     main: np.ndarray  # (rows,) the largest topic, or −1, of the same rows in every fit: see `judged`
 
@@ -44,7 +44,7 @@ def match_topics(scores: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np
     return partners, cosines[topics, partners]
 
 
-def stability_table(fit: Fit, refits: Sequence[Fit], vocabulary: Sequence[str]) -> pd.DataFrame:
+def stability_table(fit: Judged, refits: Sequence[Judged], vocabulary: Sequence[str]) -> pd.DataFrame:
     """For each refit and topic, the refit's nearest topic by words and texts together.
 
     `similarity` is the cosine of their words, and `words` are the nearest topic's. `overlap` is the part of

@@ -3,7 +3,6 @@
 Each table has a row for each topic and cell: its `documents`, their `effective` number under the weights,
 the `share`, `low`, `high`, and whether the interval is `clustered`. With (rows, topics) `mentions`, it also
 has the part of the documents that raise the topic: `mentions`, `mentions_low` and `mentions_high`.
-The interval is `score_interval`. Runs that are not `guarded` keep the `t_interval` that they were made with.
 """
 
 from typing import Any, NamedTuple
@@ -11,12 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.stats.intervals import USUAL, Intervals
 from lightning_topics.analysis.stats.means import (
     as_weights,
     cell_means,
-    dispersion,
-    score_interval,
-    t_interval,
 )
 from lightning_topics.analysis.stats.pooling import in_order
 from lightning_topics.tables.time_bins import TimeBins
@@ -53,9 +50,9 @@ def shares_overall(
     clusters: pd.Series | None = None,
     weights: Any = None,
     mentions: Any = None,
-    guarded: bool = True,
+    intervals: Intervals = USUAL,
 ) -> pd.DataFrame:
-    return _mean_shares(shares, one_cell(len(shares)), clusters, weights, mentions, guarded)
+    return _mean_shares(shares, one_cell(len(shares)), clusters, weights, mentions, intervals)
 
 
 def shares_by_group(
@@ -64,9 +61,9 @@ def shares_by_group(
     clusters: pd.Series | None = None,
     weights: Any = None,
     mentions: Any = None,
-    guarded: bool = True,
+    intervals: Intervals = USUAL,
 ) -> pd.DataFrame:
-    return _mean_shares(shares, group_cells(groups), clusters, weights, mentions, guarded)
+    return _mean_shares(shares, group_cells(groups), clusters, weights, mentions, intervals)
 
 
 def shares_over_time(
@@ -76,7 +73,7 @@ def shares_over_time(
     clusters: pd.Series | None = None,
     weights: Any = None,
     mentions: Any = None,
-    guarded: bool = True,
+    intervals: Intervals = USUAL,
 ) -> pd.DataFrame:
     """For each `period`, empty ones included: overall (`group` is missing), then by group."""
     layouts = [periods := period_cells(bins)]
@@ -85,7 +82,7 @@ def shares_over_time(
         codes = np.where((codes < 0) | (bins.codes < 0), -1, codes * len(bins.labels) + bins.codes)
         labels = labels.merge(periods.labels.drop(columns="group"), how="cross")
         layouts.append(Cells(codes, labels, periods.fewest))
-    tables = [_mean_shares(shares, cells, clusters, weights, mentions, guarded) for cells in layouts]
+    tables = [_mean_shares(shares, cells, clusters, weights, mentions, intervals) for cells in layouts]
     return pd.concat(tables, ignore_index=True)
 
 
@@ -100,7 +97,12 @@ def fewest_documents(sizes: np.ndarray, overall: np.ndarray) -> int:
 
 
 def _mean_shares(
-    shares: pd.DataFrame, cells: Cells, clusters: pd.Series | None, weights: Any, mentions: Any, guarded: bool
+    shares: pd.DataFrame,
+    cells: Cells,
+    clusters: pd.Series | None,
+    weights: Any,
+    mentions: Any,
+    intervals: Intervals,
 ) -> pd.DataFrame:
     weights, columns = as_weights(weights, len(shares)), dict[str, np.ndarray]()
     for name, prefix, given in ("share", "", shares), ("mentions", "mentions_", mentions):
@@ -108,11 +110,7 @@ def _mean_shares(
             continue
         values = np.asarray(given, np.float64)
         found = cell_means(values, cells.codes, len(cells.labels), weights, clusters, cells.fewest)
-        if guarded or name == "mentions":
-            step = dispersion(values, weights) / np.maximum(found.effective, 1)[:, None]
-            low, high = score_interval(found.means, found.variances, found.freedom, step)
-        else:
-            low, high = t_interval(found)
+        low, high = intervals.of_means(found, values, weights)
         columns |= {name: found.means, f"{prefix}low": low, f"{prefix}high": high}
     labels = cells.labels.assign(documents=found.documents)
     table = pd.DataFrame({"topic": shares.columns}).merge(labels, how="cross")

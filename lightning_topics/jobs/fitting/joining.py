@@ -8,16 +8,14 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from lightning_topics.run.parts import Codes, Rows, Tags
+from lightning_topics.run.parts import Codes, InputRows, Tags
 
 
-def joined_rows(old: Rows, new: Rows) -> Rows:
-    assert old.table is not None
-    assert new.table is not None
+def joined_rows(old: InputRows, new: InputRows) -> InputRows:
     earlier = old.documents if "wave" in old.documents else old.documents.assign(wave=0)
     later = new.documents.assign(wave=earlier["wave"].max() + 1)
     table = _stacked_tables(old.table.rename(columns=str), new.table)
-    return Rows(
+    return InputRows(
         pd.concat([earlier, later], ignore_index=True),
         pd.concat([old.covariates, new.covariates], ignore_index=True),
         table if table.index.is_unique else table.reset_index(drop=True),

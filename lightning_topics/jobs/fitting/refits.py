@@ -7,7 +7,13 @@ import pandas as pd
 import scipy.sparse as sp
 import torch
 
-from lightning_topics.analysis.stats.stability import Fit, judged, leading_words, resampled, stability_table
+from lightning_topics.analysis.stats.stability import (
+    Judged,
+    judged,
+    leading_words,
+    resampled,
+    stability_table,
+)
 from lightning_topics.analysis.stats.topic_counts import held_out_table
 from lightning_topics.estimator import TopicModel
 from lightning_topics.functional.coherence import npmi_of_counts
@@ -104,6 +110,6 @@ def _refit(
     return estimator, held_out
 
 
-def _judge(estimator: TopicModel, rows: Rows) -> Fit:
+def _judge(estimator: TopicModel, rows: Rows) -> Judged:
     shares, placed = estimator.model_.measure(rows)
-    return Fit(estimator.model_.word_scores("relevance").numpy(), np.where(placed, shares.argmax(1), -1))
+    return Judged(estimator.model_.word_scores("relevance").numpy(), np.where(placed, shares.argmax(1), -1))

@@ -81,8 +81,8 @@ def as_tags(model: "TopicModel", tagged: "Tagged", counted: np.ndarray) -> Tags:
         tagged.shares.astype(np.float32),
         passages.assign(placed=passages["placed"] & counted[passages["document"]]),
         tagged.passage_shares.astype(np.float32),
-        model.model_.fitted_schema.passage_words,
         tagged.mentions & counted[:, None],
+        model.model_.fitted_schema.passage_words,
         rows.counts,
         model.model_.embed(rows).float().numpy(),
         rows.vectors(),
@@ -144,10 +144,7 @@ def _with_new_topics(
         if run.tags.embeddings is None:  # an older run did not keep them
             return model
         embeddings = np.concatenate([run.tags.embeddings[old], embeddings[new]])
-    table = run.rows.table  # where a text is a list of tokens, only the table has them apart
-    earlier = (
-        documents["text"].iloc[old].tolist()
-        if table is None
-        else clean_texts(table.iloc[old].rename(columns=str), run.columns.text)
-    )
+    earlier = documents["text"].iloc[old].tolist()
+    if run.tags.counts is not None:  # where a text is a list of tokens, only the user's table has them apart
+        earlier = clean_texts(run.rows.table.iloc[old].rename(columns=str), run.columns.text)
     return model.extended(earlier, [texts[row] for row in new], embeddings, train)

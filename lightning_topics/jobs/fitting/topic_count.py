@@ -12,6 +12,7 @@ from lightning_topics.estimator import TopicModel
 from lightning_topics.functional.word_statistics import damped
 from lightning_topics.jobs.reading.input import FEWEST_TEXTS
 from lightning_topics.models.topic_module import TopicModule
+from lightning_topics.notes import Note
 from lightning_topics.run.settings import MAX_TOPICS, Settings
 from lightning_topics.text.codebook import with_free_topics
 from lightning_topics.text.corpus.prepared import Prepared
@@ -22,7 +23,7 @@ _CLEARLY = 0.08  # of what the present topics gain over none
 
 def choose_num_topics(
     counts: sp.csr_matrix, settings: Settings, model: Any, entries: int
-) -> tuple[int, list[str]]:
+) -> tuple[int, list[Note]]:
     """From the training counts and the codebook's number of entries; with a note if it was raised."""
     size, words = counts.shape
     asked = chosen = settings.num_topics or (model.num_topics if isinstance(model, TopicModule) else None)
@@ -48,7 +49,9 @@ def choose_num_topics(
         )
     if asked in (None, chosen):
         return chosen, []
-    return chosen, [f"There are {chosen} topics, so that texts outside the codebook have some of their own."]
+    return chosen, [
+        Note(f"There are {chosen} topics, so that texts outside the codebook have some of their own.")
+    ]
 
 
 def automatic_topics(texts: int, words: int) -> int:
@@ -57,7 +60,7 @@ def automatic_topics(texts: int, words: int) -> int:
     return max(min(round(count), words // 10), 2)
 
 
-def finer_topics(estimator: TopicModel, prepared: Prepared) -> list[str]:
+def finer_topics(estimator: TopicModel, prepared: Prepared) -> list[Note]:
     """A note, where three times the topics would predict unseen texts clearly better."""
     own, owners = len(estimator.components_), prepared.pieces.owners
     ranks = np.random.default_rng(0).permutation(owners[-1] + 1)[owners]
@@ -74,10 +77,9 @@ def finer_topics(estimator: TopicModel, prepared: Prepared) -> list[str]:
     gains = finer - now
     if gains.mean() < max(_CLEARLY * (now - plain).mean(), 3 * gains.std() / math.sqrt(len(gains))):
         return []
+    advice = f"Try --num_topics {3 * own}, or --compare_topics {2 * own} {3 * own} to choose."
     return [
-        f"The number of topics, {own}, follows from the number of texts. These texts have more subjects than "
-        f"that, so some topics join several. More topics would be steadier: try --num_topics {3 * own}, or "
-        f"--compare_topics {2 * own} {3 * own} to choose."
+        Note(f"These texts have more than {own} subjects, so some topics join several.", advice, "detail")
     ]
 
 

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.categories.codes import code_table
 from lightning_topics.analysis.stats.pooling import in_order
 from lightning_topics.errors import InputError
 from lightning_topics.jobs.reading.authors import author_column, named_authors
 from lightning_topics.jobs.reading.codebook_file import read_codebook
+from lightning_topics.notes import Note
 from lightning_topics.run.parts import Columns
 from lightning_topics.run.settings import Settings
 from lightning_topics.tables.categories import as_categories, as_codes, label_key
@@ -42,11 +44,12 @@ class Input:
     columns: Columns
     documents: pd.DataFrame
     covariates: pd.DataFrame
+    codes: pd.Series  # those of the check column, by position
     texts: list[str]
     learned: np.ndarray  # (rows,) which the topics are learned from
     codebook: dict[str, Any] | None
     embeddings: Any  # an encoder's name, a function, (rows, width) vectors, or None
-    notes: list[str]
+    notes: list[Note]
 
 
 def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_out: Paths = ()) -> Input:
@@ -56,7 +59,7 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_ou
     roles = {role: getattr(settings, f"{role}_column") for role in ROLES}
     if name_key(roles["cluster"]) == "none":
         roles["cluster"] = None
-    notes: list[str] = []
+    notes: list[Note] = []
     names, own = read_texts(
         source,
         settings.text_column,
@@ -81,15 +84,16 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_ou
     texts = clean_texts(table, columns.text)
     documents, learned = _repeats(texts, settings, notes)
     documents = documents.join(by_role(table, columns, settings, notes))
+    codes = given_codes(documents)
     covariates = _covariates(table, documents, columns, settings, notes)
     taken = [*columns.text, *found.values(), *covariates.columns]
     if settings.cluster_column is None and (author := author_column(table, documents.get("group"), taken)):
         columns.cluster, columns.found_cluster = author, True
         documents["cluster"] = _clusters(table[author], columns)
-        notes.append(
-            f"Effects and intervals are clustered by {author!r}, since one author's rows are not "
-            "independent. --cluster_column names another column, or none."
+        fact = (
+            f"Effects and intervals are clustered by {author!r}, since one author's rows are not independent."
         )
+        notes.append(Note(fact, "--cluster_column names another column, or none."))
 
     embeddings = own_vectors(table, settings.embeddings or embeddings)
     if isinstance(embeddings, np.ndarray):
@@ -99,21 +103,31 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_ou
     if isinstance(source, pd.DataFrame | pd.Series):
         own.index = source.index[len(source) - len(own) :]
     name, notes = source_name(source), without_folders(notes, source)
-    return Input(own, name, columns, documents, covariates, texts, learned, codebook, embeddings, notes)
+    return Input(
+        own, name, columns, documents, covariates, codes, texts, learned, codebook, embeddings, notes
+    )
 
 
 def source_name(source: Any) -> str:
     return Path(source).expanduser().resolve().name if is_path(source) else ""
 
 
-def without_folders(notes: list[str], source: Any) -> list[str]:
+def without_folders(notes: list[Note], source: Any) -> list[Note]:
     """Each note once, and without the path to the source, since notes are shown on the page."""
+    notes = [note if isinstance(note, Note) else Note(note) for note in notes]
     if is_path(source) and (path := Path(source).expanduser()).parent != Path():
-        notes = [note.replace(str(path), source_name(source)) for note in notes]
+        notes = [note.with_fact(note.fact.replace(str(path), source_name(source))) for note in notes]
     return list(dict.fromkeys(notes))
 
 
-def by_role(table: pd.DataFrame, columns: Columns, settings: Settings, notes: list[str]) -> pd.DataFrame:
+def given_codes(documents: pd.DataFrame) -> pd.Series:
+    """Takes the filled cells of the check column out of `by_role`'s table."""
+    codes = documents.pop("code").dropna() if "code" in documents else pd.Series(dtype=object)
+    code_table(codes)  # it refuses too many categories
+    return codes
+
+
+def by_role(table: pd.DataFrame, columns: Columns, settings: Settings, notes: list[Note]) -> pd.DataFrame:
     """Each row's `group`, `code`, `date`, `cluster` and `weight`, where there is such a column."""
     found = pd.DataFrame(index=table.index)
 
@@ -186,7 +200,7 @@ def is_column(table: pd.DataFrame, name: Any) -> bool:
     return isinstance(name, str) and name_key(name) in map(name_key, table.columns)
 
 
-def _repeats(texts: list[str], settings: Settings, notes: list[str]) -> tuple[pd.DataFrame, np.ndarray]:
+def _repeats(texts: list[str], settings: Settings, notes: list[Note]) -> tuple[pd.DataFrame, np.ndarray]:
     """Which rows are set aside as a `duplicate` or a `placeholder`, and which the topics are learned from."""
     keys = pd.Series(short_keys(texts), dtype=object)
     distinct = keys[keys != ""].nunique()
@@ -201,19 +215,22 @@ def _repeats(texts: list[str], settings: Settings, notes: list[str]) -> tuple[pd
         silent = non_answers(texts) & ~stand_ins
     for kind, rows in ("placeholders", stand_ins), ("no answer", silent):
         if rows.any():
-            notes.append(
+            fact = (
                 f"Set aside as {kind}, such as {_commonest(texts, rows)}: {rows.sum():,} of the "
-                f"{len(texts):,} rows. Percentages are of the others. keep_placeholders keeps them."
+                f"{len(texts):,} rows. Percentages are of the others."
             )
+            notes.append(Note(fact, "keep_placeholders keeps them."))
     stand_ins = stand_ins | silent
     repeats = keys.duplicated() & (keys != "") & ~stand_ins
     if repeats.any():
         counted = f"{repeats.sum():,} of the {len(texts):,} rows"
+        kept_in = "Topics are learned from the distinct texts, and every row counts in the figures."
         notes.append(
-            f"Set aside as duplicates of an earlier text: {counted}."
+            Note(f"Set aside as duplicates of an earlier text: {counted}.")
             if settings.drop_duplicates
-            else f"{counted} repeat an earlier text. Topics are learned from the distinct texts, and every "
-            "row counts in the figures. drop_duplicates counts each text once."
+            else Note(
+                f"{counted} repeat an earlier text. {kept_in}", "drop_duplicates counts each text once."
+            )
         )
     documents = pd.DataFrame({"duplicate": repeats & settings.drop_duplicates, "placeholder": stand_ins})
     documents["no_answer"] = silent
@@ -231,7 +248,7 @@ def _commonest(texts: list[str], chosen: np.ndarray) -> str:
 
 
 def _covariates(
-    table: pd.DataFrame, documents: pd.DataFrame, columns: Columns, settings: Settings, notes: list[str]
+    table: pd.DataFrame, documents: pd.DataFrame, columns: Columns, settings: Settings, notes: list[Note]
 ) -> pd.DataFrame:
     """Also fills in `columns.references`."""
     names = [find_column(table.columns, name) for name in settings.covariates]

@@ -7,10 +7,18 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.errors import InputError
-from lightning_topics.jobs.reading.input import by_role, clean_texts, own_vectors, without_folders, years
+from lightning_topics.jobs.reading.input import (
+    by_role,
+    clean_texts,
+    given_codes,
+    own_vectors,
+    without_folders,
+    years,
+)
 from lightning_topics.jobs.reading.new_rows import Repeats, other_language
 from lightning_topics.jobs.reading.overlap import held_rows
-from lightning_topics.run.parts import Rows, Run
+from lightning_topics.notes import Note
+from lightning_topics.run.parts import InputRows, Run
 from lightning_topics.run.settings import Settings
 from lightning_topics.tables.categories import as_categories, label_key
 from lightning_topics.tables.columns import listing, name_key, refuse_repeats
@@ -24,17 +32,18 @@ _OTHER_SCALE = 3
 
 @dataclass
 class Export:
-    rows: Rows  # `documents` lacks what the model gives it
+    rows: InputRows  # `documents` lacks what the model gives it
+    codes: pd.Series  # those of the check column, by position among the new rows
     texts: list[str]
     embeddings: Any
-    notes: list[str]
+    notes: list[Note]
 
 
 def read_export(
     run: Run, source: Any, text_column: Any, settings: Settings, embeddings: Any, **options: Any
 ) -> Export:
     """`options` are those of `read_texts`."""
-    notes: list[str] = []
+    notes: list[Note] = []
     table = _table(run, source, text_column, notes, options)
     present: dict[str, Any] = {
         role: name if name in table else None for role in _optional(run) if (name := vars(run.columns)[role])
@@ -57,16 +66,17 @@ def read_export(
             f"The run already holds all {len(held):,} rows of this file, so there is nothing to add."
         )
     if held.any():
-        notes.append(f"The run already held {held.sum():,} of the {len(held):,} rows. They count once.")
+        notes.append(Note(f"The run already held {held.sum():,} of the {len(held):,} rows. They count once."))
     texts = [text for text, old in zip(texts, held, strict=True) if not old]
     if reason := other_language(run, texts):
         raise InputError(f"{reason} Its topics would not fit them, so `explore` them on their own.")
     documents = documents[~held].reset_index(drop=True)
     documents = documents.join(Repeats(run, run.documents["text"]).among(texts))
     notes += _cautions(run, documents)
-    rows = Rows(documents, covariates[~held].reset_index(drop=True), table[~held])
+    codes = given_codes(documents)
+    rows = InputRows(documents, covariates[~held].reset_index(drop=True), table[~held])
     embeddings = embeddings[~held] if isinstance(embeddings, np.ndarray) else embeddings
-    return Export(rows, texts, embeddings, without_folders(notes, source))
+    return Export(rows, codes, texts, embeddings, without_folders(notes, source))
 
 
 def _optional(run: Run) -> list[str]:
@@ -74,10 +84,9 @@ def _optional(run: Run) -> list[str]:
 
 
 def _table(
-    run: Run, source: Any, text_column: Any, notes: list[str], options: dict[str, Any]
+    run: Run, source: Any, text_column: Any, notes: list[Note], options: dict[str, Any]
 ) -> pd.DataFrame:
     """With the caller's index, and the run's spelling of each column."""
-    assert run.rows.table is not None
     roles = {"group", "time", "cluster", "weight", "vectors"} - set(_optional(run))
     needed = [name for role, name in vars(run.columns).items() if role in roles and name]
     needed = list(dict.fromkeys([*needed, *run.rows.covariates.columns]))
@@ -139,7 +148,6 @@ def _covariates(run: Run, table: pd.DataFrame, documents: pd.DataFrame, settings
 
 
 def _held(run: Run, table: pd.DataFrame, documents: pd.DataFrame) -> np.ndarray:
-    assert run.rows.table is not None
     old, columns = run.rows.table.rename(columns=str), run.columns
     if not documents["text"].str.strip().isin(run.documents["text"].str.strip()).any():
         return np.zeros(len(table), bool)
@@ -158,9 +166,9 @@ def _apart(roles: list[str]) -> dict[str, str]:
     return {name: f"input_{name}" for name in ("text", *roles)}
 
 
-def _cautions(run: Run, documents: pd.DataFrame) -> list[str]:
+def _cautions(run: Run, documents: pd.DataFrame) -> list[Note]:
     notes = [
-        f"Set aside as {kind}: {rows.sum():,} of the {len(documents):,} new rows."
+        Note(f"Set aside as {kind}: {rows.sum():,} of the {len(documents):,} new rows.")
         for kind, rows in {
             "no answer": documents["no_answer"],
             "placeholders": documents["placeholder"] & ~documents["no_answer"],
@@ -171,8 +179,9 @@ def _cautions(run: Run, documents: pd.DataFrame) -> list[str]:
     if "weight" in documents:
         old, new = run.documents["weight"].mean(), documents["weight"].mean()
         if not 1 / _OTHER_SCALE < new / old < _OTHER_SCALE:
-            notes.append(
-                f"Warning: the mean weight is {new:.3g} in the new rows and {old:.3g} in the earlier ones. "
+            fact = (
+                f"The mean weight is {new:.3g} in the new rows and {old:.3g} in the earlier ones. "
                 "Changes and trends are not affected, but figures for all rows lean to the heavier ones."
             )
+            notes.append(Note(fact, kind="warning"))
     return notes

@@ -10,9 +10,9 @@ from lightning_topics.analysis.categories.corrected import (
     category_summary,
 )
 from lightning_topics.analysis.stats.design import plan_effects
-from lightning_topics.analysis.stats.effects import estimate_effects
 from lightning_topics.tables.dates import parse_dates
 from lightning_topics.tables.time_bins import bin_dates
+from tests.analysis.effects import estimate_effects
 
 SIZE = 3000
 RNG = np.random.default_rng(999)

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lightning_topics.run.naming import names_of_families, topic_names
 
 from lightning_topics.analysis.names.labels import Labels, label_run
 from lightning_topics.run.edits import Edits, Suggestion
-from lightning_topics.run.naming import names_of_families, topic_names
 
 
 def labelled(texts, words, families=(), **more):

@@ -11,19 +11,19 @@ from lightning_topics.analysis.stats.design import plan_effects
 from lightning_topics.analysis.stats.effects import (
     column_letters,
     estimate_contrasts,
-    estimate_effects,
-    guarded_test,
     significance_letters,
 )
+from lightning_topics.analysis.stats.intervals import USUAL, difference_test
+from tests.analysis.effects import PLAIN, estimate_effects
 from tests.analysis.posts import posts
 
 TABLE = posts()
 SHARES = pd.DataFrame(np.random.default_rng(0).dirichlet(np.ones(4), len(TABLE)))
 
 
-def effects_of(table, names, cluster=None, **options):
+def effects_of(table, names, cluster=None, intervals=USUAL, **options):
     design = plan_effects(table[names], table[cluster] if cluster else None, **options)
-    return estimate_effects(SHARES, design), " ".join(design.notes)
+    return estimate_effects(SHARES, design, intervals), " ".join(design.notes)
 
 
 def test_estimates_are_least_squares_in_the_covariates_own_units():
@@ -38,7 +38,7 @@ def test_estimates_are_least_squares_in_the_covariates_own_units():
 
 
 def test_equal_clusters_give_the_t_test_of_their_means():
-    effects, _ = effects_of(TABLE, ["party"], "author", guarded=False)
+    effects, _ = effects_of(TABLE, ["party"], "author", intervals=PLAIN)
     means = SHARES.groupby([TABLE.party, TABLE.author]).mean()
     test = stats.ttest_ind(means.loc["Republican"], means.loc["Democratic"])
     np.testing.assert_allclose(effects[["low", "high"]].T, test.confidence_interval())
@@ -126,9 +126,7 @@ def test_a_share_that_never_varies_shows_no_effect():
 
 def test_any_two_levels_of_equal_clusters_get_the_t_test_of_their_means():
     table = TABLE.assign(party=[f"party {row % 24 % 4}" for row in TABLE.index])
-    effects = estimate_contrasts(
-        SHARES, plan_effects(table[["party"]], table.author, guarded=False), all_pairs=True
-    )
+    effects = estimate_contrasts(SHARES, plan_effects(table[["party"]], table.author), True, PLAIN)
     means = SHARES.groupby([table.party, table.author]).mean()
     assert len({frozenset((one.term.level, one.term.reference)) for one in effects}) == len(effects) == 6
     for effect in effects:
@@ -198,7 +196,7 @@ def test_a_small_group_that_misses_a_topic_by_chance_is_not_clearly_lower():
 
 
 @given(st.floats(-1, 1), st.floats(0.001, 1), st.floats(0, 1), st.floats(1, 99))
-def test_a_guarded_interval_leaves_out_zero_exactly_when_its_test_does(estimate, error, pooled, freedom):
-    reach, p_value = guarded_test(estimate, error, pooled, freedom)
+def test_an_interval_leaves_out_zero_exactly_when_its_test_does(estimate, error, pooled, freedom):
+    reach, p_value = difference_test(estimate, error, pooled, freedom)
     assert (reach < abs(estimate)) == (p_value < 0.05)
     assert error * 0.999 < reach / stats.t.ppf(0.975, freedom) < max(error, pooled) * 1.001

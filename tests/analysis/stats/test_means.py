@@ -11,12 +11,12 @@ from scipy import stats
 from statsmodels.regression.linear_model import WLS
 
 from lightning_topics.analysis.stats.design import plan_effects
-from lightning_topics.analysis.stats.effects import estimate_effects
 from lightning_topics.analysis.stats.means import cell_means
 from lightning_topics.analysis.stats.regression import clustered_regression
 from lightning_topics.analysis.stats.trends import shares_by_group, shares_over_time, shares_overall
 from lightning_topics.tables.dates import parse_dates
 from lightning_topics.tables.time_bins import bin_dates
+from tests.analysis.effects import estimate_effects
 from tests.analysis.posts import posts
 
 TABLE = posts()

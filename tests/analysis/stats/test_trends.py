@@ -6,6 +6,7 @@ from scipy import stats
 from lightning_topics.analysis.stats.trends import fewest_documents, shares_by_group, shares_over_time
 from lightning_topics.tables.dates import parse_dates
 from lightning_topics.tables.time_bins import bin_dates
+from tests.analysis.effects import PLAIN
 from tests.analysis.posts import posts
 
 TABLE = posts()
@@ -19,7 +20,7 @@ def interval(values):
 def test_each_cell_has_its_mean_its_t_interval_and_its_size():
     years = TABLE.year.where(TABLE.year != 2016)
     groups = TABLE.party.where(TABLE.index % 5 > 0)
-    trends = shares_over_time(SHARES, bin_dates(parse_dates(years)), groups, guarded=False)
+    trends = shares_over_time(SHARES, bin_dates(parse_dates(years)), groups, intervals=PLAIN)
     assert len(trends) == 3 * 8 * 3
     for row in trends.itertuples():
         values = SHARES[row.topic][(years == int(row.period)) & (pd.isna(row.group) | (groups == row.group))]
@@ -36,7 +37,7 @@ def test_a_busy_period_lifts_no_topic():
 
 
 def test_equal_clusters_give_the_interval_of_their_means():
-    table = shares_by_group(SHARES, TABLE.party, TABLE.author, guarded=False)
+    table = shares_by_group(SHARES, TABLE.party, TABLE.author, intervals=PLAIN)
     means = SHARES.groupby([TABLE.party, TABLE.author]).mean()
     assert table.clustered.all()
     for row in table.itertuples():

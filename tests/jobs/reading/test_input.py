@@ -100,7 +100,7 @@ def test_the_time_column_as_a_covariate_is_in_years():
             {"party": TABLE.party.where(TABLE.index > 3, "")},
             ["by group for a missing value in 'party': 4 of"],
         ),
-        ({"year": TABLE.year.where(TABLE.index > 0, 1750)}, ["most periods from 1750"]),
+        ({"year": TABLE.year.where(TABLE.index > 0, 1750)}, ["Most periods from 1750"]),
         ({"text": TABLE.text.where(TABLE.index > 1, "the 42")}, ["without a known word: 2 of the 192"]),
         ({"party": np.where(TABLE.year < 2018, "Old", "New")}, ["'party' changes with the period"]),
     ],

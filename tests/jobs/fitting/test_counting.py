@@ -1,6 +1,6 @@
 import pytest
 
-from lightning_topics.jobs.fitting import topics as fitting
+from lightning_topics.jobs.fitting import counting
 
 
 @pytest.mark.parametrize(
@@ -9,4 +9,4 @@ from lightning_topics.jobs.fitting import topics as fitting
 )
 def test_only_a_large_job_takes_the_gpu(monkeypatch, texts, embeddings, expected):
     monkeypatch.setattr("torch.cuda.is_available", lambda: True)
-    assert fitting.automatic_accelerator(texts, embeddings) == expected
+    assert counting.automatic_accelerator(texts, embeddings) == expected

@@ -1,0 +1,106 @@
+"""What the terminal shows of a run."""
+
+import math
+from pathlib import Path
+
+from lightning_topics.analysis.categories.agreement import NO_CODE
+from lightning_topics.cli.terminal import print_table, shown
+from lightning_topics.run.tables.categories import agreement
+from lightning_topics.run.tables.declared import Tables
+
+_CONFUSIONS = 5
+
+
+def show(found: Tables, folder: Path) -> None:
+    _show_topics(found)
+    if len(found.counts):
+        _show_counts(found)
+    if agreed := agreement(found):
+        _show_agreement(found, agreed.overall)
+    if found.coded:
+        _show_categories(found)
+    edits = folder / "edits.yaml"
+    print(f"To name, merge or hide topics, edit {edits} and run: lightning-topics report {folder}")
+    print(f"Report: {folder / 'report.html'}")
+
+
+def _show_topics(found: Tables) -> None:
+    """A codebook's entries in their order, then the largest topics first."""
+    topics = found.topics.query("not hidden").sort_values("share", ascending=False, kind="stable")
+    topics = topics.sort_values(
+        "topic", key=lambda topic: topic.clip(upper=len(found.run.codebook.names)), kind="stable"
+    )
+    tested = len(found.run.refits.stability) > 0
+    rows = [
+        [
+            str(row.topic),
+            f"{row.share:.1%}",
+            f"{row.documents:,}",
+            *[shown(row.stability, ".0%")] * tested,
+            f"{row.name}: " * (row.topic in found.naming.given)
+            + (", ".join(found.contents.top_words[row.topic]) or "not discussed"),
+        ]
+        for row in topics.itertuples()
+    ]
+    if found.unplaced:
+        rows.append(["none", "", f"{found.unplaced:,}", *[""] * tested, "These fit no topic."])
+    print_table(["Topic", "Share", "Documents", *["Stability"] * tested, "<Top words"], rows)
+    weighted = f", weighted by {found.run.columns.weight!r}" * bool(found.run.columns.weight)
+    print(f"Share is a topic's part of all the texts{weighted}. Documents counts those in which it leads.")
+    if tested:
+        print("Stability is how often it came back when fitted again to a random four fifths of them.")
+
+
+def _show_counts(found: Tables) -> None:
+    rows = [
+        [
+            str(row.num_topics),
+            f"{row.held_out:.3f} ± {row.held_out_error:.3f}" if row.held_out else "best",
+            f"{row.npmi:.2f}",
+            f"{row.diversity:.0%}",
+            shown(row.stability, ".0%"),
+            "recommended" * row.recommended,
+        ]
+        for row in found.counts.itertuples()
+    ]
+    print_table(["Topics", "Held-out fit", "Coherence", "Diversity", "Stability", "<"], rows)
+    counts = found.counts["num_topics"]
+    best = counts[found.counts["recommended"]].item()
+    print(f"Recommended: {best} topics, the fewest that predict unseen documents about as well as any.")
+    if best == counts.max():
+        print("That is the largest count tried, so more may do better still.")
+
+
+def _show_categories(found: Tables) -> None:
+    rows = [
+        [
+            row.category,
+            shown(row.share, ".1%"),
+            "–" if math.isnan(row.low) else f"{row.low:.1%} to {row.high:.1%}",
+            f"{row.coded:,}",
+            shown(row.recall, ".0%"),
+            shown(row.precision, ".0%"),
+        ]
+        for row in found.coder.sort_values(["share", "coded"], ascending=False).itertuples()
+    ]
+    print_table(["<Category", "Share", "95% interval", "Coded", "Recall", "Precision"], rows)
+    print("A share counts the coder's answers for every row, corrected by its mistakes on the coded rows.")
+
+
+def _show_agreement(found: Tables, overall: dict[str, float]) -> None:
+    print(
+        f"The topics agree with the codes on {overall['agreement']:.0%} of the "
+        f"{overall['rows']:,} coded rows (Cohen's kappa {shown(overall['kappa'], '.2f')})."
+    )
+    if (found.check["matched_by"] == "rows").any():
+        print(
+            "A topic that is not named after a code counts as its rows' commonest code. "
+            f"With each row left out of that choice, the agreement is {overall['held_out']:.0%}."
+        )
+    for row in found.confusions.head(_CONFUSIONS).itertuples():
+        topic = (
+            "a topic that stands for no code"
+            if row.tagged_as == NO_CODE
+            else f"the topic of {row.tagged_as!r}"
+        )
+        print(f"  {row.documents:,} coded {row.code!r} have {topic}")

@@ -1,0 +1,115 @@
+"""All that comes before training: the words, their counts and vectors, and the number of topics."""
+
+from dataclasses import replace
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+import torch
+
+from lightning_topics.estimator import TopicModel
+from lightning_topics.jobs.fitting.topic_count import choose_num_topics
+from lightning_topics.jobs.progress import Say
+from lightning_topics.jobs.reading.input import Input
+from lightning_topics.notes import Note
+from lightning_topics.run.parts import Words
+from lightning_topics.run.settings import Settings
+from lightning_topics.tables.lengths import batched
+from lightning_topics.text.codebook import as_codebook, entry_vectors
+from lightning_topics.text.corpus.prepared import Prepared
+from lightning_topics.text.options import TextOptions
+from lightning_topics.text.words.dropped import DroppedWords
+from lightning_topics.text.words.vocabulary import Tokenize
+
+# From this size batches are full. Below it a step is too small to repay a GPU's overhead.
+_GPU_TEXTS = 50_000
+_GPU_TEXTS_TO_EMBED = 2_000
+_SHORT_TEXT_WORDS = 12
+
+
+class Counted(NamedTuple):
+    estimator: TopicModel  # not yet trained
+    prepared: Prepared
+    training: sp.csr_matrix  # the counts that it will learn from
+    documents: pd.DataFrame  # the input's, with `known_words`, and whether each may be `placed` in a topic
+    words: Words
+    notes: list[Note]
+
+
+def count_texts(
+    given: Input, settings: Settings, accelerator: str, say: Say, model: Any, tokenizer: Tokenize | None
+) -> Counted:
+    estimator, options = _estimator(given, settings, accelerator, model, tokenizer)
+    if isinstance(given.embeddings, str):
+        say(f"Embedding the texts with {given.embeddings}")
+    prepared, names = estimator.prepare(given.texts, given.learned), given.columns.text
+    schema = replace(prepared.schema, text_column=names if names[1:] else names[0])
+    prepared = replace(prepared, schema=schema)  # so that the checkpoint reads a table as the run did
+    training = prepared.only(prepared.learned).unit_rows().without_empty().matrix()
+    estimator.n_components, notes = choose_num_topics(
+        training, settings, model, len(estimator.codebook or {})
+    )
+
+    known = np.bincount(prepared.pieces.owners, prepared.rows.lengths()).astype(np.int64)
+    may_fit = known > 0 if given.embeddings is None else [bool(text.strip()) for text in given.texts]
+    documents = given.documents.assign(
+        known_words=known, placed=~given.documents["placeholder"].to_numpy() & may_fit
+    )
+    words, word_notes = _words(given, prepared, options, training)
+    return Counted(
+        estimator, prepared, training, documents, words, word_notes + notes + _suggestions(given, known)
+    )
+
+
+def _estimator(
+    given: Input, settings: Settings, accelerator: str, model: Any, tokenizer: Tokenize | None
+) -> tuple[TopicModel, TextOptions]:
+    options = TextOptions.among(vars(settings) | {"tokenizer": tokenizer})
+    # Noise is learned with the repeats in view, or a much copied text that a few others quote is a footer.
+    answers = list(compress(given.texts, ~given.documents["placeholder"]))
+    options = replace(options, tokenizer=options.learner.denoising_tokenizer(answers))
+    codebook = None if given.codebook is None else as_codebook(given.codebook)
+    if given.embeddings is None:
+        entry_vectors(codebook or {}, None)  # it refuses an entry that has no keyword
+    estimator = TopicModel(
+        random_state=settings.seed,
+        text_args=options.arguments(),
+        accelerator=accelerator,
+        embeddings=given.embeddings,
+        codebook=codebook,
+        passage_words=settings.passage_words,
+        model=model,
+    )
+    return estimator, options
+
+
+def automatic_accelerator(texts: int, embeddings: Any) -> str:
+    large = texts >= (_GPU_TEXTS_TO_EMBED if isinstance(embeddings, str) else _GPU_TEXTS)
+    return "cuda" if large and torch.cuda.is_available() else "cpu"
+
+
+def _words(given: Input, prepared: Prepared, options: TextOptions, training: Any) -> tuple[Words, list[Note]]:
+    """The vocabulary and what it leaves out, with sentences that say so."""
+    vocabulary, tokenizer = prepared.schema.vocabulary, prepared.schema.tokenizer
+    texts, listed = prepared.only(prepared.learned).unit_texts(), options.learner.base_tokenizer()
+    dropped = DroppedWords(lambda: batched(texts), tokenizer, options.max_df, vocabulary)
+    filters = options.learner.word_filter(tokenizer).as_used(training, vocabulary)
+    words = Words(
+        vocabulary,
+        filters | {"min_length": tokenizer.min_length},
+        dropped.table,
+        tokenizer.boilerplate_in(given.texts),
+    )
+    return words, [Note(note, kind="detail") for note in dropped.notes(listed.stop_words, listed.keep_words)]
+
+
+def _suggestions(given: Input, known: np.ndarray) -> list[Note]:
+    if given.embeddings is not None or (middle := np.median(known[known > 0])) >= _SHORT_TEXT_WORDS:
+        return []
+    advice = (
+        "Sentence embeddings often group such texts better: try --embeddings "
+        "sentence-transformers/all-MiniLM-L6-v2 (one download)."
+    )
+    return [Note(f"These texts are short: the middle one has {middle:.0f} known words.", advice, "detail")]

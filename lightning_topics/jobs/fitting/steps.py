@@ -1,0 +1,47 @@
+"""The one way from checked rows to a run: count the words, plan the analysis, fit, and assemble."""
+
+from typing import Any
+
+import pandas as pd
+
+from lightning_topics.errors import InputError
+from lightning_topics.estimator import TopicModel
+from lightning_topics.jobs.fitting.assembly import assembled
+from lightning_topics.jobs.fitting.counting import automatic_accelerator, count_texts
+from lightning_topics.jobs.fitting.fit_pool import fit_pool
+from lightning_topics.jobs.fitting.refits import FurtherFits
+from lightning_topics.jobs.fitting.topics import fit_topics
+from lightning_topics.jobs.progress import Say, tell
+from lightning_topics.jobs.reading.input import Input
+from lightning_topics.run.parts import Run
+from lightning_topics.run.plan import Plan, plan_analysis, set_aside
+from lightning_topics.run.settings import Settings
+from lightning_topics.text.words.vocabulary import Tokenize
+
+
+def fit_run(
+    given: Input, settings: Settings, say: Say, model: Any = None, tokenizer: Tokenize | None = None
+) -> tuple[Run, Plan, TopicModel]:
+    """The last two arguments are those of `explore`. The plan comes before training, since it may refuse."""
+    accelerator = settings.accelerator or automatic_accelerator(len(given.texts), given.embeddings)
+    # The user's own classes and functions may not reach another process.
+    portable = accelerator == "cpu" and model is None and tokenizer is None and not callable(given.embeddings)
+    with fit_pool(portable * (settings.refits + len(settings.compare_topics)), given.texts) as submit:
+        counted = count_texts(given, settings, accelerator, say, model, tokenizer)
+        plan = _plan(counted.documents, given, settings, counted.estimator.n_components)
+        further = FurtherFits(counted.estimator, counted.prepared, settings, submit)
+        say(f"Read {len(given.texts):,} rows. The vocabulary has {len(counted.words.vocabulary):,} words.")
+        tell(say, given.notes + plan.notes + counted.notes)
+        fit = fit_topics(given, settings, counted, further, say)
+    # Beside an encoder, a text with no known word counts only if it has turned out to fit a topic.
+    if not set_aside(fit.documents).equals(set_aside(counted.documents)):
+        plan = _plan(fit.documents, given, settings, counted.estimator.n_components)
+    return assembled(given, settings, fit, plan, say), plan, counted.estimator
+
+
+def _plan(documents: pd.DataFrame, given: Input, settings: Settings, num_topics: int) -> Plan:
+    asked = settings.bin_size, settings.within_periods
+    plan = plan_analysis(documents, given.covariates, given.columns, num_topics, *asked)
+    if given.columns.check and not plan.used[given.codes.index].any():
+        raise InputError(f"No row with a text has a code in {given.columns.check!r}. Name another column.")
+    return plan

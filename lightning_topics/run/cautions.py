@@ -1,0 +1,56 @@
+"""The notes on a run: what was left out, and what a reader should know about its topics."""
+
+import numpy as np
+
+from lightning_topics.notes import Note
+from lightning_topics.run.entries import entry_sizes
+from lightning_topics.run.memo import derived
+from lightning_topics.run.state import RunState
+from lightning_topics.run.tables.topics import topics
+
+_FEW_TEXTS = 10
+
+
+def notes(state: RunState) -> list[Note]:
+    return input_notes(state) + cautions(state)
+
+
+def input_notes(state: RunState) -> list[Note]:
+    """Those that were known before the topics were."""
+    return state.run.origin.notes + state.plan.notes
+
+
+@derived
+def cautions(state: RunState) -> list[Note]:
+    """Those that follow from the topics and the codes."""
+    return _on_topics(state) + entry_sizes(state).notes + (state.coded.notes if state.coded else [])
+
+
+def _on_topics(state: RunState) -> list[Note]:
+    """The page words these itself, with links to the topics."""
+    found, absent, names = [], state.contents.absent, state.naming.names
+    if state.unplaced:
+        fact = f"No topic fits {state.unplaced:,} of the {len(state.shares):,} documents."
+        found.append(Note(fact, "Their main_topic is blank, and their shares still count.", "detail"))
+    if absent:
+        listed = ", ".join(repr(names[topic]) for topic in absent)
+        fact = f"The texts do not seem to discuss these entries of the codebook: {listed}."
+        found.append(Note(fact, kind="warning"))
+    for code, led in topics(state).query("language != ''").groupby("language")["topic"]:
+        fact = (
+            f"Function words of the language {code!r} lead these topics, so they gather texts by language "
+            f"and not by subject: {', '.join(map(str, led))}."
+        )
+        codes = ",".join([*state.run.asked["language"], code])
+        found.append(Note(fact, f"To drop those words, run again with --language {codes}.", "warning"))
+    largest = state.passage_shares[state.counted_passages["placed"]].argmax(1)
+    sizes = zip(names, np.bincount(largest, minlength=len(names)), strict=True)
+    if thin := [
+        str(one) for one, size in sizes if size < _FEW_TEXTS and one not in absent + state.naming.hidden
+    ]:
+        fact = (
+            f"These topics rest on fewer than {_FEW_TEXTS} texts each, so their words and sizes may be "
+            f"chance: {', '.join(thin)}."
+        )
+        found.append(Note(fact, "Read their texts, or fit fewer topics.", "warning"))
+    return found

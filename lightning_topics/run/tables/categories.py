@@ -1,0 +1,46 @@
+"""The tables that follow from people's codes."""
+
+import pandas as pd
+
+from lightning_topics.analysis.categories.agreement import Agreement, compare_with_codes
+from lightning_topics.run.entries import entry_sizes
+from lightning_topics.run.memo import derived
+from lightning_topics.run.state import RunState
+
+
+def categories(state: RunState) -> pd.DataFrame:
+    """Each category's corrected `share` and its interval. A blank `group` or `period` is all of them."""
+    return state.coded.shares if state.coded else pd.DataFrame()
+
+
+def category_effects(state: RunState) -> pd.DataFrame:
+    return state.coded.effects if state.coded else pd.DataFrame()
+
+
+def coder(state: RunState) -> pd.DataFrame:
+    """Each category's `precision` and `recall`, and the `more_codes` that would halve its interval."""
+    return state.coded.summary if state.coded else pd.DataFrame()
+
+
+def disagreements(state: RunState) -> pd.DataFrame:
+    return state.coded.disagreements if state.coded else pd.DataFrame()
+
+
+def check(state: RunState) -> pd.DataFrame:
+    """For each of the people's codes: its topics, how many rows agree, and the error in its size."""
+    return found.codes if (found := agreement(state)) else pd.DataFrame()
+
+
+def confusions(state: RunState) -> pd.DataFrame:
+    """How many `documents` with a `code` were `tagged_as` another, the commonest first."""
+    return found.confusions if (found := agreement(state)) else pd.DataFrame()
+
+
+@derived
+def agreement(state: RunState) -> Agreement | None:
+    if state.codes.given.empty:
+        return None
+    codes = state.codes.given["code"]
+    codes = codes.set_axis(codes.index + 1)[state.plan.used[codes.index]]
+    names = state.naming.given | entry_sizes(state).categories
+    return compare_with_codes(codes, state.main_topic[codes.index], state.shares.loc[codes.index], names)
