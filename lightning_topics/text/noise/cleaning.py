@@ -103,10 +103,10 @@ class Cleaner(ThirdCleaner):
         text = self._without_quotes(text)
         if not (self._boilerplate and self._boilerplate.possible(text)):
             return text
-        return "".join(
-            one if one.isspace() or self._boilerplate.without(self.mended(one)) else " " * len(one)
-            for one in sentences_of(text)
-        )
+        return "".join(" " * len(one) if self._is_boilerplate(one) else one for one in sentences_of(text))
+
+    def _is_boilerplate(self, sentence: str) -> bool:
+        return bool(self._boilerplate.possible(sentence)) and not self._boilerplate.without(sentence)
 
     def quotes_mail(self, text: str) -> bool:
         return not self._quotes and bool(quoted_spans(text))

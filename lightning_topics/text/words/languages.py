@@ -39,25 +39,24 @@ class Voter:
 
 def languages_of(documents: Iterable[Sequence[str]]) -> list[str]:
     """English and the other languages of some texts, each given as its terms. The commonest is first."""
-    voter, english = Voter(known_languages()), _votes(("en",)).keys()
+    voter, foreign = Voter(known_languages()), _votes(tuple(known_languages())).keys() - _votes(("en",))
     documents = list(filter(None, documents))
-    votes = [voter.votes(terms) for terms in documents]
-    # Two words of its own, since "Rio de Janeiro" makes no text Portuguese.
-    own = (voter.votes(set(terms) - english) for terms in documents)
-    rest = [
-        {code: count for code, count in every.items() if count > every["en"] and others[code] >= 2}
-        for every, others in zip(votes, own, strict=True)
-    ]
+    rest = []  # for each text that is not English, the languages that it might be in, with their votes
+    for terms in documents:
+        # It takes two words, since "Rio de Janeiro" makes no text Portuguese.
+        if len(own := foreign.intersection(terms)) >= 2:
+            votes, sure = voter.votes(terms), voter.votes(own)
+            rest.append({code: votes[code] for code in sure if sure[code] >= 2 and votes[code] > votes["en"]})
     found = ["en"]
-    # Close languages share words, so the best one takes all the texts that it explains.
+    # Close languages share words, so the best one takes the texts that it explains nearly as well as any.
     while rest := list(filter(None, rest)):
         best = max(known_languages(), key=lambda code: sum(one.get(code, 0) for one in rest))
         if sum(best in one for one in rest) < max(_FEWEST_TEXTS, _LEAST_PART * len(documents)):
             break
         found.append(best)
-        rest = [one for one in rest if one.get(best, 0) < max(one.values()) - 1 or best not in one]
-        rest = [{code: count for code, count in one.items() if code != best} for one in rest]
-    winners = Counter(max(found, key=one.__getitem__) for one in votes if any(map(one.__getitem__, found)))
+        rest = [one for one in rest if best not in one or one.pop(best) + 1 < max(one.values(), default=0)]
+    voter = Voter(found)
+    winners = Counter(voter(terms) for terms in documents if found[1:] and voter.votes(terms))
     return sorted(found, key=lambda code: -winners[code])
 
 

@@ -27,6 +27,7 @@ from lightning_topics.text.words.tokenizer import Tokenizer, as_tokenizer
 from lightning_topics.text.words.vocabulary import WordFilter, tally, word_index
 
 _PHRASE_SAMPLE, _NOISE_SAMPLE, _NAME_SAMPLE = 15_000_000, 4_000_000, 2_000_000  # characters
+_OPENING = 600  # characters, which show a text's language
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv")
 _LONGEST_LISTED_PHRASE = 6
 
@@ -84,7 +85,7 @@ class WordLearner:
         if base.languages:
             plain = Terms(base.segmenter)
             sample = evenly_sampled([text for text in texts if tokens_in(text) is None])
-            documents = [plain(base.clean(text)) for text in sample]
+            documents = [plain(base.clean(text[:_OPENING])) for text in sample]
             found = languages_of(documents) if self._finds_languages else []
             learned = {"found": found if found[1:] else [], "nouns": korean_nouns(chain(*documents))}
             base = base._with(base.settings() | learned)

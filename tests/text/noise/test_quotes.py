@@ -27,6 +27,8 @@ HEADER = "From: Ann Ito\nSent: Monday, 3 March 2025 09:12\nTo: Desk\nSubject: RE
         "{}\n\nAm 03.03.25 um 09:12 schrieb Ann Ito:\n> Alte Rechnung.",
         "{}\n\nLe lun. 3 mars 2025 à 09:12, Ann Ito <ann@example.org> a écrit :\n> Facture.",
         "{}\n\nпн, 3 мар. 2025 г. в 09:12, Ann Ito <ann@example.org>:\n> Счёт.",
+        "{}\n\nFrom: Ann Ito\nDate: 3 March\nTo: Desk\nSubject: bill\n\nOld invoice.",
+        "{}\nAnn Ito wrote:\n> Old invoice.",
         "{}\n\n&gt; Old invoice.\n&gt; Older.",
     ],
 )
@@ -42,6 +44,7 @@ def test_only_the_writers_words_count(mail):
         HEADER,
         "> Only a quote.",
         "> The line that I answer\nI disagree.",
+        "Fine.\n> A quote whose > line breaks were lost, and then my answer",
         "Years of use:\n> 5 years",
         "My trip\nFrom: London\nTo: Paris\nThe train was late.",
         "Bad. On 3 May 2020 the judge wrote: the appeal fails.",
