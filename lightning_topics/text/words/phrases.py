@@ -36,6 +36,7 @@ _LINKS = {
 }
 # Those that may end an English phrase, and the NPMI that each needs: "in" is more often a preposition.
 _PARTICLES = {"up": _LEAST_NPMI, "down": _LEAST_NPMI, "out": _LEAST_NPMI, "off": _LEAST_NPMI, "in": 0.6}
+JOINING_WORDS = frozenset((*_PARTICLES, *" ".join(_LINKS.values()).replace(",", " ").split()))
 
 
 class PhraseBook:
