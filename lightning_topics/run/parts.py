@@ -43,7 +43,9 @@ class Columns:
     check: str | None = None
     guess: str | None = None
     vectors: str | None = None
-    found_cluster: bool = False  # the user named none, so a row without an author counts as one of its own
+    found_cluster: bool = False  # it holds people, and a row that names no one counts as a person
+    # For each column that is compared, the order that it declares, if any. Before format 4 none had an order.
+    orders: dict[str, list[str]] = field(default_factory=dict)
     references: dict[str, str] = field(default_factory=dict)  # covariate → the level it is compared with
 
 

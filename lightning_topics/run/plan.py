@@ -13,6 +13,7 @@ from lightning_topics.notes import Note
 from lightning_topics.run.parts import Columns, Run
 from lightning_topics.storage.old_intervals import OLD_INTERVALS
 from lightning_topics.tables.columns import listing
+from lightning_topics.tables.order import as_ordered
 from lightning_topics.tables.time_bins import TimeBins, bin_dates
 
 MAX_TREND_CELLS = 200_000
@@ -21,7 +22,10 @@ _TIED_TO_TIME = 0.25
 
 @dataclass
 class Plan:
-    """`used` tells which documents count. Every other field is about those alone."""
+    """`used` tells which documents count. Every other field is about those alone.
+
+    Groups that have an order, as a scale has, are an ordered Categorical.
+    """
 
     used: np.ndarray
     groups: pd.Series | None
@@ -67,7 +71,7 @@ def plan_analysis(
         notes.append(Note(fact, "They stay in documents.csv, with known_words 0."))
     groups = bins = clusters = periods = None
     if columns.group:
-        groups, said = pooled(documents["group"], columns.group)
+        groups, said = pooled(_in_own_order(documents["group"], columns, columns.group), columns.group)
         notes += said
         if groups is not None and groups.isna().any():
             lost = f"{groups.isna().sum():,} of the documents"
@@ -91,10 +95,17 @@ def plan_analysis(
     if weights is not None:
         notes.append(Note(_weighting(weights, columns.weight), kind="detail"))
     within = periods if within_periods else None
-    design = plan_effects(covariates[used], clusters, columns.references, within, weights)
+    covariates = covariates[used]
+    ordered = {name: _in_own_order(covariates[name], columns, name) for name in covariates}
+    design = plan_effects(covariates.assign(**ordered), clusters, columns.references, within, weights)
     if periods is not None and design.terms and not within_periods:
         notes += _time_warnings(design, periods)
     return Plan(used, groups, bins, clusters, weights, design, list(dict.fromkeys(notes + design.notes)))
+
+
+def _in_own_order(column: pd.Series, columns: Columns, name: str) -> pd.Series:
+    labels = name in columns.orders and not pd.api.types.is_float_dtype(column)
+    return as_ordered(column, columns.orders[name]) if labels else column
 
 
 def _weighting(weights: np.ndarray, name: str | None) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 from lightning_topics.errors import InputError
 from lightning_topics.tables.categories import as_categories, label_key, tidy_cells
 from lightning_topics.tables.columns import name_key
+from lightning_topics.tables.numbers import holds_numbers
 from lightning_topics.tables.order import ordered
 
 MAX_ANSWERS = 50
@@ -22,10 +23,12 @@ def separator_of(column: pd.Series) -> str | None:
 
     Answers mix freely, so each also stands alone or in another place. The parts of "Salem, Oregon" do not.
     """
+    if column.dtype.kind != "O":
+        return None
     cells = _cells(column)
-    if column.dtype == object and column.map(_is_list).any():
-        return "\n"
     counts = cells[cells != ""].value_counts()
+    if len(counts) and any(map(_is_list, column.tolist())):
+        return "\n"
     for separator in _SEPARATORS:
         if not any(separator in cell for cell in counts.index):
             continue
@@ -36,8 +39,7 @@ def separator_of(column: pd.Series) -> str | None:
         free = sum(
             counts[cell] for cell, own in several.items() if all(p in alone or places[p] > 1 for p in own)
         )
-        decimals = all(re.fullmatch(r"-?\d+,\d+", cell) for cell in several)
-        if 2 * free > counts[list(several)].sum() and not decimals:
+        if 2 * free > counts[list(several)].sum() and not holds_numbers(column):
             return separator
     return None
 

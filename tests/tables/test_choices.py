@@ -28,12 +28,17 @@ def test_each_answer_counts_once_a_row(join):
         ["Salem, Oregon", "Portland, Oregon", "Portland, Maine", "Maine", "Bend, Oregon"],
         ["Yes", "Yes, often", "No", "No, never"],
         ["Ash, Ann", "Birch, Bo", "Ash, Bo"],
+        ["1", "250", "1,250", "1,250,250", "250,001"],
         ["1", "1,5", "2", "2,5", "5"],
         ["Law, crime and family", "Health", None],
     ],
 )
 def test_a_label_may_hold_a_comma(cells):
     assert separator_of(pd.Series(cells)) is None
+
+
+def test_numbered_answers():
+    assert separator_of(pd.Series(["1", "2", "1,2,4", "2,4", "4", "1,2,3,4"])) == ","
 
 
 def test_one_answer_can_be_asked_for_as_a_column(tmp_path):

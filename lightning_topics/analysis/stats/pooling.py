@@ -14,7 +14,7 @@ OTHER = "(all others)"
 
 def pooled(labels: pd.Series, name: str, keep: str | None = None) -> tuple[pd.Series | None, list[Note]]:
     """The labels with at most MAX_LEVELS levels, or None where they compare nothing; and notes."""
-    sizes = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    sizes = labels.astype(object).value_counts().sort_index().sort_values(ascending=False, kind="stable")
     if len(sizes) < 2:
         held = f"only one value, {listing(sizes.index)}" if len(sizes) else "no value"
         return None, [Note(f"{name!r} is left out: it has {held}, so there is nothing to compare.")]
@@ -28,11 +28,19 @@ def pooled(labels: pd.Series, name: str, keep: str | None = None) -> tuple[pd.Se
         f"{name!r} has {len(sizes):,} values. The {MAX_LEVELS - 1} most frequent are shown, and the other "
         f"{(~kept).sum():,} documents are pooled as {OTHER!r}."
     )
+    if has_order(labels):
+        labels = labels.cat.set_categories(labels.cat.categories.append(pd.Index([OTHER])).unique())
     return labels.where(kept, OTHER), [Note(fact)]
 
 
+def has_order(labels: pd.Series | None) -> bool:
+    return labels is not None and isinstance(labels.dtype, pd.CategoricalDtype) and bool(labels.dtype.ordered)
+
+
 def in_order(labels: pd.Series) -> list[str]:
-    """The distinct labels: numbers by size, words alphabetically, and the pooled level last."""
+    """The distinct labels in their own order; or else numbers by size, words from A to Z, the pool last."""
+    if has_order(labels):
+        return labels.cat.remove_unused_categories().cat.categories.tolist()
 
     def key(label: str) -> tuple[bool, float, str]:
         return (

@@ -12,18 +12,21 @@ import pandas as pd
 from lightning_topics.analysis.categories.codes import code_table
 from lightning_topics.analysis.stats.pooling import in_order
 from lightning_topics.errors import InputError
-from lightning_topics.jobs.reading.authors import author_column, named_authors
+from lightning_topics.jobs.reading.authors import author_column, holds_people, shared_labels, with_own_facts
 from lightning_topics.jobs.reading.codebook_file import read_codebook
+from lightning_topics.jobs.reading.copies import originals, with_all_codes
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Columns
 from lightning_topics.run.settings import Settings
 from lightning_topics.tables.categories import as_categories, as_codes, label_key
+from lightning_topics.tables.choices import answers_in, choice_columns, separator_of
 from lightning_topics.tables.columns import find_column, listing, name_key, refuse_repeats
 from lightning_topics.tables.covariates import read_covariate
 from lightning_topics.tables.folders import Paths
 from lightning_topics.tables.missing import without_missing
 from lightning_topics.tables.numbers import check_decimal, read_numbers
 from lightning_topics.tables.options import FILE_OPTIONS
+from lightning_topics.tables.order import declared_order
 from lightning_topics.tables.readers import is_path, read_texts, texts_of
 from lightning_topics.tables.time_bins import read_times
 from lightning_topics.text.noise.non_answers import non_answers
@@ -82,18 +85,21 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_ou
         )
 
     texts = clean_texts(table, columns.text)
-    documents, learned = _repeats(texts, settings, notes)
+    if columns.group:
+        _refuse_overlap(table[columns.group])
+    firsts = originals(table, texts, columns, notes)
+    copies = firsts != np.arange(len(table))
+    documents, learned = _repeats(texts, copies, settings, notes)
+    asked = _choices(table, settings, notes)
+    if added := {name: cells for name, cells in asked.items() if name not in table}:
+        own, table = own.assign(**added), table.assign(**added)
+    _find_people(table[~copies], columns, settings, list(asked), notes)
+    compared = [*asked, *filter(None, [columns.group])]
+    columns.orders = {name: declared_order(table[name]) for name in compared}
+    table = with_own_facts(table, columns.cluster, compared)
     documents = documents.join(by_role(table, columns, settings, notes))
-    codes = given_codes(documents)
-    covariates = _covariates(table, documents, columns, settings, notes)
-    taken = [*columns.text, *found.values(), *covariates.columns]
-    if settings.cluster_column is None and (author := author_column(table, documents.get("group"), taken)):
-        columns.cluster, columns.found_cluster = author, True
-        documents["cluster"] = _clusters(table[author], columns)
-        fact = (
-            f"Effects and intervals are clustered by {author!r}, since one author's rows are not independent."
-        )
-        notes.append(Note(fact, "--cluster_column names another column, or none."))
+    codes = with_all_codes(given_codes(documents), firsts)
+    covariates = _covariates(table, list(asked) or compared, documents, columns, settings, notes)
 
     embeddings = own_vectors(table, settings.embeddings or embeddings)
     if isinstance(embeddings, np.ndarray):
@@ -108,13 +114,55 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_ou
     )
 
 
+def _refuse_overlap(column: pd.Series) -> None:
+    if separator := separator_of(column):
+        sizes = answers_in(column, separator).value_counts()
+        name, most = column.name, listing(f"{answer} ({size:,})" for answer, size in sizes.head(5).items())
+        raise InputError(
+            f"A row of {name!r} can hold several answers, such as {most}. These overlap, and groups must "
+            f"not. Give {name!r} in `covariates`, which compares those who chose each answer with the "
+            f"others; or give one answer as group_column, as in {f'{name}: {sizes.index[0]}'!r}."
+        )
+
+
+def _choices(table: pd.DataFrame, settings: Settings, notes: list[Note]) -> dict[str, pd.Series]:
+    """The covariates by name. One with several answers a row becomes a yes or no for each."""
+    found: dict[str, pd.Series] = {}
+    for name in (find_column(table.columns, name) for name in settings.covariates):
+        if separator := separator_of(table[name]):
+            found |= choice_columns(table[name], separator)
+            notes.append(Note(f"A row of {name!r} can hold several answers, so each is compared on its own."))
+        else:
+            found[name] = table[name]
+    return found
+
+
+def _find_people(
+    table: pd.DataFrame, columns: Columns, settings: Settings, covariates: list[str], notes: list[Note]
+) -> None:
+    """Fills in the cluster of `columns`. `table` has the rows that count."""
+    groups = as_categories(table[columns.group])[0] if columns.group else None
+    taken = [*columns.text, *(getattr(columns, role) for role in ROLES), *covariates]
+    if settings.cluster_column is None and (author := author_column(table, groups, taken)):
+        columns.cluster, columns.found_cluster = author, True
+        fact = (
+            f"Effects and intervals are clustered by {author!r}, since one author's rows are not independent."
+        )
+        notes.append(Note(fact, "--cluster_column names another column, or none."))
+    if columns.cluster and (columns.found_cluster or holds_people(table[columns.cluster])):
+        labels = as_categories(table[columns.cluster])[0]
+        if nobody := shared_labels(labels, groups):
+            columns.found_cluster, count = True, labels.isin(nobody).sum()
+            fact = f"Rows whose {columns.cluster!r} stands for many people count as a person each: {count:,}."
+            notes.append(Note(fact, f"They have {listing(nobody[:3])}."))
+
+
 def source_name(source: Any) -> str:
     return Path(source).expanduser().resolve().name if is_path(source) else ""
 
 
 def without_folders(notes: list[Note], source: Any) -> list[Note]:
     """Each note once, and without the path to the source, since notes are shown on the page."""
-    notes = [note if isinstance(note, Note) else Note(note) for note in notes]
     if is_path(source) and (path := Path(source).expanduser()).parent != Path():
         notes = [note.with_fact(note.fact.replace(str(path), source_name(source))) for note in notes]
     return list(dict.fromkeys(notes))
@@ -143,15 +191,12 @@ def by_role(table: pd.DataFrame, columns: Columns, settings: Settings, notes: li
     if columns.time:
         found["date"] = read_times(cells(columns.time), settings.date_format)
     if columns.cluster:
-        found["cluster"] = _clusters(cells(columns.cluster), columns)
+        labels = as_categories(cells(columns.cluster))[0]  # its notes would name people
+        nobody = shared_labels(labels, found.get("group")) if columns.found_cluster else []
+        found["cluster"] = labels.mask(labels.isin(nobody))
     if columns.weight:
         found["weight"] = _weights(cells(columns.weight), settings.decimal)
     return found
-
-
-def _clusters(column: pd.Series, columns: Columns) -> pd.Series:
-    labels = as_categories(column)[0]  # its notes would name people
-    return named_authors(labels) if columns.found_cluster else labels
 
 
 def _weights(column: pd.Series, decimal: str | None) -> pd.Series:
@@ -200,7 +245,9 @@ def is_column(table: pd.DataFrame, name: Any) -> bool:
     return isinstance(name, str) and name_key(name) in map(name_key, table.columns)
 
 
-def _repeats(texts: list[str], settings: Settings, notes: list[Note]) -> tuple[pd.DataFrame, np.ndarray]:
+def _repeats(
+    texts: list[str], copies: np.ndarray, settings: Settings, notes: list[Note]
+) -> tuple[pd.DataFrame, np.ndarray]:
     """Which rows are set aside as a `duplicate` or a `placeholder`, and which the topics are learned from."""
     keys = pd.Series(short_keys(texts), dtype=object)
     distinct = keys[keys != ""].nunique()
@@ -221,7 +268,7 @@ def _repeats(texts: list[str], settings: Settings, notes: list[Note]) -> tuple[p
             )
             notes.append(Note(fact, "keep_placeholders keeps them."))
     stand_ins = stand_ins | silent
-    repeats = keys.duplicated() & (keys != "") & ~stand_ins
+    repeats = keys.duplicated() & (keys != "") & ~stand_ins & ~copies
     if repeats.any():
         counted = f"{repeats.sum():,} of the {len(texts):,} rows"
         kept_in = "Topics are learned from the distinct texts, and every row counts in the figures."
@@ -232,7 +279,9 @@ def _repeats(texts: list[str], settings: Settings, notes: list[Note]) -> tuple[p
                 f"{counted} repeat an earlier text. {kept_in}", "drop_duplicates counts each text once."
             )
         )
-    documents = pd.DataFrame({"duplicate": repeats & settings.drop_duplicates, "placeholder": stand_ins})
+    documents = pd.DataFrame(
+        {"duplicate": (repeats & settings.drop_duplicates) | copies, "placeholder": stand_ins}
+    )
     documents["no_answer"] = silent
     kept = ~documents.any(axis=1).to_numpy()
     stop_words = {word for code in settings.language or () for word in stop_words_of(code)}
@@ -248,11 +297,14 @@ def _commonest(texts: list[str], chosen: np.ndarray) -> str:
 
 
 def _covariates(
-    table: pd.DataFrame, documents: pd.DataFrame, columns: Columns, settings: Settings, notes: list[Note]
+    table: pd.DataFrame,
+    names: list[str],
+    documents: pd.DataFrame,
+    columns: Columns,
+    settings: Settings,
+    notes: list[Note],
 ) -> pd.DataFrame:
     """Also fills in `columns.references`."""
-    names = [find_column(table.columns, name) for name in settings.covariates]
-    names = names or list(filter(None, [columns.group]))
     asked = {name_key(name): level for name, level in (pair.split("=", 1) for pair in settings.reference)}
     if unknown := asked.keys() - set(map(name_key, names)):
         raise InputError(f"`reference` names {listing(sorted(unknown))}, which is not among the covariates.")

@@ -139,7 +139,7 @@ def test_a_clean_table_has_no_notes():
         (TABLE, {"check_column": "text"}, "cannot also be a text_column"),
         (TABLE, {"codebook": {name: [name] for name in SUBJECTS}, "num_topics": 3}, "4 entries.* 3 topics"),
         (TABLE.assign(year="01/02/2020"), {}, "date_format"),
-        (TABLE.assign(party=pd.Series([["a"]] * len(TABLE))), {}, "one value a row"),
+        (TABLE.assign(party=pd.Series([["a"]] * len(TABLE))), {}, "several answers"),
     ],
 )
 def test_bad_input_is_refused_before_training(table, settings, cause, tmp_path, no_training):

@@ -1,0 +1,54 @@
+"""Rows that are one text: since they repeat with their ids, or since each holds one of its codes."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.categories.codes import SEPARATOR
+from lightning_topics.notes import Note
+from lightning_topics.run.parts import Columns
+from lightning_topics.tables.ids import first_copies, id_cells, row_id_column
+
+_FEWEST_WORDS = 5  # in a text that two people would not both write
+
+
+def originals(table: pd.DataFrame, texts: Sequence[str], columns: Columns, notes: list[Note]) -> np.ndarray:
+    """(rows,) the first row of each one's text, which is the row itself unless it is a copy.
+
+    Someone who gives one answer in two waves gives two, so the time and the group must agree as well.
+    """
+    rows = np.arange(len(table))
+    roles = [name for name in (columns.group, columns.time) if name]
+    if len(set(texts)) == len(texts):
+        return rows
+    if id_column := row_id_column(table, texts, columns.text):
+        firsts, same = first_copies(table, texts, id_column, roles), f"text and {id_column!r}"
+    elif columns.check:
+        firsts, same = _by_tag(table, texts, columns.check), f"cells but for {columns.check!r}"
+    else:
+        return rows
+    if count := (firsts != rows).sum():
+        fact = f"Set aside as having the same {same} as an earlier row: {count:,} of the {len(rows):,} rows."
+        notes.append(Note(fact + " Their codes count for that row." * bool(columns.check)))
+    return firsts
+
+
+def with_all_codes(codes: pd.Series, firsts: np.ndarray) -> pd.Series:
+    """`codes` are the filled cells by position. Those of the copies go to the original."""
+    owners = firsts[codes.index.to_numpy(int)]
+    if (owners == codes.index).all():
+        return codes
+    return codes.groupby(owners).agg(lambda own: SEPARATOR.join(dict.fromkeys(own))).astype(object)
+
+
+def _by_tag(table: pd.DataFrame, texts: Sequence[str], check: str) -> np.ndarray:
+    """With no id, a copy follows its original at once, and differs from it in the code alone."""
+    copy = np.zeros(len(table), bool)
+    copy[1:] = [a == b and len(a.split()) >= _FEWEST_WORDS for a, b in pairwise(texts)]
+    for name in table:
+        places = np.flatnonzero(copy)
+        own, above = (id_cells(table[name].iloc[at]).fillna("").to_numpy() for at in (places, places - 1))
+        copy[places] = (own != above) if name == check else (own == above)
+    return np.maximum.accumulate(np.where(copy, 0, np.arange(len(table))))
