@@ -81,17 +81,20 @@ class ContrastiveClusters(TopicModule):
         check_terms(self.terms)
         if any(isinstance(term, BAT) for term in self.terms):
             raise InputError("BAT teaches a decoder, which ContrastiveClusters lacks. Use ContrastiveNTM.")
-        if not self.terms:
-            scaled = {"contrastive_weight": contrastive_weight not in (0, 1)}
-            refuse_idle(scaled, "without `terms`, since Adam undoes the scale of the whole loss")
         if not contrastive_weight:
             idle = {"sampler": self.sampler != HalfSampler(), "contrast": contrast is not None}
-            if not self.terms:
-                idle["learning_rate"] = learning_rate != _LEARNING_RATE
-                idle["adam_beta1"] = adam_beta1 != _ADAM_BETA1
-                idle["decay_learning_rate"] = not decay_learning_rate
             refuse_idle(idle, "with contrastive_weight=0")
         self.beta, self.reads_beta = 1.0, self.contrast.reads_beta
+
+    def check_fit(self, schema: Preprocessing) -> None:
+        super().check_fit(schema)
+        if self.terms:  # the constructor cannot tell, since a checkpoint is loaded without the user's terms
+            return
+        weight = self.hparams["contrastive_weight"]
+        refuse_idle({"contrastive_weight": weight not in (0, 1)}, "without `terms`: Adam undoes its scale")
+        usual = {"learning_rate": _LEARNING_RATE, "adam_beta1": _ADAM_BETA1, "decay_learning_rate": True}
+        idle = {name: not weight and self.hparams[name] != value for name, value in usual.items()}
+        refuse_idle(idle, "with contrastive_weight=0")
 
     def training_step(self, batch: Documents, batch_idx: int) -> dict[str, Any]:
         return step_output(self.loss_terms(batch, self.step_generator()))

@@ -157,15 +157,12 @@ class StoredTopics(FittedTopics):
             self.hparams[name] = as_builtin(value)
 
     def _take_optimiser_settings(self, stored: dict[str, Any]) -> None:
-        defaults = {
-            name: parameter.default
-            for kind in reversed(type(self).mro())
-            for name, parameter in inspect.signature(
-                vars(kind).get("__init__", lambda: None)
-            ).parameters.items()
-        }
+        signatures = [
+            inspect.signature(kind).parameters for kind in type(self).mro() if issubclass(kind, StoredTopics)
+        ]
         for name in (name for name in _IN_THE_OPTIMISER if name in stored and name in self.hparams):
-            if self.hparams[name] not in (stored[name], defaults.get(name)):
+            default = next((own[name].default for own in signatures if name in own), None)
+            if self.hparams[name] not in (stored[name], default):
                 raise InputError(
                     f"{name}={self.hparams[name]} has no effect, since a resumed run keeps the checkpoint's "
                     f"{stored[name]}. To change it, pass it to load_from_checkpoint and fit that model."

@@ -1,15 +1,15 @@
-# The paper's term on the paper's network.
+# The paper's network. Its start has about the NPMI of a trained model, so runs are ranked by held-out loss.
 # From the repository's root: wandb sweep recipes/sweeps/contrastive_ntm.yaml, then wandb agent SWEEP_ID
 program: lightning-topics
 method: grid
 metric:
-  name: val/npmi_strict
-  goal: maximize
+  name: val/loss  # reconstruction and KL, without the contrastive term
+  goal: minimize
 parameters:
+  model.learning_rate:
+    values: [0.0005, 0.01]
   model.contrastive_weight:
-    values: [1.0, 10.0]
-  model.sampler.k:
-    values: [5, 15]
+    values: [1.0, 100.0]  # the term is worth about one nat, beside hundreds
 command:
   - ${env}
   - ${program}
@@ -17,5 +17,4 @@ command:
   - --config=recipes/state_of_the_union.yaml
   - --trainer.logger=WandbLogger
   - --model=ContrastiveNTM
-  - --model.sampler=WordSampler
   - ${args}

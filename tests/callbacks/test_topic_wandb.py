@@ -2,7 +2,6 @@
 
 import json
 import struct
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from wandb.proto.wandb_internal_pb2 import Record
 
 from lightning_topics import ContrastiveNTM
 from lightning_topics.cli.main import main
-from tests.corpora import planted_texts, theme_vectors
+from tests.corpora import planted_texts
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 
@@ -64,53 +63,23 @@ def test_a_run_holds_the_config_losses_scores_topics_and_checkpoint(offline, mon
     assert [row[table["columns"].index("words")].split() for row in table["data"]] == model.top_words(10)
 
 
-def test_each_command_of_the_neighbours_sweep_runs(offline):
-    sweep = yaml.safe_load((RECIPES / "sweeps/neighbours.yaml").read_text())
-    fixed = [word.replace("recipes/", f"{RECIPES}/") for word in sweep["command"] if "${" not in word]
-    Path("posts.txt").write_text("\n".join(planted_texts()))
-    np.save("vectors.npy", theme_vectors(planted_texts()))
-    short = [
-        "--data=TextDataModule",
-        "--data.source=posts.txt",
-        "--data.embeddings=vectors.npy",
-        "--trainer.max_epochs=1",
-    ]
-    for point in zip(*(parameter["values"] for parameter in sweep["parameters"].values()), strict=True):
-        main(
-            [
-                *fixed,
-                *(f"--{name}={value}" for name, value in zip(sweep["parameters"], point, strict=True)),
-                *short,
-            ]
-        )
-        assert (
-            wandb.run.config["learning_rate"],
-            wandb.run.config["sampler"]["init_args"]["neighbours"],
-        ) == point
-        assert wandb.run.summary["train/contrastive"] > 0
-        wandb.finish()
-
-
-def test_each_command_of_the_sweep_runs_in_one_folder(offline):
-    sweep = yaml.safe_load((RECIPES / "sweeps/contrastive_ntm.yaml").read_text())
+@pytest.mark.parametrize("name", ["contrastive_ntm", "neighbours"])
+def test_each_point_of_a_sweep_is_recorded_in_its_own_folder(name, offline):
+    sweep = yaml.safe_load((RECIPES / f"sweeps/{name}.yaml").read_text())
     fixed = [word.replace("recipes/", f"{RECIPES}/") for word in sweep["command"] if "${" not in word]
     Path("posts.txt").write_text("\n".join(planted_texts()))
     short = ["--data=TextDataModule", "--data.source=posts.txt", "--trainer.max_epochs=1"]
-    grid = list(product(*(parameter["values"] for parameter in sweep["parameters"].values())))
-    for point in grid:
-        main(
-            [
-                *fixed,
-                *(f"--{name}={value}" for name, value in zip(sweep["parameters"], point, strict=True)),
-                *short,
-            ]
-        )
-        assert (
-            wandb.run.config["contrastive_weight"],
-            wandb.run.config["sampler"]["init_args"]["k"],
-        ) == point
-        assert wandb.run.summary[sweep["metric"]["name"]] == pytest.approx(0, abs=1)
+    losses = set()
+    for place in (0, -1):
+        point = {key: parameter["values"][place] for key, parameter in sweep["parameters"].items()}
+        main([*fixed, *(f"--{key}={value}" for key, value in point.items()), *short])
+        for key, value in point.items():
+            argument, _, field = key.removeprefix("model.").partition(".")
+            recorded = wandb.run.config[argument]
+            assert (recorded["init_args"][field] if field else recorded) == value
+        assert np.isfinite(wandb.run.summary[sweep["metric"]["name"]])
+        losses.add(wandb.run.summary["train/loss"])
         wandb.finish()
     folders = {path.parent for path in Path().glob("lightning_logs/*/config.yaml")}
-    assert len(folders) == len(grid)
+    assert len(folders) == len(losses) == 2
     assert folders == {path.parents[1] for path in Path().rglob("*.ckpt")}

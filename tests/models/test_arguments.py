@@ -153,6 +153,12 @@ def test_what_can_have_no_effect_is_refused(kind, arguments, message):
         fitted(kind, **arguments)
 
 
+def test_a_model_that_had_terms_of_its_own_loads_without_them(tmp_path):
+    model, path = lt.ContrastiveClusters(4, contrastive_weight=2, terms=[Entropy()]), tmp_path / "model.ckpt"
+    fit_quietly(model, data(), max_steps=1).save_checkpoint(path)
+    assert lt.ContrastiveClusters.load_from_checkpoint(path).transform(TABLE).equal(model.transform(TABLE))
+
+
 def test_the_estimator_names_the_model_that_takes_an_argument():
     with pytest.raises(lt.InputError, match=r"no argument `dropout`.*model=ContrastiveNTM"):
         lt.TopicModel(4, model_args={"dropout": 0.1}).fit(TABLE["text"])
