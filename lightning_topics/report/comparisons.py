@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from lightning_topics.analysis.stats.effects import Effect
+from lightning_topics.analysis.stats.pooling import has_order, in_order
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.packing import all_rounded, rounded
-from lightning_topics.run.contrasts import all_contrasts
+from lightning_topics.run.contrasts import all_contrasts, designs_of
 from lightning_topics.run.tables.declared import Tables
 
 
@@ -54,10 +55,10 @@ def _view(
         return comparable, term.reference == reference, not effect.no_interval, size
 
     usual = max(effects, key=merit).term
+    labels = next(own.levels[first.covariate] for own in designs_of(tables) if first.covariate in own.levels)
+    order: list[Any] = in_order(labels) if has_order(labels) else sorted(sizes, key=lambda name: -sizes[name])
     return {
-        "levels": [
-            {"name": name, "documents": size} for name, size in sorted(sizes.items(), key=lambda one: -one[1])
-        ],
+        "levels": [{"name": name, "documents": sizes[name]} for name in order],
         "usual": [usual.level, usual.reference],
     } | contrasts(1)
 

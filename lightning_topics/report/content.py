@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from lightning_topics.analysis.stats.pooling import has_order
 from lightning_topics.report.category_views import category_views, disagreement_views
 from lightning_topics.report.comparisons import covariate_views
 from lightning_topics.report.facets import Facet
@@ -19,7 +20,7 @@ from lightning_topics.run.tables.declared import Tables
 
 
 def page_content(tables: Tables, facets: list[Facet]) -> View:
-    """Topics, families and groups come the largest first. Hidden topics are left out."""
+    """Topics, families and groups with no order come the largest first. Hidden topics are left out."""
     run, plan, edits = tables.run, tables.plan, asdict(tables.edits)
     groups = _groups(tables)
     order = [group["name"] for group in groups]
@@ -46,6 +47,7 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         "entries": run.codebook.names,
         "families": family_views(tables, topics),
         "groups": groups,
+        "groups_in_order": has_order(plan.groups),
         "periods": plan.bins.labels if plan.bins else [],
         "periods_in_words": _in_words(tables),
         "series": _series(tables, trends, order),
@@ -74,7 +76,9 @@ def _update(tables: Tables) -> View | None:
 def _groups(tables: Tables) -> list[View]:
     if tables.groups.empty:
         return []
-    table = tables.groups.drop_duplicates("group").sort_values("documents", ascending=False, kind="stable")
+    table = tables.groups.drop_duplicates("group")
+    if not has_order(tables.plan.groups):
+        table = table.sort_values("documents", ascending=False, kind="stable")
     return [
         {"name": row.group, "clustered": row.clustered} | _base(tables, row.documents, row.effective)
         for row in table.itertuples()

@@ -68,7 +68,8 @@ const tableOf = (facet, rows) => () =>
   }));
 
 function groupsFigure(facet, context) {
-  const rows = tally(facet, context).sort((a, b) => b.rate - a.rate);
+  const rows = tally(facet, context);
+  if (!data.groups_in_order) rows.sort((a, b) => b.rate - a.rate);
   const holding = rows.filter((row) => row.matches);
   if (!holding.length) return null;
   const drawn = holding.map(({ level, matches, all, rate, href, hint }) => ({

@@ -9,9 +9,8 @@ import { base, percent } from "./wording.js";
 // `bands` has `share`, `low` and `high` in the order of the groups. `href(group)` leads to the texts, and
 // `columns` begin each row of the saved table.
 export function byGroup({ share, low, high }, axis, href, columns) {
-  const means = data.groups
-    .map((group, i) => ({ ...group, share: share[i], low: low[i], high: high[i] }))
-    .sort((a, b) => b.share - a.share);
+  const means = data.groups.map((group, i) => ({ ...group, share: share[i], low: low[i], high: high[i] }));
+  if (!data.groups_in_order) means.sort((a, b) => b.share - a.share);
   const rows = means.map((mean) => ({
     ...mean,
     label: mean.name,

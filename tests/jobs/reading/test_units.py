@@ -7,6 +7,7 @@ import pytest
 from lightning_topics import explore, update
 from lightning_topics.errors import InputError
 from lightning_topics.jobs.reading.input import read_input
+from lightning_topics.report.content import page_content
 from lightning_topics.run.settings import Settings
 from tests.analysis.posts import posts
 
@@ -105,6 +106,9 @@ def test_labels_keep_their_order_in_a_saved_and_updated_run(tmp_path):
     found = update(tmp_path / "run", table[~old].astype({"size": str}), progress=False)
     for own in found.groups, found.trends, found.categories:
         assert own.group.dropna().unique().tolist() == sizes
+    page = page_content(found.tables, [])
+    assert [group["name"] for group in page["groups"]] == sizes and page["groups_in_order"]
+    assert [level["name"] for level in page["covariates"][1]["levels"]] == scale
     assert found.effects.term.unique().tolist()[:6] == [
         *(f"size[{level}]" for level in sizes[1:]),
         *(f"view[{level}]" for level in scale[1:]),
