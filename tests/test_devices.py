@@ -151,6 +151,15 @@ def test_a_variant_trains(name, machine, trainer):
     check(machine)
 
 
+def test_a_term_of_ones_own_trains_the_bag_encoder(machine, trainer):
+    class Spread(lt.LossTerm):
+        def __call__(self, step):
+            return step.proportions.square().sum(1) + (step.vectors @ step.word_vectors.T).mean(1)
+
+    trainer(limit_val_batches=0).fit(lt.ContrastiveClusters(4, terms=[Spread()]), planted_data())
+    check(machine)
+
+
 @pytest.mark.parametrize(
     "codebook", [None, {"Fruit": ["apple", "pear"], "Music": ["a sentence on all kinds of music"]}]
 )

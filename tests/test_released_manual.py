@@ -57,7 +57,7 @@ PROMISED = {
     },
     "manual-9820385/report.md": {
         **{f"results/{name}": "" for name in ("report.html", "report.xlsx", "model.ckpt", "run.zip")},
-        **{f"results/{name}": "" for name in ("edits.yaml", "config.yaml", "together.csv", "dropped.csv")},
+        **{f"results/{name}": "" for name in ("edits.yaml", "config.yaml", "together.csv")},
         "results/passages.csv": "row start end topic_0 topic_1",
         "results/topics.csv": f"{SHARES} words leads family npmi",
         "results/groups.csv": f"{SHARES} group",
