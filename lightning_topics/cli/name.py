@@ -9,7 +9,8 @@ def name_command(args: list[str]) -> None:
         "lightning-topics name",
         description="Ask a language model for a name and a sentence for each topic and family. It is sent "
         "each topic's words and excerpts of a few texts. A name that a person gave stays.",
-        epilog="The server's key, if it wants one, is read from the environment variable OPENAI_API_KEY.",
+        epilog="OpenAI's key is read from the environment variable OPENAI_API_KEY, and any other server's "
+        "from LIGHTNING_TOPICS_API_KEY.",
         allow_abbrev=False,
     )
     parser.add_argument("run", metavar="RUN", help="a folder that `explore` wrote")

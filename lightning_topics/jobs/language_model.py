@@ -4,7 +4,9 @@ import hashlib
 import json
 import os
 import re
+import time
 from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,10 +14,12 @@ from urllib.parse import urlsplit
 from lightning_topics.errors import InputError
 from lightning_topics.run.edits import Suggestion
 
-KEY = "OPENAI_API_KEY"
+OPENAI_KEY, OTHER_KEY = "OPENAI_API_KEY", "LIGHTNING_TOPICS_API_KEY"
 
 _NAME_CHARACTERS, _SENTENCE_CHARACTERS = 80, 300
-_RETRIES, _SECONDS = 3, 120
+_SECONDS = 600  # a local model without a GPU is slow
+_BUSY = (429, 500, 502, 503)  # after these a request is sent again, since no work was done on it
+_PAUSES = (1, 4, 16)  # seconds, unless the server names its own
 _SCHEMA = {
     "type": "object",
     "properties": {
@@ -24,6 +28,10 @@ _SCHEMA = {
     },
     "required": ["name", "sentence"],
     "additionalProperties": False,
+}
+_OPTIONS = {
+    "response_format": {"type": "json_schema", "json_schema": {"name": "topic", "schema": _SCHEMA}},
+    "max_completion_tokens": 4_000,  # a model that reasons spends most of them unseen
 }
 
 
@@ -41,22 +49,23 @@ class LanguageModel:
             raise InputError("`name` needs the `llm` extra: pip install openai") from None
         self.host = host_of(base_url)
         self._model, self._cache = model, cache
+        self._key_name = key_name(base_url)
         # A local server wants no key, but the client insists on one.
-        key = os.environ.get(KEY) or "none"
-        self._client = OpenAI(base_url=base_url, api_key=key, max_retries=_RETRIES, timeout=_SECONDS)
-        self._options: dict[str, Any] = {
-            "response_format": {"type": "json_schema", "json_schema": {"name": "topic", "schema": _SCHEMA}},
-            "max_completion_tokens": 4_000,  # a model that reasons spends most of them unseen
-        }
+        key = os.environ.get(self._key_name) or "none"
+        self._client = OpenAI(base_url=base_url, api_key=key, max_retries=0, timeout=_SECONDS)
+        if self._key_name != OPENAI_KEY:  # the client reads these from the environment by itself
+            self._client.organization = self._client.project = None
         self._replies: dict[str, str] = {}
         for line in cache.read_bytes().splitlines() if cache.exists() else []:
-            with suppress(ValueError, TypeError):  # a damaged line is asked again
-                self._replies.update([json.loads(line)])
+            with suppress(ValueError, TypeError, UnusableReply):  # such a line is asked again
+                asked, reply = json.loads(line)
+                parsed(reply)
+                self._replies[asked] = reply
 
     def suggest(self, prompt: str) -> Suggestion:
         asked = json.dumps([self._model, str(self._client.base_url), prompt])
         key = hashlib.sha256(asked.encode()).hexdigest()
-        reply = self._replies.get(key) or self._ask(prompt)
+        reply = self._replies.get(key) or self._ask(prompt, _OPTIONS)
         name, sentence = parsed(reply)
         if key not in self._replies:
             with self._cache.open("a", encoding="utf-8") as file:
@@ -64,21 +73,25 @@ class LanguageModel:
         # A local model often goes by its path, and the page names the model.
         return Suggestion(name, sentence, re.split(r"[/\\]", self._model)[-1])
 
-    def _ask(self, prompt: str) -> str:
+    def _ask(self, prompt: str, options: dict[str, Any], pauses: tuple[int, ...] = _PAUSES) -> str:
         import openai
 
         try:
-            answer = self._client.chat.completions.create(
-                model=self._model, messages=[{"role": "user", "content": prompt}], **self._options
-            )
+            messages: Any = [{"role": "user", "content": prompt}]
+            answer = self._client.chat.completions.create(model=self._model, messages=messages, **options)
+            if answer.choices[0].finish_reason == "length":
+                raise UnusableReply("the reply was cut off")
             return answer.choices[0].message.content or ""
         except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            if not self._options:
+            if not options:
                 raise UnusableReply(_said(error)) from None
-            self._options = {}  # not every server knows them
-            return self._ask(prompt)
+            return self._ask(prompt, {})  # the server may not know them, or may refuse only this prompt
         except (openai.AuthenticationError, openai.PermissionDeniedError):
-            raise InputError(f"{self.host} refused the key. Put one that it accepts in {KEY}.") from None
+            raise InputError(
+                f"{self.host} wants a key that it accepts. Put one in {self._key_name}."
+            ) from None
+        except openai.APITimeoutError:
+            raise ConnectionError(f"{self.host} gave no answer within {_SECONDS} seconds.") from None
         except openai.NotFoundError:
             raise InputError(
                 f"{self.host} has no model {self._model!r} at this address. Check `llm`, and `base_url`, "
@@ -87,7 +100,11 @@ class LanguageModel:
         except openai.APIConnectionError:
             raise ConnectionError(f"{self.host} does not answer. Check `base_url`.") from None
         except openai.APIStatusError as error:
-            raise UnusableReply(_said(error)) from None
+            if error.status_code not in _BUSY or not pauses:
+                raise UnusableReply(_said(error)) from None
+            asked = error.response.headers.get("retry-after", "")
+            time.sleep(min(int(asked), 60) if asked.isdecimal() else pauses[0])
+            return self._ask(prompt, options, pauses[1:])
         except (ValueError, AttributeError, LookupError, TypeError):  # the client does not check a reply
             raise UnusableReply("the reply is no chat completion") from None
 
@@ -101,9 +118,30 @@ def host_of(base_url: str) -> str:
     raise InputError("`base_url` must be a server's address, such as http://localhost:8080/v1.")
 
 
+def key_name(base_url: str) -> str:
+    """The environment variable whose key this server may see.
+
+    OpenAI's key is meant for OpenAI, or for the server in OPENAI_BASE_URL. No key crosses a network in
+    the clear.
+    """
+    parts, paired = urlsplit(base_url), urlsplit(os.environ.get("OPENAI_BASE_URL", ""))
+    host = parts.hostname or ""
+    meant = parts[:2] == paired[:2] if paired.netloc else f".{host}".endswith(".api.openai.com")
+    name, local = OPENAI_KEY if meant else OTHER_KEY, host == "localhost"
+    with suppress(ValueError):
+        local = ip_address(host).is_loopback
+    if os.environ.get(name) and parts.scheme != "https" and not local:
+        raise InputError(
+            f"The key in {name} would travel to {host} unencrypted. Use an https address, or unset {name}."
+        )
+    return name
+
+
 def parsed(reply: object) -> tuple[str, str]:
     """The name and the sentence: from a JSON object, or from two lines, as some models write them."""
     text = reply.rpartition("</think>")[2] if isinstance(reply, str) else ""
+    if "<think>" in text:
+        raise UnusableReply("the reply was cut off while the model was still thinking")
     if "{" in text:
         try:
             given = json.JSONDecoder().raw_decode(text, text.index("{"))[0]

@@ -19,6 +19,7 @@ REPLIES = "name-replies.jsonl"
 
 _EXCERPTS, _EXCERPT_CHARACTERS = 6, 300
 _FAILURES_IN_A_ROW = 5
+_MASKED = "E-mail addresses, phone and card numbers and IBANs are masked, but people's names are not."
 _REQUEST = (
     "Give this {kind} a plain name of two to five words that a reader outside the field would understand, "
     "and one sentence that says what its texts are about. Write in the language of the texts. The texts are "
@@ -35,8 +36,8 @@ class Question(NamedTuple):
 def name_topics(run: str | os.PathLike[str], llm: str, base_url: str, *, progress: bool = True) -> Results:
     """Ask the model `llm` at an OpenAI-compatible `base_url` for names, and write the run's report again.
 
-    The key is read from OPENAI_API_KEY. A name that a person gave stays. If some names cannot be had, the
-    others are kept, and a ConnectionError says which are missing.
+    A name that a person gave stays. If some names cannot be had, the others are kept, and a ConnectionError
+    says which are missing. `key_name` tells which key is sent.
     """
     target, say = Path(run).expanduser(), sayer(progress)
     found = open_run(target)
@@ -44,7 +45,8 @@ def name_topics(run: str | os.PathLike[str], llm: str, base_url: str, *, progres
     say(
         f"Sending {len(asked)} requests to {model.host}. Each holds a topic's leading words and up to "
         f"{_EXCERPTS} excerpts of its texts, of {_EXCERPT_CHARACTERS} characters at most; or a family's "
-        "topics' words. No other column is sent."
+        "topics' words. No other column is sent. "
+        + ("Nothing is masked." if found.run.asked["keep_personal"] else _MASKED)
     )
     answers: dict[str, dict[int, Suggestion]] = {"topic": {}, "family": {}}
     try:
@@ -81,7 +83,7 @@ def questions(found: Tables) -> list[Question]:
         about = f"These related topics form a family. Each line has one topic's words:\n{listed}"
         if not found.naming.families[family].given:
             asked.append(Question("family", int(family), f"{about}\n\n{_REQUEST.format(kind='family')}"))
-    return asked
+    return [one._replace(prompt=found.mask(one.prompt)) for one in asked]
 
 
 def _ask(

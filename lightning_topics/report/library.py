@@ -77,10 +77,10 @@ def _listed(tables: Tables) -> tuple[pd.DataFrame, np.ndarray]:
     A byte holds the root of a share, which is what similarity multiplies.
     """
     run, counted = tables.run, tables.counted_passages
-    table = run.tags.passages.reset_index(drop=True)
+    table = tables.shown.passages.reset_index(drop=True)
     table = table.assign(row=table["document"] + 1, passage=table.groupby("document").cumcount() + 1)
     places = np.searchsorted(table["row"], counted["row"]) + counted["passage"].to_numpy() - 1
-    table["text"], shares = _tiles(run.documents["text"].tolist(), table), tables.passage_shares
+    table["text"], shares = _tiles(tables.shown.texts.tolist(), table), tables.passage_shares
     if not lists_passages(run):
         table["main"] = pd.Series(passage_topics(tables), places).reindex(table.index, fill_value=_SET_ASIDE)
         table, places, shares = (
@@ -154,9 +154,8 @@ def origins(tables: Tables, rows: np.ndarray) -> dict[str, list[str]]:
     person's name or address."""
     documents, about = tables.run.documents, {}
     if "group" in documents:
-        about["group"] = [
-            label[:_LONGEST_LABEL] for label in documents["group"].iloc[rows].astype(object).fillna("")
-        ]
+        labels = documents["group"].iloc[rows].astype(object).fillna("")
+        about["group"] = labels.map({one: tables.mask(one)[:_LONGEST_LABEL] for one in set(labels)}).tolist()
     if "date" in documents:
         about["date"] = _dates(documents["date"], rows, str(tables.run.columns.time))
     return about

@@ -1,15 +1,9 @@
 """How a run was made, in words that the page and the workbook share."""
 
 from lightning_topics.analysis.stats import stability
-from lightning_topics.notes import client_facts, without_folders
-from lightning_topics.run.cautions import input_notes
+from lightning_topics.notes import without_folders
 from lightning_topics.run.parts import Run
 from lightning_topics.run.tables.declared import Tables
-
-
-def cautions_of(tables: Tables) -> list[str]:
-    """The facts of the notes on the input and the codes. Those on topics are worded beside the topics."""
-    return client_facts(input_notes(tables) + (tables.coded.notes if tables.coded else []))
 
 
 def settings_of(run: Run) -> dict[str, str]:

@@ -1,19 +1,21 @@
 """The report as one HTML file that needs no network."""
 
 import base64
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template, pass_context
 
 from lightning_topics.analysis.names.theme_names import theme_coverage
 from lightning_topics.report.content import page_content
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import Library, pack_library
-from lightning_topics.report.method import cautions_of, method_paragraph, references, settings_of
+from lightning_topics.report.method import method_paragraph, references, settings_of
 from lightning_topics.report.packing import pack
+from lightning_topics.run.cautions import client_notes
 from lightning_topics.run.entries import added_words
 from lightning_topics.run.tables.categories import agreement
 from lightning_topics.run.tables.declared import Tables
@@ -28,7 +30,7 @@ def render_page(tables: Tables) -> str:
     """Users' text enters the markup only through autoescape, and the scripts only as packed data."""
     template = _template()
     run, facets = tables.run, facets_of(tables)
-    content = page_content(tables, facets)
+    content = _masked(page_content(tables, facets), tables.mask)
     by_relevance = np.argsort(-run.topics.word_scores.max(0), kind="stable")
     context: dict[str, Any] = {
         "tables": tables,
@@ -44,7 +46,7 @@ def render_page(tables: Tables) -> str:
         "phrases": [run.words.vocabulary[word] for word in by_relevance if " " in run.words.vocabulary[word]],
         "placeholder_rule": PLACEHOLDER_RULE,
         "aside": tables.texts["set_aside"].value_counts().drop("", errors="ignore").to_dict(),
-        "cautions": cautions_of(tables),
+        "cautions": client_notes(tables),
         "agreement": agreed.overall if (agreed := agreement(tables)) else None,
         "added_words": added_words(tables),
         "coverage": None,
@@ -61,10 +63,28 @@ def render_page(tables: Tables) -> str:
     return template.render(context, library=pack_library(tables, facets, budget, cited))
 
 
+def _masked(content: Any, mask: Callable[[str], str]) -> Any:
+    if isinstance(content, dict):
+        return {key: _masked(value, mask) for key, value in content.items()}
+    if isinstance(content, list | tuple):
+        return [_masked(value, mask) for value in content]
+    return mask(content) if isinstance(content, str) else content
+
+
+@pass_context
+def _finished(context: Any, value: Any) -> Any:
+    """Every string that a template prints is masked, so that no new view can forget to."""
+    return context["tables"].mask(value) if type(value) is str and "tables" in context else value
+
+
 @cache
 def _template() -> Template:
     environment = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, lstrip_blocks=True
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        lstrip_blocks=True,
+        finalize=_finished,
     )
     environment.filters |= {"number": "{:,}".format, "percent": _percent}
     return environment.get_template("report.html")

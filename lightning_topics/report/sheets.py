@@ -1,7 +1,7 @@
 """Writing tables into an Excel file, so that text stays text and nothing is dropped unseen."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from io import BytesIO
@@ -60,8 +60,9 @@ class Styled(NamedTuple):
 
 
 class Book:
-    def __init__(self, workbook: Workbook) -> None:
-        self._workbook = workbook
+    def __init__(self, workbook: Workbook, mask: Callable[[str], str]) -> None:
+        """Every string passes through `mask`, but for the cells of a `long_table`."""
+        self._workbook, self._mask = workbook, mask
         self.long_tables: dict[str, list[pd.Series]] = {}  # by their sheet's place in the archive
         self._formats = {
             name: workbook.add_format(({"valign": "top"} if name in ("title", "note") else _RULED) | own)
@@ -128,7 +129,7 @@ class Book:
 
     def _write(self, sheet: Any, row: int, column: int, value: object, style: str) -> None:
         if isinstance(value, str) and value:
-            text = fitting(value, "")
+            text = fitting(self._mask(value), "")
             # XlsxWriter takes a string in these tags for markup of its own.
             text += " " * (text.startswith("<r>") and text.endswith("</r>"))
             sheet.write_string(row, column, text, self._formats[style])
@@ -139,11 +140,11 @@ class Book:
 
 
 @contextmanager
-def new_book(path: Path) -> Iterator[Book]:
+def new_book(path: Path, mask: Callable[[str], str]) -> Iterator[Book]:
     """The file is signed in its archive's comment, for `was_changed`."""
     with Workbook(frame := BytesIO(), {"in_memory": True}) as workbook:
         workbook.set_properties({"created": datetime(1980, 1, 1)})  # the same run gives the same file
-        yield (book := Book(workbook))
+        yield (book := Book(workbook, mask))
     with ZipFile(frame) as parts, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as archive:
         for name in parts.namelist():
             xml, columns = parts.read(name).decode(), book.long_tables.get(name, [])

@@ -9,7 +9,7 @@ import pandas as pd
 from lightning_topics.report.crosstab import write_crosstab
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import origins
-from lightning_topics.report.method import cautions_of, method_paragraph, references, settings_of
+from lightning_topics.report.method import method_paragraph, references, settings_of
 from lightning_topics.report.sheets import (
     MAX_CHARACTERS,
     MAX_ROWS,
@@ -20,6 +20,7 @@ from lightning_topics.report.sheets import (
     was_changed,
 )
 from lightning_topics.report.topic_views import shown_topics
+from lightning_topics.run.cautions import client_notes
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.tables.topics import quotes
 
@@ -31,7 +32,7 @@ _BASES = {"tags": "a count of the model's tags", "codes": "corrected by people's
 
 def write_workbook(tables: Tables, path: Path) -> None:
     topics = shown_topics(tables).set_index("topic")
-    with new_book(path) as book:
+    with new_book(path, tables.mask) as book:
         for name in filter(tables.held().__contains__, _SHEETS):
             _SHEETS[name](book, tables, topics)
         book.table(
@@ -172,7 +173,7 @@ def _rows(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     for facet in facets_of(tables):
         if facet.key not in ("group", "period", "category"):
             columns[Column(facet.name, "plain", 16)] = pd.Series(
-                np.array([*(fitting(level, "") for level in facet.levels), None])[facet.codes]
+                np.array([*(fitting(tables.mask(level), "") for level in facet.levels), None])[facet.codes]
             )
     if run.columns.weight:
         columns[Column(run.columns.weight, "decimal", 10)] = rows["weight"]
@@ -213,7 +214,7 @@ def _notes(tables: Tables) -> Iterator[tuple[str, str]]:
             "It holds the model's mistakes, so it has no interval. For a real figure, code a random sample.",
         )
     for sentence, documents in run.words.boilerplate[["sentence", "documents"]].itertuples(index=False):
-        yield "Wording left out", f"{sentence[:400]} (in {documents:,} documents)"
+        yield "Wording left out", f"{tables.mask(sentence)[:400]} (in {documents:,} documents)"
     if run.asked["refits"]:
         yield "When refitted", "An unsteady topic did not reliably come back when the model was fitted again."
     if run.columns.weight:
@@ -225,7 +226,7 @@ def _notes(tables: Tables) -> Iterator[tuple[str, str]]:
         f"A cell holds {MAX_CHARACTERS:,} characters, so a longer text is cut, and says so. A sheet holds "
         f"{MAX_ROWS - 1:,} rows, and any more are on the sheets Rows 2, Rows 3 and so on.",
     )
-    yield from (("Caution", caution) for caution in cautions_of(tables))
+    yield from (("Caution", caution) for caution in client_notes(tables))
     yield from (("Reference", reference) for reference in references(tables))
     yield "Settings", "; ".join(f"{name}: {value}" for name, value in settings_of(run).items())
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from lightning_topics.notes import Note
+from lightning_topics.notes import Note, client_facts
 from lightning_topics.run.entries import entry_sizes
+from lightning_topics.run.masking import masking_notes
 from lightning_topics.run.memo import derived
 from lightning_topics.run.state import RunState
 from lightning_topics.run.tables.topics import topics
@@ -12,18 +13,22 @@ _FEW_TEXTS = 10
 
 
 def notes(state: RunState) -> list[Note]:
-    return input_notes(state) + cautions(state)
+    return state.run.origin.notes + state.plan.notes + cautions(state)
 
 
-def input_notes(state: RunState) -> list[Note]:
-    """Those that were known before the topics were."""
-    return state.run.origin.notes + state.plan.notes
+def client_notes(state: RunState) -> list[str]:
+    """The facts for a page or a workbook. Those on topics are worded there, beside the topics."""
+    return client_facts(state.run.origin.notes + state.plan.notes + _on_rows(state))
 
 
 @derived
 def cautions(state: RunState) -> list[Note]:
     """Those that follow from the topics and the codes."""
-    return _on_topics(state) + entry_sizes(state).notes + (state.coded.notes if state.coded else [])
+    return _on_topics(state) + entry_sizes(state).notes + _on_rows(state)
+
+
+def _on_rows(state: RunState) -> list[Note]:
+    return (state.coded.notes if state.coded else []) + masking_notes(state.shown.counts)
 
 
 def _on_topics(state: RunState) -> list[Note]:

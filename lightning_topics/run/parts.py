@@ -91,12 +91,6 @@ class Tags:
         """(documents,) whether any of its passages fits a topic."""
         return np.bincount(self.passages["document"], self.passages["placed"]) > 0
 
-    def passage_texts(self, texts: pd.Series) -> pd.Series:
-        """From the documents' texts."""
-        whole, table = texts.tolist(), self.passages
-        places = zip(*(table[name].tolist() for name in ("document", "start", "end")), strict=True)
-        return pd.Series([whole[own][start:end] for own, start, end in places], table.index, object)
-
     def counted(self, used: np.ndarray) -> np.ndarray:
         """(passages,) those of the `used` documents that have a known word or a topic."""
         passages = self.passages
@@ -221,10 +215,15 @@ class Run:
         return self.codes.given["code"].reindex(self.documents.index)
 
     def passages(self) -> pd.DataFrame:
-        """Every passage with its `text`, its `row` from 1, and its number within that row as `passage`."""
-        table = self.tags.passages
-        return table.assign(
-            row=table["document"] + 1,
-            passage=table.groupby("document").cumcount() + 1,
-            text=self.tags.passage_texts(self.documents["text"]),
-        )
+        return with_texts(self.tags.passages, self.documents["text"])
+
+
+def with_texts(passages: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
+    """`Tags.passages` with each one's `text`, its `row` from 1, and its number in that row as `passage`."""
+    whole = texts.tolist()
+    places = zip(*(passages[name].tolist() for name in ("document", "start", "end")), strict=True)
+    return passages.assign(
+        row=passages["document"] + 1,
+        passage=passages.groupby("document").cumcount() + 1,
+        text=pd.Series([whole[own][start:end] for own, start, end in places], passages.index, object),
+    )

@@ -58,6 +58,7 @@ class Settings(FileOptions, TextOptions):
         None, "N", "cut texts into passages of about so many words, and not by subject; 0 never cuts"
     )
     drop_duplicates: bool = option(False, "", "count a repeated text only once")
+    keep_personal: bool = option(False, "", "show e-mail addresses, phone and card numbers in the report")
     keep_placeholders: bool = option(False, "", "count texts such as [deleted] and 'no comment'")
 
     date_format: str | None = option(None, "FORMAT", "as for strptime, where it is ambiguous; or excel")

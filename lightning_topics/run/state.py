@@ -1,13 +1,16 @@
 """A run as its edits and codes show it. Every table is a function of this."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from lightning_topics.run.assignment import Assignment, Contents, Naming, assign
 from lightning_topics.run.categories import Categories
 from lightning_topics.run.edits import Edits
+from lightning_topics.run.masking import Shown, label_mask, shown_texts
 from lightning_topics.run.memo import Memo, derived
-from lightning_topics.run.parts import Codes, Run
+from lightning_topics.run.parts import Codes, Run, with_texts
 from lightning_topics.run.plan import Plan, plan_of, set_aside
 
 
@@ -72,9 +75,20 @@ class RunState(Memo):
 
     @property
     @derived
+    def shown(self) -> Shown:
+        """Only documents.csv, passages.csv and a sheet to code have the texts as they came."""
+        return shown_texts(self.run)
+
+    @property
+    @derived
+    def mask(self) -> Callable[[str], str]:
+        return label_mask(self.run)
+
+    @property
+    @derived
     def texts(self) -> pd.DataFrame:
-        """By row, for every row: its `text`, `known_words`, columns by role, and why it is `set_aside`."""
-        table = self.run.documents.assign(set_aside=set_aside(self.run.documents))
+        """By row, for every row: its masked `text`, `known_words`, roles, and why it is `set_aside`."""
+        table = self.run.documents.assign(text=self.shown.texts, set_aside=set_aside(self.run.documents))
         table = table.drop(columns=["duplicate", "placeholder", "no_answer", "placed"], errors="ignore")
         return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
 
@@ -109,4 +123,8 @@ class RunState(Memo):
     @derived
     def _counted_texts(self) -> pd.DataFrame:
         columns = ["row", "passage", "start", "end", "text", "known_words"]
-        return self.run.passages().loc[self.counted, columns].reset_index(drop=True)
+        return (
+            with_texts(self.shown.passages, self.shown.texts)
+            .loc[self.counted, columns]
+            .reset_index(drop=True)
+        )

@@ -16,7 +16,7 @@ from lightning_topics.jobs.fitting.topics import Fitted
 from lightning_topics.jobs.progress import Say, tell
 from lightning_topics.jobs.reading.input import Input, asked_of
 from lightning_topics.notes import Note
-from lightning_topics.run.parts import InputRows, Origin, Run, Tags, Themes, Topics
+from lightning_topics.run.parts import InputRows, Origin, Run, Tags, Themes, Topics, with_texts
 from lightning_topics.run.plan import Plan
 from lightning_topics.run.settings import Settings, without_paths
 
@@ -46,7 +46,7 @@ def labelled(
     if len(topics.labels) == len(topics.word_scores):
         return topics
     counted, kept = tags.counted(plan.used), Labels(topics.labels, topics.family_labels)
-    texts = tags.passage_texts(documents["text"])[counted].tolist()
+    texts = with_texts(tags.passages, documents["text"])["text"][counted].tolist()
     labels = label_run(
         texts, tags.passage_shares[counted], topics.word_scores, topics.families, vocabulary, kept
     )

@@ -23,7 +23,9 @@ def coder(state: RunState) -> pd.DataFrame:
 
 
 def disagreements(state: RunState) -> pd.DataFrame:
-    return state.coded.disagreements if state.coded else pd.DataFrame()
+    if not state.coded:
+        return pd.DataFrame()
+    return state.coded.disagreements.assign(text=lambda table: state.shown.texts[table.index])
 
 
 def check(state: RunState) -> pd.DataFrame:
