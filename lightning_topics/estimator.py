@@ -14,7 +14,6 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 from threadpoolctl import threadpool_limits
 
-from lightning_topics.callbacks.function_words import warn_of_function_words
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
 from lightning_topics.data.in_memory import TextArguments
 from lightning_topics.data.rows import RowsDataModule
@@ -107,8 +106,6 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         prepared = self.prepare(X)
         shares = self.train(prepared).tag(prepared).shares
         self.sizes_ = shares.mean(0)
-        if not hasattr(self, "n_features_in_"):
-            warn_of_function_words([word for own in self.top_words() for word in own], self.model_.tokenizer)
         return shares
 
     def prepare(self, X: Any, learned: np.ndarray | None = None) -> Prepared:

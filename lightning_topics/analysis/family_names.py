@@ -6,8 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lightning_topics.text.words.stop_words import foreign_language, stop_words_of
-
 _NAME_WORDS = 3
 _CANDIDATES = 200
 # What is left of a topic's claim on the name once its best word is in it.
@@ -42,7 +40,7 @@ def family_words(
     uses = np.array([np.average(topic_word[family == own], 0, sizes[family == own]) for own in numbers])
     # The part of a word's use that would be this family's, were all families of one size.
     exclusive = uses / np.maximum(uses.sum(0), 1e-300)
-    owner = np.where(function_words(topic_word, vocabulary), -1, exclusive.argmax(0))
+    owner = exclusive.argmax(0)
     result = {}
     for place, number in enumerate(numbers):
         members = family == number
@@ -51,14 +49,6 @@ def family_words(
         evidence = np.sqrt(topic_word[members]) * exclusive[place] ** 1.4 * (owner == place)
         result[number] = _covering(evidence, sizes[members], vocabulary, n)
     return result
-
-
-def function_words(topic_word: np.ndarray, vocabulary: Sequence[str]) -> np.ndarray:
-    """(words,): True for the stop words of each language whose stop words lead a topic. They name nothing."""
-    leading = np.argsort(-topic_word, axis=1)[:, :10]
-    languages = {foreign_language([vocabulary[word] for word in topic], None) for topic in leading}
-    stop = {word for code in languages if code for word in stop_words_of(code)}
-    return np.array([stop.issuperset(entry.split()) for entry in vocabulary])
 
 
 def _covering(evidence: np.ndarray, claims: np.ndarray, vocabulary: Sequence[str], n: int) -> list[str]:

@@ -15,11 +15,12 @@ from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.errors import InputError
+from lightning_topics.notes import Note
 from lightning_topics.storage.files import default_cache
-from lightning_topics.text.corpus.reservoir import sample_texts
 from lightning_topics.text.corpus.splits import TRAIN, Corpus, count_corpus
 from lightning_topics.text.corpus.store import FORMAT_VERSION, content_key, open_corpus, prepare_corpus
 from lightning_topics.text.options import TextOptions, takes_text_options
+from lightning_topics.text.reservoir import sample_texts
 from lightning_topics.text.words.dropped import DroppedWords
 from lightning_topics.text.words.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.words.vocabulary import WordFilter, tally
@@ -104,7 +105,7 @@ class RawTextDataModule(CorpusDataModule):
         """
         return self._dropped().table.copy()
 
-    def word_notes(self) -> list[str]:
+    def word_notes(self) -> list[Note]:
         """Sentences that name the frequent words that were dropped, and listed words that match nothing."""
         listed = self.options.learner.base_tokenizer()
         return self._dropped().notes(listed.stop_words, listed.keep_words)

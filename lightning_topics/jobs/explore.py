@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,8 @@ from lightning_topics.jobs import outputs
 from lightning_topics.jobs.fitting.run_model import FittedModel
 from lightning_topics.jobs.progress import sayer, tell
 from lightning_topics.jobs.reading.input import asked_of, read_input
-from lightning_topics.jobs.reading.languages import languages_of
 from lightning_topics.jobs.results import Results
 from lightning_topics.jobs.saving import claimed_for_run, write_run
-from lightning_topics.notes import Note
 from lightning_topics.run import folder
 from lightning_topics.run.cautions import cautions
 from lightning_topics.run.code_sheet import read_codes
@@ -68,10 +65,6 @@ def explore(
             own = outputs.own_files(earlier)
             folder.spare_inputs(target, [*own, *outputs.expected_files(vars(asked))], [path, *asked.files()])
         given = read_input(source, asked, embeddings, [target] if target else [])
-        if "language" not in settings and tokenizer is None and (languages := languages_of(given.texts))[1:]:
-            asked = replace(asked, language=languages)
-            fact = f"Stop words are dropped in these languages: {', '.join(languages)}."
-            given.notes.append(Note(fact, "--language sets them."))
         if codes is not None:  # a wrong sheet is refused now, so that no fit is lost
             read_codes(codes, pd.Series(given.texts).map(readable), given.table.index)
         if target:

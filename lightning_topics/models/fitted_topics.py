@@ -23,7 +23,9 @@ from lightning_topics.nn.shares import Shares
 from lightning_topics.text.codebook import Codebook, keyword_documents
 from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.preprocessing import Preprocessing
+from lightning_topics.text.rules import RULES
 from lightning_topics.text.words.tokenizer import Tokenize
+from lightning_topics.text.words.top_words import leading_words
 
 _TRANSFORM_BATCH = 4096
 
@@ -97,9 +99,15 @@ class FittedTopics(LightningModule):
         return self.word_scores(ranking).argsort(dim=1, descending=True, stable=True)[:, :n].contiguous()
 
     def top_words(self, n: int = 10, ranking: Ranking | None = None) -> list[list[str]]:
-        """Each topic's n best words, by "relevance", "probability" or "weight". None is the model's."""
-        vocabulary = self.vocabulary
-        return [[vocabulary[word] for word in topic] for topic in self.top_word_indices(n, ranking).tolist()]
+        """Each topic's n best words, by "relevance", "probability" or "weight". None is the model's.
+
+        Where there are phrases, those that repeat a word are passed over, though not in `top_word_indices`.
+        """
+        if n < 1:
+            raise InputError(f"n={n} must be 1 or more.")
+        rules = self.schema.tokenizer.rules if self.schema else RULES
+        vocabulary, scores = self.vocabulary, self.word_scores(ranking).double().numpy()
+        return [leading_words(own, vocabulary, n, rules) for own in scores]
 
     def topic_word(self) -> Tensor:
         """(topics, words): p(word | that topic alone)."""

@@ -14,7 +14,6 @@ from torchmetrics.utilities.distributed import gather_all_tensors
 
 from lightning_topics.callbacks.beta import BetaWarmStart
 from lightning_topics.callbacks.budget import AutomaticBudget
-from lightning_topics.callbacks.function_words import FunctionWordCheck
 from lightning_topics.callbacks.loss_log import LossLog
 from lightning_topics.callbacks.topic_table import WandbTopics
 from lightning_topics.callbacks.trainer_state import missing_callbacks, training_data
@@ -193,7 +192,7 @@ class TopicModule(StoredTopics):
             self.fit_shares(training_data(trainer).rows("train"))
 
     def configure_callbacks(self) -> list[Callback]:
-        trainer, kinds = self.trainer, list[type[Callback]]([LossLog, FunctionWordCheck])
+        trainer, kinds = self.trainer, list[type[Callback]]([LossLog])
         held = trainer.callbacks  # type: ignore[attr-defined]
         if any(isinstance(logger, WandbLogger) for logger in trainer.loggers):
             kinds.append(WandbTopics)

@@ -10,11 +10,10 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
+from lightning_topics.text.rules import AUTO, RULES
+
 if TYPE_CHECKING:
     from lightning_topics.text.words.learning import WordLearner
-
-AUTO = "auto"  # the language, where the texts are to tell it
-RULES = 4  # the version of the built-in tokenizer's rules
 
 Words = Sequence[str | int | Path] | str | Path
 Init = TypeVar("Init", bound=Callable[..., None])
@@ -65,7 +64,7 @@ class TextOptions:
     def learner(self) -> "WordLearner":
         from lightning_topics.text.words.learning import WordLearner
 
-        return WordLearner(self)
+        return WordLearner(self.arguments())
 
 
 def takes_text_options(**defaults: Any) -> Callable[[Init], Init]:

@@ -25,8 +25,3 @@ def test_a_name_begins_with_what_the_topics_share_and_others_lack():
 def test_families_with_the_same_words_get_different_names():
     names = named(family_names, [{"tax": 2, "law": 1}] * 3, [0, 1, 2])
     assert len(set(names.values())) == 3 and all(names.values())
-
-
-def test_another_languages_function_words_name_no_family():
-    spanish = {"de": 9, "que": 8, "el": 7, "la": 6, "los": 5, "por": 5, "familias": 1}
-    assert named(family_words, [spanish, {"jobs": 1}], [0, 1]) == {0: ["familias"], 1: ["jobs"]}

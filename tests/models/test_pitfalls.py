@@ -20,7 +20,6 @@ from lightning.pytorch import Callback
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import lightning_topics as lt
-from lightning_topics.callbacks.function_words import FunctionWordWarning
 from lightning_topics.training import fit_quietly
 from tests.corpora import PAPER, WORDS, planted_counts, planted_data, planted_texts
 from tests.oracles import npmi_by_sets
@@ -195,17 +194,14 @@ def test_words_of_any_script_reach_the_model_whole(name):
 
 
 @all_models
-def test_topics_full_of_function_words_name_their_language(name, recwarn):
+def test_another_languages_function_words_make_no_topic(name):
     texts = [
         "der die und regierung",
         "das ein mit schule",
         "nicht ist sich wasser",
         "auch aber dem markt",
     ] * 6
-    fitted_to_texts(name, texts, language="de")
-    assert not [caught for caught in recwarn if caught.category is FunctionWordWarning]
-    with pytest.warns(FunctionWordWarning, match="`language` set to de"):
-        fitted_to_texts(name, texts)
+    assert vocabulary(fitted_to_texts(name, texts, "auto")) == ["markt", "regierung", "schule", "wasser"]
 
 
 @topic_models

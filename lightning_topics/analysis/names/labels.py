@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lightning_topics.analysis.family_names import family_words, function_words, repeats
+from lightning_topics.analysis.family_names import family_words, repeats
 from lightning_topics.analysis.names.terms import Term, scored_terms
 
 _CANDIDATE_WORDS = 300
@@ -42,7 +42,7 @@ def label_run(
         kept: the names of the first topics and families, which an update leaves as they are.
     """
     kept = kept or Labels([], [])
-    scores = np.where(function_words(word_scores, vocabulary), 0, word_scores.clip(0))
+    scores = word_scores.clip(0)
     main = shares.argmax(1)
     terms = []
     for topic, own in enumerate(scores):

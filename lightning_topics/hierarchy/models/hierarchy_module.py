@@ -11,7 +11,6 @@ from lightning.pytorch import Callback, LightningModule
 from lightning.pytorch.utilities import rank_zero_info
 from torch import Tensor, nn
 
-from lightning_topics.callbacks.function_words import warn_of_function_words
 from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.callbacks.convergence import Convergence
@@ -230,10 +229,6 @@ class HierarchyModel(LightningModule):
         if self.device != self.trainer.strategy.root_device:
             for optimizer in self.trainer.optimizers:
                 optimizer.load_state_dict(optimizer.state_dict())
-
-    def on_fit_end(self) -> None:
-        if "text" in self._fit and self.trainer.is_global_zero:
-            warn_of_function_words(list(self.tables().top(0, "word")["label"]), self._tokenizer)
 
     def training_step(self, batch: Observed, batch_idx: int) -> Tensor:
         self.trainer.should_stop = True

@@ -20,7 +20,7 @@ from lightning_topics.tables.lengths import batched
 from lightning_topics.text.codebook import as_codebook, entry_vectors
 from lightning_topics.text.corpus.prepared import Prepared
 from lightning_topics.text.options import TextOptions
-from lightning_topics.text.words.dropped import DroppedWords
+from lightning_topics.text.words.dropped import DroppedWords, left_out
 from lightning_topics.text.words.vocabulary import Tokenize
 
 # From this size batches are full. Below it a step is too small to repay a GPU's overhead.
@@ -67,9 +67,10 @@ def _estimator(
     given: Input, settings: Settings, accelerator: str, model: Any, tokenizer: Tokenize | None
 ) -> tuple[TopicModel, TextOptions]:
     options = TextOptions.among(vars(settings) | {"tokenizer": tokenizer})
-    # Noise is learned with the repeats in view, or a much copied text that a few others quote is a footer.
-    answers = list(compress(given.texts, ~given.documents["placeholder"]))
-    options = replace(options, tokenizer=options.learner.denoising_tokenizer(answers))
+    answered = ~given.documents["placeholder"]
+    groups = given.documents["group"][answered].tolist() if "group" in given.documents else None
+    denoising = options.learner.denoising_tokenizer(list(compress(given.texts, answered)), groups=groups)
+    options = replace(options, tokenizer=denoising)
     codebook = None if given.codebook is None else as_codebook(given.codebook)
     if given.embeddings is None:
         entry_vectors(codebook or {}, None)  # it refuses an entry that has no keyword
@@ -96,13 +97,10 @@ def _words(given: Input, prepared: Prepared, options: TextOptions, training: Any
     texts, listed = prepared.only(prepared.learned).unit_texts(), options.learner.base_tokenizer()
     dropped = DroppedWords(lambda: batched(texts), tokenizer, options.max_df, vocabulary)
     filters = options.learner.word_filter(tokenizer).as_used(training, vocabulary)
-    words = Words(
-        vocabulary,
-        filters | {"min_length": tokenizer.min_length},
-        dropped.table,
-        tokenizer.boilerplate_in(given.texts),
-    )
-    return words, [Note(note, kind="detail") for note in dropped.notes(listed.stop_words, listed.keep_words)]
+    filters |= {"min_length": tokenizer.min_length, "rules": tokenizer.rules}
+    filters |= {"languages": tokenizer.found or tokenizer.languages}
+    words = Words(vocabulary, filters, dropped.table, tokenizer.boilerplate_in(given.texts))
+    return words, left_out(tokenizer, given.texts) + dropped.notes(listed.stop_words, listed.keep_words)
 
 
 def _suggestions(given: Input, known: np.ndarray) -> list[Note]:

@@ -20,7 +20,6 @@ from lightning_topics.notes import Note
 from lightning_topics.run.parts import Entries, Refits, Tags, Topics, Words
 from lightning_topics.run.settings import Settings
 from lightning_topics.tables.token_lists import readable
-from lightning_topics.text.words.stop_words import function_word_advice
 
 
 class Fitted(NamedTuple):
@@ -45,8 +44,7 @@ def fit_topics(given: Input, settings: Settings, counted: Counted, further: Furt
         raise InputError("Give the codebook to `explore` itself, and not to its `model`.")
     with one_thread() if given.embeddings is None else nullcontext():  # it may embed passages
         tagged = estimator.tag(prepared)
-    advice = function_word_advice([word for own in fitted.top_words() for word in own], settings.language)
-    notes = [Note(advice, kind="detail")] if advice else []
+    notes = list[Note]()
     with one_thread():
         if settings.num_topics is None and not (settings.compare_topics or estimator.model or codebook):
             notes += finer_topics(estimator, prepared)

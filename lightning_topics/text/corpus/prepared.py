@@ -15,13 +15,13 @@ from lightning_topics.errors import InputError
 from lightning_topics.functional.segments import often_mixed, summing
 from lightning_topics.progress import tracked
 from lightning_topics.tables.lengths import CHUNK_ROWS, batched
-from lightning_topics.text.corpus.reservoir import sample_texts
 from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.embeddings.vectors import VectorSource
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages.by_length import mostly_long
 from lightning_topics.text.passages.pieces import Pieces
 from lightning_topics.text.preprocessing import Preprocessing
+from lightning_topics.text.reservoir import sample_texts
 from lightning_topics.text.words.tokenizer import Tokenizer
 from lightning_topics.text.words.vocabulary import Tally, WordFilter, word_index
 from lightning_topics.text.words.workers import processes_for, tallies_of

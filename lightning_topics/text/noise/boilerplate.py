@@ -11,11 +11,11 @@ from typing import NamedTuple
 import regex
 from icu4py.breakers import SentenceBreaker
 
+from lightning_topics.text.memo import Memo
 from lightning_topics.text.noise.debris import digest
 from lightning_topics.text.passages.sentences import _as_icu_expects
 from lightning_topics.text.regexes import UNSPACED_RUN
-from lightning_topics.text.words.segmenter import dictionary_words
-from lightning_topics.text.words.terms import Memo
+from lightning_topics.text.segmenter import dictionary_words
 
 # Addresses, links, numbers and the words of dates may always vary, so no template holds one.
 VARYING = regex.compile(

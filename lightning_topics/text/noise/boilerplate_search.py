@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, count, groupby
 
+from lightning_topics.text.memo import Memo
 from lightning_topics.text.noise.boilerplate import Template, Word, sentences_of, words_of
-from lightning_topics.text.words.terms import Memo
 
 _FEWEST_TEXTS = 5
 _LEAST_PART = 0.005  # of the different texts

@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from lightning_topics.text.noise.debris import mended
-from lightning_topics.text.options import RULES
+from lightning_topics.text.rules import RULES
 
 _LONGEST = 100  # characters
 _SIGNS = regex.compile(r"[\p{L}\p{N}\p{Extended_Pictographic}\p{Regional_Indicator}]")

@@ -7,8 +7,8 @@ import regex
 import scipy.sparse as sp
 
 from lightning_topics.tables.token_lists import marked_text, tokens_in
-from lightning_topics.text.options import RULES
 from lightning_topics.text.regexes import UNSPACED
+from lightning_topics.text.rules import RULES
 
 _LONG_TEXT_WORDS = 1_000
 

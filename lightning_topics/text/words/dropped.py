@@ -11,8 +11,8 @@ import pandas as pd
 from lightning_topics.notes import Note
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.token_lists import tokens_in
-from lightning_topics.text.corpus.reservoir import sample_texts
-from lightning_topics.text.words.terms import Memo
+from lightning_topics.text.memo import Memo
+from lightning_topics.text.reservoir import sample_texts
 from lightning_topics.text.words.tokenizer import NUMBERS, PICTURES, SHORT, STOP_LIST, STOP_WORDS, Tokenizer
 
 COMMON, RARE = "max_df", "min_df/max_words"
@@ -115,6 +115,21 @@ class DroppedWords:
         if idle := [word for word in keep_words if entry(word) not in self._known]:
             notes.append(f"These keep_words match nothing in the training texts: {listing(idle)}.")
         return [Note(note, kind="detail") for note in notes]
+
+
+def left_out(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Note]:
+    """What a fitted tokenizer chose to leave out of these texts, besides boilerplate and single words."""
+    notes = []
+    if tokenizer.found:
+        fact = f"Stop words are dropped in the languages that were found: {', '.join(tokenizer.found)}."
+        notes.append(Note(fact, "--language names the languages instead.", "detail"))
+    if quoting := tokenizer.quoting(texts):
+        fact = f"Quoted mail is left out of {quoting:,} of the {len(texts):,} texts, since others wrote it."
+        notes.append(Note(fact, "keep_boilerplate keeps it."))
+    if names := tokenizer.group_names:
+        fact = "The topics leave out names, as of staff or places, that only tell a text's group."
+        notes.append(Note(fact, f"They are {listing(names)}. keep_words keeps them."))
+    return notes
 
 
 def _commonest(rows: Iterable[tuple[str, str, int]], size: int) -> pd.DataFrame:

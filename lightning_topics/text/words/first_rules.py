@@ -6,7 +6,7 @@ import unicodedata
 import regex
 
 from lightning_topics.text.regexes import ADDRESS, DOMAIN_ENDINGS, TAG, UNSPACED_RUN
-from lightning_topics.text.words.segmenter import character_pairs
+from lightning_topics.text.segmenter import character_pairs
 
 _WORD = regex.compile(r"(?<![\p{L}\p{M}\p{N}])\p{L}[\p{L}\p{M}\p{N}_\u200c\u200d]*(?<![_\u200c\u200d])")
 _NOISE = (

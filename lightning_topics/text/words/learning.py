@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,10 @@ import scipy.sparse as sp
 from lightning_topics.errors import InputError
 from lightning_topics.tables.lengths import batched, bounded_text
 from lightning_topics.tables.token_lists import tokens_in
-from lightning_topics.text.corpus.reservoir import sample_texts
 from lightning_topics.text.noise.cleaning import evenly_sampled, learn_noise
 from lightning_topics.text.noise.group_names import group_names
-from lightning_topics.text.options import TextOptions
 from lightning_topics.text.regexes import UNSPACED_RUN
+from lightning_topics.text.reservoir import sample_texts
 from lightning_topics.text.words.keywords import starred_forms
 from lightning_topics.text.words.languages import languages_of
 from lightning_topics.text.words.phrases import learn_phrases, links_of
@@ -33,23 +32,23 @@ _LONGEST_LISTED_PHRASE = 6
 
 
 class WordLearner:
-    """Checks the options, and reads their lists of words from their files, at once."""
+    """Checks the fields of `TextOptions`, and reads their lists of words from their files, at once."""
 
-    def __init__(self, options: TextOptions) -> None:
-        phrases = [options.phrases] if isinstance(options.phrases, bool) else options.phrases
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        phrases = [options["phrases"]] if isinstance(options["phrases"], bool) else options["phrases"]
         self.options = options
-        self._finds_languages = options.tokenizer is None and is_automatic(options.language)
+        self._finds_languages = options["tokenizer"] is None and is_automatic(options["language"])
         self.learns_phrases = isinstance(phrases, Sequence) and any(entry is True for entry in phrases)
         settings: dict[str, Any] = {
-            "stop_words": _entries(options.stop_words, "stop_words"),
-            "keep_words": _entries(options.keep_words, "keep_words"),
+            "stop_words": _entries(options["stop_words"], "stop_words"),
+            "keep_words": _entries(options["keep_words"], "keep_words"),
             "phrases": _entries(phrases, "phrases"),
         }
-        if options.tokenizer is not None:
-            self._base = as_tokenizer(options.tokenizer)._extended(**settings)
+        if options["tokenizer"] is not None:
+            self._base = as_tokenizer(options["tokenizer"])._extended(**settings)
         else:
             names = ("language", "lemmatize", "numbers", "emoji", "rules")
-            self._base = Tokenizer(**settings, **{name: getattr(options, name) for name in names})
+            self._base = Tokenizer(**settings, **{name: options[name] for name in names})
         self.word_filter(self._base)
 
     @property
@@ -78,7 +77,7 @@ class WordLearner:
         base = self.base_tokenizer(keywords)
         if base.rules < 3 or base.noise is not None:
             return base
-        noise = learn_noise(texts, base.rules, boilerplate=not self.options.keep_boilerplate)
+        noise = learn_noise(texts, base.rules, boilerplate=not self.options["keep_boilerplate"])
         base = base._with(base.settings() | {"noise": noise})
         if base.rules < 4:
             return base
@@ -127,8 +126,8 @@ class WordLearner:
         return base._extended(phrases=found, free_words=free)
 
     def word_filter(self, tokenizer: Tokenizer) -> WordFilter:
-        limits = self.options.min_df, self.options.max_df, self.options.max_words, self.options.min_count
-        return WordFilter(*limits, tuple(sorted(tokenizer._wanted)))
+        limits = {name: self.options[name] for name in ("min_df", "max_df", "max_words", "min_count")}
+        return WordFilter(**limits, keep=tuple(sorted(tokenizer._wanted)))
 
     def count(self, texts: Sequence[str]) -> tuple[Tokenizer, list[str], sp.csr_matrix]:
         """Fit to texts in memory: the tokenizer, the vocabulary, and the (texts, words) counts."""

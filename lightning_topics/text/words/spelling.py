@@ -32,8 +32,8 @@ def vietnamese_tones(term: str) -> str:
     """With the tone mark on the first vowel, as in "hóa" and "thủy"."""
 
     def moved(pair: re.Match[str]) -> str:
-        first, second, tone = unicodedata.normalize("NFD", pair[0])
-        return unicodedata.normalize("NFC", first + tone + second)
+        letters = unicodedata.normalize("NFD", pair[0])
+        return unicodedata.normalize("NFC", letters[0] + letters[2] + letters[1])
 
     return _LATE_TONE.sub(moved, term)
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
-from lightning_topics.text.options import AUTO
+from lightning_topics.text.rules import AUTO
 
 Languages = str | Sequence[str] | None
 

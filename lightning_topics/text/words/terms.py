@@ -7,12 +7,12 @@ import unicodedata
 from collections.abc import Callable, Collection
 from functools import cache
 from itertools import chain
-from typing import Generic, TypeVar
 
 import regex
 
+from lightning_topics.text.memo import Memo
 from lightning_topics.text.regexes import ADDRESS, DOMAIN_ENDINGS, SPLIT_LINK, TAG, UNSPACED_RUN
-from lightning_topics.text.words.segmenter import character_pairs, dictionary_words, is_segmented
+from lightning_topics.text.segmenter import character_pairs, dictionary_words, is_segmented
 from lightning_topics.text.words.stop_words import stop_words_of
 
 BREAK = ""  # stands for punctuation among the terms; no phrase reaches across it
@@ -51,25 +51,6 @@ _NOISE = (
     ),
 )
 _NEGATION = re.compile(r"[a-z]{1,7}n['’]t\b")
-_REMEMBERED = 200_000
-_LONGEST_REMEMBERED = 40
-
-T = TypeVar("T")
-
-
-class Memo(dict[str, T], Generic[T]):
-    """A function's results for short strings. Looking one up costs far less than any call."""
-
-    def __init__(self, function: Callable[[str], T]) -> None:
-        self.function = function
-
-    def __missing__(self, key: str) -> T:
-        value = self.function(key)
-        if len(self) >= _REMEMBERED:
-            self.clear()
-        if len(key) <= _LONGEST_REMEMBERED:
-            self[key] = value
-        return value
 
 
 class Terms:

@@ -11,17 +11,18 @@ import regex
 from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.token_lists import tokens_in
+from lightning_topics.text.memo import Memo
 from lightning_topics.text.noise.cleaning import Cleaner, ThirdCleaner
-from lightning_topics.text.options import RULES
 from lightning_topics.text.regexes import UNSPACED_RUN
+from lightning_topics.text.rules import RULES
+from lightning_topics.text.segmenter import is_japanese_ending
 from lightning_topics.text.words.first_rules import FirstRules
 from lightning_topics.text.words.languages import Voter
 from lightning_topics.text.words.lemmas import lemma, with_lemmas
 from lightning_topics.text.words.phrases import PhraseBook, phrase_name
-from lightning_topics.text.words.segmenter import is_japanese_ending
 from lightning_topics.text.words.spelling import HANGUL, korean_stem, turkish_lower, vietnamese_tones
 from lightning_topics.text.words.stop_words import as_languages
-from lightning_topics.text.words.terms import BREAK, EMOJI, Memo, Terms
+from lightning_topics.text.words.terms import BREAK, EMOJI, Terms
 
 Tokenize = Callable[[str], list[str]]
 

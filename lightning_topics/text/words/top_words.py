@@ -1,9 +1,20 @@
 """Choosing the words that describe a topic."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
+import numpy as np
+
+from lightning_topics.text.rules import RULES
 from lightning_topics.text.words.phrases import JOINING_WORDS
+
+
+def leading_words(
+    scores: np.ndarray, vocabulary: Sequence[str], n: int = 10, rules: int = RULES
+) -> list[str]:
+    """One topic's best words. What was stored with `rules` before version 4 keeps the words that it gave."""
+    ranked = (vocabulary[word] for word in np.argsort(-scores, kind="stable"))
+    return distinct_words(ranked, n) if rules > 3 else list(islice(ranked, n))
 
 
 def distinct_words(ranked: Iterable[str], n: int = 10) -> list[str]:
