@@ -12,7 +12,7 @@ from lightning_topics.tables.token_lists import tokens_in
 from lightning_topics.text.noise.backslashes import are_escaped, mended_but_for_paths
 from lightning_topics.text.noise.boilerplate import Boilerplate, Template, sentences_of
 from lightning_topics.text.noise.boilerplate_search import find_boilerplate
-from lightning_topics.text.noise.debris import learn_hyphens, mended, rejoined
+from lightning_topics.text.noise.debris import learn_compounds, mended, rejoined
 from lightning_topics.text.noise.personal import personal_details, replaced
 from lightning_topics.text.noise.quotes import quoted_spans
 
@@ -122,11 +122,11 @@ def learn_noise(texts: Sequence[str], rules: int, boilerplate: bool) -> dict[str
     texts = evenly_sampled([text for text in texts if tokens_in(text) is None])
     learned: dict[str, Any] = {"escaped": are_escaped(texts), "quotes": not boilerplate} if rules > 3 else {}
     texts = list(map(Cleaner(**learned).unescaped if rules > 3 else mended, texts))
-    spaced, compounds = learn_hyphens(texts)
+    compounds = learn_compounds(texts)
     hyphenated = frozenset(compounds)
-    whole = [rejoined(text, spaced, hyphenated) for text in texts] if boilerplate else []
+    whole = [rejoined(text, compounds=hyphenated) for text in texts] if boilerplate else []
     templates = [[list(words), *further] for words, *further in find_boilerplate(whole)]
-    learned |= {"boilerplate": templates, "spaced": spaced, "compounds": compounds}
+    learned |= {"boilerplate": templates, "compounds": compounds}
     return {name: value for name, value in learned.items() if value}
 
 

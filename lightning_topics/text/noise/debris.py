@@ -28,7 +28,6 @@ _HEAD = re.compile(r"(?:[^\W\d_]|-)*")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 # "Pre- and post-war" is no split word.
 _CONJUNCTIONS = frozenset(("and", "or", "to", "und", "oder", "bzw", "sowie", "en", "of", "och", "og", "ja"))
-_FEWEST_SPACED = 5
 
 
 def mended(text: str) -> str:
@@ -50,7 +49,7 @@ def rejoined(text: str, spaced: bool = False, compounds: Collection[int] = ()) -
     """With the words whole that a hyphen split at a line's end.
 
     Args:
-        spaced: a space may stand for the line break, as in "impor- tant".
+        spaced: a space may stand for the line break, as in "impor- tant". Only stored models have it.
         compounds: the `digest` of each word that keeps its hyphen, as "long-term" does.
     """
 
@@ -66,34 +65,14 @@ def rejoined(text: str, spaced: bool = False, compounds: Collection[int] = ()) -
     return text if plain else _BROKEN.sub(join, text)
 
 
-def learn_hyphens(texts: Sequence[str]) -> tuple[bool, list[int]]:
-    """The arguments of `rejoined`, from how the texts spell each split word where it is not split."""
-    splits = {
-        (head.lower(), gap == " ", tail.lower())
-        for text in texts
-        for head, gap, tail in map(_halves, _BROKEN.finditer(text))
-        if gap and _may_join(head, tail)
-    }
-    if not splits:
-        return False, []
-    whole = unicodedata.normalize("NFKC", _BROKEN.sub(_blotted, " ".join(texts))).lower()
-    words = Counter(_WORD.findall(whole))
-    known = [words[head + tail] > 0 for head, spaced, tail in splits if spaced]
-    spaced = sum(known) >= max(_FEWEST_SPACED, len(known) / 3)
-
-    def is_compound(head: str, tail: str) -> bool:
-        two_words = (
-            min(len(head), len(tail)) > 2 and len(head + tail) > 7 and min(words[head], words[tail]) > 0
-        )
-        return words[f"{head}-{tail}"] + two_words / 2 > words[head + tail]
-
-    if not spaced and all(by_space for _, by_space, _ in splits):
-        return False, []
-    pairs = {(head, tail) for head, by_space, tail in splits if spaced or not by_space}
-    pairs |= {
-        (word[: word.index("-")], word[word.index("-") + 1 :]) for word in words if word.count("-") == 1
-    }
-    return spaced, sorted(digest("-".join(pair)) for pair in pairs if is_compound(*pair))
+def learn_compounds(texts: Sequence[str]) -> list[int]:
+    """The `compounds` of `rejoined`: words that the texts write with a hyphen more often than without."""
+    splits = (_halves(split) for text in texts for split in _BROKEN.finditer(text))
+    if not any("\n" in gap and _may_join(head, tail) for head, gap, tail in splits):
+        return []
+    words = Counter(_WORD.findall(unicodedata.normalize("NFKC", " ".join(texts)).lower()))
+    hyphenated = (word for word in words if word.count("-") == 1)
+    return sorted(digest(word) for word in hyphenated if words[word] > words[word.replace("-", "")])
 
 
 def digest(word: str) -> int:
@@ -109,11 +88,6 @@ def _halves(split: re.Match[str]) -> tuple[str, str, str]:
 def _may_join(head: str, tail: str) -> bool:
     same_case = tail[0].islower() or (head.isupper() and tail.isupper())
     return len(head) > 1 and same_case and tail not in _CONJUNCTIONS
-
-
-def _blotted(split: re.Match[str]) -> str:
-    """Glues a split word's halves into one that is no word, so that neither counts as evidence."""
-    return "ǃ" if split[1] else split[0]
 
 
 def _from_bytes(run: re.Match[str]) -> str:

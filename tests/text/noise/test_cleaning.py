@@ -220,9 +220,8 @@ def test_the_texts_tell_a_compound_from_a_split_word():
     ]
 
 
-def test_a_space_can_stand_for_the_line_break():
-    texts = [f"{body} {word[:2]}- {word[2:]}" for body in BODIES if len(word := body.split()[1]) > 4]
-    assert fitted(texts)("an impor- tant plan") == ["important", "plan"]
+def test_a_stored_model_may_read_a_space_as_the_line_break():
+    assert Tokenizer(noise={"spaced": True}, rules=3)("an impor- tant plan") == ["important", "plan"]
 
 
 @given(st.text(st.sampled_from("ab Ãé©\\nux0D_=%&#;<>-\n\ud83d\ufffd😂.")))
