@@ -15,7 +15,6 @@ Phrase = tuple[str, ...]
 
 _FEWEST_DOCUMENTS = 5
 _LEAST_NPMI = 0.5
-_LEAST_NPMI_LINKED = 0.45
 _LEAST_PART = 0.4  # of the uses of the phrase's rarer word
 _LEAST_FREE = 0.25
 _MOST_TERMS = 5
@@ -34,8 +33,8 @@ _LINKS = {
     "de": "der, des, von, für, und",
     "nl": "van, van de, van het, en",
 }
-# Those that may end an English phrase, and the NPMI that each needs: "in" is more often a preposition.
-_PARTICLES = {"up": _LEAST_NPMI, "down": _LEAST_NPMI, "out": _LEAST_NPMI, "off": _LEAST_NPMI, "in": 0.6}
+# Those that may end an English phrase.
+_PARTICLES = ("up", "down", "out", "off", "in")
 JOINING_WORDS = frozenset((*_PARTICLES, *" ".join(_LINKS.values()).replace(",", " ").split()))
 
 
@@ -102,7 +101,7 @@ def learn_phrases(
     """The collocations of documents, each given as its terms; and those of their words that are free.
 
     Two words are a phrase if they stand together in five different documents, with an NPMI of 0.5, and in 40%
-    of the uses of the rarer. The second may be a particle ("top up"). With an NPMI of 0.45, two words may
+    of the uses of the rarer. The second may be a particle ("top up"). Two words with that NPMI may also
     have a link between them ("state of the union"). A phrase can join another word in the same way.
 
     A word is free if a quarter of its uses lie outside its commonest phrase. "Card" is, and a text with
@@ -122,7 +121,7 @@ def learn_phrases(
     for round_ in range(_ROUNDS):
         # Links come last, so that they join whole names: "secretary of homeland security".
         for found in _collocations(
-            units, can_join, _PARTICLES if particles else {}, links if round_ == _ROUNDS - 1 else []
+            units, can_join, _PARTICLES if particles else (), links if round_ == _ROUNDS - 1 else []
         ):
             phrase = tuple(term for unit in found for term in phrases.get(unit, (unit,)))
             if len(phrase) <= _MOST_TERMS:
@@ -153,7 +152,7 @@ def _are_bags(documents: Iterable[Sequence[str]]) -> bool:
 
 
 def _collocations(
-    units: list[str], can_join: Callable[[str], bool], particles: dict[str, float], links: list[Phrase]
+    units: list[str], can_join: Callable[[str], bool], particles: Phrase, links: list[Phrase]
 ) -> Iterator[Phrase]:
     index: defaultdict[str, int] = defaultdict(count().__next__)
     ids = np.fromiter(map(index.__getitem__, units), np.int32, len(units))
@@ -173,7 +172,6 @@ def _collocations(
         for pair, together in found.loc[found["nunique"] >= _FEWEST_DOCUMENTS, "size"].items():
             first, last = divmod(pair, len(names))
             npmi = log(together * total / (int(uses[first]) * int(uses[last]))) / log(total / together)
-            least = _LEAST_NPMI_LINKED if link else particles.get(names[last], _LEAST_NPMI)
             bound = link or together >= _LEAST_PART * min(uses[first], uses[last])
-            if npmi >= least and bound and first != last:
+            if npmi >= _LEAST_NPMI and bound and first != last:
                 yield names[first], *link, names[last]
