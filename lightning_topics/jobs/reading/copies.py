@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.categories.codes import SEPARATOR
+from lightning_topics.errors import InputError
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Columns
 from lightning_topics.tables.ids import first_copies, id_cells, row_id_column
 
+_FEW = 0.05  # of the rows, as where some tickets changed hands between two exports
 _FEWEST_WORDS = 5  # in a text that two people would not both write
 
 
@@ -25,6 +27,8 @@ def originals(table: pd.DataFrame, texts: Sequence[str], columns: Columns, notes
         return rows
     if id_column := row_id_column(table, texts, columns.text):
         firsts, same = first_copies(table, texts, id_column, roles), f"text and {id_column!r}"
+        if columns.group and columns.group != id_column:
+            _refuse_shared(firsts, first_copies(table, texts, id_column, roles[1:]), columns.group)
     elif columns.check:
         firsts, same = _by_tag(table, texts, columns.check), f"cells but for {columns.check!r}"
     else:
@@ -41,6 +45,15 @@ def with_all_codes(codes: pd.Series, firsts: np.ndarray) -> pd.Series:
     if (owners == codes.index).all():
         return codes
     return codes.groupby(owners).agg(lambda own: SEPARATOR.join(dict.fromkeys(own))).astype(object)
+
+
+def _refuse_shared(firsts: np.ndarray, across_groups: np.ndarray, group: str) -> None:
+    """A text with a row in each of several groups would count several times in the totals."""
+    if (shared := len(set(firsts)) - len(set(across_groups))) > _FEW * len(firsts):
+        raise InputError(
+            f"{shared:,} rows repeat a text and its id with another {group!r}, so the groups overlap. If "
+            f"{group!r} holds codes, give it as check_column. Otherwise keep one row for each id."
+        )
 
 
 def _by_tag(table: pd.DataFrame, texts: Sequence[str], check: str) -> np.ndarray:

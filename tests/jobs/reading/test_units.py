@@ -50,6 +50,12 @@ def test_a_row_for_each_tag_is_one_text_with_several_codes(columns):
     assert found.codes.index.tolist() == np.flatnonzero(~found.documents.duplicate).tolist()
 
 
+def test_a_row_for_each_tag_is_no_row_for_each_group():
+    table = pd.concat([TABLE.assign(id=ROWS, tag=tag) for tag in "ab"])
+    with pytest.raises(InputError, match=r"192 rows repeat .* check_column"):
+        given(table, group_column="tag")
+
+
 @pytest.mark.parametrize(
     ("name", "values", "found"),
     [
