@@ -98,6 +98,7 @@ def update(
             asked=old.asked | {"bin_size": size, "missing": settings.missing},
             notes=old.origin.notes + notes + said,
             updates=[*old.origin.updates, source_name(source)],
+            plain_changes=False,
         )
         config = f"{found.config}# Then updated with {source_name(source) or 'a table'!a}.\n"
         plan = plan_of(later)

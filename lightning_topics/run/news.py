@@ -4,7 +4,7 @@ import pandas as pd
 
 from lightning_topics.run.listed import passage_topics
 from lightning_topics.run.state import RunState
-from lightning_topics.run.tables.comparisons import changes
+from lightning_topics.run.tables.changes import changes
 from lightning_topics.run.tables.topics import quotes_among
 
 

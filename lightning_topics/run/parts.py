@@ -29,6 +29,7 @@ class Origin:
     notes: list[Note]
     updates: list[str] = field(default_factory=list)  # as `source`, for each update
     intervals: str = ""  # names the methods of an older format
+    plain_changes: bool = False  # format 3 tested the plain difference from all earlier rows
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Columns:
     weight: str | None = None
     check: str | None = None
     guess: str | None = None
+    id: str | None = None  # only where the user named it
     vectors: str | None = None
     found_cluster: bool = False  # it holds people, and a row that names no one counts as a person
     # For each column that is compared, the order that it declares, if any. Before format 4 none had an order.

@@ -39,6 +39,7 @@ class Settings(FileOptions, TextOptions):
     weight_column: str | None = option(None, "COLUMN", "survey weights, for every figure but not the topics")
     check_column: str | None = option(None, "COLUMN", "people's codes for random rows, to train a coder with")
     guess_column: str | None = option(None, "COLUMN", "another coder's answers, such as a language model's")
+    id_column: str | None = option(None, "COLUMN", "names each row, for `update`; by default a plain id")
 
     num_topics: int | None = option(None, "N", "by default it grows with the number of texts")
     compare_topics: Sequence[int] = option((), "N", "other numbers of topics to fit, compare and recommend")

@@ -119,6 +119,7 @@ def _from_3(values: Values) -> Values:
     return values | {
         "origin/notes": [[note.fact, note.advice, note.kind] for note in notes],
         "origin/intervals": "" if values.get("origin/guarded", True) else "t",
+        "origin/plain_changes": True,
         "rows/documents": documents.drop(columns=given.columns, errors="ignore"),
         "codes/given": given,
     }

@@ -1,8 +1,7 @@
-"""The tables that compare groups, periods and updates."""
+"""The tables that compare groups and periods."""
 
 import pandas as pd
 
-from lightning_topics.analysis.stats.changes import share_changes
 from lightning_topics.analysis.stats.effects import effects_table
 from lightning_topics.analysis.stats.trends import shares_by_group
 from lightning_topics.analysis.stats.waves import trends_by_wave
@@ -53,20 +52,6 @@ def _trends(state: RunState) -> pd.DataFrame:
         "mentions": state.mentions,
     }
     return trends_by_wave(state.shares, state.run.waves[plan.used], plan.bins, plan.intervals, **by_row)
-
-
-@derived
-def changes(state: RunState) -> pd.DataFrame:
-    """Each topic's share `before` and `after`, which is in the rows of the last update."""
-    return state.named(_changes(state)) if state.run.origin.updates else pd.DataFrame()
-
-
-@derived
-def _changes(state: RunState) -> pd.DataFrame:
-    run, plan, last = state.run, state.plan, len(state.run.origin.updates)
-    members = state.contents.members
-    new = [topic for topic, own in members.items() if all(run.topics.waves[one] == last for one in own)]
-    return share_changes(state.shares, run.waves[plan.used] == last, new, plan.clusters, plan.weights)
 
 
 @derived

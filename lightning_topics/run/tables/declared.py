@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lightning_topics.run.state import RunState
-from lightning_topics.run.tables import categories, comparisons, fits, rows, topics
+from lightning_topics.run.tables import categories, changes, comparisons, fits, rows, topics
 
 
 class Table(NamedTuple):
@@ -39,7 +39,7 @@ _DECLARED = [
     Table(comparisons.groups, lambda state: state.plan.groups is not None, ("group_column",)),
     Table(comparisons.trends, lambda state: state.plan.bins is not None, ("time_column",)),
     Table(comparisons.themes, lambda state: len(state.run.themes.weights), ("group_column", "time_column")),
-    Table(comparisons.changes, _updated, ("update",)),
+    Table(changes.changes, _updated, ("update",)),
     Table(fits.dropped, lambda state: len(state.run.words.dropped)),
     Table(fits.stability, lambda state: len(state.run.refits.stability), ("refits",)),
     Table(fits.comparison, lambda state: len(state.run.refits.comparison), ("compare_topics",)),
