@@ -34,7 +34,7 @@ from lightning_topics.text.noise.repeats import placeholders, short_keys, worth_
 from lightning_topics.text.words.stop_words import stop_words_of
 
 FEWEST_TEXTS = 5
-ROLES = ("group", "time", "cluster", "weight", "check", "guess")
+ROLES = ("group", "time", "cluster", "weight", "check", "guess", "id")
 _STRAY_ADVICE = " or leave it blank. To read the column as categories, name one in `reference`"
 
 
@@ -60,8 +60,7 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_ou
     check_decimal(settings.decimal)
     codebook = None if settings.codebook is None else read_codebook(settings.codebook)
     roles = {role: getattr(settings, f"{role}_column") for role in ROLES}
-    if name_key(roles["cluster"]) == "none":
-        roles["cluster"] = None
+    roles |= {role: None for role in ("cluster", "id") if name_key(roles[role]) == "none"}
     notes: list[Note] = []
     names, own = read_texts(
         source,
@@ -142,7 +141,7 @@ def _find_people(
 ) -> None:
     """Fills in the cluster of `columns`. `table` has the rows that count."""
     groups = as_categories(table[columns.group])[0] if columns.group else None
-    taken = [*columns.text, *(getattr(columns, role) for role in ROLES), *covariates]
+    taken = [*columns.text, *(getattr(columns, role) for role in ROLES if role != "id"), *covariates]
     if settings.cluster_column is None and (author := author_column(table, groups, taken)):
         columns.cluster, columns.found_cluster = author, True
         fact = (
