@@ -10,6 +10,7 @@ from typing import Any
 from lightning_topics.errors import InputError
 from lightning_topics.tables.options import FileOptions
 from lightning_topics.text.options import TextOptions, option
+from lightning_topics.text.rules import AUTO
 
 MAX_TOPICS = 200
 MAX_REFITS = 100
@@ -51,9 +52,7 @@ class Settings(FileOptions, TextOptions):
     accelerator: str | None = option(None, "DEVICE", "cpu, gpu or auto; by default a GPU for large jobs only")
     seed: int = option(0, "N", "the same seed gives the same report")
 
-    language: Sequence[str] = option(
-        ("en",), "CODE", "of the stop words, or none; others are found if not given"
-    )
+    language: Sequence[str] = option((AUTO,), "CODE", "of the stop words, or none; by default they are found")
     phrases: bool | Sequence[str] = option(True, "", "learn phrases, such as 'new york' (the default)")
     passage_words: int | None = option(
         None, "N", "cut texts into passages of about so many words, and not by subject; 0 never cuts"
