@@ -63,6 +63,8 @@ def first_copies(
 
     Each of the table's ids must agree, since many tickets can share the id of a form letter.
     """
+    if not table[id_column].astype(str).duplicated().any():
+        return np.arange(len(table))
     names = dict.fromkeys([id_column, *filter(is_id_name, table.columns), *apart])
     keys = pd.DataFrame({place: id_cells(table[name]).to_numpy() for place, name in enumerate(names)})
     rows = np.arange(len(table))
