@@ -25,7 +25,8 @@ def originals(table: pd.DataFrame, texts: Sequence[str], columns: Columns, notes
     roles = [name for name in (columns.group, columns.time) if name]
     if len(set(texts)) == len(texts):
         return rows
-    if id_column := row_id_column(table, texts, columns.text):
+    named = None if columns.id in columns.text else columns.id
+    if id_column := named or row_id_column(table, texts, columns.text):
         firsts, same = first_copies(table, texts, id_column, roles), f"text and {id_column!r}"
         if columns.group and columns.group != id_column:
             _refuse_shared(firsts, first_copies(table, texts, id_column, roles[1:]), columns.group)

@@ -39,6 +39,7 @@ def test_rows_that_repeat_with_their_ids_count_once():
     for others in table.drop(columns="reviewId"), table.assign(reviewId=table.index):
         assert not given(others).documents.duplicate.any()
     assert not given(table.assign(wave=table.index // 192), time_column="wave").documents.duplicate.any()
+    assert given(table.rename(columns={"reviewId": "n"}), id_column="n").documents.duplicate.sum() == 384
 
 
 @pytest.mark.parametrize("columns", [["id", "text", "tag"], ["text", "year", "tag"]])
