@@ -40,9 +40,14 @@ def report_command(args: list[str]) -> None:
     )
     parser.add_argument("out", metavar="DIR", type=Path, help="a folder that `explore` wrote")
     parser.add_argument(
-        "--codes", metavar="FILE", help="a filled sheet from `sample`; the run keeps its codes"
+        "--codes",
+        metavar="FILE",
+        action="append",
+        help="a filled sheet from `sample`, whose codes the run keeps; repeat it for several",
     )
-    parser.add_argument("--overwrite", action="store_true", help="let it change the codes of another sheet")
+    parser.add_argument(
+        "--overwrite", action="store_true", help="take codes that clash with another sheet's or look misspelt"
+    )
     parser.add_argument(
         "--encoding", metavar="NAME", default=SUPPRESS, help="of the sheet, if it is a CSV file"
     )

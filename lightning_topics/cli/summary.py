@@ -3,12 +3,9 @@
 import math
 from pathlib import Path
 
-from lightning_topics.analysis.categories.agreement import NO_CODE
 from lightning_topics.cli.terminal import print_table, shown
 from lightning_topics.run.tables.categories import agreement
 from lightning_topics.run.tables.declared import Tables
-
-_CONFUSIONS = 5
 
 
 def show(found: Tables, folder: Path) -> None:
@@ -84,23 +81,11 @@ def _show_categories(found: Tables) -> None:
         for row in found.coder.sort_values(["share", "coded"], ascending=False).itertuples()
     ]
     print_table(["<Category", "Share", "95% interval", "Coded", "Recall", "Precision"], rows)
-    print("A share counts the coder's answers for every row, corrected by its mistakes on the coded rows.")
+    print("A share counts the model's answers for every row, corrected by its mistakes on the sample.")
 
 
 def _show_agreement(found: Tables, overall: dict[str, float]) -> None:
     print(
-        f"The topics agree with the codes on {overall['agreement']:.0%} of the "
-        f"{overall['rows']:,} coded rows (Cohen's kappa {shown(overall['kappa'], '.2f')})."
+        f"Where each topic is read as one category, the topics match {overall['held_out']:.0%} of the "
+        f"{overall['rows']:,} coded rows. That describes the topics, and not the categories' figures."
     )
-    if (found.check["matched_by"] == "rows").any():
-        print(
-            "A topic that is not named after a code counts as its rows' commonest code. "
-            f"With each row left out of that choice, the agreement is {overall['held_out']:.0%}."
-        )
-    for row in found.confusions.head(_CONFUSIONS).itertuples():
-        topic = (
-            "a topic that stands for no code"
-            if row.tagged_as == NO_CODE
-            else f"the topic of {row.tagged_as!r}"
-        )
-        print(f"  {row.documents:,} coded {row.code!r} have {topic}")

@@ -8,10 +8,11 @@ from typing import Any
 from lightning_topics.errors import InputError
 from lightning_topics.run import folder
 from lightning_topics.run.documents_file import retag_documents
+from lightning_topics.run.recent_codes import RECENT
 from lightning_topics.run.tables.declared import TABLES, Tables
 from lightning_topics.tables.spreadsheet import write_csv
 
-_OTHERS = (folder.RUN, folder.MODEL, folder.CONFIG, folder.EDITS, folder.PAGE, folder.WORKBOOK)
+_OTHERS = (folder.RUN, folder.MODEL, folder.CONFIG, folder.EDITS, RECENT, folder.PAGE, folder.WORKBOOK)
 
 
 def expected_files(asked: Mapping[str, Any]) -> list[str]:
@@ -38,11 +39,8 @@ def write_report(found: Tables, target: Path, draft: Path, keep_documents: bool)
     notices = _write_workbook(found, target, draft)
     if not (keep_documents and documents.is_file()):
         write_csv(found.documents, draft / folder.DOCUMENTS)
-    elif not retag_documents(found, documents, draft / folder.DOCUMENTS):
-        notices.append(
-            f"{documents} was saved in another form, or has lost our columns, so its tags are not updated. "
-            "Move it away and run `report` to get it afresh."
-        )
+    else:
+        notices += retag_documents(found, documents, draft / folder.DOCUMENTS)
     return notices
 
 

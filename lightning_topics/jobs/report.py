@@ -10,6 +10,8 @@ from lightning_topics.jobs.results import Results, open_run
 from lightning_topics.jobs.saving import Saved
 from lightning_topics.run import folder
 from lightning_topics.run.archive import save_run
+from lightning_topics.run.code_sheet import each_sheet
+from lightning_topics.run.recent_codes import RECENT
 from lightning_topics.tables.readers import is_path
 
 
@@ -30,12 +32,11 @@ def rebuild_report(
         found = open_run(target)
         own = outputs.own_files(found.tables)
         if codes is not None:
-            folder.spare_inputs(
-                target, set(own) - {folder.DOCUMENTS}, [Path(codes)] if is_path(codes) else []
-            )
+            paths = [Path(sheet) for sheet in each_sheet(codes) if is_path(sheet)]
+            folder.spare_inputs(target, set(own) - {folder.DOCUMENTS}, paths)
             found.add_codes(codes, overwrite=overwrite, progress=progress, **options)
-        with folder.staged(target, own) as draft:
-            if codes is not None:
+        with folder.staged(target, own, stale=[RECENT]) as draft:
+            if codes is not None or (target / RECENT).exists():
                 save_run(found.run, draft / folder.RUN)
             notices = outputs.write_report(found.tables, target, draft, keep_documents=True)
         found.saved = Saved.now(target)

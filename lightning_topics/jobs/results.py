@@ -12,15 +12,15 @@ import pandas as pd
 from lightning_topics.errors import InputError
 from lightning_topics.jobs.fitting.run_model import StoredModel
 from lightning_topics.jobs.progress import sayer
-from lightning_topics.jobs.reading.input import source_name
 from lightning_topics.jobs.saving import OpenRun, Saved, claimed_for_run, write_run
 from lightning_topics.notes import Note
 from lightning_topics.run import cautions, folder
 from lightning_topics.run.archive import load_run
-from lightning_topics.run.code_sheet import read_codes
-from lightning_topics.run.coded import with_codes
+from lightning_topics.run.code_sheet import each_sheet, read_codes
+from lightning_topics.run.coded import up_to_date, with_sheets
 from lightning_topics.run.edits import Edits
 from lightning_topics.run.edits_file import read_edits
+from lightning_topics.run.recent_codes import with_recent
 from lightning_topics.run.tables import categories, rows
 from lightning_topics.run.tables.declared import TABLES, Tables
 from lightning_topics.tables.columns import listing
@@ -122,18 +122,18 @@ class Results(OpenRun):
     def add_codes(
         self, codes: Any, *, overwrite: bool = False, progress: bool = False, **options: Any
     ) -> Self:
-        """Train the coder on these codes and any earlier ones, and correct the figures by them.
+        """Train the model on these codes and any earlier ones, and correct the figures by them.
 
         Args:
-            codes: a filled `sample` or its file, or a Series with the index of `documents`.
-            overwrite: take them even where an earlier sheet or the check column gave a row another code.
+            codes: a filled `sample` or its file, or a Series with the index of `documents`; or several.
+            overwrite: take them even where another sheet gave a row another code, or a code looks misspelt.
             progress: print how many were added.
             options: `encoding`, `separator` or `sheet`, for a file.
         """
-        filled = read_codes(codes, self.run.documents["text"], self.run.rows.table.index, **options)
-        learned, said = with_codes(self.run, filled, source_name(codes) or "Python", overwrite)
-        sayer(progress)(said)
-        self.tables.recode(learned)
+        sheets = [read_codes(sheet, self.run, **options) for sheet in each_sheet(codes)]
+        coded, said = with_sheets(self.run, [sheet[:2] for sheet in sheets], overwrite)
+        sayer(progress)(" ".join([said, *(line for sheet in sheets for line in sheet[2])]))
+        self.tables.recode(coded)
         return self
 
     def plot_sizes(self, topics: Iterable[Topic] | None = None) -> "Figure":
@@ -222,7 +222,8 @@ class Results(OpenRun):
 def open_run(path: str | os.PathLike[str]) -> Results:
     """The run in a folder that `explore` or `update` wrote, with its edits."""
     home = folder.with_run(Path(path).expanduser())
-    run, config = load_run(home / folder.RUN), home / folder.CONFIG
+    run, config = with_recent(load_run(home / folder.RUN), home), home / folder.CONFIG
+    run = run.with_codes(up_to_date(run))
     tables = Tables(run, read_edits(home / folder.EDITS, run))
     text = config.read_text("utf-8-sig", "replace") if config.is_file() else ""
     return Results(tables, StoredModel(home / folder.MODEL), text, Saved.now(home))

@@ -17,6 +17,8 @@ from lightning_topics.run import folder
 from lightning_topics.run.archive import save_run
 from lightning_topics.run.code_sheet import write_sheet
 from lightning_topics.run.entries import entry_sizes
+from lightning_topics.run.parts import Run
+from lightning_topics.run.recent_codes import RECENT, save_recent
 from lightning_topics.storage.files import written_whole
 
 
@@ -60,14 +62,21 @@ def sample(
         codes = replace(found.run.codes, drawn=list(dict.fromkeys(found.run.codes.drawn + drawn.tolist())))
         found.tables.recode(codes)
         if home:
-            with written_whole(home / folder.RUN) as draft:
-                save_run(found.run, draft)
+            _save_draws(found.run, home)
     return sheet
+
+
+def _save_draws(run: Run, home: Path) -> None:
+    if (home / RECENT).exists():  # run.zip stays as old as the tables beside it
+        save_recent(run, home)
+        return
+    with written_whole(home / folder.RUN) as draft:
+        save_run(run, draft)
 
 
 def _draw(found: Results, rows: int, seed: int, again: bool) -> np.ndarray:
     documents, earlier, waves = found.run.documents, found.run.codes.drawn, found.run.waves
-    coded = documents.index.isin(found.run.codes.given.index)
+    coded = documents.index.isin(found.run.codes.entered["document"])
     uncoded = found.tables.plan.used & ~coded & np.asarray(documents.get("weight", 1) > 0)
     taken = documents.index.isin(earlier) | coded
     free = uncoded if again and taken[uncoded].all() else uncoded & ~taken

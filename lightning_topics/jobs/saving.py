@@ -13,11 +13,13 @@ from lightning_topics.jobs.fitting.run_model import FittedModel, StoredModel
 from lightning_topics.jobs.progress import Say
 from lightning_topics.run import folder
 from lightning_topics.run.archive import load_run, save_run
+from lightning_topics.run.code_sheet import as_sheet
+from lightning_topics.run.coded import up_to_date
 from lightning_topics.run.edits import Edits
 from lightning_topics.run.edits_file import carry_edits, read_edits, write_edits
 from lightning_topics.run.parts import Run
+from lightning_topics.run.recent_codes import RECENT, with_recent
 from lightning_topics.run.tables.declared import Tables
-from lightning_topics.run.tables.rows import rows
 from lightning_topics.tables.spreadsheet import write_csv
 
 
@@ -25,13 +27,13 @@ class Saved(NamedTuple):
     """Where a run was read or written, and how its files were then."""
 
     folder: Path
-    stamp: tuple[int, int]  # of run.zip
+    stamp: list[tuple[int, int]]  # of run.zip, and of any codes.zip
     edits: bytes | None = None  # edits.yaml, if it was ours and so holds no comment of the user's
 
     @classmethod
     def now(cls, home: Path, edits: bytes | None = None) -> Self:
-        status = (home / folder.RUN).stat()
-        return cls(home.resolve(), (status.st_size, status.st_mtime_ns), edits)
+        files = [path.stat() for name in (folder.RUN, RECENT) if (path := home / name).exists()]
+        return cls(home.resolve(), [(status.st_size, status.st_mtime_ns) for status in files], edits)
 
     def is_in(self, target: Path) -> bool:
         """Whether `target` still holds that very run."""
@@ -68,7 +70,7 @@ def claimed_for_run(target: Path, overwrite: bool) -> Iterator[Tables | None]:
         if not (target / folder.RUN).is_file():
             yield None
         elif overwrite:
-            yield Tables(load_run(target / folder.RUN))
+            yield Tables(with_recent(load_run(target / folder.RUN), target))
         else:
             raise FileExistsError(
                 f"{target} already holds an earlier run. Choose another `out`, or add --overwrite."
@@ -77,6 +79,7 @@ def claimed_for_run(target: Path, overwrite: bool) -> Iterator[Tables | None]:
 
 def write_run(found: OpenRun, target: Path, earlier: Tables | None, say: Say) -> None:
     """Inside `claimed_for_run`."""
+    found.tables.recode(up_to_date(found.run))
     own = outputs.own_files(earlier)
     same = found.saved is not None and found.saved.is_in(target)
     with folder.staged(
@@ -102,16 +105,12 @@ def write_run(found: OpenRun, target: Path, earlier: Tables | None, say: Say) ->
 
 def _keep_codes(found: Tables, earlier: Tables | None, target: Path, draft: Path) -> list[str]:
     """Codes that came in sheets cost hours, and the earlier run may hold their only copy."""
-    if earlier is None or not len(places := earlier.codes.given.dropna(subset="coded_in").index + 1):
+    if earlier is None or not earlier.codes.entered["coded_in"].any():
         return []
-    codes, now = (
-        rows(one).reindex(places, columns=["text", "code"]).astype(object) for one in (earlier, found)
-    )
-    if codes.equals(now):
+    codes, now = as_sheet(earlier.run), as_sheet(found.run)
+    if set(codes.itertuples(index=False)) <= set(now.itertuples(index=False)):
         return []
-    write_csv(
-        codes.reset_index(names="row"), draft / (kept := folder.free_name(target, "codes-earlier-{}.csv"))
-    )
+    write_csv(codes, draft / (kept := folder.free_name(target, "codes-earlier-{}.csv")))
     return [
         f"The earlier run's codes are kept as {kept}. If the rows are the same, `report --codes` takes it."
     ]

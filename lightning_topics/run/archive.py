@@ -1,9 +1,13 @@
 """run.zip: a `Run`, field by field."""
 
+from contextlib import suppress
 from dataclasses import fields
+from io import BytesIO
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
+
+import pandas as pd
 
 from lightning_topics.errors import InputError
 from lightning_topics.notes import Note
@@ -45,3 +49,10 @@ def load_run(path: Path) -> Run:
 
 def _part(kind: Any, name: str, values: dict[str, Any]) -> Any:
     return kind(**{own.name: values[key] for own in fields(kind) if (key := f"{name}/{own.name}") in values})
+
+
+def stored_answers(path: Path) -> pd.DataFrame:
+    """`Codes.answers` alone. It is empty for a run that never had any."""
+    with suppress(KeyError), ZipFile(path) as archive:
+        return pd.read_parquet(BytesIO(archive.read("codes/answers.parquet")))
+    return pd.DataFrame()

@@ -20,8 +20,13 @@ from lightning_topics.analysis.stats.effects import Effect
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Run
 from lightning_topics.run.plan import Plan
+from lightning_topics.run.random_part import known_parts
 
 _FIGURES = ("estimate", "reach", "p_value", "p_adjusted")
+_NO_SAMPLE = (
+    "No coded row is part of a random sample. The codes teach the model, but cannot correct its counts, "
+    "so the categories have no share or interval."
+)
 
 
 class Categories:
@@ -31,10 +36,13 @@ class Categories:
         self.run, self.plan = run, plan
         self.codes = code_table(run.code_cells())[plan.used]
         self.tags = run.codes.tags[plan.used]
-        codes, strata, self.not_random = self._random_part()
+        sampled, self.not_random = self._random_part()
+        waves, coded = run.waves[plan.used], self.codes.any(axis=1).to_numpy()
+        sampled |= ~np.isin(waves, waves[~coded])  # a wave that is coded in full needs no sample
+        known = known_parts(run.codes, self.codes.index, sampled, waves)
         probabilities = run.codes.probabilities[plan.used]
         self.sample = CodedSample(
-            codes, probabilities, strata, plan.weights, plan.clusters, not self.not_random
+            self.codes, probabilities, waves, plan.weights, plan.clusters, not self.not_random, known
         )
 
     @cached_property
@@ -99,19 +107,22 @@ class Categories:
         advice = "Code the rows that `sample` draws."
         return [Note(self.not_random, advice, "warning")] if self.not_random else self.sample.notes
 
-    def _random_part(self) -> tuple[pd.DataFrame, np.ndarray, str]:
-        """The codes that correct the figures, each row's stratum, and why they are no random sample, or "".
+    def _random_part(self) -> tuple[np.ndarray, str]:
+        """Which rows correct the figures; and why they are no random sample, or "".
 
-        Where a sample from `sample` joins codes that were not random, those speak only for their own rows.
+        In a stored run, the sample may hold both the check column's codes and drawn rows.
         """
-        waves, coded = self.run.waves[self.plan.used], self.codes.any(axis=1).to_numpy()
-        drawn = coded & self.codes.index.isin(self.run.codes.drawn)
-        reason = self._why_not_random(coded, np.ones(len(coded), bool))
-        if not reason or not drawn.any() or self._why_not_random(drawn, drawn | ~coded):
-            return self.codes, waves, reason
-        sampled = np.isin(waves, waves[drawn])
-        apart = coded & ~drawn & sampled
-        return self.codes & sampled[:, None], np.where(apart, -1, waves), ""
+        given, index = self.run.codes.given, self.codes.index
+        coded, sampled = index.isin(given.index), index.isin(given.index[given["sampled"]])
+        if coded.all():
+            return coded, ""
+        if not sampled.any():
+            return sampled, _NO_SAMPLE
+        reason = self._why_not_random(sampled, sampled | ~coded)
+        drawn = sampled & index.isin(self.run.codes.drawn)
+        if reason and drawn.any() and not self._why_not_random(drawn, drawn | ~coded):
+            return drawn, ""
+        return sampled, reason
 
     def _why_not_random(self, coded: np.ndarray, among: np.ndarray) -> str:
         run, plan = self.run, self.plan

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lightning_topics.notes import Note, client_facts
-from lightning_topics.run.entries import entry_sizes
+from lightning_topics.run.entries import entry_sizes, namesakes
 from lightning_topics.run.masking import masking_notes
 from lightning_topics.run.memo import derived
 from lightning_topics.run.state import RunState
@@ -28,7 +28,7 @@ def cautions(state: RunState) -> list[Note]:
 
 
 def _on_rows(state: RunState) -> list[Note]:
-    return (state.coded.notes if state.coded else []) + masking_notes(state.shown.counts)
+    return (state.coded.notes + namesakes(state) if state.coded else []) + masking_notes(state.shown.counts)
 
 
 def _on_topics(state: RunState) -> list[Note]:

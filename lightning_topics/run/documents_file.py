@@ -1,6 +1,7 @@
 """documents.csv again after edits or codes, in whatever order and with whatever columns the user left it."""
 
 import csv
+import shutil
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -10,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
+from lightning_topics.run import folder
+from lightning_topics.run.archive import stored_answers
 from lightning_topics.run.placement import Placement
 from lightning_topics.run.state import RunState
 from lightning_topics.run.tables.rows import added_columns
@@ -17,15 +20,60 @@ from lightning_topics.run.tagged import main_columns
 from lightning_topics.tables.spreadsheet import with_columns, write_csv
 
 _BLOCK_BYTES = 2**27  # it must hold the longest row
+_WATCHED = ("row", "main_topic", "main_name", "topics", "category")
 
 
-def retag_documents(found: RunState, path: Path, draft: Path) -> bool:
-    """Write the file at `path` to `draft` with our columns renewed. False if it is no longer ours."""
+def retag_documents(found: RunState, path: Path, draft: Path) -> list[str]:
+    """Write the file at `path` to `draft` with our columns renewed, and return any notices."""
     try:
         write_csv(_retagged(found, path), draft)
+        changes = _her_changes(path, draft)
     except (ValueError, LookupError, csv.Error):
-        return False
-    return True
+        draft.unlink(missing_ok=True)
+        return [
+            f"{path} was saved in another form, or has lost our columns, so its tags are not updated. "
+            "Move it away and run `report` to get it afresh."
+        ]
+    if not changes:
+        return []
+    shutil.copyfile(path, draft.with_name(kept := folder.free_name(path.parent, "documents-earlier-{}.csv")))
+    return [f"You had changed {path}, so it is kept as {kept}. That changes no figure. {' '.join(changes)}"]
+
+
+def _her_changes(path: Path, draft: Path) -> list[str]:
+    """For each of our columns that the user has typed in, how to get what she meant."""
+    hers, ours = (
+        pd.concat([table.loc[:, table.columns.isin(_WATCHED)] for table in _chunks(one)], ignore_index=True)
+        for one in (path, draft)
+    )
+    if "row" not in hers or not hers.columns.is_unique:
+        return []
+    hers, ours, said = hers.astype(object), ours.astype(object), []
+    main = hers["main_topic"].str.removesuffix(".0")
+    # Edits change these columns too, but never so that a row's own cells disagree.
+    pairs = hers.groupby([main, "main_name"])["row"].transform("size")
+    odd = pairs < pairs.groupby(main).transform("max")
+    odd |= np.array([one not in own.split("; ") for one, own in zip(main, hers["topics"], strict=True)])
+    if (moved := odd & (main != ours["main_topic"])).any():
+        topic = main[moved].iloc[0]
+        rows = ", ".join(hers["row"][moved & (main == topic)][:10])
+        said.append(
+            f"To move a text to another topic, list it under `shape:` in {folder.EDITS}, as in "
+            f"`- {{move: [{rows}], to: {topic or 5}}}`, and run `report`."
+        )
+    elif ((pairs < pairs.groupby(main).transform("max")) & (hers["main_name"] != ours["main_name"])).any():
+        said.append(f"To rename a topic, give it a name in {folder.EDITS}, and run `report`.")
+    if "category" in hers and len(written := stored_answers(path.with_name(folder.RUN))):
+        before = written["category"].iloc[hers["row"].astype(int) - 1].fillna("").to_numpy()
+        cells = hers["category"]
+        if (
+            (cells != before) & (cells != "'" + before) & (cells != ours.get("category")) & (cells != "")
+        ).any():
+            said.append(
+                "To correct a category, put its `row` and its `code` in a sheet, and give that to "
+                "`report --codes`."
+            )
+    return said
 
 
 def _retagged(found: RunState, path: Path) -> Iterator[pd.DataFrame]:

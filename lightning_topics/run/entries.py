@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.categories.codes import split_codes
+from lightning_topics.analysis.categories.spellings import code_key
 from lightning_topics.analysis.stats.stability import leading_words
 from lightning_topics.notes import Note
 from lightning_topics.run.categories import Categories
 from lightning_topics.run.memo import derived
 from lightning_topics.run.state import RunState
-from lightning_topics.tables.categories import label_key
-from lightning_topics.tables.columns import name_key
+from lightning_topics.tables.columns import listing
 from lightning_topics.text.codebook import is_keyword
 
 _ADDED, _READ = 10, 100
@@ -69,17 +69,31 @@ class EntrySizes:
         return table
 
 
+def namesakes(state: RunState) -> list[Note]:
+    """A warning where a topic and a category have one name, and so that name has two sizes."""
+    keys, linked = set(map(code_key, state.codes.tags)), entry_sizes(state).categories
+    names = [
+        name
+        for topic, name in state.naming.names.items()
+        if code_key(name) in keys - {code_key(linked.get(topic, ""))} and topic not in state.naming.hidden
+    ]
+    fact = (
+        f"A topic and a category share a name: {listing(names)}. The topic is the model's grouping of the "
+        "texts, and the category follows people's codes, so their sizes differ."
+    )
+    return [Note(fact, "Quote the category.")] * bool(names)
+
+
 @derived
 def entry_sizes(state: RunState) -> EntrySizes:
-    """An entry stands for the code that has its present name, or else its first."""
+    """An entry stands for the code that has its name in the codebook. A later name changes no figure."""
     first, names, categories = state.run.codebook.names, {}, {}
     if not first:  # and so no table of topics has to follow the codes
         return EntrySizes({}, {}, None, False)
-    keys = {name_key(label_key(code)): code for code in split_codes(state.codes.given["code"]).unique()}
+    keys = {code_key(code): code for code in split_codes(state.codes.given["code"]).unique()}
     for topic, members in state.contents.members.items():
         if entries := [first[one] for one in members if one < len(first)]:
             names[topic] = state.naming.names[topic]
-            known = [names[topic], *entries] if len(entries) == 1 else [names[topic]]
-            if code := next(filter(None, (keys.get(name_key(label_key(name))) for name in known)), None):
+            if len(entries) == 1 and (code := keys.get(code_key(entries[0]))):
                 categories[topic] = code
     return EntrySizes(names, categories, state.coded, state.plan.intervals.cover_tags)

@@ -6,7 +6,7 @@ default, so a new field needs one; any other change needs a migration in `storag
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -156,13 +156,36 @@ class Entries:
     absent: list[int] = field(default_factory=list)  # entries that the texts do not discuss
 
 
+ENTERED = {
+    "document": int,  # the row's position
+    "start": int,  # of a marked passage in its text, or −1 for the whole text
+    "end": int,
+    "code": object,  # the cell as it was typed
+    "person": object,  # "" where nobody was named
+    "settles": bool,  # whether it overrules the other people's
+    "coded_in": object,  # the sheet's name, or "" for the check column
+    "folder": object,  # a checksum that tells two sheets of one name apart
+    "after": int,  # how many rows had been drawn when the row was first coded
+}
+
+
 @dataclass
 class Codes:
-    """People's codes, and what follows from them. Every table but `given` has a row for each document."""
+    """What people did, and then what followed from that when the model last learned."""
 
-    # By position, for the rows that have one: the `code`, and the sheet that it was `coded_in`, if any.
-    given: pd.DataFrame = field(default_factory=_empty("code", "coded_in"))
+    BY_PEOPLE: ClassVar = ("entered", "drawn", "chosen", "first", "categories", "revision")
+
+    entered: pd.DataFrame = field(default_factory=lambda: _empty(*ENTERED)().astype(ENTERED))
     drawn: list[int] = field(default_factory=list)  # the positions that `sample` drew, in its order
+    chosen: list[int] = field(default_factory=list)  # those that it chose to teach the model
+    first: list[int] = field(default_factory=list)  # those of a wave's first codes, where it did neither
+    categories: list[str] = field(default_factory=list)  # those that were listed, and may have no code yet
+    revision: int = 0  # counts the changes of `entered`
+
+    learned: int = 0  # the revision that the rest follows from
+    # By position, for each coded row: the `code` that stands, and whether it is `sampled` at random.
+    given: pd.DataFrame = field(default_factory=_empty("code", "coded_in", "after", "sampled"))
+    # The other tables have a row for each document.
     coder: dict[str, np.ndarray] = field(default_factory=dict)  # empty until there are codes
     # A column a category. Neither saw its row's own code.
     probabilities: pd.DataFrame = field(default_factory=pd.DataFrame)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 
 from lightning_topics.errors import InputError
@@ -121,7 +122,21 @@ def _from_3(values: Values) -> Values:
         "origin/intervals": "" if values.get("origin/guarded", True) else "t",
         "origin/plain_changes": True,
         "rows/documents": documents.drop(columns=given.columns, errors="ignore"),
-        "codes/given": given,
+        **_codes_from_3(given, values.get("codes/drawn", []), documents),
+    }
+
+
+def _codes_from_3(given: pd.DataFrame, drawn: list[int], documents: pd.DataFrame) -> Values:
+    """Format 3 took every code for the sample. Beside drawn rows, a sheet's others were picked by hand."""
+    waves = documents.reindex(columns=["wave"], fill_value=0)["wave"][given.index]
+    is_drawn = given.index.isin(drawn)
+    first = given["coded_in"].isna() | ~waves.isin(waves[is_drawn])
+    whole = {"start": -1, "end": -1, "person": "", "settles": False, "folder": "", "after": 0}
+    entered = given.assign(coded_in=given["coded_in"].fillna(""), **whole).reset_index(names="document")
+    return {
+        "codes/entered": entered.astype(dict.fromkeys(["code", "person", "coded_in", "folder"], object)),
+        "codes/first": given.index[first & ~is_drawn].tolist(),
+        "codes/given": given.assign(after=0, sampled=first | is_drawn),
     }
 
 

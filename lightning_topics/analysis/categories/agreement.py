@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.categories.codes import code_table
-from lightning_topics.tables.categories import label_key
-from lightning_topics.tables.columns import name_key
 
 NO_CODE = "(none)"
 
@@ -23,30 +21,20 @@ class Agreement(NamedTuple):
 
 
 def compare_with_codes(
-    codes: pd.Series,
-    main_topic: pd.Series,
-    shares: pd.DataFrame,
-    names: Mapping[int, str],
-    entries: Mapping[int, str] | None = None,
+    codes: pd.Series, main_topic: pd.Series, shares: pd.DataFrame, entries: Mapping[int, str]
 ) -> Agreement:
-    """The first three have a row for each coded document. `names` are those that a person gave, and `entries`
-    those that the codebook gave, which still count after a topic is renamed.
+    """The first three have a row for each coded document. `entries` are the codes of a codebook's topics.
 
-    A topic stands for the code that it is named after. Any other stands for the commonest code of its
-    documents, unless a topic is named after that one. A document with several codes agrees on any of them.
+    Any other topic stands for the commonest code of its documents, unless that is an entry's. A document
+    with several codes agrees on any of them.
     """
     from sklearn.metrics import cohen_kappa_score
 
     given = code_table(codes)
     given = given[given.any(axis=1)]
     main_topic, shares = main_topic.loc[given.index], shares.loc[given.index]
-    levels, keys = given.columns, {name_key(label_key(level)): level for level in given}
-    known = [*(entries or {}).items(), *names.items()]
-    by_name = {
-        topic: keys[key]
-        for topic, name in known
-        if topic in shares and (key := name_key(label_key(name))) in keys
-    }
+    levels = given.columns
+    by_name = {topic: code for topic, code in entries.items() if topic in shares and code in levels}
     votes = given.groupby(main_topic).sum().drop(index=list(by_name), errors="ignore")
     by_rows = {topic: code for topic, code in votes.idxmax(axis=1).items() if code not in by_name.values()}
     meanings = by_name | by_rows

@@ -33,8 +33,8 @@ FEWEST_CODES = 10  # in a group or period, for a corrected figure
 
 class Corrected(NamedTuple):
     outcomes: np.ndarray  # (rows, categories)
-    cells: np.ndarray  # of each coded row, as are the next two
-    parts: np.ndarray  # its part of its cell's correction
+    cells: np.ndarray  # of each sampled row, as are the next two
+    parts: np.ndarray  # how far its error moves its cell's share
     stretch: np.ndarray  # what stands for 1 / π
 
 
@@ -44,55 +44,64 @@ class CodedSample:
 
     codes: pd.DataFrame  # a `code_table`
     probabilities: pd.DataFrame  # a coded row's must not have seen its own code
-    waves: Any = None  # rows that arrived together, and so had one chance of being coded
+    waves: Any = None  # rows that arrived together, and so had one chance of being drawn
     weights: Any = None
     clusters: pd.Series | None = None
     random: bool = True  # otherwise nothing can be corrected
+    # Above 0 for coded rows outside the sample: how far the row's code counts, and the sample is spared it.
+    known: Any = 0.0
 
     @cached_property
     def notes(self) -> list[Note]:
         if not self.random or not (waiting := int(((self.rates == 0) & (self._given > 0)).sum())):
             return []
-        fact = f"The categories' figures leave out {waiting:,} rows that were added with no codes yet."
-        return [Note(fact, "To bring them in, code a sample of them, which `sample` draws.")]
+        fact = f"The categories' figures leave out {waiting:,} rows that have no coded sample yet."
+        return [Note(fact, "To bring them in, code the rows that `sample` draws.")]
 
     @cached_property
     def coded(self) -> np.ndarray:
-        return self.codes.to_numpy(bool).any(1) & (self._given > 0)
+        """Whether a row is in the random sample."""
+        return self.codes.to_numpy(bool).any(1) & (self._given > 0) & (self._open == 1)
 
     @cached_property
     def rates(self) -> np.ndarray:
-        return coding_rates(self.coded, self.waves, self._given > 0)
+        return coding_rates(self.coded, self.waves, (self._given > 0) * self._open)
 
     @cached_property
     def counted(self) -> np.ndarray:
-        """The weights, with 0 in the waves that have no code."""
+        """The weights, with 0 in the waves that have no sample."""
         return self._given * (self.rates > 0)
 
     @cached_property
     def errors(self) -> np.ndarray:
-        """(coded rows, categories) y − f."""
+        """(sampled rows, categories) y − f."""
         return self.codes.to_numpy(float)[self.coded] - self.probabilities.to_numpy()[self.coded]
 
     @cached_property
     def unseen(self) -> np.ndarray:
-        """(coded rows, categories) how far the squared errors fall short of what the coder itself expects."""
+        """(sampled rows, categories) how far the squared errors fall short of what the model expects."""
         chances = self.probabilities.to_numpy()[self.coded]
         return (chances * (1 - chances) - self.errors**2) * (1 - self.rates[self.coded])[:, None]
 
     def corrected(self, cells: np.ndarray, size: int) -> Corrected:
         """For rows in `size` cells. Those at −1 form one more.
 
-        The codes of a cell stand for exactly its weight, so one that drew more codes is corrected no more.
+        A cell's sample stands for exactly its weight that is not known, so more codes correct it no more.
         """
-        cells, weights = cells % (size + 1), self.counted
+        cells, weights, unknown = cells % (size + 1), self.counted, self._open[:, None]
         own, stands_for = cells[self.coded], weights[self.coded] / self.rates[self.coded]
         parts = stands_for / np.bincount(own, stands_for)[own]
-        stretch = parts * np.bincount(cells, weights)[own] / weights[self.coded]
+        stretch = parts * np.bincount(cells, weights * self._open)[own] / weights[self.coded]
         corrections = sums(self.errors, own, size + 1, parts)
-        outcomes = self.probabilities.to_numpy(float) + corrections[cells]
+        outcomes = unknown * (self.probabilities.to_numpy(float) + corrections[cells])
+        outcomes += (1 - unknown) * self.codes.to_numpy(bool)
         outcomes[self.coded] += stretch[:, None] * (self.errors - corrections[own])
+        parts = stretch * weights[self.coded] / np.bincount(cells, weights)[own]
         return Corrected(outcomes, own, parts, stretch)
+
+    @cached_property
+    def _open(self) -> np.ndarray:
+        return np.ones(len(self.codes)) - self.known
 
     @cached_property
     def _given(self) -> np.ndarray:

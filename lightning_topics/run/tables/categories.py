@@ -44,5 +44,5 @@ def agreement(state: RunState) -> Agreement | None:
         return None
     codes = state.codes.given["code"]
     codes = codes.set_axis(codes.index + 1)[state.plan.used[codes.index]]
-    names = state.naming.given | entry_sizes(state).categories
+    names = entry_sizes(state).categories
     return compare_with_codes(codes, state.main_topic[codes.index], state.shares.loc[codes.index], names)

@@ -37,7 +37,9 @@ def passages(state: RunState) -> pd.DataFrame:
 def rows(state: RunState) -> pd.DataFrame:
     """`state.texts`, with any `code` that a person gave, and the main topic."""
     main, given = main_columns(state.contents.placement.texts, state.naming.names), state.codes.given
-    table = state.texts.join(given.set_axis(given.index + 1)) if len(given) else state.texts
+    table = (
+        state.texts.join(given[["code", "coded_in"]].set_axis(given.index + 1)) if len(given) else state.texts
+    )
     return table.join(main.set_axis(table.index))
 
 

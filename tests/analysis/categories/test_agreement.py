@@ -18,7 +18,7 @@ def sample(seed, topics, size):
 
 def test_named_topics_are_scored_as_scikit_learn_does():
     codes, main, shares = sample(0, 3, 80)
-    table, confusions, overall = compare_with_codes(codes, main, shares, {0: "A_b", 1: "d", 2: "c"})
+    table, confusions, overall = compare_with_codes(codes, main, shares, {0: "a b", 1: "d", 2: "c"})
     tagged = main.map({0: "a b", 1: "d", 2: "c"}).fillna("(none)")
     precision, recall, *_ = precision_recall_fscore_support(codes, tagged, labels=table.code)
     np.testing.assert_allclose(table[["precision", "recall"]].T, [precision, recall])
@@ -54,11 +54,9 @@ def test_typical_texts_hold_the_topics_words_and_are_no_near_copies():
     assert typical_passages(passages, np.ones(5), ["lost", "card"]) == [0, 3, 2, 1]
 
 
-def test_a_row_with_two_codes_agrees_on_either_and_a_renamed_entry_keeps_its_code():
+def test_a_row_with_two_codes_agrees_on_either_and_an_entry_keeps_its_code():
     codes, main = pd.Series(["a; b", "A;c", "b", "c", "a"]), pd.Series([1, 1, 1, 2, 2], dtype="Int64")
-    table, confusions, overall = compare_with_codes(
-        codes, main, pd.DataFrame(np.eye(3)[main]), {2: "mine"}, {2: "c"}
-    )
+    table, confusions, overall = compare_with_codes(codes, main, pd.DataFrame(np.eye(3)[main]), {2: "c"})
     assert table[["code", "topics", "matched_by", "coded"]].to_numpy().tolist() == [
         ["a", "1", "rows", 3],
         ["b", "", "", 2],
