@@ -1,7 +1,6 @@
 """A run's folder: which files are the run's own, and how they are replaced all together or not at all."""
 
 import os
-import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count, takewhile
@@ -10,19 +9,24 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from lightning_topics.storage.files import scratch_folder
+from lightning_topics.storage.swap import finish_swap, is_unfinished, swap
 
 PAGE, RUN, EDITS, MODEL, CONFIG = "report.html", "run.zip", "edits.yaml", "model.ckpt", "config.yaml"
 DOCUMENTS, WORKBOOK = "documents.csv", "report.xlsx"
 _LOCK = ".lightning-topics-lock"
+_SWAP_SECONDS = 10  # to wait for a process that is moving its files into place
 
 
 @contextmanager
 def claimed(target: Path) -> Iterator[None]:
-    """Keep other runs out of `target` for the block. A folder that was made for it and stays empty goes."""
+    """Keep other runs out of `target` for the block. A folder that was made for it and stays empty goes.
+
+    The files of a run that was killed while it moved them are put in place first.
+    """
     if target.exists() and not target.is_dir():
         raise NotADirectoryError(f"{target} is a file. `out` must name a folder.")
     made = list(takewhile(lambda path: not path.exists(), (target, *target.parents)))
-    lock = FileLock(target / _LOCK, timeout=0)
+    lock = FileLock(target / _LOCK, timeout=_SWAP_SECONDS * is_unfinished(target))
     with _naming(target):
         target.mkdir(parents=True, exist_ok=True)
         with suppress(Timeout):
@@ -30,6 +34,8 @@ def claimed(target: Path) -> Iterator[None]:
     if not lock.is_locked:
         raise FileExistsError(f"Another run is writing to {target}. Wait for it, or choose another `out`.")
     try:
+        with _naming(target):
+            finish_swap(target)
         yield
     finally:
         with suppress(OSError):  # Windows deletes it only on release
@@ -54,20 +60,22 @@ def refuse_others(target: Path, names: Collection[str], own: Collection[str]) ->
 def staged(target: Path, own: Collection[str], stale: Collection[str] = ()) -> Iterator[Path]:
     """Yield a scratch folder. If the block ends without an error, its files move to `target` and `stale` go.
 
-    Only `own` files are replaced. After a failure at any point, `target` is as it was.
+    Only `own` files are replaced. After a failure at any point, `target` is as it was. After a kill it is
+    either that, or the next command finds the new run whole.
     """
     with ExitStack() as stack, _naming(target):
         scratch = stack.enter_context(scratch_folder(target))
-        (draft := scratch / "new").mkdir()
-        (spare := scratch / "earlier").mkdir()
+        (draft := scratch / "draft").mkdir()
         yield draft
-        # run.zip goes first: if the process is killed midway, `report` or --overwrite can still finish.
-        names = sorted((path.name for path in draft.iterdir()), key=lambda name: (name != RUN, name))
-        refuse_others(target, names, own)
-        _swap(draft, target, spare, [*names, *(name for name in stale if name not in names)])
+        refuse_others(target, sorted(path.name for path in draft.iterdir()), own)
+        swap(draft, target, stale)
 
 
 def with_run(target: Path) -> Path:
+    """`target`, once it is known to hold a whole run."""
+    if is_unfinished(target):
+        with claimed(target):
+            pass
     if not (target / RUN).is_file():
         raise FileNotFoundError(f"There is no {RUN} in {target}. Name a folder that `explore` wrote.")
     return target
@@ -90,35 +98,6 @@ def same_file(first: Path, second: Path) -> bool:
 
 def free_name(target: Path, pattern: str) -> str:
     return next(name for number in count(1) if not (target / (name := pattern.format(number))).exists())
-
-
-def _swap(draft: Path, target: Path, spare: Path, names: list[str]) -> None:
-    for name in names:
-        if (target / name).is_file():
-            try:
-                os.link(target / name, spare / name)
-            except OSError:  # not every file system has hard links
-                shutil.copy2(target / name, spare / name)
-    done = []
-    try:
-        for name in names:
-            if (draft / name).exists():
-                (draft / name).replace(target / name)
-            elif (spare / name).exists():
-                (target / name).unlink()
-            done.append(name)
-    except BaseException as error:
-        for moved in reversed(done):
-            if (spare / moved).exists():
-                (spare / moved).replace(target / moved)
-            else:
-                (target / moved).unlink(missing_ok=True)
-        if isinstance(error, OSError):
-            raise type(error)(
-                f"{target / name} cannot be replaced: {error.strerror or error}. If it is open in another "
-                "program, close it and try again. The folder is as it was."
-            ) from error
-        raise
 
 
 @contextmanager
