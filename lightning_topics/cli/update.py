@@ -21,6 +21,10 @@ def update_command(args: list[str]) -> None:
     parser.add_argument("source", metavar="FILE", help="the new rows; those that RUN holds count once")
     parser.add_argument("--out", metavar="DIR", required=True, help="the folder of the new run")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier run in that folder")
+    parser.add_argument(
+        "--id_column", metavar="COLUMN", help="tells the rows that RUN holds; by default a plain id"
+    )
+    parser.add_argument("--all_new", action="store_true", help="FILE holds no earlier row, so add them all")
     parser.add_argument("--bin_size", metavar="SIZE", help="of the periods; by default the run's")
     other = add_file_flags(parser)
     other.add_argument("--date_format", metavar="FORMAT", help="as for strptime; or excel")

@@ -38,6 +38,8 @@ def update(
     *,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
+    id_column: str | None = None,
+    all_new: bool = False,
     text_column: str | list[str] | None = None,
     bin_size: str | None = None,
     date_format: str | None = None,
@@ -54,6 +56,9 @@ def update(
         run: what `explore` or `update` returned, or the folder that it wrote.
         source: anything that `explore` reads, with the columns that the run used.
         out: the new run's folder, as for `explore`.
+        id_column: tells which rows the run holds already. Those count once, and take their new codes and
+            weights. By default it is the run's, or a plain id, and without one the texts tell.
+        all_new: `source` holds no earlier row, so each of its rows is added.
         text_column: where it differs from the run's, as may `date_format`. `missing` adds to the run's.
         bin_size: by default the periods stay the run's.
         model: your own model's class, if the run used one. Likewise `tokenizer` and `embeddings`.
@@ -69,8 +74,14 @@ def update(
         )
     if target and found.saved and folder.same_file(target, found.saved.folder):
         raise FileExistsError(f"{target} is the run that is being updated. Choose another `out`.")
+    if all_new and id_column:
+        raise InputError("With all_new no row is looked for in the run, so leave id_column out.")
     given = Settings(
-        time_column=old.columns.time, bin_size=bin_size, date_format=date_format, missing=missing
+        time_column=old.columns.time,
+        id_column=id_column,
+        bin_size=bin_size,
+        date_format=date_format,
+        missing=missing,
     )
     settings = replace(
         given,
@@ -85,24 +96,32 @@ def update(
             folder.spare_inputs(target, own + names, [Path(source).expanduser()] if is_path(source) else [])
             folder.refuse_others(target, names, own)
         form = file_form(old, source, options) | {"leave_out": [target] if target else []}
-        export = read_export(old, source, text_column, settings, embeddings, **form)
-        say(f"Adding {len(export.texts):,} rows to the run's {len(old.documents):,}.")
+        export = read_export(old, source, text_column, settings, embeddings, all_new, **form)
+        name, later, fitted = source_name(source), export.run, found.model
+        if export.texts:
+            say(f"Adding {len(export.texts):,} rows to the run's {len(old.documents):,}.")
         tell(say, export.notes)
+        if export.texts:
+            loaded = fitted.load(old, model=model, tokenizer=tokenizer, embeddings=export.embeddings)
+            later, fitted = _grown(export, loaded, name)
+        if len(export.codes):
+            later = later.with_codes(with_codes(later, export.codes, None, overwrite=True)[0])
 
-        fitted = found.model.load(old, model=model, tokenizer=tokenizer, embeddings=export.embeddings)
-        later, grown = _grown(old, export, fitted)
-        notes = [note.with_fact(f"Update {later.waves[-1]}: {note.fact}") for note in export.notes]
+        heading = f"Update {len(later.origin.updates)}" if export.texts else "Revised"
+        notes = [note.with_fact(f"{heading}: {note.fact}") for note in export.notes]
         size, said = (bin_size, []) if bin_size else _bin_size(found, later)
-        later.origin = replace(
-            old.origin,
-            asked=old.asked | {"bin_size": size, "missing": settings.missing},
-            notes=old.origin.notes + notes + said,
-            updates=[*old.origin.updates, source_name(source)],
-            plain_changes=False,
+        asked = {
+            "bin_size": size,
+            "missing": settings.missing,
+            "id_column": id_column or old.asked["id_column"],
+        }
+        later = replace(
+            later,
+            origin=replace(later.origin, asked=old.asked | asked, notes=old.origin.notes + notes + said),
         )
-        config = f"{found.config}# Then updated with {source_name(source) or 'a table'!a}.\n"
+        config = f"{found.config}# Then updated with {name or 'a table'!a}.\n"
         plan = plan_of(later)
-        result = Results(Tables(_described(later, plan, say), found.tables.edits, plan), grown, config)
+        result = Results(Tables(_described(later, plan, say), found.tables.edits, plan), fitted, config)
         tell(say, said + cautions(result.tables))
         if target:
             say("Writing the report")
@@ -110,9 +129,9 @@ def update(
     return result
 
 
-def _grown(old: Run, export: Export, model: Any) -> tuple[Run, Any]:
-    """The run with the new rows, words and topics; and its model."""
-    documents = export.rows.documents
+def _grown(export: Export, model: Any, name: str) -> tuple[Run, Any]:
+    """The run with the new rows, words and topics; and its model. `name` is that of the export."""
+    old, documents = export.run, export.rows.documents
     more = extended(model, old, export.texts, export.embeddings, documents)
     documents = documents.assign(known_words=more.known_words, placed=more.placed & ~documents["placeholder"])
     rows, added = (
@@ -128,10 +147,11 @@ def _grown(old: Run, export: Export, model: Any) -> tuple[Run, Any]:
         waves=(old.topics.waves or [0] * old.num_topics) + [int(rows.documents["wave"].iloc[-1])] * added,
     )
     words = replace(old.words, vocabulary=more.vocabulary)
-    run = replace(old, rows=rows, tags=joined_tags(old.tags, more.tags), words=words, topics=topics)
-    if len(export.codes):
-        run.codes = with_codes(run, export.codes.set_axis(export.codes.index + len(old.documents)), None)[0]
-    elif old.codes.coder:
+    origin = replace(old.origin, updates=[*old.origin.updates, name], plain_changes=False)
+    run = replace(
+        old, origin=origin, rows=rows, tags=joined_tags(old.tags, more.tags), words=words, topics=topics
+    )
+    if old.codes.coder and not len(export.codes):
         coding = predicted(old, more.tags, export.texts, documents.get("guess"))
         run.codes = joined_codes(old.codes, stored_coding(coding, Codes()))
     return run, more.model

@@ -1,12 +1,16 @@
 """The file of an update: read as the run's input was, without the rows that the run holds."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lightning_topics.errors import InputError
+from lightning_topics.jobs.reading.authors import with_own_facts
+from lightning_topics.jobs.reading.copies import originals, with_all_codes
+from lightning_topics.jobs.reading.held import partners_in, renamed_groups, revised
 from lightning_topics.jobs.reading.input import (
     by_role,
     clean_texts,
@@ -16,7 +20,7 @@ from lightning_topics.jobs.reading.input import (
     years,
 )
 from lightning_topics.jobs.reading.new_rows import Repeats, other_language
-from lightning_topics.jobs.reading.overlap import held_rows
+from lightning_topics.jobs.reading.overlap import NEW
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import InputRows, Run
 from lightning_topics.run.settings import Settings
@@ -32,15 +36,22 @@ _OTHER_SCALE = 3
 
 @dataclass
 class Export:
-    rows: InputRows  # `documents` lacks what the model gives it
-    codes: pd.Series  # those of the check column, by position among the new rows
+    run: Run  # with the weights that the file gives to rows that it holds
+    rows: InputRows  # the new ones, if any. `documents` lacks what the model gives it
+    codes: pd.Series  # those of the check column that the run lacks, by position among the old and new rows
     texts: list[str]
     embeddings: Any
     notes: list[Note]
 
 
 def read_export(
-    run: Run, source: Any, text_column: Any, settings: Settings, embeddings: Any, **options: Any
+    run: Run,
+    source: Any,
+    text_column: Any,
+    settings: Settings,
+    embeddings: Any,
+    all_new: bool,
+    **options: Any,
 ) -> Export:
     """`options` are those of `read_texts`."""
     notes: list[Note] = []
@@ -48,39 +59,48 @@ def read_export(
     present: dict[str, Any] = {
         role: name if name in table else None for role in _optional(run) if (name := vars(run.columns)[role])
     }
-    texts = clean_texts(table, run.columns.text)
+    texts, columns = clean_texts(table, run.columns.text), replace(run.columns, **present)
     if not any(map(str.strip, texts)):
-        raise InputError(f"The new rows have no text in {listing(run.columns.text)}.")
-    documents = by_role(table.reset_index(drop=True), replace(run.columns, **present), settings, notes)
+        raise InputError(f"The new rows have no text in {listing(columns.text)}.")
+    cells = with_own_facts(table.reset_index(drop=True), columns.cluster, list(columns.orders))
+    documents = by_role(cells, columns, settings, notes)
     documents["text"] = [readable(text) for text in texts]
     for role in documents.columns.intersection(["group", "cluster"]):
         documents[role] = _spelt_as(run.documents[role], documents[role])
     if "date" in documents:
-        documents["date"] = _same_kind(run.documents["date"], documents["date"], run.columns.time)
-    covariates = _covariates(run, table.reset_index(drop=True), documents, settings)
-    embeddings = own_vectors(table, run.columns.vectors if embeddings is None else embeddings)
+        documents["date"] = _same_kind(run.documents["date"], documents["date"], columns.time)
+    covariates = _covariates(run, cells, documents, settings)
+    embeddings = own_vectors(table, columns.vectors if embeddings is None else embeddings)
 
-    held = _held(run, table, documents)
-    if held.all():
+    partners = (
+        np.full(len(table), NEW) if all_new else partners_in(run, cells, documents, settings.id_column, notes)
+    )
+    held, new = documents.set_axis(partners)[partners != NEW], partners == NEW
+    run, recoded = revised(run, held[~held.index.duplicated()], notes) if len(held) else (run, None)
+    if not new.any() and recoded is None:
         raise InputError(
-            f"The run already holds all {len(held):,} rows of this file, so there is nothing to add."
+            f"The run already holds all {len(new):,} rows of this file, so there is nothing to add. If they "
+            "are another wave's answers, add --all_new."
         )
-    if held.any():
-        notes.append(Note(f"The run already held {held.sum():,} of the {len(held):,} rows. They count once."))
-    texts = [text for text, old in zip(texts, held, strict=True) if not old]
+    if renames := renamed_groups(run, held, notes):
+        documents["group"] = documents["group"].replace(renames)
+        covariates = covariates.replace({columns.group: renames})
+    texts = list(compress(texts, new))
     if reason := other_language(run, texts):
         raise InputError(f"{reason} Its topics would not fit them, so `explore` them on their own.")
-    documents = documents[~held].reset_index(drop=True)
-    documents = documents.join(Repeats(run, run.documents["text"]).among(texts))
+    firsts = originals(cells[new], texts, columns, notes)
+    documents = documents[new].reset_index(drop=True).join(Repeats(run, run.documents["text"]).among(texts))
     notes += _cautions(run, documents)
-    codes = given_codes(documents)
-    rows = InputRows(documents, covariates[~held].reset_index(drop=True), table[~held])
-    embeddings = embeddings[~held] if isinstance(embeddings, np.ndarray) else embeddings
-    return Export(rows, codes, texts, embeddings, without_folders(notes, source))
+    documents["duplicate"] |= firsts != np.arange(len(firsts))
+    codes = with_all_codes(given_codes(documents), firsts)
+    codes = pd.concat([recoded, codes.set_axis(codes.index + len(run.documents))])
+    rows = InputRows(documents, covariates[new].reset_index(drop=True), table[new])
+    embeddings = embeddings[new] if isinstance(embeddings, np.ndarray) else embeddings
+    return Export(run, rows, codes, texts, embeddings, without_folders(notes, source))
 
 
 def _optional(run: Run) -> list[str]:
-    return ["check", "guess", *["cluster"] * run.columns.found_cluster]
+    return ["check", "guess", "id", *["cluster"] * run.columns.found_cluster]
 
 
 def _table(
@@ -147,25 +167,6 @@ def _covariates(run: Run, table: pd.DataFrame, documents: pd.DataFrame, settings
     return covariates
 
 
-def _held(run: Run, table: pd.DataFrame, documents: pd.DataFrame) -> np.ndarray:
-    old, columns = run.rows.table.rename(columns=str), run.columns
-    if not documents["text"].str.strip().isin(run.documents["text"].str.strip()).any():
-        return np.zeros(len(table), bool)
-    roles = documents.columns.intersection(["group", "date", "cluster"]).tolist()
-    # Codes are added later, and weights are worked out again, for a row that stays the same.
-    skipped = {*columns.text, *(name for name in vars(columns).values() if isinstance(name, str))}
-    others = [name for name in table if name in old and name not in skipped]
-    old, new = (
-        facts[["text", *roles]].join(own[others].reset_index(drop=True).rename(columns=_apart(roles)))
-        for facts, own in ((run.documents, old), (documents, table))
-    )
-    return held_rows(old, new, roles)
-
-
-def _apart(roles: list[str]) -> dict[str, str]:
-    return {name: f"input_{name}" for name in ("text", *roles)}
-
-
 def _cautions(run: Run, documents: pd.DataFrame) -> list[Note]:
     notes = [
         Note(f"Set aside as {kind}: {rows.sum():,} of the {len(documents):,} new rows.")
@@ -176,7 +177,7 @@ def _cautions(run: Run, documents: pd.DataFrame) -> list[Note]:
         }.items()
         if rows.any()
     ]
-    if "weight" in documents:
+    if "weight" in documents and len(documents):
         old, new = run.documents["weight"].mean(), documents["weight"].mean()
         if not 1 / _OTHER_SCALE < new / old < _OTHER_SCALE:
             fact = (

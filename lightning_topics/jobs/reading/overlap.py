@@ -1,129 +1,184 @@
 """Which rows of a new export a run already holds.
 
-An equal text proves little, since many people answer "price". A row is held if its other cells identify it,
-if it stands among the same neighbours as before, or if more texts recur than repeats alone would explain.
+An id decides where there is one. Without it, a file may repeat the run's latest rows, all of them, and the
+rest are new. Where a file is neither, only the user can tell, so it is refused.
+
+Both sides are tables with a `text`, and with a `date`, `group`, `cluster` and `wave` where the run has them.
+Each function gives, for each new row, the position of the old one that it is, or NEW.
 """
+
+import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
-from lightning_topics.tables.categories import label_key, tidy_cells
+from lightning_topics.errors import InputError
 
-_LONG_WORDS, _LONG_CHARACTERS = 7, 40  # from which two people seldom write the same
-_WINDOWS = (3, 8, 32)
-_NEARLY_ALL = 0.95
-_OF_THE_EXPORT = ("file", "sheet")  # columns that the readers add
+NEW = -1
+
+_MOST = 0.8
+_FEWEST_TELLING = 10  # texts that the run holds once, in a stretch that chance cannot explain
+_DAY = 86_400  # seconds. A time zone, or a spreadsheet that cuts a time short, moves it by less
+_QUOTES_AND_SPACING = re.compile(r"""[\s'"`´‘’‚‛“”„‟«»‹›′″\u200b-\u200d\ufeff]+""")
+_ALL_NEW = "If the file holds no earlier row, add --all_new."
 
 
-def held_rows(old: pd.DataFrame, new: pd.DataFrame, fixed: list[str]) -> np.ndarray:
-    """(new rows,) from two tables with the same columns, of which the first holds the texts.
+def by_id(old: pd.DataFrame, new: pd.DataFrame, name: str, named: bool) -> np.ndarray | None:
+    """Both also have an `id`, from the column `name`. None if it plainly does not name the rows.
 
-    The `fixed` columns, such as the date, never change for a row. Another may, as a count of likes does.
+    A person's id comes again with a new answer, and row numbers start afresh in each export. So rows with one
+    id must mostly be alike. Less is asked of a column that the user has just `named`.
     """
-    cells = pd.concat([old.astype(object), new.astype(object)], ignore_index=True)
-    codes = cells.iloc[:, 1:].apply(_cell_codes) if cells.shape[1] > 1 else cells.iloc[:, 1:]
-    places, texts = pd.factorize(cells.iloc[:, 0].map(lambda text: " ".join(text.split())))
-    long = np.array([len(text) >= _LONG_CHARACTERS or text.count(" ") >= _LONG_WORDS for text in texts])[
-        places
-    ]
-    size = len(old)
-    names = _identifying(cells, codes, places, long, size, fixed)
-    context = _joint(*(codes[name].to_numpy() for name in names), np.zeros(len(cells), int))
-    keys = _joint(places, context)
-    before, after = keys[:size], keys[size:]
-    copies = np.bincount(before, minlength=keys.max() + 1)
-    if len(np.unique(context[:size])) >= _NEARLY_ALL * size and _same_texts(context, places, size):
-        return _nth(after) < copies[after]
-    in_order = _among_old_neighbours(before, after, copies)
-    if in_order.any():
-        copies -= np.minimum(np.bincount(after[in_order], minlength=len(copies)), copies)
-    rest = np.flatnonzero(~in_order)
-    held = in_order.copy()
-    held[rest] = long[size:][rest] & (_nth(after[rest]) < copies[after[rest]])
-    # A new text repeats an old one by chance about as often as an old one has a twin.
-    twins = pd.Series(before[long[:size]]).duplicated(keep=False)
-    expected = twins.mean() * long[size:][rest].sum() if len(twins) else 0
-    if held[rest].sum() <= expected + 4 * np.sqrt(expected):
-        return in_order
-    if not in_order.any():
-        # The export is in another order. Short answers came again as often as long ones of the same cells.
-        again = pd.Series(np.isin(before, after[held]))[long[:size]]
-        rates = again.groupby(context[:size][long[:size]]).mean().reindex(context[size:]).fillna(again.mean())
-        held |= ~long[size:] & (_nth(after) < np.round(rates.to_numpy() * copies[after]))
-    return held
-
-
-def _identifying(
-    cells: pd.DataFrame, codes: pd.DataFrame, texts: np.ndarray, long: np.ndarray, size: int, fixed: list[str]
-) -> list[str]:
-    """The columns in which a row that comes again must be as it was."""
-    numbers = {name: _numbers(cells[name]) for name in codes}
-    names = [name for name in codes if name in fixed or not _counts_rows(numbers[name], size)]
-    ids = [name for name in names if codes[name][:size].is_unique]
-    for name in list(ids):
-        own = codes[name].to_numpy()
-        if not _same_texts(own, texts, size):  # people who answer again
-            names.remove(name)
-        elif np.isin(own[size:], own[:size]).any():
-            return [name, *fixed]
-    same = _joint(texts, *(codes[name].to_numpy() for name in fixed))
-
-    def changes(name: str) -> bool:
-        both, again = _joint(same, codes[name].to_numpy()), long[size:] & np.isin(same[size:], same[:size])
-        return not np.isin(both[size:][again], both[:size]).all()
-
-    varying = [name for name in names if name not in fixed + ids]
-    loose = [name for name in varying if name in _OF_THE_EXPORT or numbers[name] is not None]
-    return [name for name in names if not (name in loose and changes(name))]
-
-
-def _same_texts(labels: np.ndarray, texts: np.ndarray, size: int) -> bool:
-    """Whether most of the new rows that have an old row's label also have its text."""
-    pairs = _joint(labels, texts)
-    return 3 * np.isin(pairs[size:], pairs[:size]).sum() >= 2 * np.isin(labels[size:], labels[:size]).sum()
-
-
-def _among_old_neighbours(before: np.ndarray, after: np.ndarray, copies: np.ndarray) -> np.ndarray:
-    """The new rows in a stretch that the old rows hold too, forwards or backwards, and not by chance."""
-    found = np.zeros(len(after), bool)
-    surprise = np.log(len(before) / np.maximum(copies[after], 1))
-    scrambled = np.random.default_rng(0).integers(2**63, size=len(copies), dtype=np.uint64)
-    for width in sorted({min(width, len(before), len(after)) for width in _WINDOWS}):
-        factors = np.random.default_rng(1).integers(2**63, size=width, dtype=np.uint64)
-        earlier, later = (sliding_window_view(scrambled[keys], width) for keys in (before, after))
-        known = np.isin(later @ factors, [earlier @ factors, earlier @ factors[::-1]])
-        telling = sliding_window_view(surprise, width).sum(1) > np.log(1_000 * len(before) * len(after))
-        found |= np.convolve(known & telling, np.ones(width)) > 0
-    return found
-
-
-def _cell_codes(column: pd.Series) -> np.ndarray:
-    """Equal for cells that are the same but for their type or case, as 3, 3.0 and "3" are."""
-    cells = tidy_cells(column.map(lambda cell: str(list(cell)) if pd.api.types.is_list_like(cell) else cell))
-    places, distinct = pd.factorize(cells.fillna(""))
-    return pd.factorize(np.array([label_key(cell) for cell in distinct], object))[0][places]
-
-
-def _numbers(column: pd.Series) -> np.ndarray | None:
-    try:
-        return column.replace("", None).to_numpy(float, na_value=np.nan)
-    except (TypeError, ValueError):
+    before, after = _comparable(old, new)
+    partners = np.full(len(new), NEW)
+    for columns in ["id", "text", "time"], ["id", "text"], ["id"]:
+        _pair(partners, before[before["id"].notna()], after[after["id"].notna()], columns)
+    was, now = before.iloc[partners[partners != NEW]], after[partners != NEW]
+    same_text, apart = was["text"].to_numpy() == now["text"], np.abs(was["time"].to_numpy() - now["time"])
+    stamped = (apart == 0) & ~before["time"].duplicated(keep=False).to_numpy()[was.index]
+    alike, later = (same_text | stamped).mean(), (apart >= _DAY).mean()
+    if not len(now) or (alike >= 1 / 2 if named else alike >= _MOST and later <= 1 / 2):
+        # A copy of a held row is held too, and a row without an id goes by its text.
+        firsts = before.dropna(subset="id").reset_index().drop_duplicates(["id", "text", "time"])
+        copies = after.merge(firsts, "left", ["id", "text", "time"])["index"].fillna(NEW).to_numpy(int)
+        partners = np.where(partners == NEW, copies, partners)
+        _pair_texts(partners, before[before["id"].isna()], after[after["id"].isna()])
+        return partners
+    if not named and (alike < 1 - _MOST or (later >= _MOST and alike < _MOST)):
         return None
+    found = f"{len(now):,} rows of this file have a value of {name!r} that the run holds, and "
+    found += f"{same_text.sum():,} of them its text" + f", but {later:.0%} have another time" * bool(later)
+    forced = f"add --id_column {name!r}" if alike >= 1 / 2 else "give --id_column another column, or none"
+    raise InputError(f"{found}. {_ALL_NEW} If it does, {forced}.")
 
 
-def _counts_rows(numbers: np.ndarray | None, size: int) -> bool:
-    """Whether the new export numbers its rows afresh."""
-    own = np.sort(numbers[size:]) if numbers is not None else np.array([np.nan])
-    return bool(own[0] in (0, 1) and (np.diff(own) == 1).all())
+def by_text(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
+    """Every text that comes again at about the same time, as often as the run holds it."""
+    partners = np.full(len(new), NEW)
+    _pair_texts(partners, *_comparable(old, new))
+    return partners
 
 
-def _joint(first: np.ndarray, *others: np.ndarray) -> np.ndarray:
-    for other in others:
-        first = pd.factorize(first.astype(np.int64) * (other.max() + 1) + other)[0]
-    return first
+def by_latest_rows(old: pd.DataFrame, new: pd.DataFrame, text_column: str) -> np.ndarray:
+    """The run's latest rows, as far back as the file has every one of them.
+
+    Many people answer "price", so only a text that the run holds once tells that its row came again.
+    """
+    before, after = _comparable(old, new)
+    copies = before.groupby("text")["text"].transform("size").to_numpy()
+    present = _present(before, after)
+    telling = present & (copies == 1) & (before["text"] != "").to_numpy()
+    stretch = max((_stretch(order, before, after, present, telling) for order in _orders(before)), key=len)
+    inside = telling[stretch].sum()
+    if inside < min(_FEWEST_TELLING, telling.sum() - inside + 1):
+        stretch = stretch[:0]
+    partners = np.full(len(new), NEW)
+    _pair_texts(partners, before.iloc[np.sort(stretch)], after)
+
+    # By Good and Turing's rule, other people repeat about two single texts for each that the run holds twice.
+    again, ratio = telling.sum() - telling[stretch].sum(), (partners == NEW).sum() / len(old)
+    expected = (copies == 2).sum() * ratio
+    too_many = again > expected + 4 * np.sqrt(expected * (1 + 2 * ratio) + 1)
+    equal = (by_text(old, new) != NEW).sum()
+    if too_many or (not len(stretch) and equal >= _MOST * len(old)) or _answered_again(partners, before):
+        raise InputError(
+            f"{equal:,} of this file's {len(new):,} texts are in the run, but they are not simply its latest "
+            f"rows, and no id tells whether the same people wrote them. {_ALL_NEW} Otherwise name a column "
+            f"of ids in --id_column; --id_column {text_column!r} counts every equal text as the same row."
+        )
+    return partners
 
 
-def _nth(keys: np.ndarray) -> np.ndarray:
-    """How many equal keys came before each."""
-    return pd.Series(keys).groupby(keys).cumcount().to_numpy()
+def _comparable(old: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """With plain texts, and a `time` in seconds. A numbered period counts as a day, and a blank is 0."""
+
+    def plain(text: str) -> str:
+        return _QUOTES_AND_SPACING.sub("", unicodedata.normalize("NFC", text)).casefold()
+
+    def comparable(rows: pd.DataFrame) -> pd.DataFrame:
+        rows = rows.reset_index(drop=True)
+        dates = rows.get("date", pd.Series(0.0, rows.index))
+        seconds = (
+            (dates - pd.Timestamp(0).as_unit("s")).dt.total_seconds()
+            if dates.dtype.kind == "M"
+            else dates * _DAY
+        )
+        return rows.assign(text=rows["text"].map(plain).astype(object), time=seconds.fillna(0).astype(float))
+
+    return comparable(old), comparable(new)
+
+
+def _pair(partners: np.ndarray, old: pd.DataFrame, new: pd.DataFrame, columns: list[str]) -> None:
+    """Among the rows that have no partner yet, the nth new one with some cells gets the nth old one."""
+    old, new = old[~old.index.isin(partners)], new[partners[new.index] == NEW]
+    cells = pd.concat([old[columns].astype(object), new[columns].astype(object)])
+    keys = cells.groupby(columns, dropna=False, sort=False).ngroup().to_numpy()
+    was, now = (
+        pd.MultiIndex.from_arrays([own, pd.Series(own).groupby(own).cumcount()])
+        for own in (keys[: len(old)], keys[len(old) :])
+    )
+    partners[new.index] = np.append(old.index, NEW)[was.get_indexer(now)]
+
+
+def _pair_texts(partners: np.ndarray, old: pd.DataFrame, new: pd.DataFrame) -> None:
+    """Rows that agree in more come first, since equal answers differ in who gave them."""
+    who = new.columns.intersection(["group", "cluster"]).tolist()
+    _pair(partners, old, new, ["text", "time", *who])
+    _pair(partners, old, new, ["text", "time"])
+    waiting: dict[str, list[tuple[float, int]]] = {}
+    for row in old[~old.index.isin(partners)].sort_values("time", ascending=False).itertuples():
+        waiting.setdefault(row.text, []).append((row.time, row.Index))
+    for row in new[partners[new.index] == NEW].sort_values("time").itertuples():
+        own = waiting.get(row.text, [])
+        while own and own[-1][0] <= row.time - _DAY:
+            own.pop()
+        if own and own[-1][0] < row.time + _DAY:
+            partners[row.Index] = own.pop()[1]
+
+
+def _present(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
+    """(old rows,) whether the file has its text at about its time. An export may leave out the empty ones."""
+    was, now = (one[["text", "time"]].sort_values("time") for one in (old, new))
+    near = pd.merge_asof(was, now.assign(then=now["time"]), on="time", by="text", direction="nearest")
+    found = ((near["then"] - near["time"]).abs() < _DAY) | (near["text"] == "")
+    return found.set_axis(was.index).sort_index().to_numpy()
+
+
+def _orders(old: pd.DataFrame) -> list[np.ndarray]:
+    """The rows from the latest back: by their updates or their dates, in files that run either way."""
+    rows, waves = old.index.to_numpy(), np.broadcast_to(old.get("wave", 0), len(old))
+    return [np.lexsort((way * rows, -when)) for when in (waves, old["time"].to_numpy()) for way in (-1, 1)]
+
+
+def _stretch(
+    order: np.ndarray, old: pd.DataFrame, new: pd.DataFrame, present: np.ndarray, telling: np.ndarray
+) -> np.ndarray:
+    """The first rows in `order`, while they are `present`.
+
+    Common answers are present by chance, so those past the last telling text must also be its neighbours in
+    the file.
+    """
+    rows = order[: np.logical_and.accumulate(present[order]).sum()]
+    if not telling[rows].any():
+        return rows[:0]
+    if len(rows) == len(order):
+        return rows
+    last, texts = np.flatnonzero(telling[rows])[-1], new["text"].to_numpy()
+    beyond = old["text"].to_numpy()[rows[last:]]
+    place = (texts == beyond[0]).argmax()
+    lengths = (
+        np.logical_and.accumulate(side[: len(beyond)] == beyond[: len(side)]).sum()
+        for side in (texts[place:], texts[place::-1])
+    )
+    return rows[: last + max(lengths)]
+
+
+def _answered_again(partners: np.ndarray, old: pd.DataFrame) -> bool:
+    """Whether the file has the run's rows in their places, with other texts in some: a panel, or edits."""
+    held = np.flatnonzero(partners != NEW)
+    if len(held) < 2 or len(held) in (len(old), len(partners)):
+        return False
+    waves = np.broadcast_to(old.get("wave", 0), len(old))
+    wave = np.flatnonzero(waves == waves[partners[held[0]]])
+    return bool(len(held) < len(wave) and (wave[0] + held == partners[held]).mean() >= _MOST)
