@@ -63,24 +63,28 @@ class TopicsCLI(LightningCLI):
         """Take the model from the checkpoint. Lightning's own method would import any class that it names."""
         config = self.config[self.config.subcommand]
         if config.ckpt_path not in (None, "last"):
-            stored = dict(read_checkpoint(config.ckpt_path)["hyper_parameters"])
-            path = stored.pop("_class_path")
-            named = config.model and config.model.class_path
-            if own_class(path, MODELS) or path == named:
-                # The user's own variants stay as the flags give them. The model checks that they are there.
-                arguments = {name: value for name, value in stored.items() if not outside_classes(value)}
-                model = {"class_path": path, "init_args": arguments}
-                given = self._model_flags()
-                self.config = self.parser.parse_object(
-                    {self.config.subcommand: {"model": model}}, self.config
-                )
-                taken = self._model_flags()
-                lost = {name: value != taken.get(name) for name, value in given.items() if value is not None}
-                refuse_idle(lost, "beside --ckpt_path, where the checkpoint has another value")
+            self._take_model(dict(read_checkpoint(config.ckpt_path)["hyper_parameters"]), config.model)
         elif self.config.subcommand != "fit" and config.ckpt_path is None:
             raise InputError(f"`{self.config.subcommand}` needs a fitted model. Add --ckpt_path FILE.")
         if self.config[self.config.subcommand].model is None:
             raise InputError("Name a model, such as --model ContrastiveNTM, or a recipe with --config.")
+
+    def _take_model(self, stored: dict[str, Any], asked: Namespace | None) -> None:
+        path, named = stored.pop("_class_path"), asked and asked.class_path
+        if not (own_class(path, MODELS) or path == named):
+            return
+        if self.config.subcommand == "fit" and named not in (None, path):
+            raise InputError(
+                f"The checkpoint holds a {path}, so it cannot go on as a {named}. Name that model."
+            )
+        # The user's own variants stay as the flags give them. The model checks that they are there.
+        arguments = {name: value for name, value in stored.items() if not outside_classes(value)}
+        given, model = self._model_flags(), {"class_path": path, "init_args": arguments}
+        self.config = self.parser.parse_object({self.config.subcommand: {"model": model}}, self.config)
+        # A fit respells a codebook, and may add free topics beside it.
+        respelt, taken = ("codebook", "num_topics") if stored.get("codebook") else (), self._model_flags()
+        lost = {flag: given[flag] not in (None, taken[flag]) for flag in given if not flag.endswith(respelt)}
+        refuse_idle(lost, "beside --ckpt_path, where the checkpoint has another value")
 
     def _model_flags(self) -> dict[str, Any]:
         """The parsed value of each of the model's arguments that a flag names."""

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from lightning.pytorch.loggers import CSVLogger
 
-from lightning_topics import ContrastiveClusters, TextDataModule, TopicModel
+from lightning_topics import ContrastiveClusters, TextDataModule, TopicModel, TopicModule
 from lightning_topics.cli.main import main
 from lightning_topics.storage.files import written_whole
 from lightning_topics.training import fit_quietly
@@ -47,7 +47,7 @@ def files():
 @contextmanager
 def signalled(number, hook="on_before_backward"):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ContrastiveClusters, hook, lambda *_: signal.raise_signal(number))
+        patch.setattr(TopicModule, hook, lambda *_: signal.raise_signal(number))
         yield
 
 

@@ -118,6 +118,9 @@ def test_a_flag_that_the_checkpoint_would_override_is_refused(capsys):
     with pytest.raises(SystemExit):
         run(f"{again} --model.learning_rate=0.5")
     assert "`--model.learning_rate` has no effect" in capsys.readouterr().err
+    with pytest.raises(SystemExit):
+        run(f"{again} --model ContrastiveNTM")
+    assert "cannot go on as a lightning_topics.ContrastiveNTM" in capsys.readouterr().err
 
 
 def test_a_checkpoint_from_python_resumes_and_a_recipes_beta_survives(make_trainer):
