@@ -19,7 +19,7 @@ from lightning_topics.run.cautions import client_notes
 from lightning_topics.run.entries import added_words
 from lightning_topics.run.tables.categories import agreement
 from lightning_topics.run.tables.declared import Tables
-from lightning_topics.text.noise.repeats import PLACEHOLDER_RULE
+from lightning_topics.text.repeats import PLACEHOLDER_RULE
 
 MAX_PAGE_BYTES = 14_000_000
 

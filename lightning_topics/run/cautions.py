@@ -7,7 +7,6 @@ from lightning_topics.run.entries import entry_sizes, namesakes
 from lightning_topics.run.masking import masking_notes
 from lightning_topics.run.memo import derived
 from lightning_topics.run.state import RunState
-from lightning_topics.run.tables.topics import topics
 
 _FEW_TEXTS = 10
 
@@ -41,13 +40,6 @@ def _on_topics(state: RunState) -> list[Note]:
         listed = ", ".join(repr(names[topic]) for topic in absent)
         fact = f"The texts do not seem to discuss these entries of the codebook: {listed}."
         found.append(Note(fact, kind="warning"))
-    for code, led in topics(state).query("language != ''").groupby("language")["topic"]:
-        fact = (
-            f"Function words of the language {code!r} lead these topics, so they gather texts by language "
-            f"and not by subject: {', '.join(map(str, led))}."
-        )
-        codes = ",".join([*state.run.asked["language"], code])
-        found.append(Note(fact, f"To drop those words, run again with --language {codes}.", "warning"))
     largest = state.passage_shares[state.counted_passages["placed"]].argmax(1)
     sizes = zip(names, np.bincount(largest, minlength=len(names)), strict=True)
     if thin := [

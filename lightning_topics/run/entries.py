@@ -8,7 +8,6 @@ import pandas as pd
 
 from lightning_topics.analysis.categories.codes import split_codes
 from lightning_topics.analysis.categories.spellings import code_key
-from lightning_topics.analysis.stats.stability import leading_words
 from lightning_topics.notes import Note
 from lightning_topics.run.categories import Categories
 from lightning_topics.run.memo import derived
@@ -25,7 +24,7 @@ def added_words(state: RunState) -> dict[int, list[str]]:
     run, keywords, added = state.run, state.run.codebook.keywords, {}
     for topic in range(len(run.codebook.names)):
         given = keywords["keyword"][keywords["topic"] == topic].dropna().str.casefold().tolist()
-        words = leading_words(run.topics.word_scores[topic], run.words.vocabulary, _READ + len(given))
+        words = run.words.leading(run.topics.word_scores[topic], _READ + len(given))
         new = [word for word in words if not is_keyword(word, given)]
         added[topic] = [] if topic in run.codebook.absent else new[:_ADDED]
     return added

@@ -13,6 +13,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from lightning_topics.notes import Note
+from lightning_topics.text.words.top_words import leading_words
 
 
 def _empty(*columns: str) -> Callable[[], pd.DataFrame]:
@@ -110,6 +111,15 @@ class Words:
     filters: dict[str, Any] = field(default_factory=dict)  # with automatic values filled in
     dropped: pd.DataFrame = field(default_factory=_empty("filter", "word", "documents"))
     boilerplate: pd.DataFrame = field(default_factory=_empty("sentence", "documents"))
+
+    @property
+    def rules(self) -> int:
+        """The version of the text rules, for non-answers and top words. Runs before 4 did not record it."""
+        return self.filters.get("rules", 3)
+
+    def leading(self, scores: np.ndarray, n: int = 10) -> list[str]:
+        """The best words of a topic with these (words,) scores."""
+        return leading_words(scores, self.vocabulary, n, self.rules)
 
 
 @dataclass
@@ -213,6 +223,11 @@ class Run:
     @property
     def documents(self) -> pd.DataFrame:
         return self.rows.documents
+
+    @property
+    def languages(self) -> list[str]:
+        """Those whose stop words were dropped, whether they were named or found."""
+        return self.words.filters.get("languages", self.asked["language"])
 
     @property
     def num_topics(self) -> int:

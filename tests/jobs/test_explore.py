@@ -351,26 +351,10 @@ def test_any_model_and_tokenizer(tmp_path, model):
         apply(tmp_path, table)
 
 
-def test_topics_that_rest_on_little_or_on_another_language_get_a_warning(explored):
+def test_topics_that_rest_on_little_get_a_warning(explored):
     run = explored[1].run
     assert cautions(explored[1].tables) == []
-    spanish = dict(
-        zip(
-            explored[1].top_words[1],
-            ["que", "la", "el", "de", "los", "las", "por", "una", "con", "para"],
-            strict=True,
-        )
-    )
     shares = run.tags.passage_shares.copy()
     shares[np.flatnonzero(shares.argmax(1) == 2)[5:]] = [1, 0, 0, 0]
-    found = Tables(
-        changed(
-            run,
-            shares=shares,
-            passage_shares=shares,
-            vocabulary=[spanish.get(w, w) for w in run.words.vocabulary],
-        )
-    )
-    assert found.topics.language.tolist() == ["", "es", "", ""]
-    assert "--language en,es" in cautions(found)[0]
-    assert "may be chance: 2." in cautions(found)[1]
+    found = Tables(changed(run, shares=shares, passage_shares=shares))
+    assert "may be chance: 2." in cautions(found)[0]

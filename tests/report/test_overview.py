@@ -35,7 +35,7 @@ def test_a_phones_first_screen_names_the_largest_families_with_their_sizes(visit
     assert not any(jargon in text for jargon in ("refit", "author[", "equally large"))
 
 
-def test_the_tree_gives_each_topics_size_count_peak_and_language(visit, report, planted):
+def test_the_tree_gives_each_topics_size_count_and_peak(visit, report, planted):
     page = visit(report)
     saved = download(page, "#save-topics").table().sort_values("topic")
     np.testing.assert_allclose(saved.share_percent, 100 * planted.topics.share, rtol=1e-4)
@@ -45,11 +45,9 @@ def test_the_tree_gives_each_topics_size_count_peak_and_language(visit, report, 
     assert saved.peak.tolist() == overall.period[overall.groupby("topic").share.idxmax()].tolist()
     branch = page.locator("#topics tbody", has=page.locator("a[href='#topic-3']"))
     assert branch.locator(".tag").all_inner_texts() == ["2", "3"]
-    assert branch.locator(".flag").all_inner_texts() == ["in Spanish", "unsteady"]
+    assert branch.locator(".flag").all_inner_texts() == ["unsteady"]
     branch.locator("a[href='#texts?topic=3']").click()
     expect(page.locator("#search-summary")).to_contain_text(f"{planted.topics.documents[3]} documents")
-    follow(page, "#topic-3")
-    expect(page.locator("#topic-cautions")).to_contain_text("another language, Spanish")
 
 
 def test_the_codebook_the_check_the_dropped_words_and_none(visit, written, planted):

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
+from lightning_topics.text.words.top_words import leading_words
+
 SAMPLE_FRACTION = 0.8
 # At about this similarity, two topics have half of their twenty leading words in common.
 RETURNS_AT = 0.75
@@ -74,11 +76,6 @@ def size_range(stability: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
     sizes = stability["size"].astype(float).groupby(stability["topic"])
     ratios = pd.DataFrame({"fewest": sizes.min().clip(upper=1), "most": sizes.max().clip(lower=1)})
     return ratios.reindex(texts.index).mul(texts, axis=0).round().astype("Int64")
-
-
-def leading_words(scores: np.ndarray, vocabulary: Sequence[str], n: int = 10) -> list[str]:
-    """One topic's best words."""
-    return [vocabulary[word] for word in np.argsort(-scores, kind="stable")[:n]]
 
 
 def _cosines(scores: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ import torch
 from lightning_topics.analysis.stats.stability import (
     Judged,
     judged,
-    leading_words,
     resampled,
     stability_table,
 )
@@ -24,6 +23,7 @@ from lightning_topics.run.parts import Refits
 from lightning_topics.run.settings import Settings
 from lightning_topics.text.corpus.prepared import Prepared
 from lightning_topics.text.corpus.splits import Rows
+from lightning_topics.text.words.top_words import leading_words
 
 _COMPARISON_REFITS = 2
 _MOST_TEXTS = 50_000  # that a further fit learns from, and that coherence is counted in

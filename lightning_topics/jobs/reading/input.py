@@ -30,7 +30,7 @@ from lightning_topics.tables.order import declared_order
 from lightning_topics.tables.readers import is_path, read_texts, texts_of
 from lightning_topics.tables.time_bins import read_times
 from lightning_topics.text.noise.non_answers import non_answers
-from lightning_topics.text.noise.repeats import placeholders, short_keys, worth_learning
+from lightning_topics.text.repeats import placeholders, short_keys, worth_learning
 from lightning_topics.text.words.stop_words import stop_words_of
 
 FEWEST_TEXTS = 5

@@ -13,8 +13,9 @@ from lightning_topics.tables.columns import listing
 from lightning_topics.tables.options import FILE_OPTIONS
 from lightning_topics.tables.readers import is_path
 from lightning_topics.text.noise.non_answers import non_answers
-from lightning_topics.text.noise.repeats import duplicate_keys, placeholders
-from lightning_topics.text.words.stop_words import foreign_language, stop_words_of
+from lightning_topics.text.repeats import duplicate_keys, placeholders
+from lightning_topics.text.words.languages import languages_of
+from lightning_topics.text.words.stop_words import stop_words_of
 
 _SAMPLED_TEXTS = 500
 _SAMPLED_CHARACTERS = 2_000
@@ -35,6 +36,7 @@ class Repeats:
     def __init__(self, run: Run, earlier: Sequence[str] = ()) -> None:
         documents, self.dropping = run.documents, run.asked["drop_duplicates"]
         self.looks = "no_answer" in documents and not run.asked["keep_placeholders"]
+        self.rules = run.words.rules
         stored = documents["placeholder"] & ~documents.get("no_answer", np.False_)
         self.placeholders = set(duplicate_keys(documents["text"][stored].unique()))
         # Hashes, so that the texts of a large file are not all kept.
@@ -47,7 +49,7 @@ class Repeats:
         duplicate, silent = np.zeros((2, len(texts)), bool)
         if self.looks:
             stand_ins |= placeholders(texts)
-            silent = non_answers(texts) & ~stand_ins
+            silent = non_answers(texts, self.rules) & ~stand_ins
         for row in np.flatnonzero(~stand_ins & ~silent) if self.dropping else ():
             duplicate[row] = keys[row] != "" and hash(keys[row]) in self.seen
             self.seen.add(hash(keys[row]))
@@ -62,8 +64,7 @@ def other_language(run: Run, texts: Sequence[str]) -> str:
     old, new = _words(run.documents["text"]), _words(pd.Series(texts))
     if new.total() < _FEWEST_WORDS:
         return ""
-    languages = run.asked["language"]
-    stop = {word for code in languages for word in stop_words_of(code)}
+    stop = {word for code in run.languages for word in stop_words_of(code)}
     known = {word for entry in run.words.vocabulary for word in duplicate_keys([entry])[0].split()} - stop
 
     def part(words: Counter[str], among: set[str]) -> float:
@@ -71,7 +72,8 @@ def other_language(run: Run, texts: Sequence[str]) -> str:
 
     if part(new, known) > part(old, known) / 2:
         return ""
-    code = foreign_language([word for word, _ in new.most_common(15)], languages)
+    found = languages_of([[word for word, _ in new.most_common(15)]], fewest=1)
+    code = None if found[0] in ("en", *run.languages) else found[0]
     if code and part(new, set(stop_words_of(code))) < 2 * part(old, set(stop_words_of(code))):
         code = None  # the run has it too
     lacks_function_words = part(old, stop) > 0.1 and part(new, stop) < part(old, stop) / 5

@@ -50,5 +50,3 @@ export function followEdits() {
     if (topic && element.matches("a")) element.textContent = nameOf(topic);
   }
 }
-
-export const languageName = (code) => new Intl.DisplayNames("en", { type: "language" }).of(code);

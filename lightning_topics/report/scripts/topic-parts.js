@@ -3,7 +3,7 @@
 import { data } from "./data.js";
 import { html } from "./dom.js";
 import { heirOf } from "./edits.js";
-import { labelOf, languageName } from "./names.js";
+import { labelOf } from "./names.js";
 import { address, state } from "./state.js";
 import { count, counted, percent } from "./wording.js";
 
@@ -14,7 +14,6 @@ export function flagsOf(topic) {
   const heir = heirOf(state.draft, topic.topic);
   const flags = [
     topic.new && "new",
-    topic.language && `in ${languageName(topic.language)}`,
     topic.absent && "not discussed",
     topic.unsteady && "unsteady",
     topic.basis === "tags" && !topic.absent && "count of tags",

@@ -186,8 +186,6 @@ function returnsOf({ members, returns }) {
 
 const cautionsOf = (topic) =>
   sentences(
-    topic.language &&
-      `Its leading words are function words of another language, ${names.languageName(topic.language)}. It gathers the texts in that language, whatever they are about.`,
     topic.absent &&
       "This entry of the codebook is hardly discussed in these texts, so it has no words or typical texts.",
     topic.unsteady && `${steadinessOf(topic)} Read it with care.`,

@@ -37,7 +37,7 @@ class Voter:
         return Counter(code for term in self._votes.keys() & terms for code in self._votes[term])
 
 
-def languages_of(documents: Iterable[Sequence[str]]) -> list[str]:
+def languages_of(documents: Iterable[Sequence[str]], fewest: int = _FEWEST_TEXTS) -> list[str]:
     """English and the other languages of some texts, each given as its terms. The commonest is first."""
     voter, foreign = Voter(known_languages()), _votes(tuple(known_languages())).keys() - _votes(("en",))
     documents = list(filter(None, documents))
@@ -51,7 +51,7 @@ def languages_of(documents: Iterable[Sequence[str]]) -> list[str]:
     # Close languages share words, so the best one takes the texts that it explains nearly as well as any.
     while rest := list(filter(None, rest)):
         best = max(known_languages(), key=lambda code: sum(one.get(code, 0) for one in rest))
-        if sum(best in one for one in rest) < max(_FEWEST_TEXTS, _LEAST_PART * len(documents)):
+        if sum(best in one for one in rest) < max(fewest, _LEAST_PART * len(documents)):
             break
         found.append(best)
         rest = [one for one in rest if best not in one or one.pop(best) + 1 < max(one.values(), default=0)]

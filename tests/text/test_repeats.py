@@ -1,6 +1,6 @@
 import pytest
 
-from lightning_topics.text.noise.repeats import duplicate_keys, placeholders, short_keys, worth_learning
+from lightning_topics.text.repeats import duplicate_keys, placeholders, short_keys, worth_learning
 from tests.corpora import planted_texts
 
 
