@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.evaluation import align_topics, document_scores, perplexity
+from lightning_topics.analysis.evaluation import align_topics, document_scores, perplexity, topic_scores
 from lightning_topics.data.corpus_module import CorpusDataModule
 from lightning_topics.experiments.differences import SETTING
-from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
+from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.models.topic_module import TopicModule
 
 SCORING = 2  # raised when a score's definition changes, so that no finished run is reused with the old one
@@ -17,12 +17,8 @@ SCORING = 2  # raised when a score's definition changes, so that no finished run
 def score_run(model: TopicModule, data: CorpusDataModule, split: str, labels: str | None) -> dict[str, Any]:
     """The scores on a split, with each topic's NPMI and words. `labels` names the classes' column, for F1."""
     held_out, top = data.rows(split), model.top_word_indices(10).cpu()
-    by_topic = npmi_of_counts(top, held_out.matrix())
-    scores: dict[str, Any] = {
-        "npmi": float(by_topic.mean()),
-        "npmi_strict": float(npmi_of_counts(top, held_out.matrix(), unseen=-1.0).mean()),
-        "diversity": float(topic_diversity(top)),
-    }
+    scores: dict[str, Any] = topic_scores(top.numpy(), held_out.matrix())
+    scores["npmi_strict"] = scores.pop("strict")
     if labels is not None:
         known = []
         for name in ("train", split):
@@ -33,7 +29,7 @@ def score_run(model: TopicModule, data: CorpusDataModule, split: str, labels: st
         scores["perplexity"] = perplexity(model, held_out)
     return {
         **scores,
-        "topic_npmi": by_topic.tolist(),
+        "topic_npmi": npmi_of_counts(top, held_out.matrix()).tolist(),
         "words": [" ".join(words) for words in model.top_words(10)],
     }
 
