@@ -6,6 +6,7 @@ The fixtures hold the examples and recipes of 9820385, and those of 5822107 that
 import re
 from functools import partial
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,7 @@ import pytest
 import yaml
 
 from lightning_topics.cli.main import main
+from tests.corpora import planted_texts
 from tests.examples import commands, fences, run_examples
 from tests.stored import FIXTURES
 
@@ -58,7 +60,6 @@ PROMISED = {
     "manual-9820385/report.md": {
         **{f"results/{name}": "" for name in ("report.html", "report.xlsx", "model.ckpt", "run.zip")},
         **{f"results/{name}": "" for name in ("edits.yaml", "config.yaml", "together.csv")},
-        "results/passages.csv": "row start end topic_0 topic_1",
         "results/topics.csv": f"{SHARES} words leads family npmi",
         "results/groups.csv": f"{SHARES} group",
         "results/trends.csv": f"{SHARES} group period",
@@ -126,6 +127,17 @@ def test_the_examples_run_and_leave_what_was_promised(page, tmp_path, monkeypatc
         assert set(names["found"].categories["category"]) == set(names["sheet"]["code"])
         assert set(TAGS.split()) <= set(names["tagged"])
         assert {"before", "after"} <= set(names["later"].changes)
+
+
+def test_texts_that_are_cut_get_a_file_of_passages(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = planted_texts(48)
+    texts = [f"{first.capitalize()}. {second.capitalize()}." for first, second in pairwise(texts)]
+    pd.DataFrame({"text": texts}).to_csv("posts.csv", index=False)
+    main(["explore", "posts.csv", "--num_topics=4", "--refits=0", "--out=results"])
+    passages = pd.read_csv("results/passages.csv")
+    assert {"row", "start", "end", "topic_0", "topic_3"} <= set(passages)
+    assert (set(passages["row"]), len(passages) > 47) == (set(range(1, 48)), True)
 
 
 def test_each_promise_and_upgrade_is_of_a_frozen_file():
