@@ -7,6 +7,8 @@ from lightning_topics.cli.terminal import print_table, shown
 from lightning_topics.run.tables.categories import agreement
 from lightning_topics.run.tables.declared import Tables
 
+_HINTS = 3
+
 
 def show(found: Tables, folder: Path) -> None:
     _show_topics(found)
@@ -17,7 +19,11 @@ def show(found: Tables, folder: Path) -> None:
     if found.coded:
         _show_categories(found)
     edits = folder / "edits.yaml"
-    print(f"To name, merge or hide topics, edit {edits} and run: lightning-topics report {folder}")
+    for hint in found.suggestions[:_HINTS].itertuples():
+        which = " and ".join(map(str, hint.topics))
+        rows = ", ".join(f"{row}.{passage}" for row, passage in hint.rows)
+        print(f"You might {hint.action} {which or f'a topic from rows {rows}'}. {hint.reason}")
+    print(f"To name, merge, split or add topics, edit {edits} and run: lightning-topics report {folder}")
     print(f"Report: {folder / 'report.html'}")
 
 

@@ -140,7 +140,10 @@ class _Tagger:
             guess = is_column(named, run.columns.guess) and find_column(named.columns, str(run.columns.guess))
             guesses = as_codes(named[guess])[0] if guess else None
             codes = stored_coding(predicted(run, tags, texts, guesses), codes)
-        placement, names = self.found.tables.contents.place(tags), self.found.names
+        placement, names = (
+            self.found.tables.contents.place(tags, ~rows["placeholder"].to_numpy()),
+            self.found.names,
+        )
         added = document_columns(rows, placement, names, self.repeats.dropping, codes.answers)
 
         self.aside.update(added["set_aside"])

@@ -9,7 +9,7 @@ from lightning_topics.jobs import outputs
 from lightning_topics.jobs.results import Results, open_run
 from lightning_topics.jobs.saving import Saved
 from lightning_topics.run import folder
-from lightning_topics.run.archive import save_run
+from lightning_topics.run.archive import save_run, stored_lessons
 from lightning_topics.run.code_sheet import each_sheet
 from lightning_topics.run.recent_codes import RECENT
 from lightning_topics.tables.readers import is_path
@@ -36,7 +36,8 @@ def rebuild_report(
             folder.spare_inputs(target, set(own) - {folder.DOCUMENTS}, paths)
             found.add_codes(codes, overwrite=overwrite, progress=progress, **options)
         with folder.staged(target, own, stale=[RECENT]) as draft:
-            if codes is not None or (target / RECENT).exists():
+            relearned = found.run.shaping.lessons.keys() != set(stored_lessons(target / folder.RUN))
+            if codes is not None or relearned or (target / RECENT).exists():
                 save_run(found.run, draft / folder.RUN)
             notices = outputs.write_report(found.tables, target, draft, keep_documents=True)
         found.saved = Saved.now(target)

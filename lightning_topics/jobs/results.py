@@ -3,6 +3,7 @@
 import html
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -21,9 +22,11 @@ from lightning_topics.run.coded import up_to_date, with_sheets
 from lightning_topics.run.edits import Edits
 from lightning_topics.run.edits_file import read_edits
 from lightning_topics.run.recent_codes import with_recent
-from lightning_topics.run.tables import categories, rows
+from lightning_topics.run.steps import Add, Move, Split, as_places
+from lightning_topics.run.tables import categories, rows, shaping
 from lightning_topics.run.tables.declared import TABLES, Tables
 from lightning_topics.tables.columns import listing
+from lightning_topics.text.words.keywords import split_keywords
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -100,11 +103,8 @@ class Results(OpenRun):
 
     def rename(self, names: Topic | Mapping[Any, str], name: str | None = None) -> Self:
         """`rename(3, "Tariffs")`, or `rename({3: "Tariffs", 4: "Farms"})`. An empty name removes one."""
-        tidy = {}
-        for topic, text in (names if isinstance(names, Mapping) else {names: name}).items():
-            if not isinstance(text, str):
-                raise InputError(f"The name of topic {topic} must be text, as in rename(3, 'Tariffs').")
-            tidy[self._number(topic)] = " ".join(text.split())
+        given = names if isinstance(names, Mapping) else {names: name}
+        tidy = {self._number(topic): _tidy(text) for topic, text in given.items()}
         return self._edited(self.tables.edits.renamed(tidy))
 
     def merge(self, *topics: Topic | Iterable[Any]) -> Self:
@@ -118,6 +118,76 @@ class Results(OpenRun):
         """`hide(5, 6)`. A hidden topic leaves the page and the plots, and stays in the tables."""
         hidden = [self._number(topic) for group in _lists(topics) for topic in group]
         return self._edited(self.tables.edits.hiding(hidden))
+
+    def unmerge(self, topic: Topic) -> Self:
+        """Part the merge that holds this topic."""
+        return self._edited(self.tables.edits.unmerged(self._number(topic)))
+
+    def unhide(self, *topics: Topic) -> Self:
+        return self._edited(self.tables.edits.unhiding([self._number(topic) for topic in topics]))
+
+    def split(self, topic: Topic, into: int | None = None, *, around: Iterable[Any] = ()) -> Self:
+        """Part a topic `into` two or more. The largest part keeps its number, and the others get new ones.
+
+        `around=[12, 98]` parts off what is like those rows, and `around=[[12], [40, 41]]` gives examples of
+        every part. The first part then keeps the number.
+        """
+        contents, around = self.tables.contents, list(around)
+        lists = around if around and all(isinstance(one, list) for one in around) else [around] * bool(around)
+        if not isinstance(into := max(len(lists), 2) if into is None else into, Integral):
+            raise InputError(f"into={into!r} must be a number of parts.")
+        whole = tuple(contents.members[contents.heirs[self._number(topic)]])
+        return self._edited(self.tables.edits.shaped(Split(whole, int(into), tuple(map(as_places, lists)))))
+
+    def add_topic(
+        self, name: str, rows: Any = (), keywords: str | Iterable[str] = (), description: str = ""
+    ) -> Self:
+        """Gather a new topic around example `rows`, `keywords` or a `description`, or several of these.
+
+        Here and in `move`, `split` and `refine`, a row is its `row` number, and (41, 2) is a passage.
+        """
+        words = split_keywords(keywords) if isinstance(keywords, str) else map(_tidy, keywords or ())
+        step = Add(_tidy(name), as_places(rows), tuple(filter(None, words)), _tidy(description or ""))
+        return self._edited(self.tables.edits.shaped(step))
+
+    def candidates(self, topic: Topic, n: int = 10) -> pd.DataFrame:
+        """The best passages for an added topic, on which to say yes or no with `refine`."""
+        return shaping.candidates(self.tables, self._number(topic), n)
+
+    def refine(self, topic: Topic, yes: Any = (), no: Any = ()) -> Self:
+        """Tell an added topic which rows belong to it and which do not. It learns from both."""
+        return self._edited(self.tables.edits.answered(self._number(topic), as_places(yes), as_places(no)))
+
+    def move(self, rows: Any, topic: Topic | None) -> Self:
+        """Give these rows to a topic, or with None to no topic. No other row changes."""
+        step = Move(as_places(rows), None if topic is None else self._number(topic))
+        return self._edited(self.tables.edits.shaped(step))
+
+    def family(self, name: str, topics: Iterable[Topic]) -> Self:
+        """Put topics in a family of your own. With no topics, the family of that name is given up."""
+        if not _tidy(name):
+            raise InputError("A family needs a name, as in family('Fit', [1, 7, 9]).")
+        numbers = dict.fromkeys(map(self._number, [topics] if isinstance(topics, str | Integral) else topics))
+        return self._edited(self.tables.edits.grouped(_tidy(name), list(numbers)))
+
+    def undo(self, topic: Topic | None = None) -> Self:
+        """Take back the last edit; or the split or addition that made `topic`, and what depends on it."""
+        edits = self.tables.edits
+        if topic is not None:
+            return self._edited(edits.without(self._number(topic)))
+        if self.history:
+            self.tables.edit(self.history[-1])
+            self.history = self.history[:-1]
+        elif edits.shape:  # edits.yaml keeps the order of these steps alone
+            last = edits.shape[-1]
+            self.tables.edit(
+                edits.without(last.new[0]) if last.new else replace(edits, shape=edits.shape[:-1])
+            )
+        else:
+            raise InputError(
+                "There is nothing to undo here. Earlier names, merges and hiding are in edits.yaml."
+            )
+        return self
 
     def add_codes(
         self, codes: Any, *, overwrite: bool = False, progress: bool = False, **options: Any
@@ -215,7 +285,9 @@ class Results(OpenRun):
         )
 
     def _edited(self, edits: Edits) -> Self:
+        before = self.tables.edits
         self.tables.edit(edits)
+        self.history = (*self.history, before)
         return self
 
 
@@ -233,6 +305,12 @@ def as_results(run: Results | str | os.PathLike[str]) -> Results:
     if not isinstance(run, Results | str | os.PathLike):
         raise InputError(f"The first argument must be a run or its folder, not a {type(run).__name__}.")
     return run if isinstance(run, Results) else open_run(run)
+
+
+def _tidy(text: Any) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"A name or a keyword must be text, as in rename(3, 'Tariffs'), and not {text!r}.")
+    return " ".join(text.split())
 
 
 def _lists(topics: tuple[Any, ...]) -> list[list[Any]]:

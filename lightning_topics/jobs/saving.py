@@ -48,6 +48,7 @@ class OpenRun:
     model: FittedModel | StoredModel
     config: str  # the text of config.yaml
     saved: Saved | None = None
+    history: tuple[Edits, ...] = ()  # the edits as they were before each change
 
     @property
     def run(self) -> Run:

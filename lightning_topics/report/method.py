@@ -4,6 +4,7 @@ from lightning_topics.analysis.stats import stability
 from lightning_topics.notes import without_folders
 from lightning_topics.run.parts import Run
 from lightning_topics.run.tables.declared import Tables
+from lightning_topics.run.tables.shaping import by_hand
 
 
 def settings_of(run: Run) -> dict[str, str]:
@@ -47,8 +48,7 @@ def method_paragraph(tables: Tables) -> str:
         "shares are a classifier's predictions, corrected by its held-out errors on that sample "
         "(Angelopoulos et al., 2023; Egami et al., 2023), so their intervals also cover its mistakes.",
         run.origin.updates and "Some documents were added later, with the earlier topics held fixed.",
-        (tables.topics["merged"] != "").any()
-        and "We merged some topics after the fit, adding up their shares.",
+        by_hand(tables),
         written and f"Some names were written by a language model ({', '.join(written)}).",
     ]
     return " ".join(sentence for sentence in sentences if sentence)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.names.labels import plain_name
-from lightning_topics.analysis.stats.stability import COLUMNS, STEADY, leading_words, size_range
+from lightning_topics.analysis.stats.stability import COLUMNS, STEADY, size_range
 from lightning_topics.report.library import origins
 from lightning_topics.report.packing import View, all_rounded, rounded
 from lightning_topics.run.listed import listed_topics
@@ -31,7 +31,7 @@ def shown_topics(tables: Tables) -> pd.DataFrame:
 
 def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list[View]:
     """`trends` are `marked_trends`. What is given by group is in the order of `groups`."""
-    run, naming = tables.run, tables.naming
+    naming = tables.naming
     means, lines = (dict(iter(own.groupby("topic"))) if len(own) else {} for own in (tables.groups, trends))
     unnamed = _unnamed(tables)
     said, leaders = quote_views(tables, quotes(tables)), leading_groups(tables)
@@ -40,10 +40,7 @@ def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list
     for row in shown_topics(tables).to_dict("records"):
         topic, members = row["topic"], tables.contents.members[row["topic"]]
         words = tables.words[tables.words["topic"] == topic]
-        view = {
-            name: row[name]
-            for name in ("topic", "name", "documents", "passages", "language", "unsteady", "basis")
-        }
+        view = {name: row[name] for name in ("topic", "name", "documents", "passages", "unsteady", "basis")}
         view |= _refits(tables, row) | {
             "own_name": unnamed[topic] if topic in naming.given else row["name"],
             "suggestion": asdict(naming.written[topic]) if topic in naming.written else None,
@@ -53,7 +50,7 @@ def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list
             "mentions": rounded(row["mentions"]),
             "family": None if pd.isna(row["family"]) else row["family"],
             "members": members,
-            "absent": all(member in run.codebook.absent for member in members),
+            "absent": topic in tables.contents.absent,
             "quotes": said.get(topic, []),
             "together": [
                 {"topic": one.other, "documents": one.documents, "lift": rounded(one.lift)}
@@ -95,12 +92,15 @@ def model_topic_views(tables: Tables) -> list[View]:
         {
             "topic": topic,
             "own_name": "(hidden)" if topic in hidden else names[topic],
-            "words": []
-            if topic in hidden or topic in run.codebook.absent
-            else leading_words(run.topics.word_scores[topic], run.words.vocabulary),
+            "words": [] if topic in hidden or topic in run.codebook.absent else run.words.leading(scores),
             "share": rounded(share),
         }
-        for topic, share in enumerate(np.average(run.tags.shares[tables.plan.used], 0, tables.plan.weights))
+        for topic, scores, share in zip(
+            tables.contents.placement.numbers,
+            tables.contents.word_use[1],
+            np.average(tables.contents.placement.tags.shares[tables.plan.used], 0, tables.plan.weights),
+            strict=True,
+        )
     ]
 
 
@@ -134,14 +134,14 @@ def by_series(trends: pd.DataFrame, groups: list[str]) -> list[pd.DataFrame]:
 def _unnamed(tables: Tables) -> dict[int, str]:
     """What each of the model's topics is called where the reader gives it no name."""
     written = {topic: one.name for topic, one in tables.naming.written.items()}
-    return dict(enumerate(tables.run.topics.labels)) | written | dict(enumerate(tables.run.codebook.names))
+    return tables.contents.labels | written | dict(enumerate(tables.run.codebook.names))
 
 
 def _refits(tables: Tables, row: View) -> View:
     """The refits knew nothing of a merge, so a merged topic has only its weakest member's `returns`."""
     run, topic = tables.run, row["topic"]
     own = run.refits.stability.reindex(columns=COLUMNS)
-    own = own[(own["topic"] == topic) & (not row["merged"])]
+    own = own[(own["topic"] == topic) & (not row["merged"] and topic not in tables.contents.reshaped)]
     sizes = size_range(own, pd.Series({topic: row["passages"]})).loc[topic]
     return {
         "returns": None if np.isnan(row["stability"]) else round(row["stability"] * run.asked["refits"]),

@@ -13,7 +13,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Run
 from lightning_topics.run.settings import Settings, without_paths
-from lightning_topics.storage.archive import read_archive, write_archive
+from lightning_topics.storage.archive import read_archive, read_builtins, write_archive
 from lightning_topics.storage.run_formats import FORMAT_VERSION, migrated
 
 
@@ -56,3 +56,7 @@ def stored_answers(path: Path) -> pd.DataFrame:
     with suppress(KeyError), ZipFile(path) as archive:
         return pd.read_parquet(BytesIO(archive.read("codes/answers.parquet")))
     return pd.DataFrame()
+
+
+def stored_lessons(path: Path) -> dict[str, Any]:
+    return read_builtins(path).get("shaping/lessons", {})

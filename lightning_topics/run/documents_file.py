@@ -1,6 +1,7 @@
 """documents.csv again after edits or codes, in whatever order and with whatever columns the user left it."""
 
 import csv
+import re
 import shutil
 from collections.abc import Iterator
 from itertools import chain
@@ -77,7 +78,7 @@ def _her_changes(path: Path, draft: Path) -> list[str]:
 
 
 def _retagged(found: RunState, path: Path) -> Iterator[pd.DataFrame]:
-    topics = [f"topic_{topic}" for topic in range(found.run.num_topics)]
+    topics = [f"topic_{topic}" for topic in found.run.numbers]
     added = added_columns(found)
     chunks = _chunks(path)
     first = next(chunks)
@@ -85,6 +86,7 @@ def _retagged(found: RunState, path: Path) -> Iterator[pd.DataFrame]:
     later = list(first.columns[first.columns.get_loc("known_words") :])
     last = next((name for name in ("set_aside", "main_name") if name in later), topics[-1])
     ours = later[: later.index(last) + 1] + ["row"] * (last == "set_aside" and "row" in later)
+    shares_now = [name for name in ours if re.fullmatch(r"topic_\d+", name)]
     numbered, start = "row" in ours, 0
     in_order = not numbered and _in_order(found, path)
     for table in chain([first], chunks):
@@ -95,15 +97,17 @@ def _retagged(found: RunState, path: Path) -> Iterator[pd.DataFrame]:
                 else np.arange(start, start + len(table))
             )
             own, start = added.loc[places], start + len(table)
-            if not np.allclose(table[topics[0]].to_numpy(object).astype(float), own[topics[0]], atol=0.01):
+            if (table["known_words"].to_numpy(object).astype(int) != own["known_words"]).any():
                 raise ValueError("The rows are another run's.")
-            own = own.drop(columns=["known_words", *topics])
+            own, table = own.drop(columns="known_words"), table.drop(columns=shares_now)
+        elif found.contents.steps:
+            raise ValueError("Nothing tells which rows were moved.")
         else:  # a file without row numbers that was sorted: each row's topic follows from its own cells
             placed = table["main_topic"] != "" if "main_topic" in ours else table["known_words"] != "0"
             shares = table[topics].to_numpy(object).astype(float)
-            texts = Placement.of_shares(shares, placed.to_numpy(bool), found.contents.members).texts
+            texts = Placement.of_shares(shares, placed.to_numpy(bool), found.contents.placement).texts
             own = main_columns(texts, found.naming.names)
-        held = [name for name in own if name in ours]
+        held = [name for name in own if name in ours and name in table]
         table = with_columns(table.drop(columns=held), own)
         hers = [name for name in table.columns[table.columns.get_loc("known_words") :] if name not in added]
         yield table[[*table.columns.drop(hers), *hers]]

@@ -1,4 +1,4 @@
-"""The small file in which a user names, merges and hides topics."""
+"""The small file in which a user names, merges, hides and shapes topics."""
 
 import json
 import re
@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import yaml
 
 from lightning_topics.analysis.stats.stability import RETURNS_AT, match_topics
 from lightning_topics.errors import InputError
@@ -20,11 +19,19 @@ from lightning_topics.run import folder
 from lightning_topics.run.edits import Edits, Suggestion
 from lightning_topics.run.parts import Run
 from lightning_topics.run.state import RunState
-from lightning_topics.run.typed_yaml import read_yaml
+from lightning_topics.run.steps_file import EXAMPLES, as_list, read_steps, step_line, topic_number
+from lightning_topics.run.typed_yaml import quoted, read_yaml
 from lightning_topics.storage.files import written_whole
-from lightning_topics.tables.columns import listing
 
-_SHAPES = {"names": dict, "merge": list, "hide": list, "families": dict, "model_written": dict}
+_SHAPES = {
+    "names": dict,
+    "merge": list,
+    "hide": list,
+    "families": dict,
+    "shape": list,
+    "group": dict,
+    "model_written": dict,
+}
 _WRITTEN_NOTE = "# A language model wrote these. A name that you give above wins over its own.\n"
 _WRITTEN_BLOCK = re.compile(rf"(?m)^(?:{re.escape(_WRITTEN_NOTE)})?model_written:.*\n(?:[ \t].*\n)*")
 _TEMPLATE = """\
@@ -43,6 +50,13 @@ hide: []
 # Families of topics are named in the same way.
 families:
 {families}
+
+# To split a topic, add one or move texts, write lines like these. 41.2 is the second passage of row 41.
+shape:
+  # - {examples}
+
+# Your own families, as in `Fit: [1, 7, 9]`.
+group:
 """
 
 
@@ -58,6 +72,7 @@ def edits_template(
     ]
     return _TEMPLATE.format(
         topics="\n".join(lines),
+        examples="\n  # - ".join(EXAMPLES),
         families="\n".join(f"  # {family}: {name}" for family, name in families.items()),
     )
 
@@ -77,11 +92,13 @@ def write_edits(path: Path, edits: Edits) -> None:
     """A file that `read_edits` gives back as these edits."""
     own = {"names": edits.names, "merge": edits.merge, "hide": edits.hide, "families": edits.families}
     lines = [
-        f"{key}:\n" + "".join(f"  {number}: {_quoted(name)}\n" for number, name in sorted(value.items()))
+        f"{key}:\n" + "".join(f"  {number}: {quoted(name)}\n" for number, name in sorted(value.items()))
         if isinstance(value, dict)
         else f"{key}: {[np.asarray(one).tolist() for one in value]}\n"
         for key, value in own.items()
     ]
+    lines += ["shape:\n", *(f"  - {step_line(step)}\n" for step in edits.shape), "group:\n"]
+    lines += [f"  {quoted(name)}: {topics}\n" for name, topics in edits.group.items()]
     _write(path, _TEMPLATE.partition("\n")[0] + "\n" + "".join(lines) + _written_block(edits))
 
 
@@ -100,13 +117,9 @@ def _written_block(edits: Edits) -> str:
     for key, suggestions in ("names", edits.suggested), ("families", edits.suggested_families):
         lines += [f"  {key}:\n"] * bool(suggestions)
         for number, one in sorted(suggestions.items()):
-            parts = ", ".join(f"{part}: {_quoted(text)}" for part, text in asdict(one).items())
+            parts = ", ".join(f"{part}: {quoted(text)}" for part, text in asdict(one).items())
             lines.append(f"    {number}: {{{parts}}}\n")
     return "".join([_WRITTEN_NOTE, "model_written:\n", *lines]) if lines else ""
-
-
-def _quoted(text: str) -> str:
-    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=10**9).strip()
 
 
 def _write(path: Path, text: str) -> None:
@@ -156,21 +169,23 @@ def _returned_names(run: Run, earlier: Run, edits: Edits) -> dict[int, str]:
         for one in (run, earlier)
     )
     old = np.pad(old, ((0, max(len(new) - len(old), 0)), (0, 0)))  # so that every new topic has a partner
-    members = edits.members(earlier.num_topics)
+    members = {topics[0]: topics for topics in edits.merge}
     names = {own: name for topic, name in edits.names.items() for own in members.get(topic, [])} | edits.names
     return {
-        topic: names[partner]
+        topic: names[earlier.numbers[partner]]
         for topic, (partner, cosine) in enumerate(zip(*match_topics(new, old), strict=True))
-        if cosine >= RETURNS_AT and partner in names
+        if cosine >= RETURNS_AT and earlier.numbers[partner] in names
     }
 
 
 def _parsed(content: Any) -> Edits:
     if not isinstance(content, dict) or content.keys() - _SHAPES.keys():
-        raise InputError(
-            "The only entries can be `names`, `merge`, `hide` and `families`, with each name indented."
-        )
-    names, merge, hide, families, written = (content.get(key) or shape() for key, shape in _SHAPES.items())
+        raise InputError("The only entries can be `names`, `merge`, `hide`, `families`, `shape` and `group`.")
+    names, merge, hide, families, shape, group, written = (
+        content.get(key) or kind() for key, kind in _SHAPES.items()
+    )
+    if not isinstance(group, dict):
+        raise InputError("`group` must have lines such as `Fit: [1, 7, 9]`.")
     if not isinstance(merge, list) or not isinstance(hide, list):
         raise InputError("`merge` and `hide` must be lists, such as [[0, 1]] and [3].")
     if not any(isinstance(topics, list) for topics in merge):
@@ -179,9 +194,11 @@ def _parsed(content: Any) -> Edits:
         raise InputError("Each list in `merge` needs two topics or more, as in [[0, 1], [4, 2, 7]].")
     return Edits(
         _names(names, "names", "topic"),
-        [[_number(topic, "topic") for topic in topics] for topics in merge],
-        [_number(topic, "topic") for topic in hide],
+        [[topic_number(topic, "topic") for topic in topics] for topics in merge],
+        [topic_number(topic, "topic") for topic in hide],
         _names(families, "families", "family"),
+        read_steps(shape),
+        {" ".join(name.split()): list(map(topic_number, as_list(own))) for name, own in group.items() if own},
         _suggestions(written, "names", "topic"),
         _suggestions(written, "families", "family"),
     )
@@ -192,7 +209,7 @@ def _names(given: Any, entry: str, kind: str) -> dict[int, str]:
         raise InputError(
             f"`{entry}` must have lines such as `3: Tariffs`. Put quotes around a name that has brackets."
         )
-    numbers = [_number(key, kind) for key in given]
+    numbers = [topic_number(key, kind) for key in given]
     if twice := [number for number, times in Counter(numbers).items() if times > 1]:
         raise InputError(f"{kind.title()} {twice[0]} is named twice. Keep one name.")
     names = (" ".join(name.split()) for name in given.values())
@@ -207,11 +224,4 @@ def _suggestions(written: Any, entry: str, kind: str) -> dict[int, Suggestion]:
         raise InputError(
             "`model_written` is not as `name` wrote it. Remove it, and put your own names under `names`."
         ) from None
-    return {_number(key, kind): Suggestion(*parts) for key, parts in tidy.items() if parts[0]}
-
-
-def _number(text: object, kind: str) -> int:
-    digits = str(text).removeprefix(f"{kind}_")
-    if not digits.isdecimal():
-        raise InputError(f"{listing([text])} is not a {kind}'s number.")
-    return int(digits)
+    return {topic_number(key, kind): Suggestion(*parts) for key, parts in tidy.items() if parts[0]}

@@ -29,6 +29,7 @@ class Origin:
     versions: dict[str, str]
     notes: list[Note]
     updates: list[str] = field(default_factory=list)  # as `source`, for each update
+    first_format: int = 4  # that it was stored in, or 3 for any earlier one
     intervals: str = ""  # names the methods of an older format
     plain_changes: bool = False  # format 3 tested the plain difference from all earlier rows
 
@@ -132,6 +133,8 @@ class Topics:
     labels: list[str] = field(default_factory=list)
     family_labels: list[str] = field(default_factory=list)
     waves: list[int] = field(default_factory=list)  # after an update, the one that brought each topic, or 0
+    # After an update, each topic's number. Those of its new topics follow any that a person made.
+    numbers: list[int] = field(default_factory=list)
     measured: bool = True  # False for format 1, whose shares are the encoder's nearly even proportions
     none_rule: str = ""  # how it was decided that a document fits no topic
 
@@ -204,6 +207,13 @@ class Codes:
 
 
 @dataclass
+class Shaping:
+    """What was learned from each split and added topic in the edits, by that step's line."""
+
+    lessons: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
 class Run:
     origin: Origin
     columns: Columns
@@ -215,6 +225,7 @@ class Run:
     themes: Themes = field(default_factory=Themes)
     codebook: Entries = field(default_factory=Entries)
     codes: Codes = field(default_factory=Codes)
+    shaping: Shaping = field(default_factory=Shaping)
 
     @property
     def asked(self) -> dict[str, Any]:
@@ -232,6 +243,16 @@ class Run:
     @property
     def num_topics(self) -> int:
         return len(self.topics.word_scores)
+
+    @property
+    def numbers(self) -> list[int]:
+        """Of the model's topics."""
+        return self.topics.numbers or list(range(self.num_topics))
+
+    def next_numbers(self, count: int) -> list[int]:
+        """For the topics of an update. They follow any that a person made."""
+        free = max([*self.numbers, *(one for own in self.shaping.lessons.values() for one in own["new"])]) + 1
+        return list(range(free, free + count))
 
     @property
     def waves(self) -> np.ndarray:

@@ -1,16 +1,18 @@
 """A run as its edits and codes show it. Every table is a function of this."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from lightning_topics.run.assignment import Assignment, Contents, Naming, assign
+from lightning_topics.run.assignment import Assignment, Naming, assign
 from lightning_topics.run.categories import Categories
+from lightning_topics.run.contents import Contents
 from lightning_topics.run.edits import Edits
 from lightning_topics.run.masking import Shown, label_mask, shown_texts
 from lightning_topics.run.memo import Memo, derived
-from lightning_topics.run.parts import Codes, Run, with_texts
+from lightning_topics.run.parts import Codes, Run, Shaping, with_texts
 from lightning_topics.run.plan import Plan, plan_of, set_aside
 
 
@@ -23,14 +25,19 @@ class RunState(Memo):
 
     def __init__(self, run: Run, edits: Edits | None = None, plan: Plan | None = None) -> None:
         super().__init__()
-        self.run, self.edits, self.plan = run, edits or Edits(), plan or plan_of(run)
-        self._set(codes=run.codes, **assign(run, self.edits, self.plan.used)._asdict())
+        self.run, self.plan = run, plan or plan_of(run)
+        self._set(codes=run.codes)
+        self._assign(edits or Edits(), None)
 
     def edit(self, edits: Edits) -> None:
         """Edits that are refused change nothing."""
-        earlier = Assignment(self.contents, self.naming)
-        self._set(**assign(self.run, edits, self.plan.used, earlier)._asdict())
-        self.edits = edits
+        self._assign(edits, Assignment(self.contents, self.naming))
+
+    def _assign(self, edits: Edits, earlier: Assignment | None) -> None:
+        edits = edits.checked(self.run)
+        assignment = assign(self.run, edits, self.plan.used, earlier)
+        self._set(**assignment._asdict())
+        self.run, self.edits = replace(self.run, shaping=Shaping(assignment.contents.lessons)), edits
 
     def recode(self, codes: Codes) -> None:
         self.run = self.run.with_codes(codes)

@@ -11,7 +11,11 @@ from lightning_topics.run.plan import set_aside
 
 def share_columns(known_words: pd.Series, placed: Placed, names: Mapping[int, str]) -> pd.DataFrame:
     """`known_words`, each topic's share before merges, and the main topic."""
-    columns = pd.DataFrame(placed.unmerged.astype(np.float32)).add_prefix("topic_")
+    columns = (
+        pd.DataFrame(placed.unmerged.astype(np.float32), columns=placed.numbers)
+        .sort_index(axis=1)
+        .add_prefix("topic_")
+    )
     columns.insert(0, "known_words", known_words.to_numpy(np.int64))
     return columns.join(main_columns(placed, names))
 

@@ -38,7 +38,7 @@ def read_yaml(path: Path, keep_lines: bool = False) -> Any:
             text = _BARE_LINES.sub(
                 r"\1 |\n\3\2\n", _NAME_AND_COLON.sub(r"\1: ", text.expandtabs(4).replace("\xa0", " "))
             )
-        return yaml.load(_PLAIN_LINE.sub(_quoted, text), _TextLoader)
+        return yaml.load(_PLAIN_LINE.sub(_protected, text), _TextLoader)
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.YAMLError as error:
@@ -51,7 +51,11 @@ def read_yaml(path: Path, keep_lines: bool = False) -> Any:
         raise InputError(f"In {path}, {error}") from None
 
 
-def _quoted(line: re.Match[str]) -> str:
+def quoted(text: str) -> str:
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=10**9).strip()
+
+
+def _protected(line: re.Match[str]) -> str:
     """YAML would drop a hashtag as a comment, and a first word with ! or & as a tag or an anchor."""
     text = _COMMENT.sub("", line[2]).strip()
     lossy = re.search(r"^[!&*@%`]|(?<!\S)#", text)

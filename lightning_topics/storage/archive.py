@@ -48,6 +48,12 @@ def read_archive(path: Path) -> dict[str, Any]:
     return values
 
 
+def read_builtins(path: Path) -> dict[str, Any]:
+    """The values that are no table and no array."""
+    with ZipFile(path) as archive:
+        return json.loads(archive.read(_INDEX))
+
+
 def _read_parquet(file: BytesIO) -> pd.DataFrame:
     return pq.read_table(file).to_pandas(integer_object_nulls=True)  # as floats, long ids would change
 

@@ -119,6 +119,7 @@ def _from_3(values: Values) -> Values:
         values["topics/labels"] = list(map(", ".join, np.array(values["words/vocabulary"])[leading].tolist()))
     return values | {
         "origin/notes": [[note.fact, note.advice, note.kind] for note in notes],
+        "origin/first_format": 3,
         "origin/intervals": "" if values.get("origin/guarded", True) else "t",
         "origin/plain_changes": True,
         "rows/documents": documents.drop(columns=given.columns, errors="ignore"),

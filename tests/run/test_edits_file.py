@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from lightning_topics.run.edits import Edits, Suggestion
 from lightning_topics.run.edits_file import edits_template, read_edits, write_edits, write_suggestions
+from lightning_topics.run.steps import Add, Move, Place, Split
 from tests.report.planted import posts, run_of
 
 RUN = run_of(posts())
@@ -54,7 +55,7 @@ def test_a_name_is_read_whole(read, typed, name):
 
 def test_a_file_from_windows_with_one_flat_merge(read):
     edits = read("\ufeffmerge: [2, topic_0]\r\nhide: [1]\r\n")
-    assert edits.members(4) == {1: [1], 2: [2, 0], 3: [3]}
+    assert edits.merge == [[2, 0]]
     assert edits.hide == [1]
 
 
@@ -89,7 +90,13 @@ NAMES = st.text(min_size=1).map(lambda name: " ".join(name.split())).filter(bool
 @given(NAMES)
 def test_any_name_is_read_as_it_was_written(tmp_path_factory, name):
     path, suggested = tmp_path_factory.getbasetemp() / "any.yaml", {1: Suggestion(name, name, name)}
-    edits = Edits({1: name}, [[0, 1]], [3], {0: name}, suggested, suggested)
+    rows = Place(2), Place(3, 10)
+    steps = [
+        Add(name, rows, (name,), name, new=(4,)),
+        Split((0, 1), 3, (rows, rows), (5, 6)),
+        Move(rows, None),
+    ]
+    edits = Edits({1: name}, [[0, 1]], [3], {0: name}, steps, {name: [2]}, suggested, suggested)
     write_edits(path, edits)
     assert read_edits(path, RUN) == edits
 

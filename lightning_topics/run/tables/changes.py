@@ -29,7 +29,11 @@ def _changes(state: RunState) -> pd.DataFrame:
     weights = as_weights(plan.weights, len(after)) * (before | after)
     groups = None if run.origin.plain_changes else plan.groups
     table = share_changes(state.shares, after, groups, plan.clusters, weights)
-    came = {topic for topic, wave in enumerate(run.topics.waves) if wave == len(run.origin.updates)}
+    came = {
+        topic
+        for topic, wave in zip(run.numbers, run.topics.waves, strict=True)
+        if wave == len(run.origin.updates)
+    }
     new = [came.issuperset(state.contents.members[topic]) for topic in table["topic"]]
     table.insert(table.columns.get_loc("clear") + 1, "new", new)
     return table

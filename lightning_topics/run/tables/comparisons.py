@@ -58,7 +58,7 @@ def _trends(state: RunState) -> pd.DataFrame:
 def themes(state: RunState) -> pd.DataFrame:
     """Each sub-theme's `weight` on each `label` of each `mode`: group, period and topic."""
     table = state.run.themes.weights
-    heirs = {str(own): str(topic) for own, topic in state.contents.heirs.items()}
+    heirs = {str(column): str(state.contents.heirs[topic]) for column, topic in enumerate(state.run.numbers)}
     table = table.assign(label=table["label"].mask(table["mode"] == "topic", table["label"].map(heirs)))
     table = table.groupby(["theme", "subtheme", "mode", "label"], sort=False, as_index=False)["weight"].sum()
     names = table["label"].map({str(topic): name for topic, name in state.naming.names.items()})

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lightning_topics.run.state import RunState
-from lightning_topics.run.tables import categories, changes, comparisons, fits, rows, topics
+from lightning_topics.run.tables import categories, changes, comparisons, fits, rows, shaping, topics
 
 
 class Table(NamedTuple):
@@ -33,6 +33,7 @@ _DECLARED = [
     Table(topics.families, lambda state: state.run.topics.families),
     Table(topics.together, lambda state: state.run.tags.counts is not None),
     Table(topics.codebook, lambda state: state.run.codebook.names, ("codebook",)),
+    Table(shaping.suggestions, lambda state: False, ("never",)),
     Table(rows.documents),
     Table(rows.passages, lambda state: state.run.split),
     Table(comparisons.effects),

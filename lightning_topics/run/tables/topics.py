@@ -19,7 +19,7 @@ _WORDS = 15
 
 @derived
 def topics(state: RunState) -> pd.DataFrame:
-    """A merged topic has its weakest member's `stability`. The manual describes the columns."""
+    """A merged topic has its weakest member's `stability`, and one that was shaped by hand has none."""
     table, naming = _sizes(state).copy(), state.naming
     table.insert(1, "name", table["topic"].map(naming.names))
     table.insert(table.columns.get_loc("documents"), "hidden", table["topic"].isin(naming.hidden))
@@ -32,11 +32,13 @@ def topics(state: RunState) -> pd.DataFrame:
 def _sizes(state: RunState) -> pd.DataFrame:
     run, plan, contents = state.run, state.plan, state.contents
     numbers, members = list(contents.members), contents.members.values()
-    returns = run.refits.stability.groupby("topic")["returned"].mean().reindex(range(run.num_topics))
+    tested = run.refits.stability[~run.refits.stability["topic"].isin(contents.reshaped)]
+    returns = tested.groupby("topic")["returned"].mean().astype(float)
+    npmi = pd.Series(run.topics.npmi, run.numbers).drop(contents.reshaped, errors="ignore")
     largest = np.bincount(state.shares.to_numpy().argmax(1), plan.weights, len(numbers))
     overall = shares_overall(state.shares, plan.clusters, plan.weights, state.mentions, plan.intervals)
     counts = state.main_topic[plan.used].value_counts().reindex(numbers, fill_value=0)
-    sizes = size_range(run.refits.stability.reindex(columns=COLUMNS), counts)
+    sizes = size_range(tested.reindex(columns=COLUMNS), counts)
     sizes = sizes.where(pd.Series([len(own) == 1 for own in members], numbers), axis=0)
     return pd.DataFrame(
         {
@@ -44,17 +46,23 @@ def _sizes(state: RunState) -> pd.DataFrame:
             "words": [in_one_cell(words) for words in contents.top_words.values()],
             "share": overall["share"],
             "leads": largest / largest.sum(),
-            "stability": [returns.to_numpy(float)[own].min() for own in members],
-            "npmi": [run.topics.npmi[own[0]] if len(own) == 1 else np.nan for own in members],
+            "stability": [returns.reindex(own).min(skipna=False) for own in members],
+            "npmi": [npmi.get(own[0], np.nan) if len(own) == 1 else np.nan for own in members],
             "merged": [" ".join(map(str, own[1:])) for own in members],
             "documents": counts.to_numpy(np.int64),
-            "language": [
-                foreign_language(words, run.asked["language"]) or "" for words in contents.top_words.values()
-            ],
+            **_languages(state),
             **{name: sizes[name].array for name in ("fewest", "most")},
             **overall.drop(columns=["topic", "share"]).rename(columns={"documents": "base"}),
         }
     )
+
+
+def _languages(state: RunState) -> dict[str, list[str]]:
+    """In a run of an older format, another language's function words could lead a topic."""
+    if state.run.origin.first_format > 3:
+        return {}
+    leading, named = state.contents.top_words.values(), state.run.asked["language"]
+    return {"language": [foreign_language(words, named) or "" for words in leading]}
 
 
 @derived

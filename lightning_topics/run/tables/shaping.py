@@ -1,0 +1,96 @@
+"""The tables that help to shape the topics. They are for the analyst, so they have no files."""
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.analysis.names.labels import plain_name
+from lightning_topics.analysis.shaping.suggestions import hints
+from lightning_topics.errors import InputError
+from lightning_topics.run.memo import derived
+from lightning_topics.run.parts import with_texts
+from lightning_topics.run.state import RunState
+from lightning_topics.run.steps import Add, Move, Split
+
+_EXAMPLES = 5
+_COLUMNS = ["action", "topics", "reason", "rows", "strength"]
+
+
+@derived
+def suggestions(state: RunState) -> pd.DataFrame:
+    """What calls for shaping, clearest first: an `action`, its `topics`, and for `add` some `rows`."""
+    table = _suggestions(state)
+    return table[[not set(own) & set(state.naming.hidden) for own in table["topics"]]].reindex(
+        columns=_COLUMNS
+    )
+
+
+@derived
+def _suggestions(state: RunState) -> pd.DataFrame:
+    if state.run.tags.counts is None:
+        return pd.DataFrame(columns=_COLUMNS)
+    own, lines = state.contents.passages, []
+    main = state.contents.placement.passages.main.fillna(-1).to_numpy(int)
+    for action, topics, sides, strength in hints(own.points, main, own.counted):
+        scores = own.word_use(np.column_stack([np.isin(own.counted, side) for side in sides]) * 1.0)[1]
+        # What parts two halves says more than what leads both.
+        scores = scores - scores[::-1].clip(0) if action == "split" else scores
+        words = [plain_name(state.run.words.leading(one)) for one in scores]
+        reason = {
+            "split": f"It has two halves: {'; and '.join(words)}.",
+            "merge": f"Their texts are much alike: {'; and '.join(words)}.",
+            "add": f"Some texts with no topic are about {words[0]}.",
+        }[action]
+        points, rows = own.points.at(sides[0]), []
+        if action == "add":
+            central = sides[0][np.argsort(-points.dot(points).sum(1))[:_EXAMPLES]]
+            rows = _places(state, central)[["row", "passage"]].to_records(index=False).tolist()
+        lines.append((action, topics, reason, rows, strength))
+    return pd.DataFrame(lines, columns=_COLUMNS)
+
+
+def candidates(state: RunState, topic: int, n: int) -> pd.DataFrame:
+    """An added topic's n best passages that have no yes or no yet, and whether each is `taken`."""
+    for step, lesson in state.contents.steps:
+        if isinstance(step, Add) and step.new == (topic,) and lesson:
+            own = state.contents.passages
+            scores = lesson.rule.scores(own.points, own.points)[:, 0]
+            open_ones = np.setdiff1d(
+                own.counted, np.concatenate([*lesson.pinned, own.all_at(step.rows + step.yes)])
+            )
+            best = open_ones[np.argsort(-scores[open_ones], kind="stable")[:n]]
+            return _places(state, best).assign(taken=scores[best] > 0)
+    raise InputError(f"Topic {topic} was not added by hand, so it has no candidates.")
+
+
+def by_hand(state: RunState) -> str:
+    """A sentence for the Methods on what a person did to the topics, or ""."""
+    contents, steps = state.contents, [step for step, _ in state.contents.steps]
+    done = [
+        (len({step.topics[0] for step in steps if isinstance(step, Split)}), "split {} topic{}"),
+        (sum(isinstance(step, Add) for step in steps), "added {} topic{} from examples or words"),
+        (
+            len({one.row for step in steps if isinstance(step, Move) for one in step.rows}),
+            "moved all or part of {} text{}",
+        ),
+        (
+            sum(len(own) for own in contents.members.values() if own[1:]),
+            "merged {} topic{}, adding up their shares",
+        ),
+        (
+            sum(len(state.naming.families[one].topics) for one in state.naming.grouped),
+            "chose the family of {} topic{}",
+        ),
+        (len(state.naming.hidden), "left {} topic{} out of the report"),
+    ]
+    parts = [words.format(f"{count:,}", "s" * (count > 1)) for count, words in done if count]
+    return f"By hand, after the fit, we {'; '.join(parts)}." if parts else ""
+
+
+def _places(state: RunState, positions: np.ndarray) -> pd.DataFrame:
+    table, firsts = state.shown.passages.iloc[positions], state.contents.passages.owners
+    numbers = positions - np.searchsorted(firsts, firsts[positions]) + 1
+    return (
+        with_texts(table, state.shown.texts)
+        .assign(passage=numbers)[["row", "passage", "text"]]
+        .reset_index(drop=True)
+    )
