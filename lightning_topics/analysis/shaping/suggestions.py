@@ -14,7 +14,7 @@ from lightning_topics.analysis.shaping.rules import parting_rule, sampled, topic
 
 _FEWEST = 10  # passages, for a part or a cluster that is worth a topic
 _READ = 200  # passages of each topic
-_APART, _ONE = 0.5, 0.8  # likeness
+_APART, _ONE = 0.6, 0.7  # likeness
 
 
 class Hint(NamedTuple):
@@ -32,7 +32,9 @@ def hints(points: PassagePoints, topics: np.ndarray, among: np.ndarray) -> list[
     if not own:
         return []
     found, (likeness, within) = [], _likeness(points, list(own.values()))
-    for first, second in np.argwhere(np.triu(likeness, 1) > _ONE):
+    np.fill_diagonal(likeness, 0)
+    nearest = likeness == likeness.max(0)
+    for first, second in np.argwhere(np.triu(likeness * nearest * nearest.T) > _ONE):
         pair = [list(own)[first], list(own)[second]]
         found.append(Hint("merge", pair, [own[topic] for topic in pair], min(likeness[first, second], 1)))
     for topic, members in own.items():
