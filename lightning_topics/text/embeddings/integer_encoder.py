@@ -77,16 +77,14 @@ class Layout:
 class IntegerEncoder:
     def __init__(self, folder: Path, layout: Layout) -> None:
         import onnxruntime
-        from safetensors.torch import load_file
-        from tokenizers import Tokenizer
 
         self._layout, config = layout, layout.config
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer, stored = self._read(folder)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(layout.window)
         weights = {
             name.removeprefix(config["model_type"].removeprefix("xlm-") + "."): values.float().numpy()
-            for name, values in load_file(folder / "model.safetensors").items()
+            for name, values in stored.items()
         }
         # The first BERT models, and all that transformers 5.0 saved, have older names for these.
         for old, new in ("LayerNorm.gamma", "LayerNorm.weight"), ("LayerNorm.beta", "LayerNorm.bias"):
@@ -115,6 +113,13 @@ class IntegerEncoder:
             for rows, block in zip(batches, found, strict=True):
                 vectors[rows] = block
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True) if self._layout.unit else vectors
+
+    def _read(self, folder: Path) -> tuple[Any, dict[str, torch.Tensor]]:
+        """The tokenizer, and the weights under BERT's or MPNet's names."""
+        from safetensors.torch import load_file
+        from tokenizers import Tokenizer
+
+        return Tokenizer.from_file(str(folder / "tokenizer.json")), load_file(folder / "model.safetensors")
 
     def _vectors(self, tokens: np.ndarray) -> np.ndarray:
         """(texts, width), from (texts, length) tokens."""
