@@ -67,6 +67,7 @@ from .nn.samplers import TopicSampler as TopicSampler
 from .nn.samplers import ViewSampler as ViewSampler
 from .nn.samplers import WordSampler as WordSampler
 from .nn.samplers import ZeroSampler as ZeroSampler
+from .nn.shares import CentreShares as CentreShares
 from .nn.shares import EncoderShares as EncoderShares
 from .nn.shares import MixtureShares as MixtureShares
 from .nn.shares import Shares as Shares

@@ -183,7 +183,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         check_is_fitted(self)
         schema, texts = self.model_.fitted_schema, [*old, *new]
         source = schema.vectors and schema.vectors.with_argument(embeddings, tuple)
-        whole = not schema.switch_cost or (source and not source.encoder)
+        whole = not schema.follows_subjects or (source and not source.encoder)
         options = TextOptions(tokenizer=schema.tokenizer, min_df=2, max_words=None)
         try:
             both = Prepared.from_texts(texts, options, passage_words=schema.passage_words if whole else None)

@@ -151,6 +151,14 @@ def test_a_variant_trains(name, machine, trainer):
     check(machine)
 
 
+def test_centres_are_fitted_and_measure(machine, trainer):
+    model = lt.ContrastiveClusters(
+        4, shares=lt.CentreShares(), codebook={"First": [TABLE["text"][0].split()[0]]}
+    )
+    trainer().fit(model, lt.TextDataModule(TABLE, embeddings=np.random.default_rng(0).random((48, 8))))
+    check(machine)
+
+
 def test_a_term_of_ones_own_trains_the_bag_encoder(machine, trainer):
     class Spread(lt.LossTerm):
         def __call__(self, step):

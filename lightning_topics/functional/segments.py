@@ -9,10 +9,8 @@ from lightning_topics.functional.word_vectors import singular_vectors
 
 # Chance differences between sentences add up in a longer text, so a switch costs more, up to this many words.
 _LONG_TEXT = 150
-# Far parts of a text on one subject keep about half of the likeness that the halves of a sentence have. In
-# texts that were joined from unrelated ones, they keep under a fifth.
-_COHERENT = 1 / 3
-_FEWEST_TEXTS, _MOST_TEXTS = 20, 3_000
+_FEWEST_TEXTS, _MOST_TEXTS, _MOST_DRAWS = 20, 3_000, 6
+_LEAST_LIKENESS = 0.1  # the halves of "the staff were great" have none, and would make any ratio
 
 
 def subject_runs(affinities: np.ndarray, words: np.ndarray, owners: np.ndarray, cost: float) -> np.ndarray:
@@ -44,19 +42,26 @@ def subject_runs(affinities: np.ndarray, words: np.ndarray, owners: np.ndarray, 
     return opens.cumsum() - 1
 
 
-def often_mixed(counts: sp.csr_matrix, owners: np.ndarray) -> bool:
-    """Whether the far sentences of a text are about other things, from (sentences, words) counts."""
+def coherence(counts: sp.csr_matrix, owners: np.ndarray) -> float:
+    """How alike the far pieces of a text are, as a part of the likeness between the halves of one piece.
+
+    It is about a half for real texts on one subject, and under a fifth where unrelated ones were joined. It
+    is 1 where too few texts have several pieces to tell. `counts` is (pieces, words).
+    """
     usable = counts.getnnz(axis=1) > 1
     sizes = np.bincount(owners, usable)
     if (sizes > 1).sum() < max(_FEWEST_TEXTS, 0.05 * (sizes > 0).sum()):
-        return False
+        return 1.0
     rng = np.random.default_rng(0)
-    ranks = rng.permutation(len(sizes))[owners]
-    usable &= ranks < _MOST_TEXTS
-    counts, owners, folds = counts[usable], owners[usable], ranks[usable] % 2 == 0
+    usable &= rng.permutation(len(sizes))[owners] < _MOST_TEXTS
+    counts, owners = counts[usable], owners[usable]
     weighted = counts.log1p().multiply(word_statistics([counts], counts.shape[1]).idf).tocsr()
-    near, far = sum(_likeness(weighted, owners, tested, rng) for tested in (folds, ~folds))  # type: ignore[misc]
-    return bool(far < _COHERENT * near and near > 0)
+    draws, likeness = np.clip(_MOST_TEXTS // len(sizes), 1, _MOST_DRAWS), np.zeros(2)
+    for _ in range(draws):  # one draw of few texts is noisy
+        folds = rng.permutation(len(sizes))[owners] % 2 == 0
+        likeness += sum(_likeness(weighted, owners, tested, rng) for tested in (folds, ~folds))
+    near, far = likeness / (draws * (np.bincount(owners) > 1).sum())
+    return float(far / max(near, _LEAST_LIKENESS))
 
 
 def summing(groups: np.ndarray, weights: np.ndarray | None = None) -> sp.csr_matrix:
@@ -72,20 +77,36 @@ def _likeness(
     """The cosines of a sentence's half to its other half, and to a far sentence's, summed over texts.
 
     The space comes from the texts that are not `tested`, since it would hold their own chance pairs.
+    The direction in which their far sentences agree most may be their mood, which one word of a sentence
+    tells. So it counts no more for the far sentence than for the other half.
     """
     if tested.all() or not tested.any():
         return np.zeros(2)
     space = singular_vectors(
         summing(owners[~tested]) @ weighted[~tested], min(32, weighted.shape[1] // 8 + 2), 0
     )
-    weighted, owners = weighted[tested], owners[tested]
-    rows = np.repeat(np.arange(len(owners)), np.diff(weighted.indptr))
+    points, (far, weights) = _directions(weighted[~tested] @ space), _far(owners[~tested])
+    agreement = (points.T * weights) @ points[far]
+    space = space @ np.linalg.eigh(agreement + agreement.T)[1]
+    weighted, (far, weights) = weighted[tested], _far(owners[tested])
+    rows = np.repeat(np.arange(len(far)), np.diff(weighted.indptr))
     side = np.argsort(rows + rng.random(len(rows))).argsort() % 2
-    halves = []
-    for kept in side, 1 - side:
-        half = sp.csr_matrix((weighted.data * kept, weighted.indices, weighted.indptr), weighted.shape)
-        points = normalize(half @ space)
-        halves.append(normalize(points - points.mean(0)))
-    (first, second), sizes, starts = halves, np.bincount(owners)[owners], np.searchsorted(owners, owners)
-    far, weights = starts + (np.arange(len(owners)) - starts + sizes // 2) % sizes, (sizes > 1) / sizes
-    return np.array([weights @ (first * other).sum(1) for other in (second, second[far])])
+    first, second = (
+        _directions(
+            sp.csr_matrix((weighted.data * kept, weighted.indices, weighted.indptr), weighted.shape) @ space
+        )
+        for kept in (side, 1 - side)
+    )
+    own, other = weights @ (first * second), weights @ (first * second[far])
+    return np.array([own.sum(), other[:-1].sum() + min(own[-1], other[-1])])
+
+
+def _far(owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(sentences,) the one that is half a text away, and weights that add up to 1 in a text of several."""
+    sizes, starts = np.bincount(owners)[owners], np.searchsorted(owners, owners)
+    return starts + (np.arange(len(owners)) - starts + sizes // 2) % sizes, (sizes > 1) / sizes
+
+
+def _directions(points: np.ndarray) -> np.ndarray:
+    points = normalize(points)
+    return normalize(points - points.mean(0))

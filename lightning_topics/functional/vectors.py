@@ -34,6 +34,11 @@ def centre_of(vectors: Tensor) -> Tensor:
     return F.normalize(vectors.float()).mean(0)
 
 
+def centred(vectors: np.ndarray) -> np.ndarray:
+    """Their `directions` from their own centre."""
+    return directions(own := torch.from_numpy(vectors), centre_of(own)).numpy()
+
+
 def nearest_neighbours(rows: Points, size: int, k: int, rng: np.random.Generator) -> np.ndarray:
     """(documents, k) positions of the others with the highest cosine to each of `size` documents.
 
@@ -77,13 +82,15 @@ def smoothed(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return points
 
 
-def cluster_centres(points: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
+def cluster_centres(
+    points: np.ndarray, n: int, rng: np.random.Generator, sampled: int = _POINTS_A_CLUSTER
+) -> np.ndarray:
     """(n, width) unit directions, by k-means. With fewer points than n, the rest are zeros.
 
     It starts from three times as many clusters of a sample, merged by Ward's rule. Random starts leave
     small subjects without a cluster, and give large ones several.
     """
-    count, sample = min(n, len(points)), points[rng.permutation(len(points))[: _POINTS_A_CLUSTER * n]]
+    count, sample = min(n, len(points)), points[rng.permutation(len(points))[: sampled * n]]
     fine = _k_means(sample, max(min(3 * n, n + _MOST_MERGES, len(sample) // 3), count), rng)
     sizes = np.bincount(fine.labels_, minlength=len(fine.cluster_centers_)) + 1e-6
     centres = _k_means(points, count, rng, _merged(fine.cluster_centers_, sizes, count)).cluster_centers_

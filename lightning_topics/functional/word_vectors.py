@@ -6,6 +6,9 @@ from scipy.special import log_softmax, softmax
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from lightning_topics.functional.vectors import centred
+from lightning_topics.functional.word_statistics import word_statistics
+
 # For each unit of its cosine to a topic, the log weight of a text in the topic's words, and of a word itself.
 _TEXT_ODDS, _WORD_ODDS = 14.0, 2.0
 _PLAIN = 0.5  # the part of the result that is the plain frequencies in the topic's own texts
@@ -23,6 +26,17 @@ def singular_vectors(weighted: sp.csr_matrix, width: int, seed: int) -> np.ndarr
     rank = min(width, *weighted.shape)
     _, values, vectors = randomized_svd(normalize(weighted), rank, n_iter=2, random_state=seed)
     return np.pad(vectors.T * (values / values.mean()), ((0, 0), (0, width - rank)))
+
+
+def singular_points(counts: sp.csr_matrix, seed: int, even: bool = False) -> np.ndarray:
+    """(documents, 64) directions of the documents' tf-idf, as an untrained encoder sees them.
+
+    A word that names a subject by itself keeps a direction of its own here, which training would blur. With
+    `even`, the lesser singular vectors count as much as the first.
+    """
+    weighted = counts.sign().multiply(word_statistics([counts], counts.shape[1]).idf ** 1.2).tocsr()
+    vectors = singular_vectors(weighted, 64, seed)
+    return centred((weighted @ (normalize(vectors, axis=0) if even else vectors)).astype(np.float32))
 
 
 def listed_words(

@@ -45,7 +45,8 @@ class ContrastiveClusters(TopicModule):
         adam_beta1: Adam's β₁.
         decay_learning_rate: warm up over 5% of the run, then fall to 0.
         ranking: the default of `top_words`, and of the logged NPMI.
-        shares: None is `MixtureShares()`. `EncoderShares()` keeps the topics that the start had.
+        shares: None is `MixtureShares()`, or `CentreShares()` where texts are cut into clauses.
+            `EncoderShares()` keeps the topics that the start had.
         codebook: name → keywords. Its entries are the first topics, in its order.
         seed: None draws one from torch's global generator when fitting starts.
     """

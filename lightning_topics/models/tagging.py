@@ -55,20 +55,15 @@ def tag(
 ) -> Tagged:
     """`rows` has one for each piece. Where they lack the vectors that the model needs, the passages are
     embedded, but for those that are whole texts with `text_vectors`."""
-    numbers = passage_numbers(model, pieces, rows)
-    rows, owners = rows.joined(numbers), pieces.owners[np.diff(numbers, prepend=-1) > 0]
-    if model.vector_width and "vectors" not in rows.inputs:
-        vectors = (
-            np.zeros((len(owners), model.vector_width), np.float32)
-            if text_vectors is None
-            else text_vectors[owners]
-        )
-        if (new := (np.bincount(owners)[owners] > 1) | (text_vectors is None)).any():
-            texts = list(compress(pieces.joined(numbers), new))
-            vectors[new] = model.fitted_schema.embed(texts, None, len(texts), embeddings)
-        rows = rows.with_inputs(vectors=vectors)
-    measured = model.with_inputs(rows, lambda: pieces.joined(numbers))
-    shares, placed = (values.numpy() for values in model.measure(measured))
+    if model.fitted_schema.by_clause:
+        numbers, shares, placed = _runs_of_clauses(model, pieces, rows)
+        rows = model.with_inputs(rows.joined(numbers), lambda: pieces.joined(numbers))
+    else:
+        numbers = passage_numbers(model, pieces, rows)
+        rows = _with_vectors(model, pieces, numbers, rows.joined(numbers), embeddings, text_vectors)
+        rows = model.with_inputs(rows, lambda: pieces.joined(numbers))
+        shares, placed = (values.numpy() for values in model.measure(rows))
+    owners = pieces.owners[np.diff(numbers, prepend=-1) > 0]
     words, sizes = rows.lengths(), np.bincount(numbers, pieces.sizes()).astype(np.int64)
     starts = sizes.cumsum() - sizes
     starts -= starts[np.searchsorted(owners, owners)]
@@ -84,5 +79,41 @@ def tag(
     mentions = summing(owners) @ (raised & placed[:, None]) > 0
     means = document_proportions(owners, words, shares)
     return Tagged(
-        means, mentions.any(1), mentions, pd.DataFrame(passages).assign(placed=placed), shares, measured
+        means, mentions.any(1), mentions, pd.DataFrame(passages).assign(placed=placed), shares, rows
     )
+
+
+def _runs_of_clauses(
+    model: FittedTopics, pieces: Pieces, rows: Rows
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each clause's passage, and the passages' shares and `placed`. Neighbours with one topic are joined."""
+    shares, placed = (
+        values.numpy() for values in model.measure(model.with_inputs(rows, lambda: pieces.texts))
+    )
+    topics = np.where(placed, shares.argmax(1), -1)
+    opens = (np.diff(topics, prepend=-2) != 0) | (np.diff(pieces.owners, prepend=-1) > 0)
+    numbers = opens.cumsum() - 1
+    return numbers, document_proportions(numbers, rows.lengths(), shares), placed[opens]
+
+
+def _with_vectors(
+    model: FittedTopics,
+    pieces: Pieces,
+    numbers: np.ndarray,
+    rows: Rows,
+    embeddings: Any,
+    text_vectors: np.ndarray | None,
+) -> Rows:
+    """The passages' rows, with the vectors that the model needs."""
+    if not model.vector_width or "vectors" in rows.inputs:
+        return rows
+    owners = pieces.owners[np.diff(numbers, prepend=-1) > 0]
+    vectors = (
+        np.zeros((len(owners), model.vector_width), np.float32)
+        if text_vectors is None
+        else text_vectors[owners]
+    )
+    if (new := (np.bincount(owners)[owners] > 1) | (text_vectors is None)).any():
+        texts = list(compress(pieces.joined(numbers), new))
+        vectors[new] = model.fitted_schema.embed(texts, None, len(texts), embeddings)
+    return rows.with_inputs(vectors=vectors)

@@ -33,7 +33,7 @@ from lightning_topics.models.stored_topics import StoredTopics
 from lightning_topics.nn.initialisers import AssociationStart, Initialiser, Start, fitting_sample
 from lightning_topics.nn.parts import Part, inputs_of
 from lightning_topics.nn.share_layer import Grouping, ShareLayer
-from lightning_topics.nn.shares import EncoderShares, MixtureShares, Shares
+from lightning_topics.nn.shares import CentreShares, EncoderShares, MixtureShares, Shares
 from lightning_topics.text.codebook import (
     as_codebook,
     entry_vectors,
@@ -42,6 +42,7 @@ from lightning_topics.text.codebook import (
     with_free_topics,
 )
 from lightning_topics.text.corpus.splits import Rows
+from lightning_topics.text.embeddings.opinions import opinion_vectors
 from lightning_topics.text.preprocessing import Preprocessing
 
 MAX_TOPICS = 1_000
@@ -156,6 +157,8 @@ class TopicModule(StoredTopics):
         """Take the vocabulary and the starting weights from the data. `Trainer.fit` does this by itself."""
         self._resize(with_free_topics(self.num_topics, len(self.codebook)))
         self.check_fit(schema := data.schema())
+        if schema.by_clause and self.learned_width and not self._shares_given:
+            self._settle("shares", CentreShares())
         self._adopt(schema, seed)
         settings = self.initialiser, self.num_topics, seed, self.damp_counts, self._guide()
         self.initialise(Start.from_rows(data.training_rows(), *settings))
@@ -176,6 +179,8 @@ class TopicModule(StoredTopics):
                 None if words is None else _array(self.embed(sample)),
                 None if words is None else _array(words),
                 self.seed,
+                sample.owners(),
+                lambda: opinion_vectors(self._encoder()),
             )
             self.share_layer.fit(grouping)
 

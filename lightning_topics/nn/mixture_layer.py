@@ -1,8 +1,6 @@
 """The fitted mixture that gives a model's shares: its topics' words, sizes and directions, and a codebook."""
 
-import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -13,7 +11,7 @@ from sklearn.preprocessing import normalize
 from torch import Tensor
 
 from lightning_topics.functional.documents import Documents
-from lightning_topics.functional.guidance import Matches, entry_limits, guided_odds
+from lightning_topics.functional.guidance import Matches, guided_odds
 from lightning_topics.functional.mixture import (
     BACKGROUND_PART,
     MIX_EVIDENCE,
@@ -27,7 +25,8 @@ from lightning_topics.functional.starting_topics import guided_groups, vector_gr
 from lightning_topics.functional.vectors import centre_of, directions, smoothed
 from lightning_topics.functional.word_statistics import damped
 from lightning_topics.functional.word_vectors import listed_words
-from lightning_topics.nn.share_layer import Grouping, ShareLayer
+from lightning_topics.nn.grouped_layer import GroupedLayer, word_sums
+from lightning_topics.nn.share_layer import Grouping
 
 # All that a document's shares depend on. A fitted layer stores these, so they may change for later fits.
 _CONSTANTS = {
@@ -44,55 +43,24 @@ _RUNNERS_UP = 0.01
 _LEANING_ODDS, _VECTOR_PART = 2.0, 0.9  # with vectors, the leaning goes mostly by the cosines
 _NETWORK_ODDS = 1.0
 _TRUSTED_DOCUMENTS = 15  # a word in this many counts half
-# An entry is absent if it has under this part of the documents, and under this many.
-_ABSENT_PART, _ABSENT_DOCUMENTS = 0.003, 15
 _NETWORK_PART, _LIFT = 0.6, 1.4  # of a topic's listed words
 
 
-class MixtureLayer(ShareLayer):
-    learns = True
-    topics: Tensor  # (words, topics) probabilities
-    weights: Tensor  # (topics, words) log ratios to the background, which `top_words` ranks
-    background: Tensor
+class MixtureLayer(GroupedLayer):
     votes: Tensor  # (words, topics)
     trust: Tensor
-    sizes: Tensor
     mix_cost: Tensor
     least_probability: Tensor
-    centre: Tensor
     centroids: Tensor  # (topics, width) among the pretrained vectors and the learned ones, side by side
-    least_cosine: Tensor
-    keywords: Tensor  # (words, entries)
-    entries: Tensor  # (entries, width) directions, or zeros
-    limits: Tensor
-    absent: Tensor  # (entries,) 1 or 0
     learned_centre: Tensor
     vector_odds: Tensor
     learned_weight: Tensor
 
     def __init__(self, num_topics: int, num_words: int, width: int, entries: int, metadata: bool) -> None:
-        super().__init__()
+        super().__init__(num_topics, num_words, width, entries)
         self.metadata = metadata
-        shapes = {
-            "topics": (num_words, num_topics),
-            "weights": (num_topics, num_words),
-            "background": (num_words,),
-            "votes": (num_words, num_topics),
-            "trust": (num_words,),
-            "sizes": (num_topics,),
-            "mix_cost": (),
-            "least_probability": (),
-            "centre": (width,),
-            "learned_centre": (0,),
-            "centroids": (num_topics, width),
-            "least_cosine": (),
-            "keywords": (num_words, entries),
-            "entries": (entries, width),
-            "limits": (entries,),
-            "absent": (entries,),
-        }
-        for name, shape in shapes.items():
-            self.register_buffer(name, torch.zeros(shape))
+        self._hold(votes=(num_words, num_topics), trust=(num_words,), mix_cost=(), least_probability=())
+        self._hold(learned_centre=(0,), centroids=(num_topics, width))
         for name, value in _CONSTANTS.items():
             self.register_buffer(name, torch.tensor(value))
 
@@ -103,17 +71,17 @@ class MixtureLayer(ShareLayer):
     def forward(self, documents: Documents, proportions: Callable[[Documents], Tensor]) -> Measurement:
         if not self.sizes.any():
             return super().forward(documents, proportions)
-        counts = documents.counts.to(self.topics.dtype).log1p() / math.log(2)
-        leanings = F.normalize(_sums(documents, self.votes, counts) + 1e-9, p=1)
+        counts = self._counts(documents)
+        leanings = F.normalize(word_sums(documents, self.votes, counts) + 1e-9, p=1)
         hints, pulls = self.sizes.new_zeros(2, documents.size, len(self.sizes))
-        given = directions(documents.inputs["vectors"], self.centre) if len(self.centre) else None
+        given = self._given(documents)
         if self.centroids.shape[1]:
             cosines = self.affinities(documents, proportions)
             # Any known word gives a learned vector, so a near one does not show that a topic fits.
             (pulls if given is None else hints).add_(self.vector_odds * cosines)
             leanings = leanings.lerp((_LEANING_ODDS * cosines).softmax(1), _VECTOR_PART)
         if len(self.limits):
-            matches = self._matches(_sums(documents, self.keywords, counts), given)
+            matches = self._matches(documents, given, pulled=len(self.learned_centre) > 0)
             hints[:, : len(self.limits)] += matches.limited(self.limits)
         if self.metadata:  # only the network knows the covariates, and what the label taught it
             leanings = proportions(documents)
@@ -142,7 +110,8 @@ class MixtureLayer(ShareLayer):
 
     def fit(self, grouping: Grouping) -> None:
         counts, guide, rng = damped(grouping.counts), grouping.guide, np.random.default_rng(grouping.seed)
-        points, matches = self._fit_inputs(counts, grouping)
+        matches = self._fit_matches(counts, grouping, pulled=grouping.learned is not None)
+        points = self._fit_points(grouping)
         near = None if points is None else smoothed(points, rng)
         proportions, topics, found = self._first_groups(counts, grouping, near, matches, rng)
         if guide is not None:
@@ -168,21 +137,7 @@ class MixtureLayer(ShareLayer):
             best = cosines.max(1)
             self._keep(centroids=centroids, least_cosine=min(0.4 * np.median(best), np.quantile(best, 0.01)))
             odds = odds + float(self.vector_odds) * cosines
-        if guide is not None:
-            self._keep(keywords=guide.keywords, limits=entry_limits(odds, matches))
-            fewest = np.clip(_ABSENT_PART * len(odds), 0.5, _ABSENT_DOCUMENTS)
-            # Some document always lies nearest to an entry's vector, so a faint likeness alone proves little.
-            faint = ~(counts @ guide.keywords).any(0) & (matches.worth.max(0) < 1)
-            self._keep(absent=sizes[: len(faint)] < np.where(faint, max(fewest, 0.01 * len(odds)), fewest))
-
-    def topic_parameters(self) -> tuple[Tensor, Tensor] | None:
-        return (self.weights, self.background.log()) if self.sizes.any() else None
-
-    def word_probabilities(self, described: Tensor) -> Tensor:
-        return self.topics.T.lerp(self.background, BACKGROUND_PART) if self.sizes.any() else described
-
-    def absent_entries(self) -> list[int]:
-        return self.absent.nonzero().flatten().tolist()
+        self._fit_limits(grouping, odds, matches, sizes)
 
     def _points(self, vectors: Tensor | None, learned: Tensor | None) -> Tensor:
         """(documents, width) directions in the space of `centroids`, on the vectors' own device."""
@@ -196,26 +151,13 @@ class MixtureLayer(ShareLayer):
         ]
         return F.normalize(torch.cat(parts, 1))
 
-    def _matches(self, keywords: Tensor, given: Tensor | None) -> Matches:
-        cosines = given @ self.entries.T if given is not None and self.entries.any() else None
-        return Matches.of(keywords, cosines, len(self.learned_centre) > 0)
-
-    def _fit_inputs(self, counts: sp.csr_matrix, grouping: Grouping) -> tuple[np.ndarray | None, Matches]:
-        """Keep the vectors' centres. Return the documents' directions and their matches with a codebook."""
+    def _fit_points(self, grouping: Grouping) -> np.ndarray | None:
         vectors, learned = (
             None if own is None else torch.from_numpy(own) for own in (grouping.vectors, grouping.learned)
         )
-        guide, cosines = grouping.guide, None
         if learned is not None:
             self._keep(learned_centre=centre_of(learned))
-        if vectors is not None:
-            self._keep(centre=(centre := centre_of(vectors)))
-            if guide is not None and guide.vectors is not None:
-                self._keep(entries=(entries := directions(torch.tensor(guide.vectors), centre)))
-                cosines = (directions(vectors, centre) @ entries.T).numpy()
-        keywords = np.zeros((counts.shape[0], 0), np.float32) if guide is None else counts @ guide.keywords
-        points = self._points(vectors, learned).float().numpy() if self.centroids.shape[1] else None
-        return points, Matches.of(keywords, cosines, learned is not None)
+        return self._points(vectors, learned).float().numpy() if self.centroids.shape[1] else None
 
     def _first_groups(
         self,
@@ -268,16 +210,6 @@ class MixtureLayer(ShareLayer):
             points, words = self._learned(grouping.learned), self._learned(grouping.word_vectors)
             weights[entries:] = listed_words(counts, fitted.shares, points, words)[entries:] - background
         return weights
-
-    def _keep(self, **values: Any) -> None:
-        for name, value in values.items():
-            self.get_buffer(name).copy_(torch.from_numpy(np.asarray(value).astype(np.float32)))
-
-
-def _sums(documents: Documents, table: Tensor, counts: Tensor) -> Tensor:
-    return F.embedding_bag(
-        documents.words, table, documents.offsets[:-1], mode="sum", per_sample_weights=counts
-    )
 
 
 def _votes(topics: np.ndarray, background: np.ndarray, frequencies: np.ndarray) -> np.ndarray:

@@ -25,6 +25,8 @@ class Grouping(NamedTuple):
     )
     word_vectors: np.ndarray | None = None  # (words, width)
     seed: int = 0
+    owners: np.ndarray | None = None  # (documents,) where they are clauses, their texts' positions
+    tones: Callable[[], np.ndarray | None] = lambda: None  # pretrained vectors of opinions with no subject
 
 
 class ShareLayer(nn.Module):

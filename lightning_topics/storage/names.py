@@ -31,6 +31,7 @@ VARIANTS = frozenset(
         "RandomStart",
         "CountInput",
         "TfIdfInput",
+        "CentreShares",
         "EncoderShares",
         "MixtureShares",
         "BAT",

@@ -16,6 +16,7 @@ from lightning_topics.text.corpus.counts import as_counts, as_texts, in_vocabula
 from lightning_topics.text.corpus.metadata import Column, encode_metadata
 from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.embeddings.vectors import NO_VECTORS_WANTED, Encode, VectorSource
+from lightning_topics.text.passages.cutting import clauses_of
 from lightning_topics.text.passages.pieces import Pieces
 from lightning_topics.text.words.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.words.vocabulary import count_words
@@ -33,6 +34,7 @@ class Preprocessing:
         decimal: the decimal mark of covariates, if one was stated.
         passage_words: the length of the passages that texts are cut into; 0 for no such cuts.
         switch_cost: what a change of subject costs, where passages follow the subject; 0 where they do not.
+        by_clause: whether each clause gets a topic of its own, in place of both those ways of cutting.
         embeds_pieces: whether each piece of a text is embedded, and not each passage once it is found.
         vectors: where the embeddings come from, if there are any.
     """
@@ -45,11 +47,17 @@ class Preprocessing:
     decimal: str | None = None
     passage_words: int = 0
     switch_cost: float = 0.0
+    by_clause: bool = False
     embeds_pieces: bool = True
     vectors: VectorSource | None = None
 
     def __post_init__(self) -> None:
         vars(self)["tokenizer"] = as_tokenizer(self.tokenizer)
+
+    @property
+    def follows_subjects(self) -> bool:
+        """Whether a passage ends where the subject changes."""
+        return self.by_clause or self.switch_cost > 0
 
     def transform(self, documents: Any, embeddings: Any = None, device: torch.device | None = None) -> Rows:
         """Counts, coded covariates and vectors, from texts, a table or counts."""
@@ -81,7 +89,8 @@ class Preprocessing:
                 raise InputError(
                     "The model was fitted with embeddings. Give it texts, or these counts' `embeddings`."
                 )
-            return batched(map(self.tokenizer.clean, texts))
+            cleaned = map(self.tokenizer.clean, texts)
+            return batched(map(clauses_of(self.tokenizer).bare, cleaned) if self.by_clause else cleaned)
 
         tables, device = [] if table is None else [table], device or torch.device("cpu")
         return self.vectors.vectors(embeddings, rows, text_chunks, lambda: tables, device, cache)
@@ -113,11 +122,13 @@ class Preprocessing:
         texts, source = self.texts(documents), self.vectors
         table = documents if isinstance(documents, pd.DataFrame) else pd.DataFrame()
         whole = source is not None and source.with_argument(embeddings, lambda: table.columns).encoder is None
-        if texts is None or whole or not (self.switch_cost or self.passage_words):
+        if texts is None or whole or not (self.follows_subjects or self.passage_words):
             rows = self.transform(documents, embeddings, device)
             return Pieces(texts or [""] * len(rows.numbers), rows.numbers), rows
         texts = list(map(self.tokenizer.blanked, texts))
-        if self.switch_cost:
+        if self.by_clause:
+            pieces = Pieces.by_clause(texts, clauses_of(self.tokenizer))
+        elif self.switch_cost:
             pieces = Pieces.by_sentence(texts)
         else:
             pieces = Pieces.by_length(texts, self.passage_words, self.tokenizer.rules)

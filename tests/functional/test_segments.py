@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lightning_topics.functional.segments import often_mixed, subject_runs
+from lightning_topics.functional.segments import coherence, subject_runs
 from tests.corpora import planted_counts
 
 
@@ -34,4 +34,6 @@ def test_a_corpus_is_mixed_where_a_texts_sentences_are_unrelated(mixed):
     rows = (
         np.random.default_rng(0).permutation(400) if mixed else np.argsort(np.arange(400) % 4, kind="stable")
     )
-    assert often_mixed(sp.csr_matrix(planted_counts(400, 6)[rows], dtype=float), np.arange(400) // 2) == mixed
+    assert (
+        coherence(sp.csr_matrix(planted_counts(400, 6)[rows], dtype=float), np.arange(400) // 2) < 1 / 3
+    ) == mixed

@@ -15,7 +15,6 @@ from lightning_topics.jobs.fitting.run_model import as_tags
 from lightning_topics.jobs.fitting.topic_count import finer_topics
 from lightning_topics.jobs.progress import Countdown, Say, tell
 from lightning_topics.jobs.reading.input import Input
-from lightning_topics.nn.shares import NONE_RULE, MixtureShares
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Entries, Refits, Tags, Topics, Words
 from lightning_topics.run.settings import Settings
@@ -62,7 +61,7 @@ def fit_topics(given: Input, settings: Settings, counted: Counted, further: Furt
         fitted.word_scores("relevance").float().numpy(),
         coherence(fitted.top_word_indices(10).numpy(), counted.training),
         estimator.topic_word_.astype(np.float32),
-        none_rule=NONE_RULE if isinstance(fitted.shares, MixtureShares) else "",
+        none_rule=fitted.shares.none_rule,
     )
     tags = as_tags(estimator, tagged, answered)
     return Fitted(documents, tags, counted.words, topics, refits, entries, notes + counted.notes)

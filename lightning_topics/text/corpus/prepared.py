@@ -12,13 +12,14 @@ import scipy.sparse as sp
 import torch
 
 from lightning_topics.errors import InputError
-from lightning_topics.functional.segments import often_mixed, summing
+from lightning_topics.functional.segments import coherence, summing
 from lightning_topics.progress import tracked
 from lightning_topics.tables.lengths import CHUNK_ROWS, batched
 from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.embeddings.vectors import VectorSource
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages.by_length import mostly_long
+from lightning_topics.text.passages.cutting import clauses_of, lists_subjects
 from lightning_topics.text.passages.pieces import Pieces
 from lightning_topics.text.preprocessing import Preprocessing
 from lightning_topics.text.reservoir import sample_texts
@@ -28,6 +29,7 @@ from lightning_topics.text.words.workers import processes_for, tallies_of
 
 # What a change of subject costs, where texts mostly have one, where they are long, and where they are mixed.
 _USUAL_COST, _LONG_COST, _MIXED_COST = 0.25, 0.15, 0.08
+_MIXED_COHERENCE = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ class Prepared:
     """A fitted preprocessing, and the texts that it was fitted to.
 
     A model first learns from units. They are whole texts where a text mostly has one subject. Elsewhere
-    they are chunks of a few sentences, or topics would learn which subjects happen to be raised together.
+    they are clauses, or chunks of a few sentences. Topics would otherwise learn which subjects happen to be
+    raised together.
     """
 
     schema: Preprocessing
@@ -69,7 +72,11 @@ class Prepared:
             sample_texts(batched(own), learner.sample_characters).texts, keywords
         )
         texts = list(map(tokenizer.blanked, texts))
-        if passage_words is None:
+        by_clause = passage_words is None and lists_subjects(list(compress(texts, learned)), tokenizer)
+        if by_clause:
+            pieces = Pieces.by_clause(texts, clauses_of(tokenizer))
+            units, cost = np.arange(len(pieces.texts)), 0.0
+        elif passage_words is None:
             pieces = Pieces.by_sentence(texts)
             units, cost = (pieces.chunks(), _LONG_COST) if mostly_long(own) else (pieces.owners, _USUAL_COST)
         else:
@@ -77,9 +84,11 @@ class Prepared:
             units, cost = np.arange(len(pieces.texts)), 0.0
         learned = learned[pieces.owners]
         vocabulary, counts = _counted(pieces, units, learned, tokenizer, learner.word_filter(tokenizer))
-        if cost == _USUAL_COST and often_mixed(counts[learned], pieces.owners[learned]):
+        if cost == _USUAL_COST and coherence(counts[learned], pieces.owners[learned]) < _MIXED_COHERENCE:
             units, cost = pieces.chunks(), _MIXED_COST
-        schema = Preprocessing(vocabulary, tokenizer, "text", 0, [], None, passage_words or 0, cost)
+        schema = Preprocessing(
+            vocabulary, tokenizer, "text", 0, [], None, passage_words or 0, cost, by_clause
+        )
         return cls(schema, pieces, Rows(counts, np.arange(len(units))), units, learned)
 
     @property
@@ -124,7 +133,8 @@ class Prepared:
         )
 
     def unit_rows(self) -> Rows:
-        return self.rows.joined(self.units).with_inputs(vectors=self.text_vectors)
+        owners = self.pieces.owners if self.schema.by_clause else None
+        return self.rows.joined(self.units).with_inputs(vectors=self.text_vectors, owners=owners)
 
     def unit_texts(self) -> list[str]:
         return self.pieces.joined(self.units)

@@ -50,14 +50,21 @@ class Rows(NamedTuple):
             np.asarray(self.inputs["vectors"][self.numbers], np.float32) if "vectors" in self.inputs else None
         )
 
+    def owners(self) -> np.ndarray | None:
+        """(rows,) the positions of their texts, if they are clauses."""
+        return self.inputs["owners"][self.numbers] if "owners" in self.inputs else None
+
     def blocks(self) -> Iterator[sp.csr_matrix]:
         for start in range(0, len(self.numbers), CHUNK_ROWS):
             yield self.counts[self.numbers[start : start + CHUNK_ROWS]]
 
     def sample(self, size: int, rng: np.random.Generator) -> "Rows":
-        """At most `size` of the rows, drawn without replacement."""
+        """At most `size` of the rows, drawn without replacement. Clauses come with their whole texts."""
         if size >= len(self.numbers):
             return self
+        if (owners := self.owners()) is not None:
+            ranks = rng.permutation(owners[-1] + 1)[owners]
+            return self._replace(numbers=self.numbers[np.sort(np.argsort(ranks, kind="stable")[:size])])
         return self._replace(numbers=np.sort(rng.choice(self.numbers, size, replace=False)))
 
     def lengths(self) -> np.ndarray:

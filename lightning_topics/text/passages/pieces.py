@@ -8,6 +8,7 @@ import numpy as np
 
 from lightning_topics.tables.token_lists import readable, tokens_in
 from lightning_topics.text.passages.by_length import by_length
+from lightning_topics.text.passages.clauses import Clauses, with_letters
 from lightning_topics.text.passages.sentences import sentence_ends_of
 
 # Sentences are joined into pieces of a twelfth of their text, within these numbers of characters. A short
@@ -40,6 +41,16 @@ class Pieces(NamedTuple):
     def by_sentence(cls, texts: Sequence[str]) -> Self:
         return cls.of(map(_sentences, texts, sentence_ends_of(texts)))
 
+    @classmethod
+    def by_clause(cls, texts: Sequence[str], clauses: Clauses) -> Self:
+        def parts(text: str, ends: list[int]) -> list[str]:
+            if tokens_in(text) is not None:
+                return _sentences(text, ends)
+            found = (clause for start, end in pairwise([0, *ends]) for clause in clauses(text[start:end]))
+            return with_letters([part for clause in found for part in _bounded(clause)])
+
+        return cls.of(map(parts, texts, sentence_ends_of(texts)))
+
     def sizes(self) -> np.ndarray:
         """(pieces,) in characters, as a reader sees them."""
         return np.fromiter(map(len, map(readable, self.texts)), np.int64, len(self.texts))
@@ -67,16 +78,14 @@ def _sentences(text: str, ends: list[int]) -> list[str]:
     if len(ends) == 1 and len(text) <= _RUN_ON:
         return [text]
     if tokens_in(text) is not None:
-        return by_length(text, _RUN_ON_WORDS) if len(text) > _RUN_ON else [text]
-    sentences = [
-        part
-        for start, end in pairwise([0, *ends])
-        for part in (
-            by_length(text[start:end], _RUN_ON_WORDS) if end - start > _RUN_ON else [text[start:end]]
-        )
-    ]
+        return _bounded(text)
+    sentences = [part for start, end in pairwise([0, *ends]) for part in _bounded(text[start:end])]
     edges = [*_openings(sentences, *_PIECE), len(sentences)]
     return ["".join(sentences[start:end]) for start, end in pairwise(edges)]
+
+
+def _bounded(sentence: str) -> list[str]:
+    return by_length(sentence, _RUN_ON_WORDS) if len(sentence) > _RUN_ON else [sentence]
 
 
 def _openings(parts: list[str], divisor: int, fewest: int, most: int) -> list[int]:

@@ -1,0 +1,42 @@
+"""Whether a corpus's texts call for passages below the sentence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lightning_topics.functional.segments import coherence, summing
+from lightning_topics.text.passages.by_length import length_in_words
+from lightning_topics.text.passages.clauses import Clauses
+from lightning_topics.text.passages.pieces import Pieces
+from lightning_topics.text.words.tokenizer import Tokenizer
+from lightning_topics.text.words.vocabulary import tally
+
+_SAMPLED, _LONGEST = 1_500, 150  # texts; and words in the middle one
+# The commonest words make up 30 to 40% of what reviewers write, and under 25% of posts or speeches.
+_COMMONEST, _NARROW = 100, 0.26
+# Two clauses are parted only if they have next to nothing in common. A text of five raises several subjects
+# although its product makes them alike. So each clause after the first allows this much more `coherence`.
+_COHERENCE_A_CLAUSE, _MOST_CLAUSES = 0.2, 5
+
+
+def clauses_of(tokenizer: Tokenizer) -> Clauses:
+    return Clauses(tokenizer.found or tokenizer.languages, tokenizer.keep_words)
+
+
+def lists_subjects(texts: Sequence[str], tokenizer: Tokenizer) -> bool:
+    """Whether the texts are like reviews: short, on the same few subjects, and on several of those each."""
+    texts = [texts[row] for row in np.random.default_rng(0).permutation(len(texts))[:_SAMPLED]]
+    if np.median([length_in_words(text[: 20 * _LONGEST]) for text in texts]) > _LONGEST:
+        return False
+    pieces = Pieces.by_clause([text[: 20 * _LONGEST] for text in texts], clauses_of(tokenizer))
+    clauses = np.bincount(pieces.owners)
+    if np.mean(clauses > 1) < 1 / 3:
+        return False
+    counts = tally(pieces.texts, tokenizer).counts
+    spread = (summing(pieces.owners) @ counts).getnnz(axis=0)
+    if np.sort(spread)[-_COMMONEST:].sum() <= _NARROW * spread.sum() or (spread > 1).sum() < 2:
+        return False
+    counts = counts[:, spread > 1]
+    usual = np.median(np.bincount(pieces.owners, counts.getnnz(axis=1) > 0))
+    allowed = _COHERENCE_A_CLAUSE * (float(np.clip(usual, 2, _MOST_CLAUSES)) - 1)
+    return coherence(counts, pieces.owners) < allowed
