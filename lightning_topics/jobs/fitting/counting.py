@@ -96,7 +96,7 @@ def _words(given: Input, prepared: Prepared, options: TextOptions, training: Any
     vocabulary, tokenizer = prepared.schema.vocabulary, prepared.schema.tokenizer
     texts, listed = prepared.only(prepared.learned).unit_texts(), options.learner.base_tokenizer()
     dropped = DroppedWords(lambda: batched(texts), tokenizer, options.max_df, vocabulary)
-    filters = options.learner.word_filter(tokenizer).as_used(training, vocabulary)
+    filters: dict[str, Any] = options.learner.word_filter(tokenizer).as_used(training, vocabulary)
     filters |= {"min_length": tokenizer.min_length, "rules": tokenizer.rules}
     filters |= {"languages": tokenizer.found or tokenizer.languages}
     words = Words(vocabulary, filters, dropped.table, tokenizer.boilerplate_in(given.texts))

@@ -64,6 +64,7 @@ class Cleaner(ThirdCleaner):
 
     Args:
         spared: words that the user keeps, in lower case.
+        numbers: whether numbers count as words. Only then is the slow search for phone numbers needed.
         escaped: see `mended_but_for_paths`.
         quotes: whether quoted mail stays.
         names: see `group_names`.
@@ -73,6 +74,7 @@ class Cleaner(ThirdCleaner):
     def __init__(
         self,
         spared: Collection[str] = (),
+        numbers: bool = False,
         escaped: bool = False,
         quotes: bool = False,
         names: Sequence[str] = (),
@@ -80,6 +82,7 @@ class Cleaner(ThirdCleaner):
     ) -> None:
         super().__init__(**learned)
         self._spared, self._escaped, self._quotes = frozenset(spared), escaped, quotes
+        self._numbers = numbers
         kept = {word for entry in spared for word in entry.split()}
         self.names = [name for name in names if kept.isdisjoint(name.split())]
         longest = map(re.escape, sorted(self.names, key=len, reverse=True))
@@ -87,7 +90,7 @@ class Cleaner(ThirdCleaner):
 
     def __call__(self, text: str) -> str:
         text = super().__call__(text)
-        if details := personal_details(text):
+        if details := personal_details(text, phones=self._numbers):
             unwanted = [one for one in details if text[one.start : one.end].lower() not in self._spared]
             text = replaced(text, unwanted, repeat(" "))
         return self._names.sub("", text) if self.names else text

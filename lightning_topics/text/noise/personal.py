@@ -88,11 +88,11 @@ class Detail(NamedTuple):
     kind: str
 
 
-def personal_details(text: str) -> list[Detail]:
+def personal_details(text: str, phones: bool = True) -> list[Detail]:
     """The details of a text, in order. None overlaps another. Dates, prices and order numbers are none."""
     finders = [_addresses] if any(map(text.__contains__, ("@", "＠", "%40", "at)", "at]"))) else []
     found: list[Detail] = []
-    for find in finders + ([_ibans, _cards, _phones] if _SEVEN_DIGITS.search(text) else []):
+    for find in finders + ([_ibans, _cards, *[_phones] * phones] if _SEVEN_DIGITS.search(text) else []):
         if details := list(find(text)):
             found += details
             text = replaced(text, details, ["\0" * (end - start) for start, end, _ in details])

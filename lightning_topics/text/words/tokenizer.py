@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from functools import partial
 from typing import Any, Self
 
@@ -29,6 +30,10 @@ Tokenize = Callable[[str], list[str]]
 # The filters that drop a word, by the names that notices give them.
 STOP_LIST, STOP_WORDS, NUMBERS, PICTURES, SHORT = "stop list", "stop_words", "numbers", "emoji", "one letter"
 
+_SETTINGS = (
+    *("language", "stop_words", "min_length", "lemmatize", "keep_words", "phrases", "free_words"),
+    *("numbers", "emoji", "segmenter", "rules"),
+)
 _INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}")
 _PLAIN = regex.compile(r"\p{L}\w*")
 _NUMBER = regex.compile(r"[^\p{L}/]+")
@@ -102,7 +107,8 @@ class Tokenizer:
         self.noise = None if noise is None else dict(noise)
         self.found, self.nouns = as_languages(found), list(nouns)
         spared = [word.lower() for word in self.keep_words]
-        self._cleaner = Cleaner(spared, **noise or {}) if rules > 3 else ThirdCleaner(**noise or {})
+        digits = self.numbers or type(self) is not Tokenizer
+        self._cleaner = Cleaner(spared, digits, **noise or {}) if rules > 3 else ThirdCleaner(**noise or {})
         self._spoken = self.found or self.languages if rules > 3 else []
         self._voter = Voter(self._spoken)
         self._splitter = FirstRules() if rules == 1 else Terms(self.segmenter, self.keep_words)
@@ -157,24 +163,10 @@ class Tokenizer:
 
     def settings(self) -> dict[str, Any]:
         """The arguments that rebuild this tokenizer, as builtins."""
+        settings = {name: copy(getattr(self, name)) for name in _SETTINGS}
+        # What no fit has learned is left out, so that the keys of prepared corpora stay as they are.
         learned = {name: list(own) for name, own in (("found", self.found), ("nouns", self.nouns)) if own}
-        return (
-            learned
-            | {
-                "language": self.language,
-                "stop_words": list(self.stop_words),
-                "min_length": self.min_length,
-                "lemmatize": self.lemmatize,
-                "keep_words": list(self.keep_words),
-                "phrases": list(self.phrases),
-                "free_words": list(self.free_words),
-                "numbers": self.numbers,
-                "emoji": self.emoji,
-                "segmenter": self.segmenter,
-                "rules": self.rules,
-            }
-            | ({} if self.noise is None else {"noise": self.noise})
-        )
+        return settings | learned | ({} if self.noise is None else {"noise": self.noise})
 
     def _extended(self, **lists: Iterable[str]) -> Self:
         """A copy with more `stop_words`, `keep_words`, `phrases` or `free_words`."""

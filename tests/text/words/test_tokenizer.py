@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lightning_topics import Tokenizer
-from lightning_topics.text.words.stop_words import foreign_language, function_word_advice, stop_words_of
+from lightning_topics.text.words.stop_words import foreign_language, stop_words_of
 
 
 @pytest.mark.parametrize(
@@ -116,8 +116,7 @@ def test_every_language_of_the_first_rules_has_a_list():
 def test_another_languages_function_words_are_noticed_but_not_a_chance_match():
     spanish = ["que", "la", "el", "de", "los", "trump", "para", "votar", "país", "familia"]
     assert (foreign_language(spanish, "en"), foreign_language(spanish, ["en", "es"])) == ("es", None)
-    assert "set to es" in function_word_advice(spanish, "en")
-    assert function_word_advice(["cat", "dog", "fish", "bird"] * 50, "en") is None
+    assert foreign_language(["cat", "dog", "fish", "bird"], "en") is None
 
 
 @given(st.text())
