@@ -8,7 +8,7 @@ from lightning_topics.storage.files import written_whole
 
 
 def ranks_command(args: list[str]) -> None:
-    from lightning_topics.cli.parser import RecipeParser
+    from lightning_topics.experiments.recipes import RecipeParser
     from lightning_topics.hierarchy.data.tensor import TensorDataModule, WholeTensorDataModule
     from lightning_topics.hierarchy.rank_advice import advise_ranks
 

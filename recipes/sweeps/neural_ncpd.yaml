@@ -5,10 +5,11 @@ metric:
   name: val/error  # on held-out entries, the mean over all levels
   goal: minimize
 parameters:
-  model.learning_rate:
-    values: [0.05, 0.2]
-  model.volume_penalty:
-    values: [0.0, 0.0015]
+  # The coarser ranks stay fixed, since a higher one nearly always scores better.
+  model.ranks:
+    values: ["[5,4,2]", "[7,4,2]", "[10,4,2]", "[14,4,2]"]
+  model.starts:
+    values: [1, 8]
 command:
   - ${env}
   - ${program}

@@ -38,6 +38,16 @@ def test_the_command_prints_the_advice_and_writes_the_plot(tmp_path, capsys):
     assert "Suggested ranks: 2" in (tmp_path / "plot.html").read_text("utf-8")
 
 
+def test_the_command_advises_by_deviance_for_sparse_counts(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    factors = [rng.dirichlet([0.3] * size, 2).T for size in (10, 12, 40)]
+    np.save(tmp_path / "x.npy", rng.poisson(np.einsum("r,ir,jr,kr->ijk", [900, 100], *factors)))
+    main(f"ranks {tmp_path}/x.npy --loss poisson --max_rank 4 --repeats 2 --out {tmp_path}/plot.html".split())
+    printed = capsys.readouterr().out
+    assert "--model.ranks [2] --model.loss poisson" in printed and "Held-out deviance" in printed
+    assert "relative deviance" in (tmp_path / "plot.html").read_text("utf-8")
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

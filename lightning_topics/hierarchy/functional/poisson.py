@@ -26,9 +26,7 @@ _FIRST_SWEEPS, _MERGE_SWEEPS, _LAST_SWEEPS = 25, 5, 10
 _OVERSHOOT = 1.8
 # Each component takes up to this part of its counts from the whole tensor's margins, or it would fit noise.
 # The part grows with the noise and with the unknowns per non-zero, so an exact fit takes only the least.
-_MOST_SMOOTHING, _LEAST_SMOOTHING = 0.05, 1e-6
-# The rate that a component puts in the holes has this slight price, or it could grow there without bound.
-_HOLE_PRICE = 1e-3
+_MOST_SMOOTHING, _LEAST_SMOOTHING = 0.15, 1e-6
 # In a score, a rate is at least this part of the mean. One held-out count at rate 0 would make it infinite.
 _LEAST_RATE = 0.01
 
@@ -68,11 +66,12 @@ def improved(counts: Counts, factors: Sequence[Tensor], sweeps: int) -> list[Ten
                 sweeps = sweep
             before = noise
         sizes = received[0].sum(1, keepdim=True).clamp_min_(tiny)
-        spread = sizes / counts.total * (smoothing * noise.min().clamp(0, 1) + _LEAST_SMOOTHING)
+        smoothed = smoothing * noise.min().clamp(0, 1) + _LEAST_SMOOTHING
+        spread = sizes / counts.total * smoothed
         for mode, exposure in counts.exposures(factors):
-            if counts.density < 1:
+            if counts.density < 1:  # the smoothing is exposed in the holes too, which bounds the rates there
                 whole = product([factor.sum(1, keepdim=True) for factor in factors], without=mode)
-                exposure = exposure.clamp_min(0).lerp(whole, _HOLE_PRICE * counts.density)
+                exposure = exposure.clamp_min(0).lerp(whole, smoothed * counts.density)
             amounts, margin = received[mode], received[mode][:1].sum(2, keepdim=True)
             amounts = amounts.addcmul_(margin, spread)
             # As in HALS, the first and the last sweep do not overshoot.

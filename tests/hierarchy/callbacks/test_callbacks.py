@@ -61,10 +61,20 @@ def test_the_sweeps_command_logs_its_metric(tmp_path, offline):
     fixed = [word.replace("recipes/", f"{ROOT}/recipes/") for word in sweep["command"] if "${" not in word]
     point = {name: choices["values"][0] for name, choices in sweep["parameters"].items()}
     main([*fixed, *(f"--{name}={value}" for name, value in point.items()), "--trainer.max_steps=2"])
-    assert {name: wandb.run.config[name.removeprefix("model.")] for name in point} == point
+    for name, value in point.items():
+        assert wandb.run.config[name.removeprefix("model.")] == json.loads(str(value))
     errors = [wandb.run.summary[f"val/error_{level}"] for level in range(3)]
     assert wandb.run.summary[sweep["metric"]["name"]] == pytest.approx(sum(errors) / 3)
     wandb.finish()
+
+
+def test_the_sweeps_metric_prefers_a_trained_model_and_enough_topics(make_trainer):
+    metric = yaml.safe_load((ROOT / "recipes/sweeps/neural_ncpd.yaml").read_text())["metric"]
+    data, scores = lt.SyntheticTensorDataModule(val_fraction=0.1), []
+    for rank, steps in ((7, 30), (7, 1), (5, 30)):
+        (trainer := make_trainer(max_steps=steps)).fit(lt.NeuralNCPD((rank, 4, 2), starts=1, seed=0), data)
+        scores.append(float(trainer.callback_metrics[metric["name"]]))
+    assert metric["goal"] == "minimize" and scores[0] < min(scores[1:]) - 0.01
 
 
 @pytest.mark.parametrize(
