@@ -68,18 +68,20 @@ def improved(counts: Counts, factors: Sequence[Tensor], sweeps: int) -> list[Ten
         sizes = received[0].sum(1, keepdim=True).clamp_min_(tiny)
         smoothed = smoothing * noise.min().clamp(0, 1) + _LEAST_SMOOTHING
         spread = sizes / counts.total * smoothed
-        for mode, exposure in counts.exposures(factors):
+        for mode, seen in counts.exposures(factors):
+            exposure = seen = seen.clamp_min(0)
             if counts.density < 1:  # the smoothing is exposed in the holes too, which bounds the rates there
                 whole = product([factor.sum(1, keepdim=True) for factor in factors], without=mode)
-                exposure = exposure.clamp_min(0).lerp(whole, smoothed * counts.density)
+                exposure = seen.lerp(whole, smoothed * counts.density)
             amounts, margin = received[mode], received[mode][:1].sum(2, keepdim=True)
             amounts = amounts.addcmul_(margin, spread)
             # As in HALS, the first and the last sweep do not overshoot.
             if sweep not in (1, sweeps):
                 ratio = amounts / (factors[mode] * exposure).clamp_min_(tiny)
                 amounts *= ratio.clamp_(0.1, 4).log_().mul_(_OVERSHOOT - 1).exp_()
-            amounts *= sizes / amounts.sum(1, keepdim=True).clamp_min_(tiny)
-            factors[mode] = amounts.div_(exposure.clamp_min(tiny))
+            factor = amounts.div_(exposure.clamp_min(tiny))
+            # Over the observed cells, a component's rates add up to the counts that it received.
+            factors[mode] = factor.mul_(sizes / (factor * seen).sum(1, keepdim=True).clamp_min_(tiny))
         if sweep == sweeps:
             break
         if sweep % 5 == 1:

@@ -1,5 +1,0 @@
-"""The parser that `ranks` uses."""
-
-from lightning_topics.experiments.recipes import RecipeParser
-
-__all__ = ["RecipeParser"]
