@@ -1,8 +1,5 @@
 """The numbers that the page's scripts draw from. `scripts/data.js` reads them."""
 
-import hashlib
-from dataclasses import asdict
-
 import pandas as pd
 
 from lightning_topics.analysis.stats.pooling import has_order
@@ -12,7 +9,7 @@ from lightning_topics.report.facets import Facet
 from lightning_topics.report.library import LONGEST_SAMPLED_TEXT
 from lightning_topics.report.packing import View, all_rounded, rounded
 from lightning_topics.report.patterns import theme_views
-from lightning_topics.report.topic_views import by_series, family_views, model_topic_views, topic_views
+from lightning_topics.report.topic_views import by_series, family_views, topic_views
 from lightning_topics.run.listed import lists_passages
 from lightning_topics.run.peaks import early_and_late, marked_trends
 from lightning_topics.run.tables.categories import disagreements
@@ -21,7 +18,7 @@ from lightning_topics.run.tables.declared import Tables
 
 def page_content(tables: Tables, facets: list[Facet]) -> View:
     """Topics, families and groups with no order come the largest first. Hidden topics are left out."""
-    run, plan, edits = tables.run, tables.plan, asdict(tables.edits)
+    run, plan = tables.run, tables.plan
     groups = _groups(tables)
     order = [group["name"] for group in groups]
     trends = pd.DataFrame() if plan.bins is None else marked_trends(tables)
@@ -31,9 +28,6 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         moves = ends[1].map(rounded).to_dict("index")
         topics = [topic | moves.get(topic["topic"], {}) for topic in topics]
     return {
-        # These two name the browser's copy of unsaved edits.
-        "id": hashlib.sha256(run.topics.word_scores.tobytes()).hexdigest()[:16],
-        "edits_id": hashlib.sha256(repr(edits).encode()).hexdigest()[:16],
         "source": run.origin.source,
         "unit": "passage" if lists_passages(run) else "document",
         "columns": {"group": run.columns.group, "cluster": run.columns.cluster, "weight": run.columns.weight},
@@ -43,8 +37,7 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         "longest": LONGEST_SAMPLED_TEXT,
         "order": tables.topics["topic"].tolist(),
         "topics": topics,
-        "model_topics": model_topic_views(tables),
-        "entries": run.codebook.names,
+        "hidden": [own for topic in tables.naming.hidden for own in tables.contents.members[topic]],
         "families": family_views(tables, topics),
         "groups": groups,
         "groups_in_order": has_order(plan.groups),
@@ -59,7 +52,6 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         "disagreements": disagreement_views(tables),
         "all_disagreements": len(disagreements(tables)),
         "update": _update(tables),
-        "edits": edits,
     }
 
 

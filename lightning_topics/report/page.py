@@ -42,7 +42,7 @@ def render_page(tables: Tables) -> str:
         "content": content,
         "unit": content["unit"],
         "shown": {topic["topic"]: topic for topic in content["topics"]},
-        "hidden": {own for topic in tables.naming.hidden for own in tables.contents.members[topic]},
+        "hidden": content["hidden"],
         "phrases": [run.words.vocabulary[word] for word in by_relevance if " " in run.words.vocabulary[word]],
         "placeholder_rule": PLACEHOLDER_RULE,
         "aside": tables.texts["set_aside"].value_counts().drop("", errors="ignore").to_dict(),

@@ -5,7 +5,6 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.names.labels import plain_name
 from lightning_topics.analysis.stats.stability import COLUMNS, STEADY, size_range
 from lightning_topics.report.library import origins
 from lightning_topics.report.packing import View, all_rounded, rounded
@@ -33,7 +32,6 @@ def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list
     """`trends` are `marked_trends`. What is given by group is in the order of `groups`."""
     naming = tables.naming
     means, lines = (dict(iter(own.groupby("topic"))) if len(own) else {} for own in (tables.groups, trends))
-    unnamed = _unnamed(tables)
     said, leaders = quote_views(tables, quotes(tables)), leading_groups(tables)
     changes = tables.changes.set_index("topic") if len(tables.changes) else tables.changes
     news, views = quote_views(tables, news_quotes(tables)), []
@@ -42,7 +40,6 @@ def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list
         words = tables.words[tables.words["topic"] == topic]
         view = {name: row[name] for name in ("topic", "name", "documents", "passages", "unsteady", "basis")}
         view |= _refits(tables, row) | {
-            "own_name": unnamed[topic] if topic in naming.given else row["name"],
             "suggestion": asdict(naming.written[topic]) if topic in naming.written else None,
             "words": tables.contents.top_words[topic],
             "relevance": list(zip(words["word"], all_rounded(words["relevance"]), strict=True)),
@@ -83,58 +80,27 @@ def quote_views(tables: Tables, quotes: pd.DataFrame) -> dict[int, list[View]]:
     return {int(topic): own[columns].to_dict("records") for topic, own in table.groupby("topic")}
 
 
-def model_topic_views(tables: Tables) -> list[View]:
-    """For the editor: the topics as fitted, with those that were merged away. A hidden one has no words."""
-    run = tables.run
-    hidden = {member for topic in tables.naming.hidden for member in tables.contents.members[topic]}
-    names = _unnamed(tables)
-    return [
-        {
-            "topic": topic,
-            "own_name": "(hidden)" if topic in hidden else names[topic],
-            "words": [] if topic in hidden or topic in run.codebook.absent else run.words.leading(scores),
-            "share": rounded(share),
-        }
-        for topic, scores, share in zip(
-            tables.contents.placement.numbers,
-            tables.contents.word_use[1],
-            np.average(tables.contents.placement.tags.shares[tables.plan.used], 0, tables.plan.weights),
-            strict=True,
-        )
-    ]
-
-
 def family_views(tables: Tables, topics: list[View]) -> list[View]:
-    """The script adds up a family's share, since the reader can hide its topics."""
-    views = []
-    table = tables.families.sort_values("share", ascending=False, kind="stable")
-    for family, name in zip(table["family"].tolist(), table["name"], strict=True):
-        if members := [topic for topic in topics if topic["family"] == family]:
-            _, words, _, given, suggestion = tables.naming.families[family]
-            if given:
-                name = suggestion.name if suggestion else plain_name(words)
+    """Each holds its `topics` that are shown, and its share is theirs."""
+    views: list[View] = []
+    for number, family in tables.naming.families.items():
+        if members := [topic for topic in topics if topic["family"] == number]:
             views.append(
                 {
-                    "family": family,
-                    "own_name": name,
-                    "suggestion": suggestion and asdict(suggestion),
-                    "words": words,
+                    "family": number,
+                    "name": family.name,
+                    "suggestion": family.written and asdict(family.written),
                     "topics": [topic["topic"] for topic in members],
+                    "share": rounded(sum(topic["share"] for topic in members)),
                 }
             )
-    return views
+    return sorted(views, key=lambda view: -view["share"])
 
 
 def by_series(trends: pd.DataFrame, groups: list[str]) -> list[pd.DataFrame]:
     """The rows for all documents, and then those of each group."""
     by_group = dict(iter(trends.groupby("group")))
     return [trends[trends["group"].isna()], *(by_group[group] for group in groups)]
-
-
-def _unnamed(tables: Tables) -> dict[int, str]:
-    """What each of the model's topics is called where the reader gives it no name."""
-    written = {topic: one.name for topic, one in tables.naming.written.items()}
-    return tables.contents.labels | written | dict(enumerate(tables.run.codebook.names))
 
 
 def _refits(tables: Tables, row: View) -> View:

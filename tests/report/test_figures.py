@@ -179,7 +179,7 @@ def test_markup_and_formulas_stay_text(visit, written):
     page = visit(path)
     expect(page.locator("#overview h1")).to_contain_text(MARKUP)
     assert "'@<i>a</i>" in saved_table(page, "sizes").family.tolist()
-    for address in ("#effects", "#trends", "#codes", "#edit", "#document-1", "#texts?q=<script>", "#topic-1"):
+    for address in ("#effects", "#trends", "#codes", "#document-1", "#texts?q=<script>", "#topic-1"):
         follow(page, address)
     assert page.locator("main :is(script, img, b, i, u)").count() == 0
     assert page.locator("#results mark").first.text_content() == "<script>"

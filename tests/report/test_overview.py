@@ -123,7 +123,6 @@ def test_views_without_data_are_left_out_and_old_shares_keep_their_warning(visit
         "Topics",
         *views,
         "Texts",
-        "Edit",
         "Methods",
     ]
     expect(page.locator("#overview")).to_contain_text("about equally large")

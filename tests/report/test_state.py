@@ -53,7 +53,7 @@ def test_an_address_that_leads_nowhere_gets_a_message(visit, written, planted):
     for address, message in {
         "#topic-0": "hidden",
         "#topic-2": "merged into topic 1",
-        "#topic-9": "numbered 0 to 3",
+        "#topic-9": "no topic 9",
         "#nowhere": "no such view",
         "#document-9999": "Row 9999 is not",
         "#texts?group=Di&like=x": "no text “x” and no author “Di”",

@@ -94,7 +94,7 @@ function card(i, marks, context) {
   ];
   return html(
     "li",
-    { tabindex: -1 },
+    { tabindex: -1, "data-row": library.row[i], "data-passage": passage },
     html("p", { class: "origin" }, origin.join(" · ")),
     html("p", { class: "text", dir: "auto" }, start > 0 && "…", markedWithin(text, spans, own, start, end), cut && "…"),
     html("p", { class: "foot" }, html("span", {}, placeOf(i)), html("span", { class: "actions" }, actions)),

@@ -19,29 +19,8 @@ export const data = await unpack("data");
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const largest = (values) => values.reduce((most, value) => Math.max(most, value ?? -Infinity), -Infinity);
 
-// The topics and families as the page was written. `data` and `topics` lose those that the reader hides.
-export const written = { topics: data.topics, families: data.families };
-
 // By number, the largest first.
-export const topics = new Map();
-
-export function leaveOut(hide) {
-  const shown = written.topics.filter(({ topic }) => !hide.includes(topic));
-  data.topics = shown.length ? shown : written.topics;
-  topics.clear();
-  for (const topic of data.topics) topics.set(topic.topic, topic);
-  data.families = written.families
-    .map((family) => {
-      const own = family.topics.filter((topic) => topics.has(topic));
-      const share = sum(own.map((topic) => topics.get(topic).share));
-      // The family's automatic name may speak of a topic that is now hidden.
-      const leading = own.slice(0, 3).map((topic) => topics.get(topic).words[0]);
-      const name = own.length < family.topics.length ? [...new Set(leading)].filter(Boolean).join(", ") : "";
-      return { ...family, topics: own, share, own_name: name || family.own_name };
-    })
-    .filter((family) => family.topics.length)
-    .sort((a, b) => b.share - a.share);
-}
+export const topics = new Map(data.topics.map((topic) => [topic.topic, topic]));
 
 export const seriesOf = (group) => (group === null ? 0 : 1 + data.groups.findIndex(({ name }) => name === group));
 
@@ -83,7 +62,7 @@ export function contrastOf(covariate, a, b, ofCategories = false) {
   };
   const rows = ofCategories
     ? data.categories.map(({ name }, i) => ({ category: name, ...row(i) }))
-    : data.topics.map((topic) => ({ topic, ...row(written.topics.indexOf(topic)) }));
+    : data.topics.map((topic, i) => ({ topic, ...row(i) }));
   const label = a === null ? `${covariate.name}: ${covariate.step}` : `${covariate.name}: ${a} against ${b}`;
   return { ...found, covariate, a, b, rows, label, comparable: rows.some(({ estimate }) => estimate !== null) };
 }

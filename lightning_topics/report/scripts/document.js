@@ -46,7 +46,11 @@ export function show({ number, choices }) {
   const parts = texts.map((i) => {
     const start = end;
     end += library.text[i].length;
-    const attributes = i === chosen && texts.length > 1 ? { id: "chosen", tabindex: -1 } : {};
+    const attributes = {
+      "data-row": number,
+      "data-passage": data.unit === "passage" && library.passage[i],
+      ...(i === chosen && texts.length > 1 && { id: "chosen", tabindex: -1 }),
+    };
     return [
       library.passage[i] > 1 && !follows(i) && html("span", { class: "gap" }, "[…]"),
       html("span", attributes, markedWithin(whole, spans, passagesOn(i, topic), start, end), library.cut[i] && " […]"),

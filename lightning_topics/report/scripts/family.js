@@ -2,16 +2,17 @@
 
 import { data, topics } from "./data.js";
 import { byId, fill, html } from "./dom.js";
-import { creditOf, familyName, familyTexts, topicLink } from "./names.js";
+import { creditOf, familyTexts, topicLink } from "./names.js";
 import { flagsOf, quotesOf } from "./topic-parts.js";
 import { OF_A_DOCUMENT, counted, percent } from "./wording.js";
 
 export function show({ number }) {
   const family = data.families.find((one) => one.family === number);
   if (!family) return { missing: `This report shows no family ${number ?? "?"}.` };
-  fill(byId("family-name"), familyName(family));
+  byId("family").dataset.family = number;
+  fill(byId("family-name"), family.name);
   fill(byId("family-sentence"), family.suggestion?.sentence);
-  fill(byId("family-credit"), creditOf(family, familyName(family)));
+  fill(byId("family-credit"), creditOf(family));
   fill(
     byId("family-summary"),
     `This family has ${counted(family.topics.length, "topic")}, and makes up ${percent(family.share)} ${OF_A_DOCUMENT}.`,

@@ -4,12 +4,10 @@ import * as changes from "./changes.js";
 import * as codes from "./codes.js";
 import * as wholeDocument from "./document.js";
 import { byId, fill } from "./dom.js";
-import * as editor from "./editor.js";
 import * as effects from "./effects.js";
 import * as family from "./family.js";
 import { medium } from "./figure.js";
 import { library, loadLibrary } from "./library.js";
-import { followEdits } from "./names.js";
 import * as overview from "./overview.js";
 import * as patterns from "./patterns.js";
 import { go, parsed, remember, state, watch } from "./state.js";
@@ -30,7 +28,6 @@ const VIEWS = {
   codes,
   texts,
   document: wholeDocument,
-  edit: editor,
 };
 const MENU_ITEMS = { document: "texts", family: "topic" };
 const ONLY_PRINTED_WHEN_OPEN = new Set(["texts", "document", "family"]);
@@ -46,7 +43,6 @@ function reveal(id) {
     link.href = state.latest.get(view) || `#${view}`;
     link.ariaCurrent = view === (MENU_ITEMS[id] ?? id) ? "page" : null;
   }
-  editor.showPending(state);
 }
 
 function showView(cause) {
@@ -58,8 +54,9 @@ function showView(cause) {
     reveal("overview");
     overview.show();
   }
-  followEdits();
   fill(byId("notice"), outcome.missing || outcome.notice);
+  // The workbench lays its tools on what has `data-topic`, `data-family`, `data-row` or `data-passage`.
+  dispatchEvent(new CustomEvent("report:drawn", { detail: { view: outcome.missing ? "overview" : state.view } }));
   return outcome;
 }
 
@@ -71,7 +68,7 @@ async function render(cause) {
   const outcome = showView(cause);
   const heading = document.querySelector("main > section:not([hidden]) h1");
   document.title = heading.textContent === title ? title : `${heading.textContent} – ${title}`;
-  if (cause === "choice" || cause === "edit") return;
+  if (cause === "choice") return;
 
   const place = cause === "link" ? null : history.state;
   const target = outcome.focus ?? byId(state.choices.get("at"));
@@ -95,7 +92,7 @@ function showOnPaper() {
   for (const section of sections) {
     const { id } = section;
     const address = id === state.view ? location.hash : (state.latest.get(id) ?? `#${id}`);
-    const left = id === "edit" || (ONLY_PRINTED_WHEN_OPEN.has(id) && (id !== state.view || !library));
+    const left = ONLY_PRINTED_WHEN_OPEN.has(id) && (id !== state.view || !library);
     section.hidden = left || Boolean(VIEWS[id]?.show({ ...state, ...parsed(address) }, "choice")?.missing);
   }
 }

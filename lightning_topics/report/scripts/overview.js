@@ -59,12 +59,12 @@ function familiesFigure() {
     const members = membersOf(family);
     const more = members.length - NAMED_IN_A_FAMILY;
     return {
-      label: names.familyName(family),
+      label: family.name,
       href: names.familyAddress(family),
       value: percent(family.share, 0),
       parts: members.map(partOf),
       below:
-        members.slice(0, NAMED_IN_A_FAMILY).map(names.nameOf).join("  ·  ") + (more > 0 ? `  ·  and ${more} more` : ""),
+        members.slice(0, NAMED_IN_A_FAMILY).map(({ name }) => name).join("  ·  ") + (more > 0 ? `  ·  and ${more} more` : ""),
     };
   });
   return {
@@ -79,7 +79,7 @@ function familiesFigure() {
 function topicsFigure() {
   const shown = data.topics.slice(0, PICTURED_TOPICS);
   const rows = shown.map((topic) => ({
-    label: names.nameOf(topic),
+    label: topic.name,
     href: names.topicAddress(topic),
     value: percent(topic.share),
     parts: [partOf(topic)],
@@ -159,7 +159,7 @@ function countCells(members, href) {
 function familyRow(family) {
   return html(
     "tr",
-    { class: "family", style: `--family: ${names.colourOf(family)}` },
+    { class: "family", "data-family": family.family, style: `--family: ${names.colourOf(family)}` },
     html("th", { scope: "rowgroup" }, names.familyLink(family)),
     numberCell(percent(family.share)),
     data.topics[0].mentions !== null && html("td"),
@@ -170,13 +170,13 @@ function familyRow(family) {
 
 function topicRow(topic) {
   const colour = names.colourOf(names.familyOf(topic));
-  const name = ` ${names.nameOf(topic).toLowerCase().replaceAll(",", "")} `;
+  const name = ` ${topic.name.toLowerCase().replaceAll(",", "")} `;
   const words = topic.words.filter((word) => !name.includes(` ${word} `));
   const peak = peakOf(topic);
   const peakAddress = address("texts", { topic: topic.topic, period: peak?.period });
   return html(
     "tr",
-    { style: `--family: ${colour}` },
+    { style: `--family: ${colour}`, "data-topic": topic.topic },
     html(
       "th",
       { scope: "row" },
@@ -207,7 +207,7 @@ function topicColumns(topic) {
   const peak = peakOf(topic);
   return {
     ...names.topicColumns(topic),
-    ...(family && { family: names.familyName(family), family_share_percent: inPercent(family.share) }),
+    ...(family && { family: family.name, family_share_percent: inPercent(family.share) }),
     words: topic.words.join(", "),
     share_percent: inPercent(topic.share),
     ...(topic.mentions !== null && { raised_in_percent: inPercent(topic.mentions) }),

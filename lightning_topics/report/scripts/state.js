@@ -1,8 +1,7 @@
-// All that can change while the page is open. The view and its choices live in the address, and the reader's
-// unsaved edits in the browser's storage. Views read `state`, and change it only through this module.
+// All that can change while the page is open: the view and its choices, which live in the address.
+// Views read `state`, and change it only through this module.
 
-import { data, leaveOut } from "./data.js";
-import { isAtRisk, keep, record } from "./drafts.js";
+import { data } from "./data.js";
 
 const TYPING_PAUSE = 2000;
 const RENAMED_VIEWS = new Map([
@@ -14,21 +13,17 @@ export const state = {
   view: "overview",
   number: null, // of the topic or the document
   choices: new URLSearchParams(),
-  draft: record().draft,
   latest: new Map(), // each view's last address, to which the menu returns
 };
 
 let listener = null;
 let typed = null; // the search that is being typed: { query, time }
 
-// `listener` gets the cause of each change: "open", "link", "history", "choice" or "edit".
+// `listener` gets the cause of each change: "open", "link", "history" or "choice".
 export function watch(onChange) {
   listener = onChange;
   history.scrollRestoration = "manual";
   addEventListener("popstate", () => read(history.state ? "history" : "link"));
-  addEventListener("storage", () => readDraft()); // another tab's
-  addEventListener("beforeunload", (event) => isAtRisk() && event.preventDefault());
-  leaveOut(state.draft.hide);
   return read("open");
 }
 
@@ -74,18 +69,6 @@ export function choose(changes, { typing = false, replace = false } = {}) {
 
 // Notes the reader's place in this step of history, for when they come back to it.
 export const remember = (place) => history.replaceState(place, "");
-
-// `change` gives a new draft from the latest one, which another tab may have written.
-export function edit(change) {
-  keep({ draft: change(record().draft) });
-  return readDraft();
-}
-
-function readDraft() {
-  state.draft = record().draft;
-  leaveOut(state.draft.hide);
-  return listener("edit");
-}
 
 function read(cause) {
   typed = null;

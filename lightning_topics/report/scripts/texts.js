@@ -6,7 +6,7 @@ import { byId, fill, html, offer, separated } from "./dom.js";
 import { saveTable } from "./downloads.js";
 import { NO_TOPIC, SOME, library, passagesOf, select, shareIn } from "./library.js";
 import { levelsInWords, showMatches } from "./matches.js";
-import { familyName, labelOf, nameOf, topicLink } from "./names.js";
+import { labelOf, topicLink } from "./names.js";
 import { inWords, parseQuery } from "./query.js";
 import { addressWith, choose, state } from "./state.js";
 import { count, counted, inPercent, percent, shortened } from "./wording.js";
@@ -46,8 +46,8 @@ export function start() {
 function subjects() {
   const families = data.families.map((family) => ({
     value: `family-${family.family}`,
-    label: `Family: ${familyName(family)}`,
-    name: ["in the family ", html("strong", {}, familyName(family))],
+    label: `Family: ${family.name}`,
+    name: ["in the family ", html("strong", {}, family.name)],
     topics: family.topics.map((number) => topics.get(number)),
     main: family.topics,
   }));
@@ -198,7 +198,7 @@ function save(filter) {
       ...(data.unit === "passage" ? [["passage", library.passage[i]]] : []),
       ...["group", "date", "weight"].filter((role) => library[role]).map((role) => [role, library[role][i]]),
       ["main_topic", main?.topic],
-      ["main_name", main && nameOf(main)],
+      ["main_name", main && main.name],
       ...shares,
       ["text", library.text[i].trim() + (library.cut[i] ? " […]" : "")],
     ]);

@@ -2,23 +2,20 @@
 
 import { data } from "./data.js";
 import { html } from "./dom.js";
-import { heirOf } from "./edits.js";
 import { labelOf } from "./names.js";
-import { address, state } from "./state.js";
+import { address } from "./state.js";
 import { count, counted, percent } from "./wording.js";
 
 export const flaggedLabel = (topic) =>
   labelOf(topic) + (topic.unsteady ? " (unsteady)" : "") + (topic.basis === "tags" ? " (count of tags)" : "");
 
 export function flagsOf(topic) {
-  const heir = heirOf(state.draft, topic.topic);
   const flags = [
     topic.new && "new",
     topic.absent && "not discussed",
     topic.unsteady && "unsteady",
     topic.basis === "tags" && !topic.absent && "count of tags",
     topic.basis === "codes" && "corrected by codes",
-    heir !== topic.topic && `to be merged into ${heir}`,
   ];
   return flags.filter(Boolean).map((flag) => [" ", html("span", { class: "flag" }, flag)]);
 }
@@ -28,7 +25,7 @@ export const quotesOf = (topic, quotes = topic.quotes) =>
     const href = address(`document-${row}`, { passage, topic: topic.topic });
     return html(
       "blockquote",
-      {},
+      { "data-row": row, "data-passage": passage },
       html("p", { dir: "auto" }, quote),
       html("a", { class: "origin", href }, [...origin, `row ${count(row)}`].join(" · ")),
     );

@@ -35,14 +35,10 @@ export function start() {
 export function show({ number, choices }) {
   const topic = number === null ? data.topics[0] : data.topics.find(({ members }) => members.includes(number));
   if (!topic) {
-    const last = data.model_topics.length - 1;
-    return {
-      missing:
-        number > last
-          ? `There is no topic ${number}. The topics are numbered 0 to ${last}.`
-          : `Topic ${number} was hidden by the report's author.`,
-    };
+    const hidden = data.hidden.includes(number);
+    return { missing: hidden ? `Topic ${number} was hidden by the report's author.` : `There is no topic ${number}.` };
   }
+  byId("topic").dataset.topic = topic.topic;
   const numbers = [...topics.keys()].sort((a, b) => a - b);
   offer(
     byId("topic-choice"),
@@ -57,9 +53,9 @@ export function show({ number, choices }) {
   }
   const family = names.familyOf(topic);
   fill(byId("topic-family"), `Topic ${topic.topic}`, family && [", in the family ", names.familyLink(family)]);
-  fill(byId("topic-name"), names.nameOf(topic));
+  fill(byId("topic-name"), topic.name);
   fill(byId("topic-sentence"), topic.suggestion?.sentence);
-  fill(byId("topic-credit"), names.creditOf(topic, names.nameOf(topic)));
+  fill(byId("topic-credit"), names.creditOf(topic));
   fill(byId("topic-headline"), headlineOf(topic));
   fill(byId("topic-quotes"), quotesOf(topic));
   fill(byId("topic-summary"), summaryOf(topic));
@@ -70,7 +66,6 @@ export function show({ number, choices }) {
   fill(byId("topic-cautions"), cautionsOf(topic));
   byId("topic-examples").hidden = topic.absent;
   byId("topic-texts").href = address("texts", { topic: topic.topic });
-  byId("topic-rename").href = address("edit", { at: `name-${topic.topic}` });
   fill(byId("typical"), library && cards(library.typical[topic.topic] ?? [], { topic: topic.topic }));
   fill(byId("refits"), topic.refits.map(refitItem));
 
