@@ -31,10 +31,13 @@ def update_command(args: list[str]) -> None:
     other.add_argument("--missing", metavar="VALUE", nargs="+", action="extend", help="more marks of a blank")
     given = parser.parse_args(args)
 
+    from lightning_topics.jobs.results import open_run
     from lightning_topics.jobs.update import update
 
-    found = update(**vars(given)).tables
-    _show_changes(found)
+    earlier = open_run(given.run)
+    found = update(**vars(given) | {"run": earlier}).tables
+    if len(found.run.documents) > len(earlier.run.documents):
+        _show_changes(found)
     if found.coded and found.run.code_cells()[found.run.waves == found.run.waves[-1]].isna().all():
         print(
             f"To correct the new rows' categories, code a sample of them: lightning-topics sample {given.out}"
@@ -43,21 +46,33 @@ def update_command(args: list[str]) -> None:
 
 
 def _show_changes(found: "Tables") -> None:
-    changes = found.changes[~found.changes["topic"].isin(found.naming.hidden)]
-    news = changes[changes["new"] | changes["clear"]].sort_values(["new", "change"], ascending=False)
-    rows = [
-        [
-            str(row.topic),
-            "new" if row.new else "rose" if row.change > 0 else "fell",
-            row.name,
-            shown(row.before, ".1%"),
-            shown(row.after, ".1%"),
-            f"{shown(100 * row.low, '+.1f')} to {shown(100 * row.high, '+.1f')}",
-        ]
-        for row in news.itertuples()
+    from lightning_topics.run.news import news, trend
+
+    about, steps = news(found), trend(found)
+    print(f"{about.sides} {about.mix}".strip())
+    changes = found.changes[
+        (found.changes["verdict"] != "") & ~found.changes["topic"].isin(found.naming.hidden)
     ]
-    if rows:
-        print_table(["Topic", "<", "<Name", "Before", "New rows", "Change, points (95%)"], rows)
-    if not news["new"].any():
+    changes = changes.sort_values(["new", "same_mix_change"], ascending=False)
+    columns = {
+        "Topic": changes["topic"].map(str),
+        "<": changes["verdict"],
+        "<Name": changes["name"],
+        "Before": [shown(share, ".1%") for share in changes["before"]],
+        "Latest": [shown(share, ".1%") for share in changes["after"]],
+        f"Points, {f'same {about.held_fixed}' if about.held_fixed else 'change'} (95%)": [
+            " to ".join(shown(100 * end, "+.1f") for end in ends)
+            for ends in changes[["same_mix_low", "same_mix_high"]].to_numpy()
+        ],
+    }
+    if len(steps.columns) > 2:
+        columns["<Trend, %"] = [
+            " ".join(shown(100 * share, ".1f") for share in steps.loc[topic]) for topic in changes["topic"]
+        ]
+    if len(changes):
+        print_table(list(columns), zip(*columns.values(), strict=True))
+        if len(steps.columns) > 2:
+            print(f"The trend is of {'; '.join(steps.columns)}.")
+    if not found.changes["new"].any():
         print("The new rows hold no subject that the run lacked.")
-    print(f"No {'other ' * bool(rows)}topic changed by more than chance explains.")
+    print(about.untested or f"No {'other ' * bool(len(changes))}topic changed by more than chance explains.")

@@ -11,6 +11,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
 from lightning_topics.jobs.fitting.joining import joined_codes, joined_rows, joined_tags, nearest_families
 from lightning_topics.jobs.fitting.run_model import extended
+from lightning_topics.jobs.fitting.strays import placed_alike
 from lightning_topics.jobs.progress import Say, sayer, tell
 from lightning_topics.jobs.reading.input import source_name
 from lightning_topics.jobs.reading.new_rows import file_form
@@ -133,7 +134,8 @@ def _grown(export: Export, model: Any, name: str) -> tuple[Run, Any]:
     """The run with the new rows, words and topics; and its model. `name` is that of the export."""
     old, documents = export.run, export.rows.documents
     more = extended(model, old, export.texts, export.embeddings, documents)
-    documents = documents.assign(known_words=more.known_words, placed=more.placed & ~documents["placeholder"])
+    tags = placed_alike(old, more.tags, ~documents["placeholder"].to_numpy())
+    documents = documents.assign(known_words=more.known_words, placed=tags.placed)
     rows, added = (
         joined_rows(old.rows, replace(export.rows, documents=documents)),
         len(more.npmi) - old.num_topics,
@@ -148,9 +150,7 @@ def _grown(export: Export, model: Any, name: str) -> tuple[Run, Any]:
     )
     words = replace(old.words, vocabulary=more.vocabulary)
     origin = replace(old.origin, updates=[*old.origin.updates, name], plain_changes=False)
-    run = replace(
-        old, origin=origin, rows=rows, tags=joined_tags(old.tags, more.tags), words=words, topics=topics
-    )
+    run = replace(old, origin=origin, rows=rows, tags=joined_tags(old.tags, tags), words=words, topics=topics)
     if old.codes.coder and not len(export.codes):
         coding = predicted(old, more.tags, export.texts, documents.get("guess"))
         run.codes = joined_codes(old.codes, stored_coding(coding, Codes()))

@@ -7,6 +7,7 @@ from lightning_topics.report.category_views import category_views, disagreement_
 from lightning_topics.report.comparisons import covariate_views
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.library import LONGEST_SAMPLED_TEXT
+from lightning_topics.report.news_views import update_view
 from lightning_topics.report.packing import View, all_rounded, rounded
 from lightning_topics.report.patterns import theme_views
 from lightning_topics.report.topic_views import by_series, family_views, topic_views
@@ -29,6 +30,7 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         topics = [topic | moves.get(topic["topic"], {}) for topic in topics]
     return {
         "source": run.origin.source,
+        "sources": [name for name in dict.fromkeys([run.origin.source, *run.origin.updates]) if name],
         "unit": "passage" if lists_passages(run) else "document",
         "columns": {"group": run.columns.group, "cluster": run.columns.cluster, "weight": run.columns.weight},
         "base": _base(tables, tables.topics["base"].iloc[0], tables.topics["effective"].iloc[0]),
@@ -51,17 +53,7 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         "categories": category_views(tables, order),
         "disagreements": disagreement_views(tables),
         "all_disagreements": len(disagreements(tables)),
-        "update": _update(tables),
-    }
-
-
-def _update(tables: Tables) -> View | None:
-    if tables.changes.empty:
-        return None
-    bases, updates = tables.changes.iloc[0], tables.run.origin.updates
-    return {"source": updates[-1], "wave": f"update {len(updates)}"} | {
-        side: _base(tables, bases[f"documents_{side}"], bases[f"effective_{side}"])
-        for side in ("before", "after")
+        "update": update_view(tables),
     }
 
 

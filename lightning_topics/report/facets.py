@@ -8,6 +8,7 @@ import pandas as pd
 from lightning_topics.analysis.categories.codes import SEPARATOR
 from lightning_topics.analysis.stats.pooling import OTHER, in_order
 from lightning_topics.run.tables.declared import Tables
+from lightning_topics.run.waves import wave_name
 
 
 class Facet(NamedTuple):
@@ -31,8 +32,7 @@ def facets_of(tables: Tables) -> list[Facet]:
     for number, (name, own) in enumerate(levels.items(), start=1):
         facets.append(_labelled(f"column{number}", name, run.rows.covariates[name], pd.Series(own)))
     if run.origin.updates:
-        waves = [f"update {wave}" for wave in range(1, len(run.origin.updates) + 1)]
-        facets.append(Facet("wave", "batch", ["first rows", *waves], run.waves))
+        facets.append(Facet("wave", "batch", list(map(wave_name, range(run.waves[-1] + 1))), run.waves))
     if tables.coded:
         facets.append(_categories(run.codes.answers["category"], tables.coded.codes.columns))
     return facets

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lightning_topics.analysis.stats.stability import COLUMNS, STEADY, size_range
 from lightning_topics.report.library import origins
+from lightning_topics.report.news_views import change_views
 from lightning_topics.report.packing import View, all_rounded, rounded
 from lightning_topics.run.listed import listed_topics
 from lightning_topics.run.news import news_quotes
@@ -15,7 +16,6 @@ from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.tables.topics import quotes
 
 _BANDS = ("share", "low", "high")
-_CHANGE = ("before", "after", "change", "low", "high")
 
 
 def shown_topics(tables: Tables) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list
     naming = tables.naming
     means, lines = (dict(iter(own.groupby("topic"))) if len(own) else {} for own in (tables.groups, trends))
     said, leaders = quote_views(tables, quotes(tables)), leading_groups(tables)
-    changes = tables.changes.set_index("topic") if len(tables.changes) else tables.changes
+    changes = change_views(tables)
     news, views = quote_views(tables, news_quotes(tables)), []
     for row in shown_topics(tables).to_dict("records"):
         topic, members = row["topic"], tables.contents.members[row["topic"]]
@@ -55,12 +55,8 @@ def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list
             ],
             "leading_group": leaders.get(topic),
         }
-        if len(changes):
-            change = changes.loc[topic]
-            view |= {"new": bool(change["new"]), "news": news.get(topic, [])}
-            view["change"] = {name: rounded(change[name]) for name in _CHANGE} | {
-                "clear": bool(change["clear"])
-            }
+        if change := changes.get(topic):
+            view |= {"new": change["verdict"] == "new", "news": news.get(topic, []), "change": change}
         if view["absent"]:  # its words are noise
             view |= {"words": [], "relevance": []}
         if means:

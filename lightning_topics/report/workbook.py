@@ -21,6 +21,7 @@ from lightning_topics.report.sheets import (
 )
 from lightning_topics.report.topic_views import shown_topics
 from lightning_topics.run.cautions import client_notes
+from lightning_topics.run.news import news, news_quotes, trend
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.tables.topics import quotes
 
@@ -94,29 +95,38 @@ def _topics(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
 
 
 def _changes(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
+    about, steps = news(tables), trend(tables)
     changes = tables.changes.set_index("topic").loc[topics.index].sort_values("change", ascending=False)
-    verdicts = np.select(
-        [changes["new"], ~changes["clear"], changes["change"] > 0], ["new", "", "rose"], "fell"
-    )
     columns = {
         Column("Topic", "number", 7): changes.index.to_series(),
         Column("Name", "strong", 48): changes["name"],
         Column("Before", "percent", 10): changes["before"],
         Column("Latest", "percent", 10): changes["after"],
         Column("Change", "change", 10): changes["change"],
-        Column("95% from", "change", 10): changes["low"],
-        Column("95% to", "change", 10): changes["high"],
-        Column("Beyond chance"): pd.Series(verdicts.tolist()),
+        **(
+            {Column(f"Change, same {about.held_fixed}", "change"): changes["same_mix_change"]}
+            if about.held_fixed
+            else {}
+        ),
+        Column("95% from", "change", 10): changes["same_mix_low"],
+        Column("95% to", "change", 10): changes["same_mix_high"],
+        Column("Beyond chance"): changes["verdict"],
     }
+    if len(steps.columns) > 2:
+        columns |= {Column(label, "percent"): steps[label][changes.index] for label in steps}
+    quoted = news_quotes(tables).groupby("topic")["quote"].first()
+    columns[Column("In their words", "wrapped", 60)] = quoted.reindex(changes.index)
     bases = changes.iloc[0]
-    note = (
-        f"A topic's part of the average document, in the latest {bases['documents_after']:,} documents "
-        f"and in the {bases['documents_before']:,} before. A change is in percentage points."
-    )
-    if weight := tables.run.columns.weight:
-        note += f" Weighted by {weight}: the effective bases are {bases['effective_after']:,.0f} and "
-        note += f"{bases['effective_before']:,.0f}."
-    _write(book, "Changes", columns, "What is new", note, 2)
+    note = [
+        f"A topic's part of the average document. {about.sides} A change is in percentage points.",
+        about.mix,
+        about.untested
+        or (about.held_fixed and f"The interval and the verdict compare the same {about.held_fixed}."),
+        tables.run.columns.weight
+        and f"Weighted by {tables.run.columns.weight}: the effective bases are "
+        f"{bases['effective_after']:,.0f} and {bases['effective_before']:,.0f}.",
+    ]
+    _write(book, "Changes", columns, "What is new", " ".join(filter(None, note)), 2)
 
 
 def _categories(book: Book, tables: Tables, topics: pd.DataFrame) -> None:

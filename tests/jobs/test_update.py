@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lightning_topics import InputError, apply, explore, open_run, sample, update
+from lightning_topics import InputError, apply, explore, open_run, rebuild_report, sample, update
 from lightning_topics.cli.main import main
+from lightning_topics.run import folder
 from tests.analysis.posts import posts
+from tests.kills import moments
 from tests.stored import FIXTURES
 
 OLD = posts(240)
@@ -109,6 +111,73 @@ def test_bad_input_is_named_and_leaves_no_folder(found, table, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         update(found, table, out=tmp_path / "run", progress=False)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_id_tells_the_held_rows_and_they_take_their_new_codes_and_weights(capsys):
+    table = pd.concat([OLD[:120], NEXT[:40]], ignore_index=True).assign(weight=1.0, ticket=range(500, 660))
+    table["code"] = table.subject.where(table.index % 3 == 0)
+    columns = {"group_column": "party", "weight_column": "weight", "check_column": "code"}
+    first = explore(table[:120], id_column="ticket", num_topics=4, refits=0, progress=False, **columns)
+    first.add_codes(pd.Series({0: "corrected"}), overwrite=True)
+    table = table.assign(
+        weight=1.0 + table.index % 2,
+        code=table.code.mask(table.index == 1, table.subject),
+        party=table.party.replace("Democratic", "Dem"),
+        text=table.text.mask(table.index % 10 == 5, table.text + " edited"),
+    )
+    later = update(first, table)
+    said = capsys.readouterr().out
+    for fact in (
+        "held 120 of the 160 rows, going by 'ticket'",
+        "60 of them take their new w",
+        "1 of them take",
+    ):
+        assert fact in said
+    assert later.documents.weight.tolist() == later.rows.weight.tolist() == table.weight.tolist()
+    assert later.run.code_cells().dropna().to_dict() == table.code.dropna().to_dict() | {0: "corrected"}
+    assert "Dem" not in set(later.groups.group)
+    assert first.documents.weight.eq(1).all()
+
+    revised = update(first, table[:120], progress=False)
+    assert revised.changes.empty
+    assert revised.rows.weight.tolist() == table.weight[:120].tolist()
+    with pytest.raises(InputError, match=r"no column 'ticket'.*--all_new"):
+        update(first, table.drop(columns="ticket"))
+    with pytest.raises(InputError, match="leave id_column out"):
+        update(first, table, id_column="ticket", all_new=True)
+
+
+def test_a_change_in_who_answered_is_named_and_not_announced(found, tmp_path, capsys):
+    more = posts(480, seed=2).query("year >= 2018 or subject != 'clinic'")
+    more = pd.concat([more.query("party == 'Republican'"), more.query("party != 'Republican'")[::12]])
+    more.to_csv(tmp_path / "next.csv", index=False)
+    first = found.save(tmp_path / "first").saved.folder
+    main(["update", str(first), str(tmp_path / "next.csv"), "--out", str(tmp_path / "next"), "--all_new"])
+    said = capsys.readouterr().out
+    assert "The latest 260 documents (2014 to 2021) are compared with the 240 before them" in said
+    assert "The mix of party moved: Democratic from 50% to 8%, Republican from 50% to 92%." in said
+    assert "No topic changed" in said
+    assert pd.read_csv(tmp_path / "next/changes.csv").low.max() > 0
+
+
+@pytest.mark.parametrize("job", ["save", "report", "sample"])
+def test_a_kill_at_any_step_of_a_job_leaves_one_whole_run(found, tmp_path, job):
+    """`explore` and `update` write a run as `save` does."""
+
+    def files(home):
+        return {path.name: path.read_bytes() for path in home.iterdir() if not path.name.startswith(".")}
+
+    home, codes = found.rename(1, "Mine").save(tmp_path / "run").saved.folder, OLD.subject[:40]
+    actions = {
+        "save": lambda home: open_run(FIXTURES / "format-3/updated").save(home, overwrite=True),
+        "report": lambda home: rebuild_report(home, codes),
+        "sample": lambda home: sample(home, 10),
+    }
+    before, copies, after = files(home), moments(home, actions[job]), files(home)
+    assert before != after
+    for killed in copies:
+        assert any(files(killed).items() <= whole.items() for whole in (before, after))
+        assert files(folder.with_run(killed)) in (before, after)
 
 
 def test_an_older_format_is_refused_with_what_to_do():

@@ -71,7 +71,19 @@ def test_an_updated_run_opens_on_what_is_new_and_announces_no_chance(visit, writ
         found.naming.names[topic] for topic in (3, RISING, 2)
     ]
     assert len(labels(page, "changes-figure")) == 4
-    rose = page.locator("#changes-list ul").nth(1)
+    expect(page.locator("#changes-summary")).to_contain_text("(2016-10-01 to 2016-12-20) are compared with")
+    rose, fell = (page.locator("#changes-list .patterns").nth(place) for place in (1, 2))
+    expect(fell.locator(".origin").first).to_contain_text("2016-0")
+    expect(fell.locator(".steps li")).to_have_count(4)
+    saved = {}
+    for kind in ("csv", "svg"):
+        with page.expect_download() as download:
+            page.click(f"#changes-figure [data-export={kind}]")
+        saved[kind] = download.value.path()
+    assert "Source: posts.csv, autumn.csv." in saved["svg"].read_text("utf-8")
+    figures = pd.read_csv(saved["csv"]).set_index("topic").sort_index()
+    assert figures.no_interval.isna().all()
+    assert figures.p_adjusted.tolist() == pytest.approx(found.changes.p_adjusted.tolist(), rel=1e-3)
     expect(rose.locator(".origin").first).to_contain_text("2016-1")
     rose.get_by_text("Read the latest texts").click()
     expect(page.locator("#search-summary")).to_contain_text(

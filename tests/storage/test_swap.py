@@ -1,12 +1,11 @@
 """A kill at any step of writing a run leaves the old files or the new ones, and never some of each."""
 
 import os
-import shutil
-from itertools import count
 
 import pytest
 
 from lightning_topics.run import folder
+from tests.kills import moments
 
 OLD = {"run.zip": "old", "model.ckpt": "old", "edits.yaml": "old", "groups.csv": "old"}
 NEW = {"run.zip": "new", "model.ckpt": "new", "edits.yaml": "new", "trends.csv": "new"}
@@ -29,29 +28,6 @@ def write(home):
         filled(draft, NEW)
 
 
-def moments(home, monkeypatch, action, failing=None):
-    """A copy of the folder before each step, which is what a kill there leaves. Step `failing` fails."""
-    copies, numbers = [], count()
-
-    def watched(step):
-        def take(*args, **kwargs):
-            copies.append(shutil.copytree(home, home.with_name(f"{home.name}-{(number := next(numbers))}")))
-            if number == failing:
-                raise KeyboardInterrupt
-            return step(*args, **kwargs)
-
-        return take
-
-    with monkeypatch.context() as patch:
-        for name in ("rename", "replace", "unlink", "rmdir"):
-            patch.setattr(os, name, watched(getattr(os, name)))
-        try:
-            action(home)
-        except KeyboardInterrupt:
-            assert failing is not None
-    return copies
-
-
 def outcome(killed):
     assert not {"old", "new"} <= set(contents(killed).values())
     found = contents(folder.with_run(killed))
@@ -59,12 +35,12 @@ def outcome(killed):
     return found["run.zip"]
 
 
-def test_a_kill_at_any_step_leaves_one_whole_run(tmp_path, monkeypatch):
+def test_a_kill_at_any_step_leaves_one_whole_run(tmp_path):
     home = filled(tmp_path / "run", OLD | MINE)
-    copies = moments(home, monkeypatch, write)
+    copies = moments(home, write)
     assert {path.name for path in home.iterdir()} == {*NEW, *MINE}
     halfway = next(copy for copy in copies if len(contents(copy)) == 3)
-    assert {outcome(copy) for copy in moments(halfway, monkeypatch, folder.with_run)} == {"new"}
+    assert {outcome(copy) for copy in moments(halfway, folder.with_run)} == {"new"}
     found = list(map(outcome, copies))
     assert found == sorted(found, reverse=True)
     assert set(found) == {"old", "new"}
@@ -75,17 +51,15 @@ def test_a_kill_at_any_step_leaves_one_whole_run(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("failing", range(11))
-def test_an_error_at_any_step_leaves_the_old_run_and_a_kill_after_it_a_whole_one(
-    tmp_path, monkeypatch, failing
-):
+def test_an_error_at_any_step_leaves_the_old_run_and_a_kill_after_it_a_whole_one(tmp_path, failing):
     home = filled(tmp_path / "run", OLD | MINE)
-    for copy in moments(home, monkeypatch, write, failing)[failing:]:
+    for copy in moments(home, write, failing)[failing:]:
         outcome(copy)
     assert contents(home) == OLD | MINE
 
 
-def test_a_file_that_was_saved_after_the_kill_is_kept(tmp_path, monkeypatch):
-    copies = moments(filled(tmp_path / "run", OLD), monkeypatch, write)
+def test_a_file_that_was_saved_after_the_kill_is_kept(tmp_path):
+    copies = moments(filled(tmp_path / "run", OLD), write)
     killed = next(copy for copy in copies if not contents(copy))
     (killed / "edits.yaml").write_text("typed since")
     os.utime(killed / "edits.yaml", (2**32, 2**32))

@@ -31,7 +31,7 @@ def share_changes(
     clusters: pd.Series | None = None,
     weights: Any = None,
     *,
-    second: np.ndarray | None = None,
+    second: pd.DataFrame | None = None,
     widen: Widen | None = None,
 ) -> pd.DataFrame:
     """For each column, as `topic`: its mean `before` and `after`, which is in the new rows.
@@ -44,8 +44,8 @@ def share_changes(
     or one row gives no interval.
 
     Args:
-        second: another measurement of `shares`. A change is clear only if it shows there too, and
-            the `same_mix` interval covers both.
+        second: another measurement of some rows and columns of `shares`. A change is clear only if it
+            shows there too, and the `same_mix` interval covers both.
         widen: for values that are less certain than their spread shows, as corrected codes are.
     """
     values, sides = shares.to_numpy(np.float64), np.asarray(is_new, int)
@@ -55,15 +55,14 @@ def share_changes(
     weights = weights * (found.documents / np.maximum(np.bincount(sides, weights, 2), 1e-300))[sides]
     units = np.arange(len(values)) if clusters is None else _codes(clusters)
 
-    def test(values: np.ndarray, strata: pd.Series | None) -> _Test:
-        return _difference(
-            values, sides, _codes(strata) if strata is not None else 0 * sides, units, weights, widen
-        )
-
-    plain = test(values, None)
-    fixed = plain if groups is None else test(values, groups)
+    strata = 0 * sides if groups is None else _codes(groups)
+    plain = _difference(values, sides, 0 * sides, units, weights, widen)
+    fixed = plain if groups is None else _difference(values, sides, strata, units, weights, widen)
     if second is not None:
-        fixed = _agreed(fixed, test(second, groups))
+        rows, own = shares.index.get_indexer(second.index), shares.columns.get_indexer(second.columns)
+        again, other = np.array(fixed), second.to_numpy(np.float64)
+        again[:, own] = _difference(other, sides[rows], strata[rows], units[rows], weights[rows], None)
+        fixed = _agreed(fixed, _Test(*again))
     adjusted = holm(fixed.p_value)
     return pd.DataFrame(
         {

@@ -67,7 +67,6 @@ class Extension(NamedTuple):
     model: FittedModel
     tags: Tags  # of the new texts
     known_words: np.ndarray
-    placed: np.ndarray
     vocabulary: list[str]
     word_scores: np.ndarray
     topic_word: np.ndarray
@@ -117,13 +116,12 @@ def extended(
     counted, old = ~documents["placeholder"].to_numpy(), run.num_topics
     own = embeddings[counted] if isinstance(embeddings, np.ndarray) else embeddings
     grown = _with_new_topics(model, run, list(compress(texts, counted)), own, train=True)
-    tags, known_words, placed = tag_texts(grown, texts, embeddings, counted)
+    tags, known_words, _ = tag_texts(grown, texts, embeddings, counted)
     top, npmi = grown.model_.top_word_indices(10).numpy()[old:], run.topics.npmi
     return Extension(
         FittedModel(grown),
         tags,
         known_words,
-        placed,
         grown.vocabulary_,
         grown.model_.word_scores("relevance").float().numpy(),
         grown.topic_word_.astype(np.float32),

@@ -7,76 +7,115 @@ import { showFigure } from "./figure.js";
 import { topicAddress, topicLink } from "./names.js";
 import { address } from "./state.js";
 import { flaggedLabel, flagsOf, quotesOf } from "./topic-parts.js";
-import { OF_A_DOCUMENT, base, counted, percent, points, sentences } from "./wording.js";
+import { OF_A_DOCUMENT, base, counted, inPercent, percent, points, sentences } from "./wording.js";
+
+// A heading, the verdicts under it, and what the summary says of one such topic and of several.
+const KINDS = [
+  ["New subjects", ["new"], "is new", "are new"],
+  ["What rose", ["rose"], "rose", "rose"],
+  ["What fell", ["fell"], "fell", "fell"],
+  ["What had moved already", ["had risen", "had fallen"], "had moved already", "had moved already"],
+];
+
+const dated = (side) => base(side) + (side.dates && `, ${side.dates}`);
+const sameMix = () => (data.update.held_fixed ? `among documents of the same ${data.update.held_fixed}` : "");
 
 export function show() {
-  const { before, after, wave } = data.update;
+  const { sides, mix, untested } = data.update;
   const bySize = data.topics.toSorted((a, b) => Math.abs(b.change.change) - Math.abs(a.change.change));
-  const moved = (sign) => bySize.filter(({ new: fresh, change }) => !fresh && change.clear && sign * change.change > 0);
-  const kinds = [
-    ["New subjects", bySize.filter((topic) => topic.new), "is new", "are new"],
-    ["What rose", moved(1), "rose", "rose"],
-    ["What fell", moved(-1), "fell", "fell"],
-  ].filter(([, topics]) => topics.length);
-  const told = kinds.map(
-    ([, { length }, one, several]) => `${counted(length, "topic")} ${length === 1 ? one : several}`,
-  );
+  const kinds = KINDS.map(([title, verdicts, one, several]) => {
+    const topics = bySize.filter(({ change }) => verdicts.includes(change.verdict));
+    return { title, topics, told: `${counted(topics.length, "topic")} ${topics.length === 1 ? one : several}` };
+  }).filter(({ topics }) => topics.length);
+  const told = kinds.map((kind) => kind.told);
+  const calm = `No subject is new${untested ? "" : ", and no topic changed by more than chance explains"}. `;
   fill(
     byId("changes-summary"),
-    `The latest ${base(after)}, against ${base(before)} before. `,
-    kinds.length
-      ? [separated(told, ", ", " and "), ". "]
-      : "No subject is new, and no topic changed by more than chance explains. ",
+    `${sides} `,
+    told.length ? [separated(told, ", ", " and "), ". "] : calm,
+    `${sentences(untested, mix, mix && sameMix() && "The changes here allow for that.")} `,
     html("a", { href: "#overview", class: "more" }, "All of them together"),
   );
   fill(
     byId("changes-list"),
-    kinds.map(([title, topics]) => [html("h2", {}, title), html("ul", { class: "patterns" }, topics.map(card))]),
+    kinds.map(({ title, topics }) => [html("h2", {}, title), html("ul", { class: "patterns" }, topics.map(card))]),
   );
+  showFigure("changes-figure", !untested && figure());
+}
+
+function figure() {
+  const { before, after, held_fixed: fixed, sources } = data.update;
   const contrast = {
-    covariate: { facet: "wave", held: [] },
-    a: wave,
-    b: wave,
-    label: "the latest documents against those before",
-    no_interval: "one side has too few documents",
+    covariate: { facet: "wave", held: fixed ? [fixed] : [] },
+    a: after.wave,
+    b: before.wave,
+    label: `${after.dates || "the latest documents"} against ${before.dates || "those before"}`,
+    no_interval: "",
     clustered: Boolean(data.columns.cluster),
   };
-  const items = bySize
-    .sort((a, b) => b.change.change - a.change.change)
+  const items = data.topics
     .map((topic) => ({
-      ...topic.change,
       contrast,
       topic,
-      estimate: topic.change.change,
-      p: null,
+      estimate: topic.change.same_mix_change,
+      low: topic.change.same_mix_low,
+      high: topic.change.same_mix_high,
+      p: topic.change.p_adjusted,
+      clear: topic.change.clear,
       label: flaggedLabel(topic),
       href: topicAddress(topic),
-    }));
-  showFigure("changes-figure", {
+    }))
+    .sort((a, b) => b.estimate - a.estimate);
+  const { chart, table } = differences(items, ["← fell", "rose →"]);
+  const plain = ({ before: was, after: now }) => ({ percent_before: inPercent(was), percent_latest: inPercent(now) });
+  return {
     title: "The change in every topic",
     note: sentences(
-      "Each point is a topic's share in the latest documents, less its share before, in percentage points.",
+      `Each point is a topic's share in the latest documents, less its share before, in percentage points${fixed ? `, ${sameMix()}` : ""}.`,
       "Among many topics some move by chance, so a hollow point's interval can miss zero.",
       data.columns.cluster && `Intervals allow for documents of one ${data.columns.cluster} being alike.`,
     ),
-    sample: `the latest ${base(after)}; ${base(before)} before`,
+    sources,
+    sample: `the latest ${dated(after)}; before them ${dated(before)}`,
     file: ["changes"],
-    ...differences(items, ["← fell", "rose →"]),
-  });
+    chart,
+    table: () => table().map((row, place) => ({ ...row, ...plain(items[place].topic.change) })),
+  };
 }
 
 function card(topic) {
-  const { before, after, low, high } = topic.change;
+  const { verdict, before, after, same_mix_low: low, same_mix_high: high, trend } = topic.change;
+  const went = verdict === "fell" || verdict === "had fallen";
   const size = topic.new
     ? `${percent(after)} ${OF_A_DOCUMENT}, among the latest.`
-    : `From ${percent(before)} to ${percent(after)} ${OF_A_DOCUMENT}: a change of ${points(low)} to ${points(high)} points.`;
-  const texts = address("texts", { topic: topic.topic, wave: topic.news.length ? data.update.wave : null });
+    : sentences(
+        `From ${percent(before)} to ${percent(after)} ${OF_A_DOCUMENT}.`,
+        `${sentences("The change", sameMix())} is ${points(low)} to ${points(high)} points.`,
+        verdict.startsWith("had") && `It was already ${percent(trend.at(-2))} in ${data.update.steps.at(-2)}.`,
+      );
+  const texts = address("texts", { topic: topic.topic, wave: data.update[went ? "before" : "after"].wave });
   return html(
     "li",
     {},
     html("h3", {}, topicLink(topic), flagsOf(topic)),
     html("p", { class: "quiet" }, size),
-    quotesOf(topic, topic.news.length ? topic.news : topic.quotes).slice(0, 2),
-    html("a", { href: texts, class: "more" }, `Read the ${topic.news.length ? "latest" : "earlier"} texts`),
+    trend.filter((share) => share !== null).length > 2 && steps(trend),
+    quotesOf(topic, topic.news).slice(0, 2),
+    html("a", { href: texts, class: "more" }, `Read the ${went ? "earlier" : "latest"} texts`),
   );
+}
+
+// The trend, as a line for each step: its dates, a bar and its share.
+function steps(shares) {
+  const top = Math.max(1e-9, ...shares);
+  const line = (share, place) =>
+    share !== null &&
+    html(
+      "li",
+      {},
+      html("span", {}, data.update.steps[place]),
+      html("meter", { max: top, value: share, "aria-hidden": "true" }),
+      html("span", {}, percent(share)),
+    );
+  return html("ul", { class: "steps quiet", "aria-label": "Trend" }, shares.map(line));
 }

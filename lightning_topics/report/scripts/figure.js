@@ -13,7 +13,7 @@ export const medium = { paper: false };
 
 // `figure` is { title, note, subject, sample, file, chart, table }. `chart(width)` gives the panels and `table()` the rows.
 // `subject` is what the page's heading tells a reader, and a saved file must say for itself, as it must
-// say the `sample` that it rests on, where that is not all documents.
+// say the `sample` that it rests on, where that is not all documents, and its `sources`, where not all files.
 export function showFigure(id, figure) {
   const element = byId(id);
   if (!element) return;
@@ -85,7 +85,7 @@ function fitted(chart, width, height) {
 }
 
 // A slide of 16 by 9.
-function standalone({ title, note, subject, sample, chart, unweighted }) {
+function standalone({ title, note, subject, sample, sources = data.sources, chart, unweighted }) {
   const width = SLIDE.width - 2 * SLIDE.margin;
   const block = (content, zoom, options) => {
     const lines = draw.wrapped(content, width / zoom, 13, options.weight).slice(0, 4);
@@ -93,7 +93,7 @@ function standalone({ title, note, subject, sample, chart, unweighted }) {
     return { drawn, height: draw.LINE * zoom * lines.length + 8 };
   };
   const source = sentences(
-    data.source && `Source: ${data.source}.`,
+    sources.length && `Source: ${sources.length > 3 ? `${sources[0]} and ${sources.length - 1} later files` : sources.join(", ")}.`,
     `Base: ${sample || base(data.base)}.`,
     data.columns.weight && !unweighted && `Weighted by ${data.columns.weight}.`,
   );

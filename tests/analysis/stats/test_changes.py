@@ -91,9 +91,8 @@ def test_groups_that_one_side_lacks_are_not_compared():
 
 def test_a_change_must_show_in_the_second_measurement_too():
     shares, is_new, _ = two_shops(np.random.default_rng(0))
-    values = shares.to_numpy()
-    assert share_changes(shares, is_new, second=values / 2).clear.all()
-    for second in 1 - values, np.random.default_rng(0).permutation(values):
+    assert share_changes(shares, is_new, second=shares[::2][[1]] / 2).clear.all()
+    for second in 1 - shares, pd.concat([shares[:600]] * 2, ignore_index=True):
         table = share_changes(shares, is_new, second=second)
         assert not table.clear.any()
         assert (table.same_mix_low * table.same_mix_high < 0).all()

@@ -1,0 +1,53 @@
+"""Which of an update's passages fit no topic, judged as the run's own were."""
+
+from dataclasses import replace
+
+import numpy as np
+import scipy.sparse as sp
+
+from lightning_topics.analysis.stats.neighbours import MOST_REFERENCES, nearest, strays
+from lightning_topics.run.parts import Run, Tags
+
+_MOST_JUDGED = 20_000  # at a time
+
+
+def placed_alike(run: Run, new: Tags, counted: np.ndarray) -> Tags:
+    """The model doubts a text that it has not seen far sooner, so such a doubt needs a second opinion.
+
+    `counted` tells which of the new texts are no placeholders.
+    """
+    old, rng = run.tags, np.random.default_rng(0)
+    fitted = (run.waves == 0) & ~run.documents["placeholder"].to_numpy()
+    earlier, later = (
+        np.flatnonzero(own[tags.passages["document"]] & (tags.passages["end"] > tags.passages["start"]))
+        for own, tags in ((fitted, old), (counted, new))
+    )
+    placed, owners = new.passages["placed"].to_numpy(copy=True), new.passages["document"].to_numpy()
+    readable = (new.passages["known_words"] > 0).to_numpy()
+    if (placed | ~readable)[later].all() or len(earlier) < 2:
+        return new
+    rate = 1 - old.passages["placed"].to_numpy()[earlier].mean()
+    earlier = rng.permutation(earlier)[:MOST_REFERENCES]
+    for some in np.array_split(rng.permutation(later), -(-len(later) // _MOST_JUDGED)):
+        (was, old_vectors), (now, new_vectors) = _features(old, earlier), _features(new, some)
+        found = nearest(
+            sp.vstack([was, now[:, : was.shape[1]]], "csr"),
+            None if old_vectors is None or new_vectors is None else np.vstack([old_vectors, new_vectors]),
+            np.append(old.passages["document"].to_numpy()[earlier], np.full(len(some), -1)),
+            np.arange(len(earlier)),
+            run.num_topics,
+        )
+        before, after = np.split(found.cosines.mean(1), [len(earlier)])
+        placed[some] |= readable[some] & ~strays(before, after, rate, ~placed[some])
+    gained, mentions = placed & ~new.passages["placed"].to_numpy(), new.mentions.copy()
+    mentions[owners[gained], new.passage_shares[gained].argmax(1)] = True
+    return replace(new, passages=new.passages.assign(placed=placed), mentions=mentions)
+
+
+def _features(tags: Tags, chosen: np.ndarray) -> tuple[sp.csr_matrix, np.ndarray | None]:
+    """The counts and pretrained vectors of these passages. A text's only passage has the text's."""
+    several = tags.among_several
+    places = np.where(several, len(tags.shares) + several.cumsum() - 1, tags.passages["document"])[chosen]
+    counts = sp.vstack([own for own in (tags.counts, tags.passage_counts) if own is not None], "csr")[places]
+    vectors = [own for own in (tags.embeddings, tags.passage_embeddings) if own is not None]
+    return counts, np.vstack(vectors)[places] if vectors else None

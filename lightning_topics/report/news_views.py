@@ -1,0 +1,42 @@
+"""The view of an update, as `scripts/changes.js` reads it."""
+
+from lightning_topics.report.packing import View, all_rounded, rounded
+from lightning_topics.run.news import news, trend
+from lightning_topics.run.tables.declared import Tables
+from lightning_topics.run.waves import wave_name
+
+_FIGURES = ("before", "after", "change", "same_mix_change", "same_mix_low", "same_mix_high", "p_adjusted")
+
+
+def update_view(tables: Tables) -> View | None:
+    if tables.changes.empty:
+        return None
+    about, bases, updates = news(tables), tables.changes.iloc[0], tables.run.origin.updates
+
+    def side(name: str, dates: str, waves: list[int]) -> View:
+        return {
+            "documents": int(bases[f"documents_{name}"]),
+            "effective": rounded(bases[f"effective_{name}"]) if tables.run.columns.weight else None,
+            "dates": dates,
+            "wave": None if waves[1:] else wave_name(waves[0]),
+        }
+
+    return about._asdict() | {
+        "source": updates[-1],
+        "before": side("before", about.before, about.waves),
+        "after": side("after", about.after, [len(updates)]),
+        "steps": trend(tables).columns.tolist(),
+    }
+
+
+def change_views(tables: Tables) -> dict[int, View]:
+    """By topic; none in a run that was not updated."""
+    return {
+        row["topic"]: {name: rounded(row[name]) for name in _FIGURES}
+        | {
+            "clear": row["clear"],
+            "verdict": row["verdict"],
+            "trend": all_rounded(trend(tables).loc[row["topic"]]),
+        }
+        for row in tables.changes.to_dict("records")
+    }
