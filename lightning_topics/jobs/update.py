@@ -145,6 +145,7 @@ def _grown(export: Export, model: Any, name: str) -> tuple[Run, Any]:
         word_scores=more.word_scores,
         topic_word=more.topic_word,
         npmi=more.npmi,
+        numbers=old.numbers + old.next_numbers(added),
         families=nearest_families(more.topic_word, old.topics.families),
         waves=(old.topics.waves or [0] * old.num_topics) + [int(rows.documents["wave"].iloc[-1])] * added,
     )

@@ -80,8 +80,10 @@ def by_latest_rows(old: pd.DataFrame, new: pd.DataFrame, text_column: str) -> np
     again, ratio = telling.sum() - telling[stretch].sum(), (partners == NEW).sum() / len(old)
     expected = (copies == 2).sum() * ratio
     too_many = again > expected + 4 * np.sqrt(expected * (1 + 2 * ratio) + 1)
-    equal = (by_text(old, new) != NEW).sum()
-    if too_many or (not len(stretch) and equal >= _MOST * len(old)) or _answered_again(partners, before):
+    doubtful = too_many or _answered_again(partners, before)
+    if len(stretch) and not doubtful:
+        return partners
+    if (equal := (by_text(old, new) != NEW).sum()) >= _MOST * len(old) or doubtful:
         raise InputError(
             f"{equal:,} of this file's {len(new):,} texts are in the run, but they are not simply its latest "
             f"rows, and no id tells whether the same people wrote them. {_ALL_NEW} Otherwise name a column "

@@ -18,6 +18,8 @@ const KINDS = [
 ];
 
 const dated = (side) => base(side) + (side.dates && `, ${side.dates}`);
+// A line may otherwise break at a date's hyphens.
+const unbroken = (text) => text.split(/(\d{4}(?:-\d\d)+)/).map((part, i) => (i % 2 ? html("time", {}, part) : part));
 const sameMix = () => (data.update.held_fixed ? `among documents of the same ${data.update.held_fixed}` : "");
 
 export function show() {
@@ -31,7 +33,7 @@ export function show() {
   const calm = `No subject is new${untested ? "" : ", and no topic changed by more than chance explains"}. `;
   fill(
     byId("changes-summary"),
-    `${sides} `,
+    unbroken(`${sides} `),
     told.length ? [separated(told, ", ", " and "), ". "] : calm,
     `${sentences(untested, mix, mix && sameMix() && "The changes here allow for that.")} `,
     html("a", { href: "#overview", class: "more" }, "All of them together"),
@@ -91,14 +93,14 @@ function card(topic) {
     : sentences(
         `From ${percent(before)} to ${percent(after)} ${OF_A_DOCUMENT}.`,
         `${sentences("The change", sameMix())} is ${points(low)} to ${points(high)} points.`,
-        verdict.startsWith("had") && `It was already ${percent(trend.at(-2))} in ${data.update.steps.at(-2)}.`,
+        verdict.startsWith("had") && `It was already ${percent(trend.at(-2))} just before (${data.update.steps.at(-2)}).`,
       );
   const texts = address("texts", { topic: topic.topic, wave: data.update[went ? "before" : "after"].wave });
   return html(
     "li",
     {},
     html("h3", {}, topicLink(topic), flagsOf(topic)),
-    html("p", { class: "quiet" }, size),
+    html("p", { class: "quiet" }, unbroken(size)),
     trend.filter((share) => share !== null).length > 2 && steps(trend),
     quotesOf(topic, topic.news).slice(0, 2),
     html("a", { href: texts, class: "more" }, `Read the ${went ? "earlier" : "latest"} texts`),
@@ -113,7 +115,7 @@ function steps(shares) {
     html(
       "li",
       {},
-      html("span", {}, data.update.steps[place]),
+      html("span", {}, unbroken(data.update.steps[place])),
       html("meter", { max: top, value: share, "aria-hidden": "true" }),
       html("span", {}, percent(share)),
     );
