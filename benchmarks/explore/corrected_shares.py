@@ -1,99 +1,175 @@
-"""The coder's accuracy, and how near the corrected shares come to those of a fully coded corpus.
+"""How well the categories follow people's codes, on corpora that people coded in full.
 
-    python benchmarks/explore/corrected_shares.py
-    .venv-peers/bin/python benchmarks/explore/corrected_shares.py --embeddings
+    python benchmarks/explore/corrected_shares.py shares      # the gain, and how often intervals hold
+    python benchmarks/explore/corrected_shares.py teaching    # chosen rows against random ones
+    python benchmarks/explore/corrected_shares.py division    # of 300 codes between teaching and drawing
+    python benchmarks/explore/corrected_shares.py several     # reviews, which have several codes each
 
-Each draw reveals the labels of 300 random rows. The draws are spread over three fits of the topic model.
-Rows fall into three groups, one of them small, with odds that depend on their label. A category that a draw
-misses has no interval, and its share counts as 0. The gain is the squared error of the codes alone over ours.
+Each corpus is fitted once. A draw then calls `sample` and `add_codes`, as a user would. The gain is the
+squared error of counting 300 random codes, over ours; a category that a draw misses has a share of 0.
 """
 
 import argparse
+import copy
+import os
+import sys
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from coded_corpora import TOPICS, features, tagged
+from coded_corpora import DATA, TOPICS
 from statsmodels.stats.proportion import proportion_confint
 
-from lightning_topics.analysis.categories.coder import fit_coder
-from lightning_topics.analysis.categories.codes import code_table
-from lightning_topics.analysis.categories.corrected import CodedSample, category_effects, category_shares
-from lightning_topics.analysis.categories.random_sample import why_not_random
+from lightning_topics import explore, open_run, sample
+from lightning_topics.analysis.categories.codes import joined
+from lightning_topics.analysis.categories.corrected import category_effects, category_shares
 from lightning_topics.analysis.stats.design import plan_effects
 
-FITS = 3
-RARE = 0.02
+sys.path.append(os.fspath(DATA.parent))
+from score import category_scores
+
+CODES, PICKED, RARE = 300, 40, 0.02
+REVIEWS = {"hotels": 20, "foods": 20}
 
 
-def grouped(labels, rng):
-    odd = pd.factorize(labels)[0] % 2
-    small, first = rng.random((2, len(labels))) < [0.03 + 0.08 * odd, 0.25 + 0.3 * odd]
-    return pd.Series(np.select([small, first], ["small", "a"], "b"), name="group")
+def fitted(name, given):
+    """The corpus, and a run that never saw its labels."""
+    table = pd.read_parquet(DATA / ("reviews" if name in REVIEWS else "coded") / f"{name}.parquet")
+    home = given.runs and given.runs / name
+    if home and home.exists():
+        return table, open_run(home)
+    options = {"num_topics": (TOPICS | REVIEWS)[name]} | (
+        {"embeddings": given.embeddings} if given.embeddings else {}
+    )
+    return table, explore(table[["text"]], refits=0, progress=False, out=home, **options)
+
+
+def coded(run, labels, seed, *steps):
+    """A copy of the run after each step, which is a number of rows and whether they are to teach."""
+    run = copy.copy(run)
+    for rows, teach in steps:
+        if rows:
+            run.add_codes(labels[sample(run, rows, teach=teach, seed=seed).index], overwrite=True)
+    return run
+
+
+def gain(run, labels):
+    """As its inverse, which may be averaged."""
+    truth = labels.value_counts(normalize=True)
+    shares = run.coder.set_index("category")["share"].reindex(truth.index, fill_value=0)
+    return np.square(shares - truth).sum() / ((truth * (1 - truth)).sum() * (1 / CODES - 1 / len(labels)))
 
 
 def held(table, truth):
-    return (table["low"] <= truth) & (truth <= table["high"])
+    return ((table["low"] <= truth) & (truth <= table["high"]))[table["low"].notna()]
 
 
-def draw(rng, labels, groups, tags, size):
-    coded = rng.permutation(len(labels)) < size
-    codes = code_table(labels.where(coded))
-    coding = fit_coder(features(tags), codes)[1]
-    sample = CodedSample(codes, coding.probabilities)
-    table = category_shares(sample, groups)
-
-    truth = labels.value_counts(normalize=True)
-    overall = table[table["group"].isna()].set_index("category").reindex(truth.index)
-    alone = codes[coded].mean().reindex(truth.index, fill_value=0)
-    uncorrected = coding.tags.mean().reindex(truth.index, fill_value=0)
-    low, high = proportion_confint(alone * size, size, method="wilson")
-    shown = overall["low"].notna()
-
-    truths = pd.crosstab(groups, labels, normalize="index")
-    cells = table.dropna(subset=["group", "low"])
-    effects = category_effects(sample, plan_effects(groups.to_frame(), references={"group": "a"}))
-    effects = effects.dropna(subset="low")
+def coverage(codes, labels, rng, prefix=""):
+    """Rows fall into three groups, one of them small, with odds that depend on their label."""
+    odd = pd.factorize(labels)[0] % 2
+    small, first = rng.random((2, len(labels))) < [0.03 + 0.08 * odd, 0.25 + 0.3 * odd]
+    groups = pd.Series(np.select([small, first], ["small", "a"], "b"), labels.index, name="group")
+    table, truths = category_shares(codes, groups), pd.crosstab(groups, labels, normalize="index")
+    overall, cells = table[table["group"].isna()], table.dropna(subset="group")
+    truth = labels.value_counts(normalize=True)[overall["category"]].to_numpy()
+    effects = category_effects(codes, plan_effects(groups.to_frame(), references={"group": "a"}))
     differences = (truths - truths.loc["a"]).stack()[zip(effects["level"], effects["category"], strict=True)]
-    return {
-        "accuracy": (coding.category == labels)[~coded].mean(),
-        "error": np.square(overall["share"].fillna(0) - truth).sum(),
-        "error alone": np.square(alone - truth).sum(),
-        "error uncorrected": np.square(uncorrected - truth).sum(),
-        "shown": shown.mean(),
-        "held": held(overall, truth)[shown].mean(),
-        "held, rare": held(overall, truth)[shown & (truth < RARE)].mean(),
+    found = {
+        "held": held(overall, truth),
+        "held, rare": held(overall[truth < RARE], truth[truth < RARE]),
         "held, by group": held(
             cells, truths.stack()[zip(cells["group"], cells["category"], strict=True)].to_numpy()
-        ).mean(),
-        "held, effects": held(effects, differences.to_numpy()).mean(),
-        "width / Wilson's": (overall["high"] - overall["low"]).sum() / (high - low)[shown].sum(),
-        "false alarms": float(
-            bool(why_not_random(coded, tags.shares, {"group": groups}, tags.counts.getnnz(1)))
         ),
+        "held, differences": held(effects, differences.to_numpy()),
     }
+    return {prefix + name: own.mean() for name, own in found.items()}
+
+
+def shares(table, start, seed):
+    labels, rng = table["label"].astype(str)[start.tables.plan.used], np.random.default_rng(seed)
+    run = coded(start, labels, seed, (CODES, False))
+    own, rest = run.coder, ~labels.index.isin(run.run.codes.given.index)
+    low, high = proportion_confint(own["coded"], CODES, method="wilson")
+    found = {
+        "accuracy on the other rows": (run.documents["category"][labels.index] == labels)[rest].mean(),
+        "gain": gain(run, labels),
+        "width / Wilson's": (own["high"] - own["low"]).sum() / (high - low).sum(),
+    } | coverage(run.tables.coded.sample, labels, rng)
+
+    # The analyst then corrects rows that the model wrongly gives its largest category.
+    run = coded(start, labels, seed, (100, True), (CODES - 100, False))
+    tags = run.documents["category"][labels.index]
+    run.add_codes(labels[(tags != labels) & (tags == tags.mode()[0])][:PICKED], overwrite=True)
+    return found | coverage(run.tables.coded.sample, labels, rng, "mixed: ")
+
+
+def teaching(table, start, seed):
+    labels = table["label"].astype(str)
+    plans = {
+        "100 random": [(100, False)],
+        "100 chosen": [(100, True)],
+        "300 random": [(300, False)],
+        "300 chosen": [(300, True)],
+        "300 chosen, in three sheets": [(100, True)] * 3,
+    }
+    runs = {name: coded(start, labels, seed, *steps) for name, steps in plans.items()}
+    return {name: (run.documents["category"] == labels).mean() for name, run in runs.items()}
+
+
+def division(table, start, seed):
+    labels = table["label"].astype(str)[start.tables.plan.used]
+    runs = {own: coded(start, labels, seed, (own, True), (CODES - own, False)) for own in (0, 50, 100, 150)}
+    return {f"gain, {own} chosen": gain(run, labels) for own, run in runs.items()}
+
+
+def several(table, start, seed):
+    """`phi` on the rows that nobody coded."""
+    truth = table.drop(columns="text").astype(bool)
+    labels = joined(truth).fillna("other")
+    runs = {f"{rows} reviews": coded(start, labels, seed, (rows, False)) for rows in (100, 300)}
+    if "rooms" in truth:
+        run = copy.copy(start)
+        runs["the sentences of 100"] = run.add_codes(marked(table, sample(run, 100, seed=seed)["row"] - 1))
+    found = {}
+    for name, run in runs.items():
+        rest = ~truth.index.isin(run.run.codes.given.index)
+        tags = run.run.codes.tags.reindex(columns=truth.columns, fill_value=False)
+        found[name] = category_scores(tags[rest], truth[rest])["phi"]
+    return found
+
+
+def marked(table, reviews):
+    sentences = pd.read_parquet(DATA / "reviews/hotel-sentences.parquet")
+    lines = []
+    for review, own in sentences[sentences["review"].isin(reviews)].groupby("review"):
+        end = 0
+        for text, subjects in zip(own["text"], own["subjects"].fillna(""), strict=True):
+            start = table["text"][review].index(text, end)
+            end = start + len(text)
+            lines.append((review + 1, start, end, subjects or "other"))
+    return pd.DataFrame(lines, columns=["row", "start", "end", "code"])
 
 
 def measure(name, given):
-    rng, draws = np.random.default_rng(0), []
-    for seed, own in enumerate(np.array_split(range(given.draws), FITS)):
-        table, tags = tagged(name, given.embeddings, seed)
-        labels = table["label"].astype(str)
-        groups = grouped(labels, rng)
-        draws += [draw(rng, labels, groups, tags, given.codes) for _ in own]
-    means = pd.DataFrame(draws).mean()
-    alone = means.pop("error alone")
-    gains = {"gain": alone / means.pop("error"), "gain, uncorrected": alone / means.pop("error uncorrected")}
-    return pd.concat([means, pd.Series(gains)])
+    draw = partial(PARTS[given.part], *fitted(name, given))
+    means = pd.DataFrame(map(draw, range(given.draws))).mean()
+    return means.mask(means.index.str.startswith("gain"), 1 / means)
+
+
+PARTS = {part.__name__: part for part in (shares, teaching, division, several)}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpora", nargs="+", choices=list(TOPICS), default=list(TOPICS))
-    parser.add_argument("--draws", type=int, default=200)
-    parser.add_argument("--codes", type=int, default=300)
-    parser.add_argument("--embeddings", action="store_true")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("part", choices=list(PARTS))
+    parser.add_argument("--corpora", nargs="+", choices=[*TOPICS, *REVIEWS])
+    parser.add_argument("--draws", type=int, default=40)
+    parser.add_argument("--embeddings", help="as for `explore`")
+    parser.add_argument("--runs", type=Path, help="a folder that keeps the fitted runs")
     given = parser.parse_args()
-    print(pd.DataFrame({name: measure(name, given) for name in given.corpora}).round(3).to_string())
+    names = given.corpora or (REVIEWS if given.part == "several" else ["bills", "banking", "questions"])
+    print(pd.DataFrame({name: measure(name, given) for name in names}).round(3).to_string())
 
 
 if __name__ == "__main__":

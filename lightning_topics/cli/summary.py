@@ -3,7 +3,10 @@
 import math
 from pathlib import Path
 
+import pandas as pd
+
 from lightning_topics.cli.terminal import print_table, shown
+from lightning_topics.run.asking import advice
 from lightning_topics.run.tables.categories import agreement
 from lightning_topics.run.tables.declared import Tables
 
@@ -11,13 +14,13 @@ _HINTS = 3
 
 
 def show(found: Tables, folder: Path) -> None:
+    if found.coded:
+        _show_categories(found, folder)
     _show_topics(found)
     if len(found.counts):
         _show_counts(found)
     if agreed := agreement(found):
         _show_agreement(found, agreed.overall)
-    if found.coded:
-        _show_categories(found)
     edits = folder / "edits.yaml"
     for hint in found.suggestions[:_HINTS].itertuples():
         which = " and ".join(map(str, hint.topics))
@@ -74,7 +77,7 @@ def _show_counts(found: Tables) -> None:
         print("That is the largest count tried, so more may do better still.")
 
 
-def _show_categories(found: Tables) -> None:
+def _show_categories(found: Tables, folder: Path) -> None:
     rows = [
         [
             row.category,
@@ -88,6 +91,29 @@ def _show_categories(found: Tables) -> None:
     ]
     print_table(["<Category", "Share", "95% interval", "Coded", "Recall", "Precision"], rows)
     print("A share counts the model's answers for every row, corrected by its mistakes on the sample.")
+    if len(found.category_changes):
+        _show_changes(found.category_changes)
+    if len(found.reliability):
+        _show_reliability(found, folder)
+    print(advice(found), end="\n\n")
+
+
+def _show_changes(changes: pd.DataFrame) -> None:
+    for row in changes[changes["clear"]].itertuples():
+        print(f"{row.category} went from {row.before:.1%} to {row.after:.1%} in the new rows, beyond chance.")
+    if changes["p_adjusted"].notna().any() and not changes["clear"].any():
+        print("No category changed in the new rows by more than chance explains.")
+
+
+def _show_reliability(found: Tables, folder: Path) -> None:
+    overall = found.reliability.iloc[0]
+    print(
+        f"People agree on {overall['agreement']:.0%} of the {overall['rows']:,} rows that several coded "
+        f"(Krippendorff's alpha {shown(overall['alpha'], '.2f')}). reliability.csv has each category's."
+    )
+    if len(found.unsettled):
+        print(f"On {len(found.unsettled):,} rows the first person's code stands, until you settle them:")
+        print(f"  lightning-topics sample {folder} --settle --out to-settle.xlsx")
 
 
 def _show_agreement(found: Tables, overall: dict[str, float]) -> None:

@@ -78,7 +78,7 @@ def explore(
         config = config_text(run, asked_of(given, asked), path)
         found = Results(Tables(run, plan=plan), FittedModel(fitted), config)
         if codes is not None:
-            found.add_codes(codes)
+            found.add_codes(codes, overwrite=given.codes.empty)  # a doubtful spelling must not cost the fit
         tell(say, cautions(found.tables))
         if target:
             say("Writing the report")

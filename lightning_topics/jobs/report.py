@@ -35,7 +35,8 @@ def rebuild_report(
             paths = [Path(sheet) for sheet in each_sheet(codes) if is_path(sheet)]
             folder.spare_inputs(target, set(own) - {folder.DOCUMENTS}, paths)
             found.add_codes(codes, overwrite=overwrite, progress=progress, **options)
-        with folder.staged(target, own, stale=[RECENT]) as draft:
+        stale = [RECENT, *sorted(set(own) - set(outputs.own_files(found.tables)))]
+        with folder.staged(target, own, stale=stale) as draft:
             relearned = found.run.shaping.lessons.keys() != set(stored_lessons(target / folder.RUN))
             if codes is not None or relearned or (target / RECENT).exists():
                 save_run(found.run, draft / folder.RUN)

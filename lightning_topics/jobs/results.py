@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from lightning_topics.errors import InputError
+from lightning_topics.jobs.coding import Coding
 from lightning_topics.jobs.fitting.run_model import StoredModel
 from lightning_topics.jobs.progress import sayer
 from lightning_topics.jobs.saving import OpenRun, Saved, claimed_for_run, write_run
@@ -200,11 +201,17 @@ class Results(OpenRun):
             progress: print how many were added.
             options: `encoding`, `separator` or `sheet`, for a file.
         """
-        sheets = [read_codes(sheet, self.run, **options) for sheet in each_sheet(codes)]
+        known = self.run.documents["text"], self.run.rows.table.index, bool(self.run.codes.drawn)
+        sheets = [read_codes(sheet, *known, **options) for sheet in each_sheet(codes)]
         coded, said = with_sheets(self.run, [sheet[:2] for sheet in sheets], overwrite)
         sayer(progress)(" ".join([said, *(line for sheet in sheets for line in sheet[2])]))
         self.tables.recode(coded)
         return self
+
+    @property
+    def coding(self) -> Coding:
+        """Queues of rows, and saving their codes one at a time."""
+        return Coding(self)
 
     def plot_sizes(self, topics: Iterable[Topic] | None = None) -> "Figure":
         """A plotly figure of these topics' shares, or of all that are not hidden."""

@@ -1,4 +1,4 @@
-"""A run's figures in the user's own categories: the coder's answers, corrected by people's codes."""
+"""A run's figures in the user's own categories: the model's answers, corrected by people's codes."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -9,18 +9,21 @@ import pandas as pd
 from lightning_topics.analysis.categories.codes import code_table, joined
 from lightning_topics.analysis.categories.corrected import (
     CodedSample,
+    Margins,
     category_contrasts,
     category_effects,
     category_shares,
     category_summary,
 )
 from lightning_topics.analysis.categories.random_sample import why_not_random
+from lightning_topics.analysis.categories.spellings import likely_slips
 from lightning_topics.analysis.stats.design import Design
 from lightning_topics.analysis.stats.effects import Effect
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Run
 from lightning_topics.run.plan import Plan
 from lightning_topics.run.random_part import known_parts
+from lightning_topics.storage.old_intervals import OLD_MARGINS
 
 _FIGURES = ("estimate", "reach", "p_value", "p_adjusted")
 _NO_SAMPLE = (
@@ -41,8 +44,9 @@ class Categories:
         sampled |= ~np.isin(waves, waves[~coded])  # a wave that is coded in full needs no sample
         known = known_parts(run.codes, self.codes.index, sampled, waves)
         probabilities = run.codes.probabilities[plan.used]
+        margins = Margins(**OLD_MARGINS.get(run.codes.method, {}))
         self.sample = CodedSample(
-            self.codes, probabilities, waves, plan.weights, plan.clusters, not self.not_random, known
+            self.codes, probabilities, waves, plan.weights, plan.clusters, not self.not_random, known, margins
         )
 
     @cached_property
@@ -70,7 +74,7 @@ class Categories:
 
     @cached_property
     def disagreements(self) -> pd.DataFrame:
-        """The coded rows to which the coder, without their own code, gave another."""
+        """The coded rows to which the model, without their own code, gave another."""
         differ = self.codes.any(axis=1) & (self.codes != self.tags).any(axis=1)
         rows = differ.index[differ]
         columns = {"code": joined(self.codes[differ]), "tagged_as": joined(self.tags[differ])}
@@ -104,8 +108,13 @@ class Categories:
 
     @property
     def notes(self) -> list[Note]:
-        advice = "Code the rows that `sample` draws."
-        return [Note(self.not_random, advice, "warning")] if self.not_random else self.sample.notes
+        notes = [Note(self.not_random, "Code the rows that `sample` draws.", "warning")] * bool(
+            self.not_random
+        )
+        if slips := likely_slips(self.codes.sum().to_dict()):
+            fact = f"Some categories differ by one letter, as do {slips[0][0]!r} and {slips[0][1]!r}."
+            notes.append(Note(fact, "If that is a slip, correct those codes.", "detail"))
+        return notes + self.sample.notes
 
     def _random_part(self) -> tuple[np.ndarray, str]:
         """Which rows correct the figures; and why they are no random sample, or "".

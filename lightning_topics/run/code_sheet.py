@@ -13,6 +13,7 @@ from lightning_topics.analysis.categories.spellings import OTHER, between_semico
 from lightning_topics.errors import InputError
 from lightning_topics.run.entered import IN_PYTHON, WHOLE
 from lightning_topics.run.parts import Run
+from lightning_topics.run.random_part import in_sample
 from lightning_topics.storage.files import written_whole
 from lightning_topics.tables.categories import as_categories, tidy_cells
 from lightning_topics.tables.columns import find_column, listing, name_key, names_found
@@ -21,10 +22,12 @@ from lightning_topics.tables.readers import is_path, read_table
 from lightning_topics.tables.spreadsheet import write_csv
 
 SETTLED = "settled_code"  # the column to fill in the list of rows on which people differ
+SUGGESTION = "suggestion"  # only a sheet of rows that were chosen to teach has it
 
+_RANDOM = "in_sample"
 _CODE_COLUMN = re.compile(r"(?:second|third|2nd|3rd|extra|further)?codes?[-.#(]?\d*\)?")
 _PERSON = ("codedby", "coder")
-_NEVER_CODES = ("row", "text", "suggestion", "start", "end", "sheet")
+_NEVER_CODES = ("row", "text", SUGGESTION, "start", "end", "sheet")
 _NONE_FITS = re.compile(r"(?i:n/?a\.?|n\.a\.?|[-–—./]+|none(?: fits?| of (?:these|them|the above))?\.?)")
 _CELL_CHARACTERS = 16_000  # Excel's 32,767 are of UTF-16, in which an emoji takes two
 _CUT = " […] The whole text is in documents.csv."
@@ -46,13 +49,17 @@ def write_sheet(sheet: pd.DataFrame, categories: Sequence[str], path: Path) -> N
         cells = book.add_format({"text_wrap": True, "valign": "top"})
         page.set_column(0, 0, 9, cells)
         page.set_column(1, 1, 100, cells)
-        page.set_column(2, 2, 32, book.add_format({"num_format": "@", "valign": "top"}))  # 1-2 is no date
+        last = sheet.shape[1] - 1
+        page.set_column(2, last, 32, book.add_format({"num_format": "@", "valign": "top"}))  # 1-2 is no date
         page.write_row(0, 0, sheet.columns, book.add_format({"bold": True}))
         page.freeze_panes(1, 0)
-        page.autofilter(0, 0, len(sheet), 2)
-        for line, (row, text) in enumerate(zip(sheet["row"], sheet["text"], strict=True), start=1):
+        page.autofilter(0, 0, len(sheet), last)
+        for line, (row, text, *others) in enumerate(sheet.itertuples(index=False), start=1):
             page.write_number(line, 0, row)
             page.write_string(line, 1, text[:_CELL_CHARACTERS] + _CUT * (len(text) > _CELL_CHARACTERS))
+            for column, cell in enumerate(others, start=2):
+                if isinstance(cell, str):
+                    page.write_string(line, column, cell)
         if not categories:
             return
         source: Any = list(categories)
@@ -60,7 +67,9 @@ def write_sheet(sheet: pd.DataFrame, categories: Sequence[str], path: Path) -> N
             listed, source = book.add_worksheet("Categories"), f"=Categories!$A$1:$A${len(categories)}"
             for line, name in enumerate(categories):
                 listed.write_string(line, 0, name)
-        page.data_validation(1, 2, len(sheet), 2, {"validate": "list", "source": source, "show_error": False})
+        page.data_validation(
+            1, last, len(sheet), last, {"validate": "list", "source": source, "show_error": False}
+        )
 
 
 def as_sheet(run: Run) -> pd.DataFrame:
@@ -69,6 +78,8 @@ def as_sheet(run: Run) -> pd.DataFrame:
     lines = lines[lines["settles"] | ~lines["document"].isin(lines["document"][lines["settles"]])]
     texts = run.documents["text"].to_numpy()[lines["document"]]
     sheet = pd.DataFrame({"row": lines["document"] + 1, "text": texts, "code": lines["code"]})
+    sampled = in_sample(run.codes, coded := pd.Index(lines["document"].unique()), run.waves)
+    sheet[_RANDOM] = lines["document"].isin(coded[sampled])
     if (lines["start"] != WHOLE).any():
         sheet = sheet.join(lines[["start", "end"]].astype(object).replace({WHOLE: None}))
     return sheet.assign(coded_by=lines["person"]) if lines["person"].any() else sheet
@@ -78,16 +89,18 @@ def each_sheet(codes: Any) -> list[Any]:
     return list(codes) if isinstance(codes, list | tuple) and codes else [codes]
 
 
-def read_codes(codes: Any, run: Run, **options: Any) -> tuple[pd.DataFrame, str, list[str]]:
+def read_codes(
+    codes: Any, texts: pd.Series, index: pd.Index, drawn: bool = False, **options: Any
+) -> tuple[pd.DataFrame, str, list[str]]:
     """The lines of a sheet, of its file or of a Series, for `with_codes`; their source; and what was assumed.
 
-    `options` are `FileOptions`.
+    `texts` and `index` are the run's, in which rows may have been `drawn`. `options` are `FileOptions`.
     """
-    name, texts = str(codes) if is_path(codes) else "the codes", run.documents["text"]
-    sheet = _as_table(codes, run.rows.table.index, options)
+    name = str(codes) if is_path(codes) else "the codes"
+    sheet = _as_table(codes, index, options)
     settles = bool(names_found(sheet.columns, [SETTLED]))
     columns = [find_column(sheet.columns, SETTLED)] if settles else _code_columns(sheet)
-    cells, said = _cells(sheet[columns], is_column=len(sheet) == len(texts) and not run.codes.drawn)
+    cells, said = _cells(sheet[columns], is_column=len(sheet) == len(texts) and not drawn)
     if cells.isna().all():
         raise InputError(
             f"No row has a code in {name}. Fill in the column `{columns[0]}`, and save the file."
@@ -105,6 +118,8 @@ def read_codes(codes: Any, run: Run, **options: Any) -> tuple[pd.DataFrame, str,
         {"document": places[known].astype(int) - 1, "code": cells[known], "settles": settles}
     )
     lines["person"] = as_categories(sheet[people[0]])[0].fillna("") if people else ""
+    picked = sheet[_RANDOM].astype(str).str.lower() == "false" if _RANDOM in sheet else SUGGESTION in sheet
+    lines["chosen"] = picked
     lines = lines.join(_spans(sheet, lines, texts, name))
     if names_found(sheet.columns, ["text"]):
         filled = lines.dropna(subset="code")

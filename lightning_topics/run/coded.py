@@ -6,12 +6,15 @@ from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from lightning_topics.analysis.categories.coder import Coder, Coding, fit_coder
 from lightning_topics.analysis.categories.codes import code_table
+from lightning_topics.analysis.categories.mentions import Marks
 from lightning_topics.analysis.categories.ridge import Features, Passages
-from lightning_topics.run.entered import IN_PYTHON, as_lines, refuse_slips, standing, with_lines
-from lightning_topics.run.parts import Codes, Run, Tags
+from lightning_topics.analysis.categories.wording import wording
+from lightning_topics.run.entered import IN_PYTHON, WHOLE, as_lines, refuse_slips, spelt, standing, with_lines
+from lightning_topics.run.parts import Codes, Run, Tags, with_texts
 from lightning_topics.run.random_part import first_codes, in_sample
 from lightning_topics.text.words.tokenizer import Tokenizer
 from lightning_topics.text.words.vocabulary import count_words
@@ -35,7 +38,10 @@ def with_sheets(
     tables = [as_lines(*sheet) for sheet in sheets]
     filled = [table["document"][table["code"].notna() & ~table["settles"]].unique() for table in tables]
     times = np.bincount(rows := np.concatenate(filled), minlength=len(run.documents))
-    codes, said = replace(run.codes, first=run.codes.first + first_codes(run.codes, rows, run.waves)), []
+    chosen = np.concatenate([table["document"][table["chosen"]] for table in tables])
+    first = first_codes(run.codes, rows[~np.isin(rows, chosen)], run.waves)
+    chosen = np.setdiff1d(chosen, run.codes.chosen + run.codes.drawn).tolist()
+    codes, said = replace(run.codes, first=run.codes.first + first, chosen=run.codes.chosen + chosen), []
     people = _people([source or "" for _, source in sheets])
     for table, own, person in zip(tables, filled, people, strict=True):
         if (times[own] > 1).any():
@@ -62,10 +68,32 @@ def _learned(run: Run) -> Codes:
     given = lines[["code", "coded_in", "after"]].assign(
         coded_in=lines["coded_in"].replace({"": None}), sampled=in_sample(codes, lines.index, run.waves)
     )
-    run = run.with_codes(replace(codes, given=given, learned=codes.revision))
+    run = run.with_codes(replace(codes, given=given, learned=codes.revision, method=Codes.method))
     features, passages = _features(run, run.tags, documents["text"].tolist(), documents.get("guess"))
-    coder, coding = fit_coder(features, code_table(run.code_cells()), passages)
+    table = code_table(run.code_cells())
+    coder, coding = fit_coder(
+        features, table, passages, _marks(run, lines, table.columns) if passages else None
+    )
     return stored_coding(coding, replace(run.codes, coder=coder.to_arrays()))
+
+
+def _marks(run: Run, standing: pd.DataFrame, categories: pd.Index) -> Marks | None:
+    """The codes on passages that stand. A mark covers a passage that shares half of either's characters."""
+    lines, keys = spelt(run.codes), ["document", "person", "settles"]
+    lines = lines[lines["start"] != WHOLE].merge(standing.reset_index(names="document")[keys])
+    passages = run.tags.passages.loc[run.tags.among_several, ["document", "start", "end"]]
+    pairs = lines.reset_index(names="mark").merge(
+        passages.assign(place=range(len(passages))), on="document", suffixes=("", "_own")
+    )
+    shared = np.minimum(pairs["end"], pairs["end_own"]) - np.maximum(pairs["start"], pairs["start_own"])
+    pairs = pairs[
+        2 * shared >= np.minimum(pairs["end"] - pairs["start"], pairs["end_own"] - pairs["start_own"])
+    ]
+    if pairs.empty:
+        return None
+    cells = np.ones(len(pairs), np.float32), (pairs["mark"], pairs["place"])
+    codes = np.array([categories.isin(names) for names in lines["code"]])
+    return Marks(sp.csr_matrix(cells, (len(lines), len(passages))), codes)
 
 
 def _people(sources: list[str]) -> list[str]:
@@ -90,14 +118,23 @@ def stored_coding(coding: Coding, codes: Codes) -> Codes:
 def _features(
     run: Run, tags: Tags, texts: Sequence[str], guesses: pd.Series | None
 ) -> tuple[Features, Passages | None]:
-    if run.tags.counts is None:  # a run that kept only its shares has its known words counted again
-        words, options = run.words.vocabulary, {name: run.asked[name] for name in ("language", "lemmatize")}
-        counts = count_words(
-            texts, Tokenizer(keep_words=words, numbers=True, emoji=True, rules=3, **options), words
-        )
+    older = run.codes.method == 3  # its coder read the run's vocabulary
+    if run.tags.counts is None:  # formats 1 and 2 kept only shares
+        counts = _recounted(run, texts) if older else wording(texts)
         return Features(counts, shares=tags.shares, guesses=guesses), None
-    whole = Features(tags.counts, tags.vectors, tags.embeddings, tags.shares, guesses)
+    whole = Features(
+        tags.counts if older else wording(texts), tags.vectors, tags.embeddings, tags.shares, guesses
+    )
     if tags.passage_counts is None or not (several := tags.among_several).any():
         return whole, None
-    parts = tags.passage_counts, tags.passage_vectors, tags.passage_embeddings, tags.passage_shares[several]
-    return whole, Passages(tags.passages["document"].to_numpy()[several], Features(*parts))
+    own = with_texts(tags.passages[several], pd.Series(texts))["text"].tolist()
+    counts = tags.passage_counts if older else wording(own)
+    parts = Features(counts, tags.passage_vectors, tags.passage_embeddings, tags.passage_shares[several])
+    return whole, Passages(tags.passages["document"].to_numpy()[several], parts)
+
+
+def _recounted(run: Run, texts: Sequence[str]) -> sp.csr_matrix:
+    words, options = run.words.vocabulary, {name: run.asked[name] for name in ("language", "lemmatize")}
+    return count_words(
+        texts, Tokenizer(keep_words=words, numbers=True, emoji=True, rules=3, **options), words
+    )

@@ -27,15 +27,18 @@ _PLACE = ["document", "start", "end"]
 
 
 def as_lines(codes: pd.Series | pd.DataFrame, source: str | None) -> pd.DataFrame:
-    """From codes by their rows' positions, or a table with some of the columns of `entered`."""
+    """From codes by their rows' positions, or a table with some of the columns of `entered`.
+
+    A line is `chosen` where its sheet says that it is no random one.
+    """
     if isinstance(codes, pd.Series):
         codes = pd.DataFrame({"document": codes.index, "code": codes.to_numpy(object)})
     path = PurePath(source or "")
     # A folder's name often tells who the client is, so only its checksum is kept.
     folder = f"{zlib.crc32(bytes(path.parent)):x}" * path.is_absolute()
-    usual = {"start": WHOLE, "end": WHOLE, "person": "", "settles": False, "after": 0}
+    usual = {"start": WHOLE, "end": WHOLE, "person": "", "settles": False, "after": 0, "chosen": False}
     lines = codes.assign(**{name: value for name, value in usual.items() if name not in codes})
-    return lines.assign(coded_in=path.name, folder=folder)[list(ENTERED)].astype(ENTERED)
+    return lines.assign(coded_in=path.name, folder=folder)[[*ENTERED, "chosen"]].astype(ENTERED)
 
 
 def with_lines(
@@ -71,7 +74,7 @@ def with_lines(
     order = pairs[replaced].groupby("index_now")["index"].min().reindex(new.index)
     after = new["document"].map(old.groupby("document")["after"].min()).fillna(len(codes.drawn))
     new = new.assign(after=after.astype(int)).set_axis(order.fillna(len(old))).dropna(subset="code")
-    lines = pd.concat([old.drop(pairs["index"][replaced | taken_back].unique()), new])
+    lines = pd.concat([old.drop(pairs["index"][replaced | taken_back].unique()), new[list(ENTERED)]])
     counts = {
         "changed": pairs["index_now"][replaced & pairs["differs"]].nunique(),
         "took back": taken_back.sum(),

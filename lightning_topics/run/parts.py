@@ -195,6 +195,7 @@ class Codes:
     categories: list[str] = field(default_factory=list)  # those that were listed, and may have no code yet
     revision: int = 0  # counts the changes of `entered`
 
+    method: int = 4  # the format whose features and intervals the model has
     learned: int = 0  # the revision that the rest follows from
     # By position, for each coded row: the `code` that stands, and whether it is `sampled` at random.
     given: pd.DataFrame = field(default_factory=_empty("code", "coded_in", "after", "sampled"))

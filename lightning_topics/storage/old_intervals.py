@@ -1,4 +1,4 @@
-"""The plain t intervals that runs of formats 1 and 2 were made with, as arguments of `Intervals`."""
+"""The intervals that older runs were made with. Formats 1 and 2 had plain t intervals for their topics."""
 
 from typing import Any
 
@@ -21,3 +21,6 @@ def _of_difference(
 OLD_INTERVALS: dict[str, dict[str, Any]] = {
     "t": {"of_means": _of_means, "of_difference": _of_difference, "cover_tags": True}
 }
+
+# The `Margins` of the categories' intervals, by `Codes.method`.
+OLD_MARGINS: dict[int, dict[str, float]] = {3: {"unseen": 1 / 2, "in_share": 1, "in_difference": 1}}

@@ -123,8 +123,14 @@ def _from_3(values: Values) -> Values:
         "origin/intervals": "" if values.get("origin/guarded", True) else "t",
         "origin/plain_changes": True,
         "rows/documents": documents.drop(columns=given.columns, errors="ignore"),
+        **_coder_from_3(values.get("codes/coder")),
         **_codes_from_3(given, values.get("codes/drawn", []), documents),
     }
+
+
+def _coder_from_3(coder: Values | None) -> Values:
+    """It read the run's vocabulary, and its intervals were wider."""
+    return {"codes/coder": coder | {"alone": np.zeros(0, bool)}, "codes/method": 3} if coder else {}
 
 
 def _codes_from_3(given: pd.DataFrame, drawn: list[int], documents: pd.DataFrame) -> Values:

@@ -1,26 +1,17 @@
 """Sheets as people fill them, and which of their rows correct the figures."""
 
-import copy
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from lightning_topics import InputError, explore, open_run, rebuild_report, sample
 from lightning_topics.cli.main import main
-from tests.analysis.posts import posts
-
-TABLE = posts(400).drop(columns="author")
-
-
-@pytest.fixture(scope="module")
-def fitted():
-    return explore(TABLE, group_column="party", num_topics=4, refits=0, progress=False)
+from tests.run.uncoded import TABLE, uncoded
 
 
 @pytest.fixture
-def found(fitted):
-    return copy.copy(fitted)
+def found():
+    return uncoded()
 
 
 def filled(sheet):
@@ -178,3 +169,30 @@ def test_her_changes_in_documents_csv_are_kept_and_answered(found, tmp_path, col
     assert (tmp_path / "documents-earlier-1.csv").read_bytes() == hers
     open_run(tmp_path).merge(0, 1).add_codes(pd.DataFrame({"row": range(1, 60), "code": "tax"})).save()
     assert not (tmp_path / "documents-earlier-2.csv").exists()
+
+
+def test_two_people_code_the_same_rows_and_settle_them(found, tmp_path, capsys):
+    ann = filled(sample(found, 40))
+    ben = ann[:30].assign(code=["tax", "tax", *ann.code[2:30]])
+    found.save(run := tmp_path / "run")
+    sheets = [str(saved(own, tmp_path / f"{name}.csv")) for name, own in [("ann", ann), ("ben", ben)]]
+    main(["report", str(run), "--codes", sheets[0], "--codes", sheets[1]])
+    assert "agree on 93% of the 30 rows" in capsys.readouterr().out
+    assert codes_of(open_run(run), ann.row) == ann.code.tolist()
+    alpha = pd.read_csv(run / "reliability.csv").alpha[0]
+
+    main(["sample", str(run), "--settle", "--out", str(path := tmp_path / "settle.xlsx")])
+    sheet = pd.read_excel(path, engine="openpyxl")
+    assert sheet.columns.tolist() == ["row", "text", "by ann", "by ben", "settled_code"]
+    assert sheet.row.tolist() == sorted(ann.row[:2])
+    settled = rebuild_report(run, sheet.assign(settled_code=["tax", None]))
+    assert settled.rows.code[sheet.row].tolist() == ["tax", sheet["by ann"][1]]
+    assert settled.unsettled.row.tolist() == [sheet.row[1]]
+    assert settled.reliability.alpha[0] == pytest.approx(alpha)
+    assert len(settled.add_codes(saved(ann[:30], tmp_path / "ben.csv")).unsettled) == 0
+
+
+def test_codes_may_come_with_the_table():
+    codes = TABLE.subject[:60].where(np.arange(60) % 2 == 0)
+    found = explore(TABLE[:60], codes=codes, num_topics=2, refits=0, progress=False)
+    assert found.categories.coded[0] == 30

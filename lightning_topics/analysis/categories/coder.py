@@ -1,7 +1,8 @@
-"""A coder that learns people's categories from the rows that they coded.
+"""The model that learns people's categories from the rows that they coded.
 
-Ridge regression scores each text and passage. A few numbers, fitted on scores that did not see their row's
-own code, then turn those into probabilities, weigh another coder's guess, and decide on a second category.
+Ridge regression scores each text and passage. Where people give several codes or mark passages, `mentions`
+scores the texts too. A few numbers, fitted on scores that did not see their row's own code, then turn those
+into probabilities, weigh another model's guess, and decide on further categories.
 """
 
 from collections.abc import Mapping
@@ -14,7 +15,9 @@ import scipy.sparse as sp
 from scipy.special import expit, log_softmax, logit, softmax
 
 from lightning_topics.analysis.categories.codes import joined, split_codes
+from lightning_topics.analysis.categories.mentions import LEARNED, PRETRAINED, Marks, Mentions, fit_mentions
 from lightning_topics.analysis.categories.ridge import Features, Passages, Points, Ridge, Space, fit_ridge
+from lightning_topics.analysis.categories.spellings import OTHER, code_key
 from lightning_topics.errors import InputError
 from lightning_topics.tables.categories import label_key
 
@@ -23,7 +26,8 @@ _CALIBRATED = 3_000  # coded rows that the few numbers are fitted on
 # The usual value, spread and least value of each kind of evidence's weight. None may be negative: a score or
 # a count that leaves a row out is a little lower for its own code, and would give that away.
 _SOFTMAX_PRIORS: list[tuple[float, float, float]] = [(15, 8, 1), (0, 1, 0), (3, 3, 0), (0.5, 1, 0)]
-_THRESHOLDS = np.linspace(0.2, 1, 17)
+_THRESHOLDS = np.linspace(0.5, 1, 11)
+_LEAN = 0.6  # how far a rare category's threshold follows its size down, in log odds
 _TOLERATED = 0.005  # of the agreement, given up so that a plain second subject is still tagged
 
 
@@ -45,7 +49,8 @@ class Judge:
     plain: np.ndarray  # the weights of the first two kinds of `evidence`
     guided: np.ndarray  # of all four, for rows with a guess
     several: np.ndarray  # of the `signs` of each category; empty where people gave every row one code
-    threshold: np.ndarray  # () above which a further category is tagged
+    threshold: np.ndarray  # () or (categories,) above which a further category is tagged
+    alone: np.ndarray  # (categories,) whether it means that no other fits; empty where none does
 
     def evidence(self, scores: np.ndarray, own: np.ndarray, guesses: Any = None) -> list[np.ndarray]:
         """Arrays that broadcast to (rows, categories). `own` are the rows' codes, which no count includes."""
@@ -77,17 +82,35 @@ class Judge:
         best[np.bincount(owners, minlength=len(own)) < 2] = 0
         return texts, best
 
-    def probabilities(self, texts: np.ndarray, passages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def signs(self, texts: np.ndarray, passages: np.ndarray, rates: np.ndarray | None) -> list[np.ndarray]:
+        """What tells whether a text that may have several categories has each one."""
+        split = np.asarray(passages.any(1, keepdims=True))
+        texts, passages = (own.clip(1e-6, 1 - 1e-6) for own in (texts, np.where(split, passages, texts)))
+        ratios = [np.log(chances / chances.max(1, keepdims=True)) for chances in (texts, passages)]
+        signs = [logit(texts), logit(passages), *ratios, split, np.ones_like(split)]
+        if rates is None:
+            return signs
+        odds = np.log(np.expm1(rates.clip(1e-4, 10)))
+        if self.alone.any():
+            odds[:, self.alone] = -np.log(np.expm1(rates[:, ~self.alone].sum(1).clip(1e-4, 10)))[:, None]
+        return [*signs, odds, np.log(self.sizes / self.sizes.mean())[None]]
+
+    def probabilities(
+        self, texts: np.ndarray, passages: np.ndarray, rates: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """That a person would give each category; and the grounds for tagging it beside the likeliest."""
         if not len(self.several):
             return texts, passages
-        found = expit(_weighed(_signs(texts, passages), self.several))
+        found = expit(_weighed(self.signs(texts, passages, rates), self.several))
         return found, found
 
-    def coding(self, texts: np.ndarray, passages: np.ndarray, own: np.ndarray, index: pd.Index) -> Coding:
-        probabilities, grounds = self.probabilities(texts, passages)
+    def coding(self, found: tuple[np.ndarray, np.ndarray], own: np.ndarray, index: pd.Index) -> Coding:
+        """From `probabilities`."""
+        probabilities, grounds = found
         # One category alone teaches nothing about what lies outside it.
         tags = _tags(probabilities, grounds, self.threshold) & (len(self.categories) > 1)
+        if self.alone.any():
+            tags[:, self.alone] &= ~tags[:, ~self.alone].any(1, keepdims=True)
         lowest = np.where(tags, np.maximum(probabilities, grounds * (tags.sum(1) > 1)[:, None]), 1).min(1)
         coded, names = np.asarray(own.any(1)), pd.Index(self.categories.tolist(), dtype=object)
         return Coding(
@@ -103,6 +126,7 @@ class Coder:
     space: Space
     ridge: Ridge
     judge: Judge
+    mentions: Mentions | None = None
 
     def predict(self, features: Features, passages: Passages | None = None) -> Coding:
         """For texts that nobody coded. A row's result does not depend on the other rows."""
@@ -110,24 +134,31 @@ class Coder:
         own = np.zeros((features.counts.shape[0], len(self.judge.categories)), bool)
         guesses = _guess_matrix(_guess_keys(features.guesses), self.judge.answers, len(own))
         chances = self.judge.texts_and_passages(self.ridge.scores(points), owners, own, guesses)
-        return self.judge.coding(*chances, own, pd.RangeIndex(len(own)))
+        rates = self.mentions.rates(*_units(points, owners, len(own)), len(own)) if self.mentions else None
+        return self.judge.coding(self.judge.probabilities(*chances, rates), own, pd.RangeIndex(len(own)))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Numbers and strings only, so that they load without pickle."""
-        return vars(self.space) | vars(self.ridge) | vars(self.judge)
+        return (
+            vars(self.space)
+            | vars(self.ridge)
+            | vars(self.judge)
+            | (vars(self.mentions) if self.mentions else {})
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Coder":
-        parts: list[Any] = [Space, Ridge, Judge]
+        parts: list[Any] = [Space, Ridge, Judge, *[Mentions] * ("mention_words" in arrays)]
         return cls(*(part(*(np.asarray(arrays[field.name]) for field in fields(part))) for part in parts))
 
 
 def fit_coder(
-    features: Features, codes: pd.DataFrame, passages: Passages | None = None
+    features: Features, codes: pd.DataFrame, passages: Passages | None = None, marks: Marks | None = None
 ) -> tuple[Coder, Coding]:
     """The coder, and its coding of these rows, in which no row's probabilities or tags saw its own code.
 
-    `codes` is a `code_table`. `passages` need hold only those of texts that have several.
+    `codes` is a `code_table`. `passages` need hold only those of texts that have several, and `marks`
+    has a column for each of those.
     """
     own = codes.to_numpy(bool)
     if not len(coded := np.flatnonzero(own.any(1))):
@@ -142,19 +173,36 @@ def fit_coder(
     guesses = _guess_matrix(keys, answers, len(own))
     confusions = guesses[coded].T @ own[coded].astype(np.float32)
     unfitted = np.zeros(0)
-    judge = Judge(
-        names, own.sum(0, np.float32), answers, confusions, unfitted, unfitted, unfitted, np.ones(())
-    )
+    alone = np.array([code_key(name) == OTHER for name in names]) & ~own[own.sum(1) > 1].any(0)
+    sizes = own.sum(0, np.float32)
+    judge = Judge(names, sizes, answers, confusions, unfitted, unfitted, unfitted, np.ones(()), alone)
 
     rows = np.random.default_rng(0).permutation(coded)[:_CALIBRATED]
     judge.plain = _softmax_weights(judge.evidence(scores[rows], own[rows]), own[rows])
     if len(told := rows[guesses[rows].getnnz(axis=1) > 0]):
         judge.guided = _softmax_weights(judge.evidence(scores[told], own[told], guesses[told]), own[told])
     texts, best = judge.texts_and_passages(scores, owners, own, guesses)
-    if own[rows].sum(1).max() > 1:
-        judge.several = _logistic_weights(_signs(texts[rows], best[rows]), own[rows])
-    judge.threshold = _threshold(*judge.probabilities(texts[rows], best[rows]), own[rows])
-    return Coder(space, ridge, judge), judge.coding(texts, best, own, codes.index)
+    mentions, rates = None, None
+    if own.sum(1).max() > 1 or marks:
+        units, homes = _units(points, owners, len(own))
+        if marks:  # the texts of one passage come first among the units
+            blank = sp.csr_matrix((len(marks.codes), len(homes) - marks.passages.shape[1]), dtype=np.float32)
+            marks = marks._replace(passages=sp.hstack([blank, marks.passages], "csr"))
+        mentions, rates = fit_mentions(units, homes, own, marks, PRETRAINED if space.pretrained else LEARNED)
+        judge.several = _logistic_weights(judge.signs(texts[rows], best[rows], rates[rows]), own[rows])
+    found = judge.probabilities(texts, best, rates)
+    if mentions:
+        judge.threshold = _thresholds(found[0][rows], own[rows], alone)
+    else:
+        judge.threshold = _threshold(found[0][rows], found[1][rows], own[rows])
+    return Coder(space, ridge, judge, mentions), judge.coding(found, own, codes.index)
+
+
+def _units(points: Points, owners: np.ndarray, texts: int) -> tuple[Points, np.ndarray]:
+    """Of `_stacked`: the passages, where a text that was not cut is one."""
+    kept = np.ones(len(owners), bool)
+    kept[owners[texts:]] = False
+    return points.at(kept), owners[kept]
 
 
 def _stacked(space: Space, features: Features, passages: Passages | None) -> tuple[Points, np.ndarray]:
@@ -176,14 +224,6 @@ def _guess_matrix(keys: pd.Series, answers: np.ndarray, rows: int) -> sp.csr_mat
     columns = pd.Index(answers).get_indexer(keys)
     places = keys.index.to_numpy(int)[columns >= 0], columns[columns >= 0]
     return sp.csr_matrix((np.ones(len(places[0]), np.float32), places), (rows, len(answers)))
-
-
-def _signs(texts: np.ndarray, passages: np.ndarray) -> list[np.ndarray]:
-    """What tells whether a text that may have several categories has each one."""
-    split = np.asarray(passages.any(1, keepdims=True))
-    texts, passages = (chances.clip(1e-6, 1 - 1e-6) for chances in (texts, np.where(split, passages, texts)))
-    ratios = [np.log(chances / chances.max(1, keepdims=True)) for chances in (texts, passages)]
-    return [logit(texts), logit(passages), *ratios, split, np.ones_like(split)]
 
 
 def _weighed(kinds: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
@@ -229,8 +269,14 @@ def _tags(probabilities: np.ndarray, grounds: np.ndarray, threshold: Any) -> np.
 
 
 def _threshold(probabilities: np.ndarray, grounds: np.ndarray, own: np.ndarray) -> np.ndarray:
-    """The lowest that agrees with people about as often as any, so second categories follow their habit."""
-    # Codes that never give two categories cannot speak for a low one.
-    choices = _THRESHOLDS if own.sum(1).max() > 1 else _THRESHOLDS[_THRESHOLDS >= 0.5]
-    agreement = np.array([(_tags(probabilities, grounds, one) == own).all(1).mean() for one in choices])
-    return np.array(choices[np.argmax(agreement >= agreement.max() - _TOLERATED)])
+    """For codes that never give two: the lowest that agrees with people about as often as any."""
+    agreement = np.array([(_tags(probabilities, grounds, one) == own).all(1).mean() for one in _THRESHOLDS])
+    return np.array(_THRESHOLDS[np.argmax(agreement >= agreement.max() - _TOLERATED)])
+
+
+def _thresholds(probabilities: np.ndarray, own: np.ndarray, alone: np.ndarray) -> np.ndarray:
+    """(categories,) at which the model gives as many tags as people gave codes."""
+    lean = _LEAN * logit((own.sum(0) + 0.5) / (len(own) + 1))
+    further = ~_tags(probabilities, probabilities, 1) & ~alone
+    odds = np.sort((logit(probabilities.clip(1e-6, 1 - 1e-6)) - lean)[further])[::-1]
+    return expit(odds[: own.sum() - len(own) + 1].min(initial=np.inf) + lean)

@@ -1,18 +1,17 @@
-"""Shares of people's categories in all rows, from a coder's probabilities and a random sample of codes.
+"""Shares of people's categories in all rows, from a model's probabilities and a random sample of codes.
 
 With f a row's probability of a category, y its code and π its chance of being coded, the outcome
 
     f + (y − f) / π  where the row is coded,    f  elsewhere
 
-has the mean of y, however wrong the coder is. Means and regressions of it are the corrected figures
-(Angelopoulos et al. 2023; Egami et al. 2023). A better coder only narrows their intervals.
+has the mean of y, however wrong the model is. Means and regressions of it are the corrected figures
+(Angelopoulos et al. 2023; Egami et al. 2023). A better model only narrows their intervals.
 
 The errors of a rare category often look too calm, because the few large ones were not drawn. So where the
-coder itself expects more error than the codes show, half of that shortfall is added to the variance; and so
-is the variance that one more miscoded row would bring.
+model itself expects more error than the codes show, a part of that shortfall is added to the variance.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -21,14 +20,25 @@ import pandas as pd
 
 from lightning_topics.analysis.categories.agreement import precision_and_recall
 from lightning_topics.analysis.categories.random_sample import coding_rates
+from lightning_topics.analysis.stats.changes import share_changes
 from lightning_topics.analysis.stats.design import Design, Estimand
 from lightning_topics.analysis.stats.effects import Effect, effects_table, fitted_contrasts, tested
 from lightning_topics.analysis.stats.means import Means, as_weights, cell_means, score_interval, sums
+from lightning_topics.analysis.stats.regression import Regression
 from lightning_topics.analysis.stats.trends import Cells, group_cells, one_cell, period_cells
 from lightning_topics.notes import Note
 from lightning_topics.tables.time_bins import TimeBins
 
 FEWEST_CODES = 10  # in a group or period, for a corrected figure
+
+
+class Margins(NamedTuple):
+    """What is added to the variance that the sample shows."""
+
+    unseen: float = 1 / 3  # this part of the error that the model expects, and the sample lacks
+    # These parts of the variance that one more miscoded row would bring:
+    in_share: float = 0
+    in_difference: float = 1 / 4
 
 
 class Corrected(NamedTuple):
@@ -50,10 +60,11 @@ class CodedSample:
     random: bool = True  # otherwise nothing can be corrected
     # Above 0 for coded rows outside the sample: how far the row's code counts, and the sample is spared it.
     known: Any = 0.0
+    margins: Margins = field(default_factory=Margins)
 
     @cached_property
     def notes(self) -> list[Note]:
-        if not self.random or not (waiting := int(((self.rates == 0) & (self._given > 0)).sum())):
+        if not self.random or not (waiting := int(((self.rates == 0) & (self.given > 0)).sum())):
             return []
         fact = f"The categories' figures leave out {waiting:,} rows that have no coded sample yet."
         return [Note(fact, "To bring them in, code the rows that `sample` draws.")]
@@ -61,16 +72,16 @@ class CodedSample:
     @cached_property
     def coded(self) -> np.ndarray:
         """Whether a row is in the random sample."""
-        return self.codes.to_numpy(bool).any(1) & (self._given > 0) & (self._open == 1)
+        return self.codes.to_numpy(bool).any(1) & (self.given > 0) & (self._open == 1)
 
     @cached_property
     def rates(self) -> np.ndarray:
-        return coding_rates(self.coded, self.waves, (self._given > 0) * self._open)
+        return coding_rates(self.coded, self.waves, (self.given > 0) * self._open)
 
     @cached_property
     def counted(self) -> np.ndarray:
         """The weights, with 0 in the waves that have no sample."""
-        return self._given * (self.rates > 0)
+        return self.given * (self.rates > 0)
 
     @cached_property
     def errors(self) -> np.ndarray:
@@ -81,7 +92,8 @@ class CodedSample:
     def unseen(self) -> np.ndarray:
         """(sampled rows, categories) how far the squared errors fall short of what the model expects."""
         chances = self.probabilities.to_numpy()[self.coded]
-        return (chances * (1 - chances) - self.errors**2) * (1 - self.rates[self.coded])[:, None]
+        shortfall = (chances * (1 - chances) - self.errors**2) * (1 - self.rates[self.coded])[:, None]
+        return self.margins.unseen * shortfall
 
     def corrected(self, cells: np.ndarray, size: int) -> Corrected:
         """For rows in `size` cells. Those at −1 form one more.
@@ -104,7 +116,7 @@ class CodedSample:
         return np.ones(len(self.codes)) - self.known
 
     @cached_property
-    def _given(self) -> np.ndarray:
+    def given(self) -> np.ndarray:
         return as_weights(self.weights, len(self.codes))
 
 
@@ -124,12 +136,12 @@ def category_shares(
 
 
 def category_summary(sample: CodedSample, tags: pd.DataFrame) -> pd.DataFrame:
-    """Each category's overall share, the coder's precision and recall on the coded rows, and `more_codes`.
+    """Each category's overall share, the model's precision and recall on the sample, and `more_codes`.
 
     That is about how many more would halve the interval. It is blank where coding every row would not.
     """
     given = sample.codes.to_numpy(bool)
-    checked = given.any(1)
+    checked = sample.coded if sample.coded.any() else given.any(1)  # other rows are easier, or harder
     table = category_shares(sample)[["category", "share", "low", "high"]]
     table = table.join(precision_and_recall(given[checked], tags.to_numpy(bool)[checked]))
     return table.assign(more_codes=_codes_to_halve(sample) if table["share"].notna().any() else np.nan)
@@ -155,22 +167,53 @@ def category_contrasts(sample: CodedSample, design: Design, all_pairs: bool = Tr
     inside = design.rows[sample.coded]
     influences = design.influences()[:, coded] * stretch[inside]
     sizes = {name: labels[coded].value_counts() for name, labels in levels.items()}
-    unseen, usual = sample.unseen[inside], np.square(sample.errors).mean(0)
 
     effects = []
     for contrast, fit in fitted_contrasts(outcomes, design, all_pairs):
         if reason := _why_uncorrected(contrast, sample, sizes, coded.sum()):
             effects.append(tested(contrast._replace(no_interval=reason, estimable=False), fit))
             continue
-        squares = np.square(contrast.weights @ influences)
-        one_more = (squares**1.5).sum() / max(np.sqrt(squares).sum() / 2, 1e-300)
-        fit = fit._replace(
-            errors=np.sqrt(fit.errors**2 + np.maximum(squares @ unseen, 0) / 2 + one_more),
-            pooled=np.maximum(fit.pooled, np.sqrt(squares.sum() * usual)),
-            freedom=np.minimum(fit.freedom, max(squares.sum() ** 2 / max(squares @ squares, 1e-300) - 1, 1)),
-        )
-        effects.append(tested(contrast, fit))
+        effects.append(tested(contrast, _widened(fit, sample, contrast.weights @ influences, inside)))
     return effects
+
+
+def category_changes(
+    sample: CodedSample, before: np.ndarray, after: np.ndarray, groups: pd.Series | None
+) -> pd.DataFrame:
+    """As `share_changes`, with `category` for the topic. A side with too few codes has no figure.
+
+    A category is `new` where nobody gave it to a row before.
+    """
+    sides = np.select([before, after], [0, 1], -1)
+    outcomes, own, _, stretch = sample.corrected(sides, 2)
+    table = share_changes(
+        pd.DataFrame(outcomes, columns=sample.codes.columns),
+        after,
+        groups,
+        sample.clusters,
+        sample.given * (before | after),
+        widen=lambda fit, influences: _widened(fit, sample, influences[sample.coded] * stretch, slice(None)),
+    ).rename(columns={"topic": "category"})
+    table.insert(table.columns.get_loc("clear") + 1, "new", ~sample.codes[~after].any().to_numpy())
+    thin = (np.bincount(own, minlength=3)[:2] < FEWEST_CODES) | (not sample.random)
+    for side, blank in zip(("before", "after"), thin, strict=True):
+        table[side] = np.nan if blank else table[side].clip(0, 1)
+    if thin.any():
+        table[table.loc[:, "change":"p_adjusted"].columns], table["clear"] = np.nan, False
+    return table
+
+
+def _widened(fit: Regression, sample: CodedSample, influences: np.ndarray, inside: Any) -> Regression:
+    """One contrast's fit, with its `Margins`. `influences` are those of the sampled rows `inside`."""
+    squares = np.square(influences)
+    one_more = (squares**1.5).sum() / max(np.sqrt(squares).sum() / 2, 1e-300)
+    added = np.maximum(squares @ sample.unseen[inside], 0) + sample.margins.in_difference * one_more
+    usual = np.square(sample.errors).sum(0) / max(len(sample.errors), 1)
+    return fit._replace(
+        errors=np.sqrt(fit.errors**2 + added),
+        pooled=np.maximum(fit.pooled, np.sqrt(squares.sum() * usual)),
+        freedom=np.minimum(fit.freedom, max(squares.sum() ** 2 / max(squares @ squares, 1e-300) - 1, 1)),
+    )
 
 
 def _why_uncorrected(contrast: Estimand, sample: CodedSample, sizes: dict[str, pd.Series], codes: int) -> str:
@@ -195,20 +238,25 @@ def _cell_means(sample: CodedSample, cells: Cells) -> tuple[Means, np.ndarray, n
     outcomes, own, parts, _ = sample.corrected(cells.codes, size)
     found = cell_means(outcomes, cells.codes, size, sample.counted, sample.clusters, cells.fewest)
     codes, step = (np.bincount(own, weights, size + 1)[:size] for weights in (None, parts**2))
-    unseen = np.maximum(sums(sample.unseen, own, size + 1, parts**2)[:size], 0) / 2
+    unseen = np.maximum(sums(sample.unseen, own, size + 1, parts**2)[:size], 0)
     return found._replace(variances=found.variances + unseen), codes, step
 
 
-def _interval(found: Means, step: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    # A share that is too high can also come from the coder, so the interval leans less than Wilson's does.
+def _interval(found: Means, step: np.ndarray, margins: Margins) -> tuple[np.ndarray, np.ndarray]:
+    # A share that is too high can also come from the model, so the interval leans less than Wilson's does.
     freedom = np.minimum(found.freedom, np.maximum(1 / np.maximum(step, 1e-12) - 1, 1))
-    return score_interval(found.means, found.variances + step[:, None] ** 2, freedom, step[:, None] / 4)
+    variances = found.variances + margins.in_share * step[:, None] ** 2
+    return score_interval(found.means, variances, freedom, step[:, None] / 4)
 
 
 def _cell_shares(sample: CodedSample, cells: Cells) -> pd.DataFrame:
     found, codes, step = _cell_means(sample, cells)
     known = ((codes >= FEWEST_CODES) & sample.random)[:, None]
-    figures = zip(("share", "low", "high"), (found.means.clip(0, 1), *_interval(found, step)), strict=True)
+    # Whatever the sample says, a share holds the rows outside it that people gave the category.
+    apart = sample.codes.to_numpy(bool) & (np.zeros(len(sample.codes)) < sample.known)[:, None]
+    least = cell_means(apart, cells.codes, len(codes), sample.counted, None, 0).means if apart.any() else 0
+    low, high = _interval(found, step, sample.margins)
+    figures = {"share": found.means.clip(least, 1), "low": low, "high": np.maximum(high, least)}.items()
     labels = cells.labels.assign(documents=found.documents, effective=found.effective, coded=codes)
     table = pd.DataFrame({"category": sample.codes.columns}).merge(labels, how="cross")
     return table.assign(**{name: np.where(known, values, np.nan).T.ravel() for name, values in figures})
@@ -220,10 +268,10 @@ def _codes_to_halve(sample: CodedSample) -> np.ndarray:
     found, (codes,), step = _cell_means(sample, whole)
     (rows,), parts = found.documents, sample.corrected(whole.codes, 1).parts
     spread = np.square(sample.errors - parts @ sample.errors) * (1 - sample.rates[sample.coded])[:, None]
-    curable = parts**2 @ spread + np.maximum(parts**2 @ sample.unseen, 0) / 2
+    curable = parts**2 @ spread + np.maximum(parts**2 @ sample.unseen, 0)
     totals = np.geomspace(codes, rows, 200)
     cured = (1 / codes - 1 / totals) / max(1 / codes - 1 / rows, 1e-12)
     variances = found.variances - cured[:, None] * np.minimum(curable, found.variances)
-    low, high = _interval(found._replace(variances=variances), step * codes / totals)
+    low, high = _interval(found._replace(variances=variances), step * codes / totals, sample.margins)
     halved = high - low <= (high - low)[0] / 2
     return np.where(halved.any(0), np.ceil((totals[halved.argmax(0)] - codes) / 10) * 10, np.nan)

@@ -60,7 +60,7 @@ def why_not_random(
     if not found:
         return ""
     return (
-        f"The coded rows are no random sample: they {found[0]}. They train the coder, but cannot correct its "
+        f"The coded rows are no random sample: they {found[0]}. They teach the model, but cannot correct its "
         "counts, so the categories have no share or interval."
     )
 

@@ -28,11 +28,11 @@ _CHUNK = 4_096
 class Features(NamedTuple):
     """Each has a row for each text."""
 
-    counts: sp.csr_matrix
+    counts: sp.csr_matrix  # its `wording`
     vectors: np.ndarray | None = None  # learned from the run's texts
     embeddings: np.ndarray | None = None  # pretrained
     shares: np.ndarray | None = None  # of the model's topics
-    guesses: pd.Series | None = None  # another coder's answers
+    guesses: pd.Series | None = None  # another model's answers
 
 
 class Passages(NamedTuple):
@@ -67,8 +67,12 @@ class Space:
         return cls(idf.astype(np.float32), np.array(list(parts), str), widths, centre)
 
     @property
+    def pretrained(self) -> bool:
+        return "embeddings" in self.parts
+
+    @property
     def mix(self) -> tuple[float, dict[str, float]]:
-        return _PRETRAINED if "embeddings" in self.parts else _LEARNED
+        return _PRETRAINED if self.pretrained else _LEARNED
 
     def points(self, features: Features) -> Points:
         """Words and topics that an update has added since are passed over."""
@@ -79,7 +83,7 @@ class Space:
         for name, end, width in zip(self.parts, self.widths.cumsum(), self.widths, strict=True):
             if (part := _part(features, name, width)) is None or part.shape[1] != width:
                 raise InputError(
-                    f"The coder was trained with {name} of {width} dimensions, and needs the same."
+                    f"The categories were learned with {name} of {width} dimensions, and need the same."
                 )
             part -= self.centre[end - width : end]
             dense[:, end - width : end] = _unit(part) * self.mix[1][name] ** 0.5

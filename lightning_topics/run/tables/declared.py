@@ -26,6 +26,10 @@ def _coded(state: RunState) -> Any:
     return state.codes.coder
 
 
+def _by_several(state: RunState) -> Any:
+    return state.codes.entered["person"].nunique() > 1
+
+
 _DECLARED = [
     Table(topics.topics),
     Table(topics.words),
@@ -47,6 +51,9 @@ _DECLARED = [
     Table(fits.counts, lambda state: len(state.run.refits.held_out), ("compare_topics",)),
     Table(categories.categories, _coded, ("check_column",)),
     Table(categories.category_effects, _coded, ("check_column",)),
+    Table(categories.category_changes, lambda state: _coded(state) and _updated(state), ("update",)),
+    Table(categories.reliability, _by_several, ("codes",)),
+    Table(categories.unsettled, _by_several, ("codes",)),
     Table(categories.coder, _coded, ("check_column",)),
     Table(categories.check, lambda state: len(state.codes.given), ("check_column",)),
     Table(categories.confusions, lambda state: len(state.codes.given), ("check_column",)),

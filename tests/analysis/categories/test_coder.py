@@ -141,7 +141,7 @@ def test_a_stored_coder_codes_later_rows_alike_in_any_batch_and_a_wider_vocabula
     counts, vectors, _, shares, guesses = (None if part is None else part[190:] for part in features)
     wider = Features(sp.hstack([counts, counts]), vectors, None, np.hstack([shares, shares]), guesses)
     np.testing.assert_allclose(stored.predict(wider).probabilities, coding.probabilities[190:], atol=1e-4)
-    with pytest.raises(InputError, match="trained with vectors"):
+    with pytest.raises(InputError, match="learned with vectors"):
         stored.predict(Features(counts))
 
 

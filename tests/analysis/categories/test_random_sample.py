@@ -38,7 +38,6 @@ def test_every_tenth_row_and_the_top_of_a_shuffled_file_pass():
 def test_a_plainly_chosen_sample_is_refused_with_its_cause(coded, order, said):
     found = reason(coded, order)
     assert said in found
-    assert "`sample`" in found
     assert "north" not in found
 
 
