@@ -38,18 +38,15 @@ def news(state: RunState) -> News:
     group = None if state.plan.groups is None or run.origin.plain_changes else run.columns.group
     table, untested = changes(state), ""
     if table["low"].isna().all():
-        units = (
-            f"documents, or too few of different {run.columns.cluster}"
-            if run.columns.cluster
-            else "documents"
-        )
-        untested = f"No change can be tested: one side has too few {units}."
+        cause = f", or all have the same {run.columns.cluster}" * bool(run.columns.cluster)
+        untested = f"No change can be tested: one side has too few documents{cause}."
     elif table["p_adjusted"].isna().all():
-        untested = f"No change can be tested: too few documents are of a {group} that both sides have."
-    then, now, bases = dates_of(state, before), dates_of(state, after), table.iloc[0]
+        untested = f"No change can be tested: in {group!r}, the two sides have too little in common."
+    then, now = dates_of(state, before), dates_of(state, after)
+    old, new = table.loc[0, ["documents_before", "documents_after"]]
     compared = (
-        f"The latest {bases['documents_after']:,} documents{f' ({now})' * bool(now)} are compared with "
-        f"the {bases['documents_before']:,} before them{f' ({then})' * bool(then)}."
+        f"This compares the latest {new:,} document{'s' * (new != 1)}{f' ({now})' * bool(now)} with the "
+        f"{old:,} before{f' ({then})' * bool(then)}."
     )
     return News(then, now, compared, sources, waves, group, _mix(state), untested)
 

@@ -154,7 +154,7 @@ def test_a_change_in_who_answered_is_named_and_not_announced(found, tmp_path, ca
     first = found.save(tmp_path / "first").saved.folder
     main(["update", str(first), str(tmp_path / "next.csv"), "--out", str(tmp_path / "next"), "--all_new"])
     said = capsys.readouterr().out
-    assert "The latest 260 documents (2014 to 2021) are compared with the 240 before them" in said
+    assert "the latest 260 documents (2014 to 2021) with the 240 before" in said
     assert "The mix of party moved: Democratic from 50% to 8%, Republican from 50% to 92%." in said
     assert "No topic changed" in said
     assert pd.read_csv(tmp_path / "next/changes.csv").low.max() > 0

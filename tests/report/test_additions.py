@@ -71,7 +71,7 @@ def test_an_updated_run_opens_on_what_is_new_and_announces_no_chance(visit, writ
         found.naming.names[topic] for topic in (3, RISING, 2)
     ]
     assert len(labels(page, "changes-figure")) == 4
-    expect(page.locator("#changes-summary")).to_contain_text("(2016-10-01 to 2016-12-20) are compared with")
+    expect(page.locator("#changes-summary")).to_contain_text("(2016-10-01 to 2016-12-20) with the")
     rose, fell = (page.locator("#changes-list .patterns").nth(place) for place in (1, 2))
     expect(fell.locator(".origin").first).to_contain_text("2016-0")
     expect(fell.locator(".steps li")).to_have_count(4)
