@@ -20,6 +20,17 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_hub(tmp_path_factory):
+    """No test downloads a model or finds one cached, so `explore` fits on words, also in other processes."""
+    empty = str(tmp_path_factory.mktemp("hub"))
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in ("HF_HUB_OFFLINE", True), ("HF_HUB_CACHE", empty):
+            patch.setenv(name, str(value))
+            patch.setattr(f"huggingface_hub.constants.{name}", value)
+        yield
+
+
 def pytest_collection_finish():
     # Otherwise every full collection of garbage walks all that torch and Lightning have imported.
     gc.freeze()

@@ -3,6 +3,7 @@
 from lightning_topics.analysis.stats import stability
 from lightning_topics.notes import without_folders
 from lightning_topics.run.parts import Run
+from lightning_topics.run.settings import NO_EMBEDDINGS
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.tables.shaping import by_hand
 
@@ -29,7 +30,7 @@ def method_paragraph(tables: Tables) -> str:
         + f" with lightning-topics {version} (seed {run.asked['seed']}), over a vocabulary of "
         f"{len(run.words.vocabulary):,} words and phrases.",
         _model(run)[0],
-        run.asked.get("embeddings")
+        run.asked.get("embeddings") not in (None, NO_EMBEDDINGS)
         and f"The model also read sentence embeddings ({settings_of(run)['embeddings']}).",
         run.codebook.names and f"The keywords of a codebook guided {len(run.codebook.names)} of the topics.",
         "It saw no group, date or other column.",

@@ -1,4 +1,4 @@
-"""config.yaml, which repeats a run: what was asked, and nothing that was derived."""
+"""config.yaml, which repeats a run: what was asked, and which encoder was chosen."""
 
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from lightning_topics.tables.columns import listing, name_key
 
 def config_text(run: Run, asked: dict[str, Any], source: Path | None) -> str:
     config = ({"source": str(source)} if source else {}) | asked
+    config["embeddings"] = asked["embeddings"] or run.asked["embeddings"]
     for name in ("text_column", "language"):
         config[name] = config[name][0] if len(config[name]) == 1 else config[name] or None
     derived = f"# A null is chosen from the input. Here num_topics was {run.num_topics}.\n"

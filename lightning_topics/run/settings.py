@@ -15,6 +15,7 @@ from lightning_topics.text.rules import AUTO
 MAX_TOPICS = 200
 MAX_REFITS = 100
 SHORTEST_PASSAGE = 10
+NO_EMBEDDINGS = "none"
 ACCELERATORS = ("cpu", "gpu", "cuda", "mps", "auto")
 
 
@@ -23,7 +24,7 @@ _PATHS = ("codebook", "embeddings", "stop_words", "keep_words", "phrases")
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(FileOptions, TextOptions):
-    """Nothing that is derived from the input is ever written back here."""
+    """Of all that is derived from the input, only the choice of encoder is written back here."""
 
     text_column: Sequence[str] = option(
         (), "COLUMN", "holds the text, where that is not plain; repeat it to join several"
@@ -42,12 +43,14 @@ class Settings(FileOptions, TextOptions):
     guess_column: str | None = option(None, "COLUMN", "another coder's answers, such as a language model's")
     id_column: str | None = option(None, "COLUMN", "names each row, for `update`; by default a plain id")
 
-    num_topics: int | None = option(None, "N", "by default it grows with the number of texts")
+    num_topics: int | None = option(None, "N", "by default it follows from the texts' subjects")
     compare_topics: Sequence[int] = option((), "N", "other numbers of topics to fit, compare and recommend")
     codebook: str | Mapping[str, Sequence[str]] | None = option(
         None, "FILE", "your own topics: names and keywords, in YAML or two columns"
     )
-    embeddings: str | None = option(None, "NAME", "a sentence encoder's name or folder, or a vector column")
+    embeddings: str | None = option(
+        None, "NAME", "an encoder's name or folder, a column, or none; by default an encoder where it helps"
+    )
     refits: int = option(5, "N", "refits that test each topic's stability; 0 skips them")
     accelerator: str | None = option(None, "DEVICE", "cpu, gpu or auto; by default a GPU for large jobs only")
     seed: int = option(0, "N", "the same seed gives the same report")
@@ -80,6 +83,8 @@ class Settings(FileOptions, TextOptions):
         # Spaces part the words of an entry, unless it names a file. A phrase has to be in a file.
         parts = ([one] if os.path.isfile(one) else one.split() for one in values["stop_words"])  # noqa: PTH113
         values["stop_words"] = [word for words in parts for word in words]
+        if (self.embeddings or "").lower() == NO_EMBEDDINGS:
+            values["embeddings"] = NO_EMBEDDINGS
         self._check_ranges()
 
     def as_dict(self) -> dict[str, Any]:

@@ -26,7 +26,6 @@ from lightning_topics.text.words.vocabulary import Tokenize
 # From this size batches are full. Below it a step is too small to repay a GPU's overhead.
 _GPU_TEXTS = 50_000
 _GPU_TEXTS_TO_EMBED = 2_000
-_SHORT_TEXT_WORDS = 12
 
 
 class Counted(NamedTuple):
@@ -47,10 +46,9 @@ def count_texts(
     prepared, names = estimator.prepare(given.texts, given.learned), given.columns.text
     schema = replace(prepared.schema, text_column=names if names[1:] else names[0])
     prepared = replace(prepared, schema=schema)  # so that the checkpoint reads a table as the run did
-    training = prepared.only(prepared.learned).unit_rows().without_empty().matrix()
-    estimator.n_components, notes = choose_num_topics(
-        training, settings, model, len(estimator.codebook or {})
-    )
+    rows = prepared.only(prepared.learned).unit_rows().without_empty()
+    training = rows.matrix()
+    estimator.n_components, notes = choose_num_topics(rows, settings, model, len(estimator.codebook or {}))
 
     known = np.bincount(prepared.pieces.owners, prepared.rows.lengths()).astype(np.int64)
     may_fit = known > 0 if given.embeddings is None else [bool(text.strip()) for text in given.texts]
@@ -58,9 +56,7 @@ def count_texts(
         known_words=known, placed=~given.documents["placeholder"].to_numpy() & may_fit
     )
     words, word_notes = _words(given, prepared, options, training)
-    return Counted(
-        estimator, prepared, training, documents, words, word_notes + notes + _suggestions(given, known)
-    )
+    return Counted(estimator, prepared, training, documents, words, word_notes + notes)
 
 
 def _estimator(
@@ -101,13 +97,3 @@ def _words(given: Input, prepared: Prepared, options: TextOptions, training: Any
     filters |= {"languages": tokenizer.found or tokenizer.languages}
     words = Words(vocabulary, filters, dropped.table, tokenizer.boilerplate_in(given.texts))
     return words, left_out(tokenizer, given.texts) + dropped.notes(listed.stop_words, listed.keep_words)
-
-
-def _suggestions(given: Input, known: np.ndarray) -> list[Note]:
-    if given.embeddings is not None or (middle := np.median(known[known > 0])) >= _SHORT_TEXT_WORDS:
-        return []
-    advice = (
-        "Sentence embeddings often group such texts better: try --embeddings "
-        "sentence-transformers/all-MiniLM-L6-v2 (one download)."
-    )
-    return [Note(f"These texts are short: the middle one has {middle:.0f} known words.", advice, "detail")]

@@ -1,5 +1,6 @@
 """The one way from checked rows to a run: count the words, plan the analysis, fit, and assemble."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.estimator import TopicModel
 from lightning_topics.jobs.fitting.assembly import assembled
 from lightning_topics.jobs.fitting.counting import automatic_accelerator, count_texts
+from lightning_topics.jobs.fitting.default_encoder import default_encoder
 from lightning_topics.jobs.fitting.fit_pool import fit_pool
 from lightning_topics.jobs.fitting.refits import FurtherFits
 from lightning_topics.jobs.fitting.topics import fit_topics
@@ -15,7 +17,7 @@ from lightning_topics.jobs.progress import Say, tell
 from lightning_topics.jobs.reading.input import Input
 from lightning_topics.run.parts import Run
 from lightning_topics.run.plan import Plan, plan_analysis, set_aside
-from lightning_topics.run.settings import Settings
+from lightning_topics.run.settings import NO_EMBEDDINGS, Settings
 from lightning_topics.text.words.vocabulary import Tokenize
 
 
@@ -23,6 +25,10 @@ def fit_run(
     given: Input, settings: Settings, say: Say, model: Any = None, tokenizer: Tokenize | None = None
 ) -> tuple[Run, Plan, TopicModel]:
     """The last two arguments are those of `explore`. The plan comes before training, since it may refuse."""
+    if given.embeddings is None and settings.embeddings is None and model is None and tokenizer is None:
+        name, notes = default_encoder(given.texts, settings.language, say)
+        given = replace(given, embeddings=name, notes=given.notes + notes)
+        settings = replace(settings, embeddings=name or NO_EMBEDDINGS)  # so that the run can be repeated
     accelerator = settings.accelerator or automatic_accelerator(len(given.texts), given.embeddings)
     # The user's own classes and functions may not reach another process.
     portable = accelerator == "cpu" and model is None and tokenizer is None and not callable(given.embeddings)
@@ -32,7 +38,7 @@ def fit_run(
         further = FurtherFits(counted.estimator, counted.prepared, settings, submit)
         say(f"Read {len(given.texts):,} rows. The vocabulary has {len(counted.words.vocabulary):,} words.")
         tell(say, given.notes + plan.notes + counted.notes)
-        fit = fit_topics(given, settings, counted, further, say)
+        fit = fit_topics(given, counted, further, say)
     # Beside an encoder, a text with no known word counts only if it has turned out to fit a topic.
     if not set_aside(fit.documents).equals(set_aside(counted.documents)):
         plan = _plan(fit.documents, given, settings, counted.estimator.n_components)

@@ -12,12 +12,10 @@ from lightning_topics.jobs.fitting.counting import Counted
 from lightning_topics.jobs.fitting.fit_pool import one_thread
 from lightning_topics.jobs.fitting.refits import FurtherFits, coherence
 from lightning_topics.jobs.fitting.run_model import as_tags
-from lightning_topics.jobs.fitting.topic_count import finer_topics
-from lightning_topics.jobs.progress import Countdown, Say, tell
+from lightning_topics.jobs.progress import Countdown, Say
 from lightning_topics.jobs.reading.input import Input
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Entries, Refits, Tags, Topics, Words
-from lightning_topics.run.settings import Settings
 from lightning_topics.tables.token_lists import readable
 
 
@@ -33,7 +31,7 @@ class Fitted(NamedTuple):
     notes: list[Note]
 
 
-def fit_topics(given: Input, settings: Settings, counted: Counted, further: FurtherFits, say: Say) -> Fitted:
+def fit_topics(given: Input, counted: Counted, further: FurtherFits, say: Say) -> Fitted:
     """Learn from the texts of `given.learned`, and tag them all."""
     estimator, prepared, codebook = counted.estimator, counted.prepared, counted.estimator.codebook or {}
     say(f"Fitting {estimator.n_components} topics")
@@ -43,12 +41,8 @@ def fit_topics(given: Input, settings: Settings, counted: Counted, further: Furt
         raise InputError("Give the codebook to `explore` itself, and not to its `model`.")
     with one_thread() if given.embeddings is None else nullcontext():  # it may embed passages
         tagged = estimator.tag(prepared)
-    notes = list[Note]()
     with one_thread():
-        if settings.num_topics is None and not (settings.compare_topics or estimator.model or codebook):
-            notes += finer_topics(estimator, prepared)
         refits = further.compared_with(estimator, tagged, say)
-    tell(say, notes)
 
     answered = ~given.documents["placeholder"].to_numpy()
     texts = pd.Series(list(map(readable, given.texts)), given.documents.index, object)
@@ -64,7 +58,7 @@ def fit_topics(given: Input, settings: Settings, counted: Counted, further: Furt
         none_rule=fitted.shares.none_rule,
     )
     tags = as_tags(estimator, tagged, answered)
-    return Fitted(documents, tags, counted.words, topics, refits, entries, notes + counted.notes)
+    return Fitted(documents, tags, counted.words, topics, refits, entries, counted.notes)
 
 
 class _Steps(Callback):

@@ -17,7 +17,7 @@ from lightning_topics.jobs.reading.codebook_file import read_codebook
 from lightning_topics.jobs.reading.copies import originals, with_all_codes
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Columns
-from lightning_topics.run.settings import Settings
+from lightning_topics.run.settings import NO_EMBEDDINGS, Settings
 from lightning_topics.tables.categories import as_categories, as_codes, label_key
 from lightning_topics.tables.choices import answers_in, choice_columns, separator_of
 from lightning_topics.tables.columns import find_column, listing, name_key, refuse_repeats
@@ -229,6 +229,8 @@ def clean_texts(table: pd.DataFrame, columns: list[str]) -> list[str]:
 
 def own_vectors(table: pd.DataFrame, embeddings: Any) -> Any:
     """An array, its .npy file or a column as (rows, width) vectors. An encoder stays as it is."""
+    if isinstance(embeddings, str) and embeddings == NO_EMBEDDINGS:
+        return None
     if embeddings is None or callable(embeddings):
         return embeddings
     if is_column(table, embeddings):

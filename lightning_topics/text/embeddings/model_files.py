@@ -60,6 +60,13 @@ def cached(name: str, revision: str | None = None, whole: bool = True) -> Path |
     return None
 
 
+def may_download() -> bool:
+    """False where the user has set HF_HUB_OFFLINE."""
+    from huggingface_hub import constants
+
+    return not constants.HF_HUB_OFFLINE
+
+
 def as_fitted(folder: Path, fingerprint: str | None) -> Path:
     """A Hub model's folder as a fit saw it, which may have been before all of its files were fetched."""
     digests = _digests(folder)

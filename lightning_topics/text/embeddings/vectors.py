@@ -51,7 +51,7 @@ class VectorSource:
         if _names_encoder(embeddings, columns):
             return cls(SentenceEncoder.named(embeddings))
         return (
-            cls(embeddings)
+            cls(_as_function(embeddings))
             if callable(embeddings)
             else cls(column=str(embeddings) if _is_name(embeddings) else None)
         )
@@ -59,7 +59,7 @@ class VectorSource:
     def with_encoder(self, embeddings: Any) -> Self:
         """With the function, name or folder that is to embed new texts. Another model's is refused."""
         if callable(embeddings):
-            return replace(self, encoder=embeddings)
+            return replace(self, encoder=_as_function(embeddings))
         if not _is_name(embeddings):
             raise InputError(
                 "To load a model, `embeddings` is a function or an encoder. Give vectors to `transform`."
@@ -152,6 +152,11 @@ def embed(
         return make()
     key = content_key(text_chunks(), {"encoder": encoder.identity()})
     return cached_vectors(cache or default_cache(), key, make)
+
+
+def _as_function(encoder: Any) -> Encode:
+    """Calling a `SentenceTransformer` runs its network on tokens. It is its `encode` that takes texts."""
+    return getattr(encoder, "encode", encoder)
 
 
 def _is_name(embeddings: Any) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 
-from lightning_topics import InputError, Scholar, TextDataModule
+from lightning_topics import InputError, Scholar, TextDataModule, explore
 from lightning_topics.storage.checkpoint_formats import migrate
 from lightning_topics.text.embeddings import encoders, integer_encoder, vector_cache
 from lightning_topics.text.embeddings.encoders import SentenceEncoder
@@ -138,7 +138,6 @@ def test_a_damaged_encoder_is_named(make_encoder, file):
 def hub_cache(make_encoder, tmp_path, monkeypatch):
     """The snapshot of "own/mini" in a cache of the Hub's, which is out of reach."""
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     repository = tmp_path / "hub/models--own--mini"
     (repository / "refs").mkdir(parents=True)
     (repository / "refs/main").write_text("a" * 40)
@@ -191,6 +190,30 @@ def test_a_static_model_is_run_and_one_with_its_own_code_is_refused(hub_cache):
         str(hub_cache), create_model_card=False
     )
     np.testing.assert_array_equal(SentenceEncoder.named("own/mini")(TEXTS), static.encode(TEXTS))
+
+
+def test_a_sentence_transformer_is_taken_as_its_function(make_encoder):
+    from sentence_transformers import SentenceTransformer
+
+    own = SentenceTransformer(str(make_encoder()))
+    np.testing.assert_allclose(TextDataModule(TEXTS, embeddings=own).vectors(), own.encode(TEXTS), atol=1e-5)
+
+
+def test_only_a_model_that_needs_the_extra_asks_for_it(make_encoder, monkeypatch):
+    plain, other = make_encoder(), make_encoder("other", mode="max")
+    monkeypatch.setattr(encoders, "find_spec", lambda name: None)
+    assert SentenceEncoder.named(plain)(TEXTS).shape == (len(TEXTS), 32)
+    with pytest.raises(InputError, match="pip install sentence-transformers"):
+        SentenceEncoder.named(other)(TEXTS)
+
+
+def test_explore_takes_a_cached_encoder_and_records_it(hub_cache, tmp_path, monkeypatch):
+    monkeypatch.setattr("lightning_topics.jobs.fitting.default_encoder.ENGLISH", "own/mini")
+    for asked, used in (None, "own/mini"), ("None", "none"):
+        out = tmp_path / used.replace("/", "")
+        found = explore(planted_texts(60), num_topics=4, refits=0, embeddings=asked, out=out, progress=False)
+        assert f"embeddings: {used}\n" in (out / "config.yaml").read_text()
+        assert (found.run.tags.embeddings is None) == (used == "none")
 
 
 def test_the_kernel_that_is_chosen_gives_the_exact_one_s_vectors(make_encoder, monkeypatch):
