@@ -34,9 +34,9 @@ def update_command(args: list[str]) -> None:
     from lightning_topics.jobs.results import open_run
     from lightning_topics.jobs.update import update
 
-    earlier = open_run(given.run)
-    found = update(**vars(given) | {"run": earlier}).tables
-    if len(found.run.documents) > len(earlier.run.documents):
+    given.run = open_run(given.run)
+    found = update(**vars(given)).tables
+    if len(found.run.documents) > len(given.run.run.documents):
         _show_changes(found)
     if found.coded and found.run.code_cells()[found.run.waves == found.run.waves[-1]].isna().all():
         print(

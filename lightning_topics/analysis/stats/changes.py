@@ -95,7 +95,7 @@ def _difference(
 ) -> _Test:
     """The coefficient of the side, in a regression that gives each stratum a mean of its own."""
     counts = np.array([np.bincount(strata, (weights > 0) & (sides == side)) for side in (0, 1)])
-    shared, nothing = counts.all(0), np.full(values.shape[1], np.nan)
+    shared, nothing = counts.min(0) > 0, np.full(values.shape[1], np.nan)
     rows = (weights > 0) & shared[strata]
     if not rows.any():
         return _Test(nothing, nothing, nothing, nothing)

@@ -31,6 +31,7 @@ def by_id(old: pd.DataFrame, new: pd.DataFrame, name: str, named: bool) -> np.nd
     id must mostly be alike. Less is asked of a column that the user has just `named`.
     """
     before, after = _comparable(old, new)
+    before["id"], after["id"] = _as_saved(before["id"], after["id"])
     partners = np.full(len(new), NEW)
     for columns in ["id", "text", "time"], ["id", "text"], ["id"]:
         _pair(partners, before[before["id"].notna()], after[after["id"].notna()], columns)
@@ -44,7 +45,14 @@ def by_id(old: pd.DataFrame, new: pd.DataFrame, name: str, named: bool) -> np.nd
         copies = after.merge(firsts, "left", ["id", "text", "time"])["index"].fillna(NEW).to_numpy(int)
         partners = np.where(partners == NEW, copies, partners)
         _pair_texts(partners, before[before["id"].isna()], after[after["id"].isna()])
-        return partners
+        left = before[~before.index.isin(partners)].drop_duplicates("time", keep=False)
+        twins = len(after[partners == NEW].merge(left[left["time"] % _DAY > 0], on=["text", "time"]))
+        if named or twins < _FEWEST_TELLING:
+            return partners
+        raise InputError(
+            f"{twins:,} rows of this file have the text and time of one in the run, but another {name!r}. "
+            f"{_ALL_NEW} If each export makes its own ids, add --id_column none."
+        )
     if not named and (alike < 1 - _MOST or (later >= _MOST and alike < _MOST)):
         return None
     found = f"{len(now):,} rows of this file have a value of {name!r} that the run holds, and "
@@ -109,6 +117,15 @@ def _comparable(old: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, pd.
         return rows.assign(text=rows["text"].map(plain).astype(object), time=seconds.fillna(0).astype(float))
 
     return comparable(old), comparable(new)
+
+
+def _as_saved(*ids: pd.Series) -> list[pd.Series]:
+    """A spreadsheet drops a number's leading zeros, and turns its digits past the 15th into zeros."""
+    texts = [own.astype("string").str.replace(r"^0+(?=\d+$)", "", regex=True) for own in ids]
+    long = [own[own.str.fullmatch(r"\d{16,}", na=False)] for own in texts]
+    if any(len(own) > 1 and own.str.fullmatch(r"\d{15}0+").all() for own in long):
+        texts = [own.str.replace(r"^(\d{15})\d+$", r"\1", regex=True) for own in texts]
+    return [own.astype(object).where(own.notna(), None) for own in texts]
 
 
 def _pair(partners: np.ndarray, old: pd.DataFrame, new: pd.DataFrame, columns: list[str]) -> None:

@@ -78,6 +78,16 @@ def test_rows_without_an_id_go_by_their_text_and_copies_of_a_held_row_are_held()
     assert by_id(table[:300], later, "id", False).tolist() == [*range(300), *[NEW] * 200, 1, 2]
 
 
+def test_ids_that_a_spreadsheet_spoiled_still_match_and_ids_made_afresh_are_refused():
+    table, expected = survey(8), [*range(300), *[NEW] * 200]
+    numbers = pd.Series(range(500))
+    long = (10**18 + numbers * 1_234_567).astype(str)
+    for ids, saved in (numbers.map("{:04}".format), numbers.astype(str)), (long, long.str[:15] + "0000"):
+        assert by_id(table.assign(id=ids)[:300], table.assign(id=saved), "id", False).tolist() == expected
+    with pytest.raises(InputError, match=r"300 rows .* --id_column none"):
+        by_id(table[:300], table.assign(id=long), "id", False)
+
+
 def test_row_numbers_that_start_afresh_are_no_ids():
     old, new = (one.assign(id=range(300)) for one in (survey(4)[:300], survey(4)[200:]))
     assert by_id(old, new, "id", False) is None
