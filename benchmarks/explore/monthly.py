@@ -24,7 +24,12 @@ def main():
     month = tweets["date"].str[:7]
     ends = np.linspace((month == month[0]).sum(), len(tweets), UPDATES + 1).astype(int)
     first = found = explore(
-        tweets[: ends[0]], group_column="party", time_column="date", refits=0, progress=False
+        tweets[: ends[0]],
+        group_column="party",
+        time_column="date",
+        embeddings="none",
+        refits=0,
+        progress=False,
     )
     for start, end in pairwise(ends):
         began = time.process_time()

@@ -32,12 +32,14 @@ def split(table, seed, size, embeddings, changed):
         return update(found, pd.concat(parts)[["text"]], all_new=True, progress=False)
 
     later = updated(new)
-    untagged = later.main_topic.isna().to_numpy()
+    untagged, aside = later.main_topic.isna().to_numpy(), (later.rows["set_aside"] != "").to_numpy()
     scores = {
         "announces anything": (later.changes["verdict"] != "").any(),
         "  control": (plainly_clear(later) | later.changes["new"]).any(),
         "no topic, old rows": untagged[:size].mean(),
+        "  of which set aside, old": aside[:size].mean(),
         "no topic, new rows": untagged[size:].mean(),
+        "  of which set aside, new": aside[size:].mean(),
         "  control, new rows": (found.model.model.main_topics(new["text"].tolist()) < 0).mean(),
     }
     if changed:

@@ -55,6 +55,13 @@ def test_a_change_that_the_texts_do_not_show_is_the_models_and_not_theirs():
     assert not Tables(with_words(run, np.arange(600) % 4)).changes.clear.any()
 
 
+def test_a_doubt_stands_where_the_like_old_texts_have_no_topic_either():
+    run, kind = with_words(year([0] * 12), np.arange(600) % 4), np.arange(600) % 4
+    run = replace(run, tags=replace(run.tags, passages=run.tags.passages.assign(placed=kind > 0)))
+    new = replace(run.tags, passages=run.tags.passages.assign(placed=kind > 1))
+    assert placed_alike(run, new, kind < 2).placed.tolist() == (kind > 0).tolist()
+
+
 def test_new_texts_like_the_old_get_a_topic_though_the_model_doubts_them():
     run = with_words(year([0] * 11 + [1]), np.arange(600) % 4)
     doubted, counts = np.arange(600) < 100, run.tags.counts.tolil()

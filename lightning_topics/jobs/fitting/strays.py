@@ -37,8 +37,10 @@ def placed_alike(run: Run, new: Tags, counted: np.ndarray) -> Tags:
             np.arange(len(earlier)),
             run.num_topics,
         )
-        before, after = np.split(found.cosines.mean(1), [len(earlier)])
-        placed[some] |= readable[some] & ~strays(before, after, rate, ~placed[some])
+        # "I love it" is near many passages, but those have no topic either.
+        topical = old.passages["placed"].to_numpy()[earlier][found.places].mean(1) > 1 / 2
+        before, after = np.split(found.cosines.mean(1) * topical, [len(earlier)])
+        placed[some] |= readable[some] & topical[len(earlier) :] & ~strays(before, after, rate, ~placed[some])
     gained, mentions = placed & ~new.passages["placed"].to_numpy(), new.mentions.copy()
     mentions[owners[gained], new.passage_shares[gained].argmax(1)] = True
     return replace(new, passages=new.passages.assign(placed=placed), mentions=mentions)

@@ -9,7 +9,7 @@ from lightning_topics.run.entered import opinions
 from lightning_topics.run.entries import entry_sizes
 from lightning_topics.run.memo import derived
 from lightning_topics.run.state import RunState
-from lightning_topics.run.tables.changes import sides
+from lightning_topics.run.waves import sides
 
 
 def categories(state: RunState) -> pd.DataFrame:
