@@ -1,5 +1,6 @@
 """The numbers that the page's scripts draw from. `scripts/data.js` reads them."""
 
+import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.stats.pooling import has_order
@@ -13,6 +14,7 @@ from lightning_topics.report.patterns import theme_views
 from lightning_topics.report.topic_views import by_series, family_views, topic_views
 from lightning_topics.run.listed import lists_passages
 from lightning_topics.run.peaks import early_and_late, marked_trends
+from lightning_topics.run.periods import axis_note, period_words, short_periods, span
 from lightning_topics.run.tables.categories import disagreements
 from lightning_topics.run.tables.declared import Tables
 
@@ -29,13 +31,13 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         moves = ends[1].map(rounded).to_dict("index")
         topics = [topic | moves.get(topic["topic"], {}) for topic in topics]
     return {
-        "source": run.origin.source,
+        "source": run.asked.get("title") or run.origin.source,
         "sources": [name for name in dict.fromkeys([run.origin.source, *run.origin.updates]) if name],
         "unit": "passage" if lists_passages(run) else "document",
         "columns": {"group": run.columns.group, "cluster": run.columns.cluster, "weight": run.columns.weight},
         "base": _base(tables, tables.topics["base"].iloc[0], tables.topics["effective"].iloc[0]),
         "refits": run.asked["refits"],
-        "judged_by_texts": any(topic["sizes"] for topic in topics),
+        "judged_by_texts": any(one["overlap"] is not None for topic in topics for one in topic["refits"]),
         "longest": LONGEST_SAMPLED_TEXT,
         "order": tables.topics["topic"].tolist(),
         "topics": topics,
@@ -44,12 +46,15 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         "groups": groups,
         "groups_in_order": has_order(plan.groups),
         "periods": plan.bins.labels if plan.bins else [],
-        "periods_in_words": _in_words(tables),
+        "periods_in_words": period_words(tables),
+        "axis_note": axis_note(tables),
+        "short_periods": np.flatnonzero(short_periods(tables)).tolist() if plan.bins else [],
+        "span": plan.bins and span(tables),
         "series": _series(tables, trends, order),
-        "early_and_late": ends and [own[[0, -1]].tolist() for own in ends[0]],
+        "early_and_late": ends and [span(tables, rows) for rows in ends[0]],
         "facets": [{"key": facet.key, "name": facet.name, "levels": facet.levels} for facet in facets],
         "covariates": covariate_views(tables, facets, shown),
-        "themes": theme_views(tables.themes, shown, plan.bins.labels if plan.bins else []),
+        "themes": theme_views(tables),
         "categories": category_views(tables, order),
         "disagreements": disagreement_views(tables),
         "all_disagreements": len(disagreements(tables)),
@@ -74,16 +79,6 @@ def _base(tables: Tables, documents: int, effective: float) -> View:
         "documents": int(documents),
         "effective": rounded(effective) if tables.run.columns.weight else None,
     }
-
-
-def _in_words(tables: Tables) -> list[str]:
-    """Each period as a sentence names it: 2016-07, the 1860s, or wave 3."""
-    run, bins = tables.run, tables.plan.bins
-    if bins is None:
-        return []
-    if pd.api.types.is_float_dtype(run.documents["date"]):
-        return [f"{run.columns.time} {label}" for label in bins.labels]
-    return [f"the {label}" if label.endswith("0s") else label for label in bins.labels]
 
 
 def _series(tables: Tables, trends: pd.DataFrame, groups: list[str]) -> list[View]:

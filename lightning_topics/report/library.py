@@ -10,13 +10,13 @@ import pandas as pd
 
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.packing import pack
-from lightning_topics.run.listed import listed_topics, lists_passages, passage_topics
+from lightning_topics.run.listed import listed_topics, lists_passages, raised_by_passages
 from lightning_topics.run.tables.declared import Tables
 
 LONGEST_SAMPLED_TEXT = 20_000
 
 _SET_ASIDE = -2  # as in library.js
-_PART = ("document", "passage", "text", "main")
+_PART = ("document", "passage", "text", "on")
 _LONGEST_LABEL = 200
 _TRIAL = 2_000
 _FEWEST_WHOLE_DOCUMENTS = 100
@@ -82,7 +82,7 @@ def _listed(tables: Tables) -> tuple[pd.DataFrame, np.ndarray]:
     places = np.searchsorted(table["row"], counted["row"]) + counted["passage"].to_numpy() - 1
     table["text"], shares = _tiles(tables.shown.texts.tolist(), table), tables.passage_shares
     if not lists_passages(run):
-        table["main"] = pd.Series(passage_topics(tables), places).reindex(table.index, fill_value=_SET_ASIDE)
+        table["on"] = pd.Series(raised_by_passages(tables), places, object).reindex(table.index)
         table, places, shares = (
             _whole(table),
             np.flatnonzero(tables.plan.used),
@@ -112,14 +112,14 @@ def _tiles(texts: list[str], passages: pd.DataFrame) -> pd.Series:
 
 
 def _whole(passages: pd.DataFrame) -> pd.DataFrame:
-    """A row for each document. One of several passages has `parts`: each one's length and main topic."""
+    """A row for each document. One of several passages has `parts`: each one's length, and its topics."""
     table = passages[passages["passage"] == 1].reset_index(drop=True)
-    texts, parts = table["text"].tolist(), dict[int, list[tuple[int, int]]]()
+    texts, parts = table["text"].tolist(), dict[int, list[tuple[int, list[int]]]]()
     several = passages[passages.duplicated("document", keep=False)]
-    for own, number, text, main in zip(*(several[name].tolist() for name in _PART), strict=True):
+    for own, number, text, topics in zip(*(several[name].tolist() for name in _PART), strict=True):
         texts[own] += text * (number > 1)
         length = len(text.encode("utf-16-le", "replace")) // 2  # as scripts count
-        parts.setdefault(own, []).append((length, main))
+        parts.setdefault(own, []).append((length, topics if isinstance(topics, list) else []))
     words = np.bincount(passages["document"], passages["known_words"]).astype(int)
     return table.assign(
         text=pd.Series(texts, dtype=object), known_words=words, parts=pd.Series(parts, dtype=object)
@@ -144,6 +144,9 @@ def _columns(
     } | {name: passages[name].tolist() for name in ("row", "passage", "passages", "main", "aside")}
     for name in passages.columns.intersection(["parts", "raised"]):
         columns[name] = [own if isinstance(own, list) else [] for own in passages[name]]
+    if lists_passages(tables.run):  # a script without spaces has at least its known words
+        spaced = [len(text.split()) for text in texts]
+        columns["length"] = np.maximum(spaced, passages["known_words"]).tolist()
     if tables.run.columns.weight:
         columns["weight"] = tables.run.documents["weight"].iloc[owners].tolist()
     return columns | origins(tables, owners)

@@ -8,13 +8,17 @@ from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.tables.shaping import by_hand
 
 
+def title_of(run: Run) -> str:
+    return run.asked.get("title") or "What these texts are about"
+
+
 def settings_of(run: Run) -> dict[str, str]:
     """Those that are on or have a value."""
     lists = {name: value if isinstance(value, list | dict) else [value] for name, value in run.asked.items()}
     return {
         name: ", ".join(without_folders(str(one)) for one in lists[name])
         for name, value in run.asked.items()
-        if value or name == "seed"
+        if (value or name == "seed") and name != "title"
     }
 
 
@@ -26,7 +30,7 @@ def method_paragraph(tables: Tables) -> str:
     written = sorted({one.model for one in suggestions if one and one.model})
     sentences = [
         f"We fitted {run.num_topics} topics to {len(tables.shares):,} documents"
-        + f", divided into {len(tables.counted_passages):,} passages," * run.split
+        + f", in {len(tables.counted_passages):,} passages," * run.split
         + f" with lightning-topics {version} (seed {run.asked['seed']}), over a vocabulary of "
         f"{len(run.words.vocabulary):,} words and phrases.",
         _model(run)[0],

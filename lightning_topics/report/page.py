@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template, pass_context
 
-from lightning_topics.analysis.names.theme_names import theme_coverage
 from lightning_topics.report.content import page_content
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import Library, pack_library
-from lightning_topics.report.method import method_paragraph, references, settings_of
+from lightning_topics.report.method import method_paragraph, references, settings_of, title_of
 from lightning_topics.report.packing import pack
 from lightning_topics.run.cautions import client_notes
 from lightning_topics.run.entries import added_words
@@ -35,6 +34,7 @@ def render_page(tables: Tables) -> str:
     context: dict[str, Any] = {
         "tables": tables,
         "run": run,
+        "title": title_of(run),
         "plan": tables.plan,
         "method": method_paragraph(tables),
         "references": references(tables),
@@ -49,13 +49,10 @@ def render_page(tables: Tables) -> str:
         "cautions": client_notes(tables),
         "agreement": agreed.overall if (agreed := agreement(tables)) else None,
         "added_words": added_words(tables),
-        "coverage": None,
         "style": (files(__package__) / "templates" / "report.css").read_text("utf-8"),
         "import_map": _import_map(),
         "data": pack(content),
     }
-    if content["themes"] and run.themes.error is not None:
-        context["coverage"] = theme_coverage(tables.themes, run.themes.error, tables.trends)
     taken = len(template.render(context, library=Library("", 0, 1, True)).encode())
     budget = max(MAX_PAGE_BYTES - taken, _FEWEST_LIBRARY_BYTES)
     quotes = [quote for topic in content["topics"] for quote in topic["quotes"] + topic.get("news", [])]

@@ -1,39 +1,50 @@
-"""Neural NCPD's themes, as the page tells them: who stressed what, and when."""
+"""The patterns as the page tells them: what was stressed, by whom, and when."""
 
-from collections.abc import Collection
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
 
-import pandas as pd
-
-from lightning_topics.analysis.names.theme_names import theme_labels, theme_names, theme_topics, theme_weights
-from lightning_topics.report.packing import all_rounded
-
-
-def theme_views(themes: pd.DataFrame, shown: Collection[int], periods: list[str]) -> list[dict[str, Any]]:
-    """Each theme with its `parts`, the sub-themes. Only the topics of `shown` are listed."""
-    names = theme_names(themes)
-    return [
-        {
-            "number": theme,
-            "title": names[theme, None],
-            "parts": [
-                {"number": f"{theme}.{place}", "title": names[theme, subtheme]} | _part(own, shown, periods)
-                for place, (subtheme, own) in enumerate(rows.groupby("subtheme"), start=1)
-            ],
-        }
-        for theme, rows in themes.groupby("theme")
-    ]
+from lightning_topics.analysis.names.labels import joint_name
+from lightning_topics.report.packing import View, all_rounded
+from lightning_topics.run.patterns import Pattern, patterns
+from lightning_topics.run.periods import span
+from lightning_topics.run.tables.declared import Tables
 
 
-def _part(rows: pd.DataFrame, shown: Collection[int], periods: list[str]) -> dict[str, Any]:
-    leading, when = (
-        theme_weights(rows, "group").nlargest(3),
-        theme_weights(rows, "period").reindex(periods, fill_value=0),
-    )
+def theme_views(tables: Tables) -> list[View]:
+    """Each theme with its patterns as `parts`."""
+    views = []
+    for number, (_, found) in enumerate(groupby(patterns(tables), lambda one: one.theme), start=1):
+        parts, excess = list(found), Counter[int]()
+        for part in parts:
+            excess.update({topic: own - usual for topic, (own, usual) in part.topics.items()})  # type: ignore[misc]
+        views.append(
+            {
+                "number": number,
+                "title": _title(tables, (topic for topic, _ in excess.most_common())),
+                "parts": [
+                    _part(tables, f"{number}.{place}", one) for place, one in enumerate(parts, start=1)
+                ],
+            }
+        )
+    return views
+
+
+def _part(tables: Tables, number: str, pattern: Pattern) -> View:
+    assert tables.plan.bins is not None
+    codes, first, last = tables.plan.bins.codes, pattern.periods[0], pattern.periods[-1]
+    between = tables.plan.groups.isin(pattern.groups).to_numpy() & (codes >= first) & (codes <= last)
     return {
-        "topics": [(topic, weight) for topic, weight in theme_topics(rows) if topic in shown],
-        "who": list(leading[leading >= min(0.1, leading.max())].items()),
-        "periods": all_rounded(when),
-        "groups": theme_labels(rows, "group"),
-        "when": when.index.get_indexer(theme_labels(rows, "period")).tolist(),
+        "number": number,
+        "title": _title(tables, pattern.topics),
+        "groups": pattern.groups,
+        "span": "at times from " * bool((between & ~pattern.rows).any()) + span(tables, pattern.rows),
+        "documents": int(pattern.rows.sum()),
+        "topics": [(topic, *all_rounded(shares)) for topic, shares in pattern.topics.items()],
+        "periods": all_rounded(pattern.weights),
+        "when": pattern.periods,
     }
+
+
+def _title(tables: Tables, topics: Iterable[int]) -> str:
+    return joint_name([tables.naming.short_name(topic) for topic in topics])

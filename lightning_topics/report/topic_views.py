@@ -9,7 +9,8 @@ from lightning_topics.analysis.stats.stability import COLUMNS, STEADY, size_rang
 from lightning_topics.report.library import origins
 from lightning_topics.report.news_views import change_views
 from lightning_topics.report.packing import View, all_rounded, rounded
-from lightning_topics.run.listed import listed_topics
+from lightning_topics.run.cautions import remedies
+from lightning_topics.run.listed import listed_topics, raising_any
 from lightning_topics.run.news import news_quotes
 from lightning_topics.run.peaks import leading_groups
 from lightning_topics.run.tables.declared import Tables
@@ -34,6 +35,7 @@ def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list
     means, lines = (dict(iter(own.groupby("topic"))) if len(own) else {} for own in (tables.groups, trends))
     said, leaders = quote_views(tables, quotes(tables)), leading_groups(tables)
     changes = change_views(tables)
+    to_do = remedies(tables)
     news, views = quote_views(tables, news_quotes(tables)), []
     for row in shown_topics(tables).to_dict("records"):
         topic, members = row["topic"], tables.contents.members[row["topic"]]
@@ -53,7 +55,8 @@ def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list
                 {"topic": one.other, "documents": one.documents, "lift": rounded(one.lift)}
                 for one in tables.together[tables.together["topic"] == topic].itertuples()
             ],
-            "leading_group": leaders.get(topic),
+            "leading_group": leaders[topic]._asdict() if topic in leaders else None,
+            "remedy": to_do.get(topic),
         }
         if change := changes.get(topic):
             view |= {"new": change["verdict"] == "new", "news": news.get(topic, []), "change": change}
@@ -88,6 +91,7 @@ def family_views(tables: Tables, topics: list[View]) -> list[View]:
                     "suggestion": family.written and asdict(family.written),
                     "topics": [topic["topic"] for topic in members],
                     "share": rounded(sum(topic["share"] for topic in members)),
+                    "mentions": rounded(raising_any(tables, [topic["topic"] for topic in members])),
                 }
             )
     return sorted(views, key=lambda view: -view["share"])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lightning_topics.analysis.family_names import family_words
-from lightning_topics.analysis.names.labels import plain_name
+from lightning_topics.analysis.names.labels import first_term, plain_name
 from lightning_topics.errors import InputError
 from lightning_topics.run.contents import Contents
 from lightning_topics.run.edits import Edits, Suggestion
@@ -42,6 +42,10 @@ class Naming:
     @cached_property
     def family_of(self) -> dict[int, int]:
         return {topic: number for number, family in self.families.items() for topic in family.topics}
+
+    def short_name(self, topic: int) -> str:
+        """A name that was given or written is kept whole."""
+        return self.names[topic] if topic in self.given | self.written else first_term(self.names[topic])
 
 
 class Assignment(NamedTuple):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from lightning_topics.run.entries import entry_sizes
 from lightning_topics.run.parts import Run
 from lightning_topics.run.state import RunState
 
@@ -19,6 +20,23 @@ def passage_topics(state: RunState) -> np.ndarray:
     """The main topic of each of `state.counted_passages`, or NO_TOPIC."""
     largest = state.shares.columns.to_numpy()[state.passage_shares.argmax(1)]
     return np.where(state.counted_passages["placed"], largest, NO_TOPIC)
+
+
+def raised_by_passages(state: RunState) -> list[list[int]]:
+    """For each of `state.counted_passages`, its main topic, and any other that its text raises there."""
+    placement, heirs = state.contents.placement, state.contents.heirs
+    found = [[] if topic == NO_TOPIC else [topic] for topic in passage_topics(state).tolist()]
+    for place, column in np.argwhere(placement.raised[state.counted]).tolist():
+        if (topic := heirs[placement.numbers[column]]) not in found[place]:
+            found[place].append(topic)
+    return found
+
+
+def raising_any(state: RunState, topics: list[int]) -> float:
+    """The part of the documents that raise one of the topics, or NaN if people's codes correct one."""
+    if entry_sizes(state).corrected.keys() & set(topics):
+        return np.nan
+    return float(np.average(state.mentions[topics].any(axis=1), weights=state.plan.weights))
 
 
 def listed_topics(state: RunState) -> pd.Series:

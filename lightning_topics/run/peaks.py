@@ -1,14 +1,24 @@
 """When and among whom each topic was at its height, and how it moved from early to late."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.stats.trends import fewest_documents
+from lightning_topics.analysis.stats.trends import fewest_documents, shares_by_group
 from lightning_topics.run.listed import listed_topics
+from lightning_topics.run.periods import short_periods
 from lightning_topics.run.tables.declared import Tables
 
 RISE = 1.5  # times a topic's usual share
 _FEWEST_IN_A_GROUP = 10
+_NEGLIGIBLE = 0.0005  # a share that prints as 0.0%
+
+
+class Leader(NamedTuple):
+    group: str
+    share: float
+    fewest: int | None  # where a smaller group has more: the documents that a group needed to be ranked
 
 
 def marked_trends(tables: Tables) -> pd.DataFrame:
@@ -17,8 +27,8 @@ def marked_trends(tables: Tables) -> pd.DataFrame:
     Added columns:
         usual: the topic's share over all periods of that line, which is all documents or one group's.
         fewest: how many documents a period of that line needs.
-        sure: the period has them, and shows no rise that a single document gives most of.
-        peak: it is the topic's highest among the sure periods of its line.
+        sure: the period has them, is not cut short, and shows no rise that a single document gives most of.
+        peak: it is the topic's highest among the sure periods of its line, and the topic leads a text in it.
         texts: how many of the period's listed texts the topic leads.
     """
     plan, trends = tables.plan, tables.trends
@@ -33,7 +43,7 @@ def marked_trends(tables: Tables) -> pd.DataFrame:
     )
     corrected = (tables.topics["basis"] == "codes").to_numpy()
     overall = trends["documents"].to_numpy()[:periods]
-    lines = []
+    lines, short = [], short_periods(tables)
     for group, table in trends.groupby("group", dropna=False, sort=False):
         rows = (plan.bins.codes >= 0) & (True if pd.isna(group) else np.asarray(plan.groups == group))
         shares = table["share"].to_numpy().reshape(topics, periods).T
@@ -45,17 +55,19 @@ def marked_trends(tables: Tables) -> pd.DataFrame:
         within = weighted[rows].groupby(plan.bins.codes[rows])
         lone = (2 * within.max() > within.sum()).reindex(range(periods), fill_value=False).to_numpy(bool)
         lone = lone & (sizes > 2)[:, None] & (shares >= RISE * usual) & ~corrected
-        sure = (sizes >= fewest)[:, None] & ~np.isnan(shares) & ~lone
+        sure = ((sizes >= fewest) & ~short)[:, None] & ~np.isnan(shares) & ~lone
         peak = sure & (np.arange(periods)[:, None] == np.where(sure, shares, -1).argmax(0))
         texts, counted = np.zeros((periods, topics), int), rows[owners] & (led >= 0)
         np.add.at(texts, (plan.bins.codes[owners[counted]], led[counted]), 1)
+        peak &= (shares >= _NEGLIGIBLE) & ((texts > 0) | corrected)
         cells = {"sure": sure.T.ravel(), "peak": peak.T.ravel(), "texts": texts.T.ravel()}
         lines.append(table.assign(usual=usual.repeat(periods), fewest=fewest, **cells))
     return pd.concat(lines)
 
 
 def early_and_late(tables: Tables) -> tuple[list[np.ndarray], pd.DataFrame] | None:
-    """The first and last third of the periods that have enough documents, and each topic's share there."""
+    """The rows of the first and last third of the periods that have enough documents; and the `early` and
+    `late` share of each topic whose 95% intervals there do not meet."""
     plan = tables.plan
     if plan.bins is None:
         return None
@@ -64,26 +76,26 @@ def early_and_late(tables: Tables) -> tuple[list[np.ndarray], pd.DataFrame] | No
     if len(filled) < 2:
         return None
     third = -(-len(filled) // 3)
-    ends = {"early": filled[:third], "late": filled[-third:]}
-    weights = 1 if plan.weights is None else plan.weights
-    means = {
-        name: np.average(tables.shares, 0, weights * np.isin(plan.bins.codes, periods))
-        for name, periods in ends.items()
-    }
+    dated = plan.bins.codes >= 0
+    ends = [dated & (plan.bins.codes <= filled[third - 1]), plan.bins.codes >= filled[-third]]
+    sides = pd.Series(np.select(ends, np.array(["early", "late"], object), None))
+    means = shares_by_group(tables.shares, sides, plan.clusters, plan.weights, None, plan.intervals)
+    share, low, high = (
+        means.pivot(index="topic", columns="group", values=one) for one in ("share", "low", "high")
+    )
     # An entry whose size people's codes correct must not show another one here.
-    table = pd.DataFrame(means, tables.shares.columns)
-    return list(ends.values()), table[(tables.topics["basis"] != "codes").to_numpy()]
+    own = tables.topics.set_index("topic")["basis"] != "codes"
+    return ends, share[own & (low.max(axis=1, skipna=False) > high.min(axis=1, skipna=False))]
 
 
-def leading_groups(tables: Tables) -> dict[int, tuple[str, float]]:
-    """By topic, the group in which it is largest and its share there, if that is half again the rest's."""
-    groups, leaders = tables.groups, {}
-    if groups.empty:
-        return {}
-    for topic, own in (
-        groups[groups["documents"] >= _FEWEST_IN_A_GROUP].dropna(subset="share").groupby("topic")
-    ):
+def leading_groups(tables: Tables) -> dict[int, Leader]:
+    """By topic, the group in which it is largest, if its share there is half again that of the others."""
+    leaders = {}
+    for topic, every in tables.groups.dropna(subset="share").groupby("topic") if len(tables.groups) else ():
+        if len(own := every[every["documents"] >= _FEWEST_IN_A_GROUP]) < 2:
+            continue
         first, others = own.loc[own["share"].idxmax()], own.drop(own["share"].idxmax())
-        if len(others) and first["share"] >= RISE * np.average(others["share"], 0, others["effective"]):
-            leaders[int(topic)] = first["group"], float(first["share"])
+        if first["share"] >= max(RISE * np.average(others["share"], 0, others["effective"]), _NEGLIGIBLE):
+            fewest = _FEWEST_IN_A_GROUP if every["share"].max() > first["share"] else None
+            leaders[int(topic)] = Leader(first["group"], float(first["share"]), fewest)
     return leaders

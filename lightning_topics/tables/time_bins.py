@@ -75,7 +75,7 @@ def bin_dates(dates: pd.Series, size: str | None = None) -> TimeBins:
         raise InputError(f"{span}, past the limit of {MAX_YEARS:,} years. Correct or blank the stray dates.")
 
     size = _automatic(moments) if size is None else size
-    unit, step = _unit_and_step(size)
+    unit, step = unit_and_step(size)
     origin = _origin(first, unit, step)
     low, high = _numbers(np.array([first, last]), origin, step)
     if high - low >= MAX_BINS:
@@ -103,7 +103,8 @@ def _bin_periods(numbers: np.ndarray, size: str) -> TimeBins:
     return TimeBins(codes, pd.Index(list(starts)), labels, size)
 
 
-def _unit_and_step(size: str) -> tuple[str, int]:
+def unit_and_step(size: str) -> tuple[str, int]:
+    """NumPy's unit for a size of calendar bins, and how many of those a bin spans."""
     found = re.fullmatch(r"([1-9]\d{0,3})? ?([a-z]+?)s?", str(size).strip().lower())
     if not found or found[2] not in _UNITS:
         raise InputError(
@@ -133,7 +134,7 @@ def _automatic(moments: np.ndarray) -> str:
     coarsest = next((unit for unit in "YMD" if (moments.astype(f"datetime64[{unit}]") == moments).all()), "h")
     ends = np.array([moments.min(), moments.max()])
     for size in _AUTOMATIC:
-        unit, step = _unit_and_step(size)
+        unit, step = unit_and_step(size)
         low, high = _numbers(ends, _origin(ends[0], unit, step), step)
         if "hDMY".index(unit) >= "hDMY".index(coarsest) and high - low < MOST_AUTOMATIC_BINS:
             break

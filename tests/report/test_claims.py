@@ -57,7 +57,7 @@ def test_the_claims_about_groups_and_periods(visit, gapped, table):
     (peak,) = cells.period[cells.peak]
     assert peak != "2016-08" == cells.period[cells.share_percent.idxmax()]
     count = ((table.topic == RISING) & (table.date.dt.strftime("%Y-%m") == peak)).sum()
-    said = f"in {peak}, where it leads {count} documents"
+    said = f"in {pd.Timestamp(peak):%B\xa0%Y}, where it leads {count} documents"
     expect(page.locator(f"#trend-map a[href*='topic={RISING}&']:has(.peak)")).to_contain_text(said)
     follow(page, f"#topic-{RISING}")
     expect(page.locator("#topic-summary")).to_contain_text(said)
@@ -73,9 +73,9 @@ def test_the_claims_about_groups_and_periods(visit, gapped, table):
 
 
 def test_the_claims_about_topics_and_counts(visit, gapped, table):
-    page, farm = visit(gapped, f"#topic-{STEADY}"), table.topic == STEADY
-    fewest = (farm & (table.index % 3 == 0)).sum()
-    expect(page.locator("#topic-cautions")).to_contain_text(f"from {fewest} to {farm.sum()} documents")
+    page = visit(gapped, f"#topic-{STEADY}")
+    expect(page.locator("#topic-cautions")).to_contain_text("it may be better split. Quote the size of its")
+    assert "led from" not in page.inner_text("#topic")  # the nearest topic there was another one
     expect(page.locator("#refits")).to_contain_text("farm, wheat, harvest")
     expect(page.locator("#topic-headline")).to_contain_text("of the average document")
     authors = [text.split(" · ")[0] for text in page.locator("#topic-quotes .origin").all_inner_texts()]
@@ -94,8 +94,12 @@ def test_the_claims_about_topics_and_counts(visit, gapped, table):
 
     follow(page, "#themes")
     expected = table.query("author == 'Ann' and topic == @RISING and date.dt.month > 9")
-    page.locator("#theme-2\\.1").get_by_text(f"{len(expected)} documents").click()
-    expect(page.locator("#search-summary")).to_contain_text("2016-10 to 2016-12")
+    hers = table.query("author == 'Ann' and date.dt.month > 9")
+    card, shares = page.locator("#theme-2\\.1"), run_of(table).tags.shares[:, RISING]
+    expect(card).to_contain_text(f"sea, ship, harbour{shares[hers.index].mean():.1%} against")
+    expect(card).to_contain_text(f"SeaAnn; 1 October to 20 December 2016 ({len(hers)} documents)")
+    card.get_by_role("link", name=f"{len(expected)} documents").click()
+    expect(page.locator("#search-summary")).to_contain_text("from October 2016 to December 2016")
     assert sorted(listed(page).row - 1) == expected.index.tolist()
     follow(page, "#themes")
     expect(page.locator("#theme-when .row").first.locator("a[tabindex]")).to_have_count(5)  # Bob's months
@@ -103,7 +107,8 @@ def test_the_claims_about_topics_and_counts(visit, gapped, table):
     follow(page, "#texts?q=ship&group=Ann")
     slide = ElementTree.fromstring(download(page, "#match-periods [data-export=svg]").text)
     assert (slide.get("width"), slide.get("height")) == ("1280", "720")
-    assert all(part in "".join(slide.itertext()) for part in ("ship; Ann", f"among {len(table)} documents"))
+    base = f"among {(table.author == 'Ann').sum()} documents of Ann"
+    assert all(part in "".join(slide.itertext()) for part in ("ship; Ann", base))
 
 
 def test_under_weights_the_scripts_figures_are_weighted_and_give_their_bases(visit, written):

@@ -30,5 +30,5 @@ def test_a_hidden_topic_is_gone_from_every_view(visit, written, planted):
     for view in ("effects", "trends", "themes", "topic-2", "family-0", "texts", "methods", "overview"):
         follow(page, f"#{view}")
         text += page.locator("main > section:not([hidden])").inner_text().lower()
-    assert not any(trace in text for trace in ("junk", "spanish", "theme 1", "4 topics in"))
+    assert not any(trace in text for trace in ("junk", "spanish", "theme 2", "there are 4"))
     assert WORDS[3][-1] not in page.inner_text("#overview")

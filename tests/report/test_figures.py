@@ -94,7 +94,7 @@ def test_a_small_period_with_enough_documents_can_be_the_peak(visit, written):
         table.loc[table.index.repeat(4)].merge(few.loc[few.index.repeat(4)], "outer").reset_index(drop=True)
     )
     page = visit(written(Tables(run_of(table))), f"#topic-{STEADY}")
-    expect(page.locator("#topic-summary")).to_contain_text("in 2016-12, where it leads 24 documents")
+    expect(page.locator("#topic-summary")).to_contain_text("in December 2016, where it leads 24 documents")
 
 
 @pytest.mark.parametrize("width", [320, 1280])
@@ -148,7 +148,7 @@ def test_every_view_prints_whole_within_a_sheet_of_a4(visit, report):
     page = visit(report, "#topic-1", width=1600)
     page.evaluate("addEventListener('beforeprint', () => { window.printed = document.body.innerText; })")
     assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4"))) >= 6
-    for heading in ("is about", "Who talks more", "What rose and fell", "Theme 2", "How this report"):
+    for heading in ("are about", "Who talks more", "What rose and fell", "Theme 2", "How this report"):
         assert heading in page.evaluate("window.printed")
     expect(page.locator("main > section:visible")).to_have_count(1)
 
@@ -169,7 +169,7 @@ def test_markup_and_formulas_stay_text(visit, written):
     )
     run = changed(
         run,
-        source=MARKUP,
+        asked=run.asked | {"title": MARKUP},
         vocabulary=[f"<u>{word}</u>" for word in run.words.vocabulary],
         names=[MARKUP],
         weights=run.themes.weights[:0],
@@ -178,7 +178,7 @@ def test_markup_and_formulas_stay_text(visit, written):
     assert "<script>alert" not in path.read_text("utf-8")
     page = visit(path)
     expect(page.locator("#overview h1")).to_contain_text(MARKUP)
-    assert "'@<i>a</i>" in saved_table(page, "sizes").family.tolist()
+    assert "'@<i>a</i>" in download(page, "#save-topics").table().family.tolist()
     for address in ("#effects", "#trends", "#codes", "#document-1", "#texts?q=<script>", "#topic-1"):
         follow(page, address)
     assert page.locator("main :is(script, img, b, i, u)").count() == 0

@@ -13,21 +13,21 @@ from lightning_topics.run.parts import Columns
 from lightning_topics.run.tables.categories import agreement
 from lightning_topics.run.tables.declared import Tables
 from tests.analysis.runs import changed
-from tests.report.conftest import download, follow, labels
+from tests.report.conftest import download, follow
 from tests.report.planted import posts
 
 NOT_WORDS = {"nan", "nan%", "NaN", "NaN%", "None", "null", "undefined", "false", "Infinity"}
 
 
-def test_a_phones_first_screen_names_the_largest_families_with_their_sizes(visit, report, planted):
+def test_a_phones_first_screen_opens_with_the_most_raised_steady_topics(visit, report, planted):
     page = visit(report, width=320)
-    families = planted.families.sort_values("share", ascending=False)
-    largest = families.iloc[0]
-    expect(page.locator("#answer")).to_contain_text(
-        f"“{largest['name']}” ({largest.share:.0%} of the average document)"
-    )
-    assert labels(page, "sizes") == families.name.tolist()
-    expect(page.locator("#sizes .row").first).to_be_in_viewport(ratio=0.99)
+    steady = planted.topics.query("topic != 3").sort_values("mentions", ascending=False)
+    assert page.locator("#sizes h3 a").all_inner_texts() == steady.name.tolist()
+    assert page.locator("#sizes .number").all_inner_texts() == [f"{one:.1%}" for one in steady.mentions]
+    expect(page.locator("#sizes blockquote")).to_have_count(3)
+    expect(page.locator("#sizes li").first).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("#overview .lead")).to_contain_text("from 1 January to 20 December 2016.")
+    assert "posts.csv" not in page.inner_text("#overview")
     for link in page.locator("nav a").all():
         expect(link).to_be_in_viewport(ratio=0.99)
     text = page.inner_text("#overview")
@@ -90,14 +90,6 @@ def test_the_codebook_the_check_the_dropped_words_and_none(visit, written, plant
     expect(page.locator("#methods")).to_contain_text("such as “new york”")
     page.locator("#dropped tr", has_text="Too common").get_by_role("link").click()
     expect(page.locator("#results li")).to_have_count(2)
-
-
-def test_patterns_are_named_by_who_and_when_and_say_what_they_miss(visit, report):
-    page = visit(report, "#themes")
-    text = page.inner_text("#themes")
-    assert "Theme 2: Ann, 2016-10 to 2016-12" in text
-    assert "account for 75%" in text
-    assert "Periods: 2016-03 to 2016-09." in text
 
 
 @pytest.mark.parametrize("roles", [{}, {"group": "author"}, {"time": "date"}])

@@ -77,6 +77,17 @@ def label_run(
     return Labels(kept.topics + names[len(kept.topics) :], kept.families + family_names[len(kept.families) :])
 
 
+def joint_name(names: Sequence[str]) -> str:
+    """For several topics, from their short names, the largest first: "Taxes / Wall Street / Wages"."""
+    names = list(dict.fromkeys(names))
+    return " / ".join(names[:_TERMS]) + " and more" * (len(names) > _TERMS)
+
+
+def first_term(label: str) -> str:
+    """An automatic name cut short."""
+    return _name(label.split(", ")[:1])
+
+
 def plain_name(words: Iterable[str]) -> str:
     """The first three of some leading words that repeat nothing."""
     return ", ".join(_fitting(words))

@@ -71,9 +71,10 @@ def stability_table(fit: Judged, refits: Sequence[Judged], vocabulary: Sequence[
 def size_range(stability: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
     """The `fewest` and `most` texts that each topic had in the run or a refit, from its `texts` in the run.
 
-    They are missing for a topic that is not in the table, or whose sizes were not recorded.
+    Only the refits where it returned count, since elsewhere the nearest topic is another one. They are
+    missing for a topic that never returned, or whose sizes were not recorded.
     """
-    sizes = stability["size"].astype(float).groupby(stability["topic"])
+    sizes = stability["size"].astype(float).where(stability["returned"].eq(True)).groupby(stability["topic"])
     ratios = pd.DataFrame({"fewest": sizes.min().clip(upper=1), "most": sizes.max().clip(lower=1)})
     return ratios.reindex(texts.index).mul(texts, axis=0).round().astype("Int64")
 

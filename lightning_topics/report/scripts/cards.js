@@ -1,7 +1,7 @@
 // One text in a list: where it is from, an excerpt with its words marked, and its topics.
 
 import { data, topics } from "./data.js";
-import { html, separated } from "./dom.js";
+import { dotted, html, separated } from "./dom.js";
 import { NO_TOPIC, SET_ASIDE, library, mixOf, passagesOn, withSpill } from "./library.js";
 import { topicLink } from "./names.js";
 import { find, parseQuery, termOf, wantedTerms } from "./query.js";
@@ -85,7 +85,7 @@ function card(i, marks, context) {
   const cut = length - start > EXCERPT || length > library.text[i].length;
   const end = cut ? start + shortened(text.slice(start), EXCERPT).replace(/…$/, "").length : length;
   const passage = data.unit === "passage" ? library.passage[i] : null;
-  const origin = [...originOf(i), `row ${count(library.row[i])}${passage ? `, passage ${passage}` : ""}`];
+  const origin = [...originOf(i), `row\u00a0${count(library.row[i])}${passage ? `, passage\u00a0${passage}` : ""}`];
   const whole = address(`document-${library.row[i]}`, { passage, ...context });
   const like = address("texts", { like: `${library.row[i]}.${library.passage[i]}` });
   const actions = [
@@ -95,7 +95,7 @@ function card(i, marks, context) {
   return html(
     "li",
     { tabindex: -1, "data-row": library.row[i], "data-passage": passage },
-    html("p", { class: "origin" }, origin.join(" · ")),
+    html("p", { class: "origin" }, dotted(origin)),
     html("p", { class: "text", dir: "auto" }, start > 0 && "…", markedWithin(text, spans, own, start, end), cut && "…"),
     html("p", { class: "foot" }, html("span", {}, placeOf(i)), html("span", { class: "actions" }, actions)),
   );

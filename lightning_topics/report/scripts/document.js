@@ -2,14 +2,23 @@
 
 import { markedWithin, marksFor, originOf, placeOf, spansOf, topicsOf } from "./cards.js";
 import { data, topics } from "./data.js";
-import { byId, fill, html } from "./dom.js";
+import { byId, fill, html, separated } from "./dom.js";
 import { follows, library, mixOf, passagesOf, passagesOn } from "./library.js";
 import { topicLink } from "./names.js";
+import { address } from "./state.js";
 import { count, counted } from "./wording.js";
 
 export const needsTexts = true;
 
 const mainOf = (texts) => (texts.length > 1 ? mixOf(texts)[0].topic.topic : library.main[texts[0]]);
+
+function categoriesOf(i) {
+  const facet = data.facets.find(({ key }) => key === "category");
+  const links = (facet ? library.facets.category[i] : []).map((code) =>
+    html("a", { href: address("texts", { category: facet.levels[code] }) }, facet.levels[code]),
+  );
+  return links.length > 0 && [links.length > 1 ? "Categories: " : "Category: ", separated(links, "; "), "."];
+}
 
 export function show({ number, choices }) {
   const texts = passagesOf(number);
@@ -17,15 +26,18 @@ export function show({ number, choices }) {
   const [first] = texts;
   const chosen = texts.find((i) => library.passage[i] === Number(choices.get("passage")));
   const topic = topics.get(Number(choices.get("topic") ?? mainOf(chosen === undefined ? texts : [chosen])));
+  // A long document is listed by passage, so there each of its passages is a text.
+  const own = (i) => (texts.length > 1 && library.main[i] === topic?.topic ? [[0, library.text[i].length]] : passagesOn(i, topic));
   const absent = library.passages[first] - texts.length;
   const cut = texts.some((i) => library.cut[i]);
 
   fill(byId("document-title"), originOf(first).join(" · ") || `Row ${count(number)}`);
   fill(byId("document-summary"), `Row ${count(number)}. `, texts.length > 1 ? topicsOf(texts, 5) : placeOf(first));
+  fill(byId("document-categories"), categoriesOf(first));
   fill(
     byId("document-key"),
     topic && [html("mark", { class: "own" }, "Marked"), " are the leading words of ", topicLink(topic), "."],
-    passagesOn(first, topic).length > 0 && [
+    texts.some((i) => own(i).length) && [
       " Its ",
       html("span", { class: "passage" }, "passages"),
       " are underlined.",
@@ -51,9 +63,10 @@ export function show({ number, choices }) {
       "data-passage": data.unit === "passage" && library.passage[i],
       ...(i === chosen && texts.length > 1 && { id: "chosen", tabindex: -1 }),
     };
+    const underlined = own(i).map((ends) => ends.map((one) => start + one));
     return [
       library.passage[i] > 1 && !follows(i) && html("span", { class: "gap" }, "[…]"),
-      html("span", attributes, markedWithin(whole, spans, passagesOn(i, topic), start, end), library.cut[i] && " […]"),
+      html("span", attributes, markedWithin(whole, spans, underlined, start, end), library.cut[i] && " […]"),
     ];
   });
   fill(byId("document-text"), parts);

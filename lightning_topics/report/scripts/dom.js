@@ -32,5 +32,12 @@ export function offer(select, choices, chosen) {
   select.value = chosen;
 }
 
+// Short facts in a line. A date does not break at its hyphens.
+export const dotted = (facts) =>
+  separated(
+    facts.map((fact) => (/^\d+-\d[\d :-]*$/.test(fact) ? html("span", { class: "whole" }, fact) : fact)),
+    " · ",
+  );
+
 export const separated = (items, mark, last = mark) =>
   items.map((item, i) => [i > 0 && (i === items.length - 1 ? last : mark), item]);

@@ -24,7 +24,7 @@ export function measure(content, size = 13, weight = 400) {
 // Labels are wrapped and never cut, so two that differ always look different.
 export function wrapped(content, width, size = 13, weight = 400) {
   const fits = (line) => measure(line.trimEnd(), size, weight) <= width;
-  const pieces = content.split(/(?<=[\s_/-])/).flatMap((word) => (fits(word) ? [word] : [...word]));
+  const pieces = content.split(/(?<=[^\S\u00a0]|[_/]|\D-)/).flatMap((word) => (fits(word) ? [word] : [...word]));
   const lines = [""];
   for (const piece of pieces) {
     if (lines.at(-1) && !fits(lines.at(-1) + piece)) lines.push("");
@@ -54,7 +54,7 @@ export const mark = (href, hint, ...children) =>
 
 // Round values that span low to high, about `wanted` of them.
 export function ticks(low, high, wanted) {
-  const rough = Math.max(high - low, NEGLIGIBLE) / Math.max(wanted, 1);
+  const rough = (high - low || NEGLIGIBLE) / Math.max(wanted, 1);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.floor(low / step + 1e-9);

@@ -46,15 +46,11 @@ export function findingsOf(contrast, most = NAMED) {
       .sort((x, y) => sign * (y.estimate - x.estimate));
     const named = clear
       .slice(0, most)
-      .map((row) => [
-        "“",
-        topicLink(row.topic),
-        `” (${points(a === null ? row.estimate : sign * row.estimate)} points${row.topic.unsteady ? "; unsteady" : ""})`,
-      ]);
+      .map((row) => [topicLink(row.topic, true), ` (${points(a === null ? row.estimate : sign * row.estimate)}\u00a0points)`]);
     const opening =
       a === null
         ? `${sign > 0 ? "Rises" : "Falls"} with ${covariate.name} (${covariate.step}): `
-        : ["More in ", html("strong", {}, sign > 0 ? a : b), ` than in ${sign > 0 ? b : a}: `];
+        : ["More for ", html("strong", {}, sign > 0 ? a : b), ` than for ${sign > 0 ? b : a}: `];
     return named.length > 0 && [opening, separated(named, ", ", " and "), ". "];
   });
 }
@@ -102,7 +98,7 @@ export function show({ choices }) {
     .toSorted((x, y) => y.estimate - x.estimate)
     .map((row) => ({ ...row, contrast, label: flaggedLabel(row.topic), href: topicAddress(row.topic) }));
   const axis =
-    a === null ? [`Percentage points, for ${covariate.name} ${covariate.step}`] : [`← more in ${b}`, `more in ${a} →`];
+    a === null ? [`Percentage points, for ${covariate.name} ${covariate.step}`] : [`← more for ${b}`, `more for ${a} →`];
   const sides = (covariate.facet === "group" ? data.groups : covariate.levels).filter(
     ({ name }) => name === a || name === b,
   );

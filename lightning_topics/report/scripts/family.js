@@ -15,7 +15,8 @@ export function show({ number }) {
   fill(byId("family-credit"), creditOf(family));
   fill(
     byId("family-summary"),
-    `This family has ${counted(family.topics.length, "topic")}, and makes up ${percent(family.share)} ${OF_A_DOCUMENT}.`,
+    family.mentions !== null && `${percent(family.mentions)} of the documents raise one of its topics or more. `,
+    `It has ${counted(family.topics.length, "topic")}, and makes up ${percent(family.share)} ${OF_A_DOCUMENT}.`,
   );
   byId("family-texts").href = familyTexts(family);
   const member = (topic) =>

@@ -14,6 +14,7 @@ export const medium = { paper: false };
 // `figure` is { title, note, subject, sample, file, chart, table }. `chart(width)` gives the panels and `table()` the rows.
 // `subject` is what the page's heading tells a reader, and a saved file must say for itself, as it must
 // say the `sample` that it rests on, where that is not all documents, and its `sources`, where not all files.
+// The page shows a `body`, if it has one, in place of the chart.
 export function showFigure(id, figure) {
   const element = byId(id);
   if (!element) return;
@@ -35,7 +36,7 @@ export function showFigure(id, figure) {
       html("span", { class: "actions" }, actions),
       html("p", {}, note, weighted),
     ),
-    html("div", { class: "plot" }, chart(width)),
+    html("div", { class: "plot" }, figure.body ?? chart(width)),
   );
 }
 

@@ -29,11 +29,11 @@ export function loadLibrary() {
 const columns = new Map(data.order.map((topic, column) => [topic, column]));
 const rootOf = (i, column) => library.roots[i * data.order.length + column] / 255;
 
-// Where a listed document has several passages: the [start, end] of those on a topic.
+// The [start, end] of what is on a topic, where a listed document has several passages.
 export function passagesOn(i, topic) {
   let end = 0;
-  const parts = (library.parts?.[i] ?? []).map(([length, main]) => [end, (end += length), main]);
-  return parts.filter(([, , main]) => main === topic?.topic).map(([from, to]) => [from, to]);
+  const parts = (library.parts?.[i] ?? []).map(([length, own]) => [end, (end += length), own]);
+  return parts.filter(([, , own]) => own.includes(topic?.topic)).map(([from, to]) => [from, to]);
 }
 
 export const weightOf = (i) => library.weight?.[i] ?? 1;

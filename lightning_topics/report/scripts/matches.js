@@ -1,21 +1,26 @@
 // Beside the list of texts: who wrote them, when, and in which topics.
 
+import { spansOf } from "./cards.js";
 import { data, sum, topics } from "./data.js";
 import { BLUE } from "./drawing.js";
 import { showFigure } from "./figure.js";
-import { library, weightOf, within } from "./library.js";
+import { library, weightOf, withSpill, within } from "./library.js";
 import { colourOf, familyOf, labelOf, topicColumns } from "./names.js";
+import { parseQuery, wantedTerms } from "./query.js";
 import { bars } from "./row-charts.js";
 import { columns } from "./time-charts.js";
-import { count, counted, inPercent, percent } from "./wording.js";
+import { count, counted, inPercent, percent, sentences } from "./wording.js";
 
 const MOST_ROWS = 12;
+const PER = 10_000; // words
 const WEIGHTED = data.columns.weight ? ", weighted" : "";
 const RATE = data.columns.weight ? "weighted_percent" : "percent";
 
-// Such as: Whig or Federalist; or 1840s to 1860s.
+export const levelName = (facet, code) => (facet.key === "period" ? data.periods_in_words : facet.levels)[code];
+
+// Such as: Whig or Federalist; or the 1840s to the 1860s.
 export function levelsInWords([facet, codes]) {
-  const levels = codes.map((code) => facet.levels[code]);
+  const levels = codes.map((code) => levelName(facet, code));
   const unbroken = facet.key === "period" && codes.length > 2 && codes.every((code, i) => code === codes[0] + i);
   return unbroken ? `${levels[0]} to ${levels.at(-1)}` : levels.join(" or ");
 }
@@ -24,12 +29,13 @@ export function levelsInWords([facet, codes]) {
 export function showMatches(filter, found, narrowed) {
   const chosen = filter.levels.map(levelsInWords);
   const parts = [filter.query, filter.subject?.label, ...chosen].filter(Boolean);
-  const drawn = library.sample.length < library.total ? `a random ${count(library.sample.length)} of ` : "";
+  const drawn = library.sample.length < library.total ? `, of a random ${count(library.sample.length)} from all ${count(library.total)}` : "";
+  const among = counted(within(library.sample, filter.levels).length, data.unit) + (chosen.length ? ` of ${chosen.join("; ")}` : "");
   const about = {
     subject: `Texts: ${parts.join("; ") || "all"}`,
-    sample: `${count(found.length)} matches among ${drawn}${counted(library.total, data.unit)}`,
+    sample: `${counted(found.length, "match", "matches")} among ${among}${drawn}`,
   };
-  const context = { filter, found, narrowed, parts, about };
+  const context = { filter, found, narrowed, parts, about, measure: measureOf(filter) };
   const comparable = found.length > 0 && filter.like === null && Boolean(filter.query || filter.subject);
   const free = (key) =>
     comparable && data.facets.find((facet) => facet.key === key && !filter.levels.some(([one]) => one === facet));
@@ -38,36 +44,57 @@ export function showMatches(filter, found, narrowed) {
   showFigure("match-topics", !filter.subject && topicsFigure(context));
 }
 
+// What a bar stands for. Passages differ widely in length, so there it counts words, and not passages.
+function measureOf({ query }) {
+  const part = { printed: percent, column: RATE, saved: inPercent };
+  if (!library.length) return { ...part, bar: "the part of its documents that match", axis: "Matching documents", amount: () => 1, size: () => 1 };
+  const size = (i) => library.length[i];
+  const found = wantedTerms(parseQuery(query).tree);
+  if (!found.length) return { ...part, bar: "the part of its words that are in these passages", axis: "Part of all words", amount: size, size };
+  const often = (rate) => Number((PER * rate).toPrecision(3));
+  return {
+    bar: `how often the search occurs in these passages, for every ${count(PER)} of its words`,
+    axis: `Uses in ${count(PER)} words`,
+    amount: (i) => new Set(spansOf(withSpill(i), { found }).flatMap(([from]) => (from < library.text[i].length ? from : []))).size,
+    size,
+    printed: (rate) => `${often(rate)} in ${count(PER)} words`,
+    tick: often,
+    column: `uses_in_${PER}_words`,
+    saved: (rate) => (rate === null ? null : often(rate)),
+  };
+}
+
 // For each level of a facet: how many texts it has under the other facets' filters, and how many are listed.
-function tally(facet, { filter, found, narrowed }) {
+function tally(facet, { filter, found, narrowed, measure }) {
   const rows = facet.levels.map((level) => ({ level, href: narrowed({ [facet.key]: level }) }));
   const codes = library.facets[facet.key];
-  const totals = (texts) => {
+  const totals = (texts, amount) => {
     const sums = rows.map(() => [0, 0]);
     for (const i of texts.filter((one) => codes[one] >= 0)) {
       sums[codes[i]][0]++;
-      sums[codes[i]][1] += weightOf(i);
+      sums[codes[i]][1] += weightOf(i) * amount(i);
     }
     return sums;
   };
-  const [wholes, parts] = [within(library.sample, filter.levels), found].map(totals);
+  const [wholes, parts] = [totals(within(library.sample, filter.levels), measure.size), totals(found, measure.amount)];
   for (const [code, row] of rows.entries()) {
     [row.all, row.matches] = [wholes[code][0], parts[code][0]];
     row.rate = wholes[code][1] ? parts[code][1] / wholes[code][1] : null;
-    row.hint = `${row.level}: ${count(row.matches)} of ${counted(row.all, data.unit)} (${percent(row.rate)}${WEIGHTED})`;
+    row.hint = `${levelName(facet, code)}: ${measure.printed(row.rate)}${WEIGHTED}, from ${count(row.matches)} of ${counted(row.all, data.unit)}`;
   }
   return rows;
 }
 
-const tableOf = (facet, rows) => () =>
+const tableOf = (facet, rows, measure) => () =>
   rows.map((row) => ({
     [facet.key]: row.level,
     matches: row.matches,
     [`${data.unit}s`]: row.all,
-    [RATE]: inPercent(row.rate),
+    [measure.column]: measure.saved(row.rate),
   }));
 
 function groupsFigure(facet, context) {
+  const { measure } = context;
   const rows = tally(facet, context);
   if (!data.groups_in_order) rows.sort((a, b) => b.rate - a.rate);
   const holding = rows.filter((row) => row.matches);
@@ -75,29 +102,32 @@ function groupsFigure(facet, context) {
   const drawn = holding.map(({ level, matches, all, rate, href, hint }) => ({
     label: level,
     href,
-    value: `${WEIGHTED && `${percent(rate, 0)}, from `}${count(matches)} of ${count(all)}`,
+    value: library.length
+      ? String((measure.tick ?? percent)(rate))
+      : `${WEIGHTED && `${percent(rate, 0)}, from `}${count(matches)} of ${count(all)}`,
     parts: [{ size: rate, colour: BLUE, href, hint }],
   }));
   const others = rows.length - holding.length;
   return {
     title: `By ${facet.name}`,
-    note: `A bar is the part of a group's ${data.unit}s that match.${others ? ` ${counted(others, "other group has", "other groups have")} none.` : ""}`,
+    note: `A group's bar is ${measure.bar}.${others ? ` ${counted(others, "other group has", "other groups have")} none.` : ""}`,
     ...context.about,
     file: ["matches", ...context.parts, "by group"],
     chart: (width) => bars(width, drawn),
-    table: tableOf(facet, rows),
+    table: tableOf(facet, rows, measure),
   };
 }
 
 function periodsFigure(facet, context) {
+  const { measure } = context;
   const rows = tally(facet, context);
   return {
     title: "Over time",
-    note: `A bar is the part of a period's ${data.unit}s that match. A gap is a period that has none at all.`,
+    note: sentences(`A period's bar is ${measure.bar}. A gap is a period with no ${data.unit}s at all.`, data.axis_note),
     ...context.about,
     file: ["matches", ...context.parts, "by period"],
-    chart: (width) => columns(width, rows, `Matching ${data.unit}s`),
-    table: tableOf(facet, rows),
+    chart: (width) => columns(width, rows, measure.axis, measure.tick),
+    table: tableOf(facet, rows, measure),
   };
 }
 

@@ -1,6 +1,6 @@
 // Figures of one topic's or category's size by group.
 
-import { data } from "./data.js";
+import { data, sum } from "./data.js";
 import { BLUE, tickPercent } from "./drawing.js";
 import { intervals } from "./row-charts.js";
 import { hintOf, meanColumns } from "./trends.js";
@@ -24,7 +24,10 @@ export function byGroup({ share, low, high }, axis, href, columns) {
     hint: hintOf(mean.name, mean),
   }));
   return {
-    sample: means.length <= 6 && means.map((mean) => `${mean.name}, ${base(mean)}`).join("; "),
+    sample:
+      means.length <= 6
+        ? means.map((mean) => `${mean.name}, ${base(mean)}`).join("; ")
+        : `${base({ documents: sum(means.map((mean) => mean.documents)) })} in ${means.length} groups`,
     chart: (width) => intervals(width, rows, tickPercent, [axis]),
     table: () => means.map((mean) => ({ ...columns, group: mean.name, ...meanColumns(mean) })),
   };

@@ -19,12 +19,24 @@ const FAMILY_COLOURS = [
   "#40566b",
 ];
 
-export const labelOf = (topic) => `${topic.topic}. ${topic.name}`;
+export const nameOf = (topic) => topic.name + (topic.unsteady ? " (unsteady)" : "");
+export const labelOf = (topic) => `${topic.topic}. ${nameOf(topic)}`;
 export const familyOf = (topic) => data.families.find((family) => family.family === topic.family);
-export const colourOf = (family) => FAMILY_COLOURS[Math.max(data.families.indexOf(family), 0) % FAMILY_COLOURS.length];
+export const colourOf = (family) =>
+  family || !data.families.length
+    ? FAMILY_COLOURS[Math.max(data.families.indexOf(family), 0) % FAMILY_COLOURS.length]
+    : "#8793a0";
+
+export const flag = (word) => [" ", html("span", { class: "flag" }, word)];
 
 export const topicAddress = (topic) => `#topic-${topic.topic}`;
-export const topicLink = (topic) => html("a", { href: topicAddress(topic), "data-topic": topic.topic }, topic.name);
+// Every view names a topic through this or `nameOf`, so an unsteady one is marked wherever it appears.
+export const topicLink = (topic, quoted = false) => [
+  quoted && "“",
+  html("a", { href: topicAddress(topic), "data-topic": topic.topic }, topic.name),
+  quoted && "”",
+  topic.unsteady && flag("unsteady"),
+];
 export const familyAddress = (family) => `#family-${family.family}`;
 export const familyLink = (family) => html("a", { href: familyAddress(family) }, family.name);
 export const familyTexts = (family) => address("texts", { topic: `family-${family.family}` });
@@ -36,4 +48,8 @@ export const creditOf = ({ suggestion, name }) =>
   `A language model${suggestion.model && ` (${suggestion.model})`} wrote ${[suggestion.name === name && "the name", suggestion.sentence && "this sentence"].filter(Boolean).join(" and ")}.`;
 
 // The first columns of a saved table's row.
-export const topicColumns = (topic) => ({ topic: topic.topic, name: topic.name });
+export const topicColumns = (topic) => ({
+  topic: topic.topic,
+  name: topic.name,
+  ...(data.refits > 0 && { unsteady: topic.unsteady }),
+});

@@ -1,99 +1,38 @@
-// The first screen, which says what the texts are about, and the tree of all topics under it.
+// The first screen, which opens with the findings, and the table of all topics under it.
 
 import { contrastOf, data, peakOf, sum, topics, trendOf } from "./data.js";
 import { heldFixed } from "./differences.js";
-import { byId, fill, html, separated } from "./dom.js";
+import { byId, fill, html } from "./dom.js";
 import { saveTable } from "./downloads.js";
 import { findingsOf } from "./effects.js";
 import { showFigure } from "./figure.js";
+import { largestCategories, largestTopics } from "./largest.js";
 import * as names from "./names.js";
-import { bars } from "./row-charts.js";
 import { address } from "./state.js";
 import { sparkline } from "./time-charts.js";
 import { flagsOf, raising } from "./topic-parts.js";
 import { OF_A_DOCUMENT, count, counted, inPercent, percent } from "./wording.js";
 
-const PICTURED_TOPICS = 10;
-const NAMED_IN_A_FAMILY = 2;
-
 const membersOf = (family) => family.topics.map((number) => topics.get(number));
-const quoted = (link, share) => ["“", link, `” (${share})`];
 
 export function start() {
   byId("save-topics").addEventListener("click", () => saveTable(["topics"], data.topics.map(topicColumns)));
 }
 
 export function show() {
-  fill(byId("answer"), answer());
-  showFigure("sizes", data.families.length ? familiesFigure() : topicsFigure());
-  fill(byId("findings"), [...data.covariates.slice(0, 3).map(difference), change(), steadiness()].filter(Boolean));
-  const branches = data.families.length
-    ? data.families.map((family) => [familyRow(family), membersOf(family).map(topicRow)])
-    : [data.topics.map(topicRow)];
+  fill(byId("findings"), data.covariates.slice(0, 3).map(difference), change(), steadiness());
+  showFigure("category-sizes", largestCategories());
+  showFigure("sizes", largestTopics());
+  const alone = data.topics.filter((topic) => !names.familyOf(topic));
+  const branches = [
+    ...data.families.map((family) => [familyRow(family), membersOf(family).map(topicRow)]),
+    alone.length > 0 && [data.families.length > 0 && aloneRow(), alone.map(topicRow)],
+  ];
   fill(
     byId("topics"),
     byId("topics").tHead,
-    branches.map((rows) => html("tbody", {}, rows)),
+    branches.map((rows) => rows && html("tbody", {}, rows)),
   );
-}
-
-function answer() {
-  const largest = data.families.length
-    ? data.families.map((family) => [names.familyLink(family), family.share])
-    : data.topics.map((topic) => [names.topicLink(topic), topic.share]);
-  const named = largest
-    .slice(0, 3)
-    .map(([link, share], i) => quoted(link, percent(share, 0) + (i ? "" : ` ${OF_A_DOCUMENT}`)));
-  return [`The largest ${named.length > 1 ? "subjects are" : "subject is"} `, separated(named, ", ", " and "), "."];
-}
-
-const partOf = (topic) => ({
-  size: topic.share,
-  colour: names.colourOf(names.familyOf(topic)),
-  href: address("texts", { topic: topic.topic }),
-  hint: `${names.labelOf(topic)}: ${percent(topic.share)}`,
-});
-
-function familiesFigure() {
-  const rows = data.families.map((family) => {
-    const members = membersOf(family);
-    const more = members.length - NAMED_IN_A_FAMILY;
-    return {
-      label: family.name,
-      href: names.familyAddress(family),
-      value: percent(family.share, 0),
-      parts: members.map(partOf),
-      below:
-        members.slice(0, NAMED_IN_A_FAMILY).map(({ name }) => name).join("  ·  ") + (more > 0 ? `  ·  and ${more} more` : ""),
-    };
-  });
-  return {
-    title: `${counted(data.topics.length, "topic")} in ${counted(data.families.length, "family", "families")}`,
-    note: `A topic is a subject that many texts share, and a family joins related topics. A block is one topic, as wide as its share ${OF_A_DOCUMENT}.`,
-    file: ["families"],
-    chart: (width) => bars(width, rows, { above: true, weight: 600 }),
-    table: () => data.families.flatMap(membersOf).map(topicColumns),
-  };
-}
-
-function topicsFigure() {
-  const shown = data.topics.slice(0, PICTURED_TOPICS);
-  const rows = shown.map((topic) => ({
-    label: topic.name,
-    href: names.topicAddress(topic),
-    value: percent(topic.share),
-    parts: [partOf(topic)],
-  }));
-  return {
-    title:
-      shown.length < data.topics.length
-        ? `The ${shown.length} largest of ${data.topics.length} topics`
-        : counted(shown.length, "topic"),
-    note: `A topic is a subject that many texts share. Its bar is its share ${OF_A_DOCUMENT}.`,
-    file: ["largest topics"],
-    chart: (width) => bars(width, rows, { above: true, weight: 600 }),
-    table: () => shown.map(topicColumns),
-  };
 }
 
 const finding = (title, body, href, more) =>
@@ -101,48 +40,40 @@ const finding = (title, body, href, more) =>
 
 function difference(covariate) {
   const contrast = contrastOf(covariate, ...covariate.usual);
-  const units = contrast.rows.some((row) => row.clear) && `These are percentage points${heldFixed(covariate)}.`;
+  const units = contrast.rows.some((row) => row.clear) && `A point is 1% ${OF_A_DOCUMENT}${heldFixed(covariate)}.`;
   return finding(
-    `By ${covariate.name}`,
-    [findingsOf(contrast, 1), units],
+    `What differs by ${covariate.name}`,
+    [findingsOf(contrast, 2).map((line) => line && html("span", { class: "line" }, line)), units],
     address("effects", { by: covariate.name }),
-    "Compare",
+    covariate.levels.length > 2 ? `Compare any two of the ${covariate.levels.length}` : "Compare",
   );
 }
 
-// Where the first third of the periods and the last differ most.
+// Where the first third of the periods and the last differ most, among the topics that clearly do.
 function change() {
   if (!data.early_and_late) return null;
-  const moves = data.topics.flatMap((topic) => ("early" in topic ? { topic, from: topic.early, to: topic.late } : []));
-  if (!moves.length) return null;
-  moves.sort((a, b) => b.to - b.from - (a.to - a.from));
-  const [early, late] = data.early_and_late.map((ends) =>
-    [...new Set(ends)].map((i) => data.periods_in_words[i]).join(" to "),
-  );
-  const told = ({ topic, from, to }, verb) => [
-    "“",
-    names.topicLink(topic),
-    `” ${verb} most, from ${percent(from)} to ${percent(to)}. `,
-  ];
+  const moves = data.topics.filter((topic) => "early" in topic).sort((a, b) => b.late - b.early - (a.late - a.early));
+  const told = (topic, verb) =>
+    html("span", { class: "line" }, names.topicLink(topic, true), ` ${verb} from ${percent(topic.early)} to ${percent(topic.late)}. `);
   const [rose, fell] = [moves[0], moves.at(-1)];
   const body = [
-    rose.to > rose.from && told(rose, "grew"),
-    fell.to < fell.from && told(fell, "shrank"),
-    `Early is ${early}, and late is ${late}.`,
+    moves.length ? [rose.late > rose.early && told(rose, "grew"), fell.late < fell.early && told(fell, "shrank")] : "No topic clearly grew or shrank. ",
+    `This compares the average document of ${data.early_and_late[0]} with that of ${data.early_and_late[1]}.`,
   ];
-  return finding("From early to late", body, "#trends", "See trends");
+  return finding("What changed", body, "#trends", "See trends");
 }
 
 function steadiness() {
   if (!data.refits) return null;
-  const tested = data.topics.filter((topic) => topic.returns !== null); // not those that an update brought
+  const tested = data.topics.filter((topic) => topic.returns !== null); // not those from an update, or shaped by hand
+  if (!tested.length) return null;
   const steady = tested.filter((topic) => !topic.unsteady).length;
   const often =
     data.refits === 1 ? "" : ` in ${data.refits < 5 ? "all" : `at least ${Math.ceil(0.8 * data.refits)}`} of them`;
   const body =
     `As a check, the model was fitted ${data.refits === 1 ? "once more" : `${data.refits} more times`}, to a random part of the documents. ` +
-    `${steady} of ${counted(tested.length, "topic")} came back${often}${data.judged_by_texts ? ", with much the same words and texts" : ""}.${steady < tested.length ? " The others are marked “unsteady” below." : ""}`;
-  return finding("How steady", body);
+    `${steady} of ${counted(tested.length, "topic")} came back${often}${data.judged_by_texts ? ", with much the same words and texts" : ""}.${steady < tested.length ? " The others are marked “unsteady”: read their texts first, or quote their family." : ""}`;
+  return finding("How steady the topics are", body);
 }
 
 const numberCell = (content, more = "") => html("td", { class: `number ${more}` }, content);
@@ -162,11 +93,18 @@ function familyRow(family) {
     { class: "family", "data-family": family.family, style: `--family: ${names.colourOf(family)}` },
     html("th", { scope: "rowgroup" }, names.familyLink(family)),
     numberCell(percent(family.share)),
-    data.topics[0].mentions !== null && html("td"),
+    numberCell(family.mentions !== null && percent(family.mentions)),
     countCells(membersOf(family), names.familyTexts(family)),
     data.periods.length > 0 && html("td", { class: "roomy", colspan: 2 }),
   );
 }
+
+const aloneRow = () =>
+  html(
+    "tr",
+    { class: "family", style: `--family: ${names.colourOf()}` },
+    html("th", { scope: "rowgroup", colspan: byId("topics").rows[0].cells.length }, "In no family"),
+  );
 
 function topicRow(topic) {
   const colour = names.colourOf(names.familyOf(topic));
@@ -197,7 +135,7 @@ function topicRow(topic) {
           colour,
         ),
       ),
-      numberCell(peak && html("a", { href: peakAddress }, peak.period), "roomy"),
+      numberCell(peak && html("a", { href: peakAddress }, peak.inWords.replace(/^the /, "")), "roomy"),
     ],
   );
 }

@@ -8,16 +8,16 @@ import { library } from "./library.js";
 import { topicLink } from "./names.js";
 import { periodMap } from "./row-charts.js";
 import { address } from "./state.js";
-import { counted, inPercent, percent } from "./wording.js";
+import { counted, inPercent, percent, sentences } from "./wording.js";
 
 const SHADES = ["#f3f5f7", "#cfe2ef", "#a9cbe2", "#5a9bc4", "#2a6f97"];
+
+const NAMED_GROUPS = 3;
 
 export const needsTexts = true;
 
 export function show() {
-  const themes = data.themes
-    .map((theme) => ({ ...theme, parts: theme.parts.map(withTexts).filter((part) => part.topics.length) }))
-    .filter((theme) => theme.parts.length);
+  const themes = data.themes.map((theme) => ({ ...theme, parts: theme.parts.map(withTexts) }));
   fill(
     byId("theme-list"),
     themes.map(({ number, title, parts }) => [
@@ -26,28 +26,32 @@ export function show() {
     ]),
   );
   const patterns = themes.flatMap((theme) => theme.parts);
-  showFigure("theme-when", patterns.length > 0 && whenFigure(patterns));
+  showFigure("theme-when", whenFigure(patterns));
 }
 
-// The pattern with the topics that are shown, and its groups' `texts` on them, so that no link leads to nothing.
+// The pattern with its groups' `texts` on its topics, so that no link leads to nothing.
 function withTexts(pattern) {
-  const shown = pattern.topics.filter(([topic]) => topics.has(topic));
-  const numbers = new Set(shown.map(([topic]) => topic));
+  const numbers = new Set(pattern.topics.map(([topic]) => topic));
   const { levels } = data.facets.find((facet) => facet.key === "group");
   const texts = library?.sample.filter(
     (i) => numbers.has(library.main[i]) && pattern.groups.includes(levels[library.facets.group[i]]),
   );
-  return { ...pattern, topics: shown, texts: texts ?? [] };
+  return { ...pattern, texts: texts ?? [] };
 }
 
-function card({ number, title, who, topics: shown, groups, when, texts }) {
-  const item = ([topic, weight]) => {
+const whoOf = (groups) =>
+  groups.length > NAMED_GROUPS
+    ? `${groups.slice(0, NAMED_GROUPS - 1).join(", ")} and ${groups.length - NAMED_GROUPS + 1} others`
+    : groups.join(", ");
+
+function card({ number, title, span, documents, topics: shown, groups, when, texts }) {
+  const item = ([topic, inside, usual]) => {
     const size = texts.filter((i) => library.main[i] === topic && when.includes(library.facets.period[i])).length;
     const href = address("texts", { topic, group: groups, period: when.map((i) => data.periods[i]) });
     return html(
       "li",
       {},
-      html("span", {}, topicLink(topics.get(topic)), `\u00a0${percent(weight, 0)}`),
+      html("span", {}, topicLink(topics.get(topic)), html("span", { class: "words" }, `${percent(inside)} against ${percent(usual)}`)),
       size > 0 && html("a", { class: "number", href }, counted(size, data.unit)),
     );
   };
@@ -55,7 +59,7 @@ function card({ number, title, who, topics: shown, groups, when, texts }) {
     "li",
     { id: `theme-${number}`, tabindex: -1 },
     html("h3", {}, html("span", { class: "tag" }, number), title),
-    html("p", { class: "quiet" }, who.map(([group, weight]) => `${group}\u00a0${percent(weight, 0)}`).join(" · ")),
+    html("p", { class: "quiet" }, `${groups.join(", ")}; ${span} (${counted(documents, "document")})`),
     html("ul", {}, shown.map(item)),
   );
 }
@@ -69,10 +73,10 @@ function whenFigure(patterns) {
     const cell = (period, i) => ({
       colour: shade(periods[i]),
       href: filled.has(i) && address("texts", { topic: shown.map(([topic]) => topic), group: groups, period }),
-      hint: `${title}: ${percent(periods[i])} of this pattern lies in ${period}`,
+      hint: `${title}: ${percent(periods[i])} of this pattern lies in ${data.periods_in_words[i]}`,
     });
     return {
-      label: `${number} ${title}`,
+      label: `${number} ${title} (${whoOf(groups)})`,
       href: address("themes", { at: `theme-${number}` }),
       cells: data.periods.map((period, i) => data.series[0].documents[i] > 0 && cell(period, i)),
     };
@@ -83,7 +87,7 @@ function whenFigure(patterns) {
   ]);
   return {
     title: "When each pattern held",
-    note: "Colour is the part of a pattern that lies in a period. A blank period has no documents.",
+    note: sentences("Colour is the part of a pattern that lies in a period. A blank period has no documents.", data.axis_note),
     file: ["patterns"],
     chart: (width) => [key(width, entries), ...periodMap(width, rows)],
     table: () =>

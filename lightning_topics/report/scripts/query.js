@@ -23,7 +23,7 @@ for (const [first, last] of [
 }
 
 function letterPattern(letter) {
-  if (letter === " ") return "[\\s\\p{Pd}]+";
+  if (letter === " ") return "([\\s_\\p{Pd}]*)";
   if (letter === "*") return "\\p{L}*";
   if ("'’".includes(letter)) return "['’]";
   const escaped = letter.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
@@ -31,6 +31,7 @@ function letterPattern(letter) {
 }
 
 // Matches from the start of a word, and with `whole` to the end of one. A hyphen and a space are the same.
+// The pattern captures what stands between the words, which in a hashtag may be nothing.
 export function termOf(words, whole) {
   const spaced = bare(words).replace(/(?<=[\p{L}\p{N}])\p{Pd}+(?=[\p{L}\p{N}])|\s+/gu, " ");
   const letters = [...spaced.trim().replace(/\*+/g, "*").replace(/^\*/, "")];
@@ -43,13 +44,30 @@ export function termOf(words, whole) {
   };
 }
 
+const TAGGED = /#[\p{L}\p{N}_]*$/u;
+const JOINT = /\p{Ll}\|\p{Lu}|\p{L}\|\p{N}|\p{N}\|\p{L}|\p{Lu}\|\p{Lu}\p{Ll}/u;
+const LONGEST_TAG = 60;
+const TELLING = 5; // with fewer letters, a term is too often a piece of another word
+
+// Whether a word may begin or end at this place inside a hashtag. Capitals and digits show that, as in
+// #TaxFail2016. In a hashtag that has one case throughout, any place will do for a long term.
+function partsHashtag(text, place, length) {
+  const before = TAGGED.exec(text.slice(Math.max(place - LONGEST_TAG, 0), place))?.[0];
+  if (!before) return false;
+  const after = /^[\p{L}\p{N}]*/u.exec(text.slice(place, place + LONGEST_TAG))[0];
+  const rest = before.slice(2) + after;
+  return JOINT.test(`${before}|${after}`) || (length >= TELLING && !(/\p{Ll}/u.test(rest) && /\p{Lu}/u.test(rest)));
+}
+
 // The first [start, end] from a position on. Word boundaries are tested here, as a lookbehind is far slower.
 export function find({ pattern, starts, ends }, text, from = 0) {
   pattern.lastIndex = from;
   for (let found; (found = pattern.exec(text));) {
-    const span = [found.index, pattern.lastIndex];
-    if (!(starts && LETTER.test(text[span[0] - 1] ?? "")) && !(ends && LETTER.test(text[span[1]] ?? ""))) return span;
-    pattern.lastIndex = span[0] + (text.codePointAt(span[0]) > 0xffff ? 2 : 1);
+    const [start, end] = [found.index, pattern.lastIndex];
+    const border = (place, outside) => !LETTER.test(text[outside] ?? "") || partsHashtag(text, place, end - start);
+    const spaced = !found.includes("", 1) || TAGGED.test(text.slice(Math.max(start - LONGEST_TAG, 0), start));
+    if (spaced && (!starts || border(start, start - 1)) && (!ends || border(end, end))) return [start, end];
+    pattern.lastIndex = start + (text.codePointAt(start) > 0xffff ? 2 : 1);
   }
   return null;
 }

@@ -5,7 +5,7 @@ import { data, topics } from "./data.js";
 import { byId, fill, html, offer, separated } from "./dom.js";
 import { saveTable } from "./downloads.js";
 import { NO_TOPIC, SOME, library, passagesOf, select, shareIn } from "./library.js";
-import { levelsInWords, showMatches } from "./matches.js";
+import { levelName, levelsInWords, showMatches } from "./matches.js";
 import { labelOf, topicLink } from "./names.js";
 import { inWords, parseQuery } from "./query.js";
 import { addressWith, choose, state } from "./state.js";
@@ -128,8 +128,8 @@ export function show({ choices }, cause) {
   for (const facet of data.facets) {
     const chosen = filter.levels.find(([one]) => one === facet);
     const label = chosen && levelsInWords(chosen);
-    const levels = facet.levels.map((level) => [level, level]);
-    choice(facet.key, levels, chosen?.[1].length > 1 ? SEVERAL : label, label);
+    const levels = facet.levels.map((level, code) => [level, levelName(facet, code)]);
+    choice(facet.key, levels, chosen?.[1].length > 1 ? SEVERAL : facet.levels[chosen?.[1][0]], label);
   }
   offer(elements.sort, filter.like === null ? filter.sorts : [[filter.sort, "Most alike first"]], filter.sort);
   elements.some.checked = filter.some;
@@ -162,12 +162,12 @@ function summaryOf({ subject, some, also, levels, like }, tree, found) {
     subject?.name && [some ? wherever : "whose main topic is ", subject.name],
     also && ["together with ", topicLink(also)],
     subject && !subject.name && "with no main topic",
-    ...levels.map((chosen) => [`with ${chosen[0].name} `, html("strong", {}, levelsInWords(chosen))]),
+    ...levels.map((chosen) => [chosen[0].key === "period" ? "from " : `with ${chosen[0].name} `, html("strong", {}, levelsInWords(chosen))]),
   ].filter(Boolean);
   const wider =
     !found.length && subject?.name && !some && " Some may still hold it as a smaller topic: tick the box above.";
   const tagged = levels.some(([facet]) => facet.key === "category") && [
-    " This counts the coder's tags, with its mistakes. ",
+    " This counts the model's tags, with its mistakes. ",
     html("a", { href: "#codes" }, "Quote the corrected share"),
     ".",
   ];

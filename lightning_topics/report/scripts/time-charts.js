@@ -15,7 +15,7 @@ const DASHES = ["7 3", "2 3", "10 3 2 3", "4 4", "14 4"];
 export const lineStyle = (place) =>
   place < 0 ? { colour: draw.INK } : { colour: COLOURS[place % COLOURS.length], dash: DASHES[place % DASHES.length] };
 
-function frame(width, height, highest, title) {
+function frame(width, height, highest, title, tick = draw.tickPercent) {
   const values = draw.ticks(0, highest, height / 55);
   const y = draw.scale(values, height - 24, TOP);
   const step = (width - LEFT) / data.periods.length;
@@ -23,7 +23,7 @@ function frame(width, height, highest, title) {
     draw.small(0, 8, title),
     values.map((value) => [
       draw.rule(LEFT, y(value), width, y(value), value ? draw.GRID : draw.PALE),
-      draw.small(LEFT - 6, y(value), draw.tickPercent(value), "end"),
+      draw.small(LEFT - 6, y(value), String(tick(value)), "end"),
     ]),
     draw.periodLabels(LEFT, width, height - 11),
   ];
@@ -95,8 +95,8 @@ export function lines(width, series, thinLabel, axis = SHARE_AXIS) {
 }
 
 // A cell is { rate, href, hint }, one a period.
-export function columns(width, cells, title) {
-  const { axes, step, x, y } = frame(width, 170, largest([0.001, ...cells.map((cell) => cell.rate)]), title);
+export function columns(width, cells, title, tick) {
+  const { axes, step, x, y } = frame(width, 170, largest(cells.map((cell) => cell.rate)) || 0.001, title, tick);
   const marks = cells.map(({ rate, href, hint }, i) => {
     const bar = draw.box(x(i) - 0.42 * step, y(rate ?? 0), 0.84 * step, y(0) - y(rate ?? 0), draw.BLUE);
     const floor = draw.rule(x(i) - 0.42 * step, y(0), x(i) + 0.42 * step, y(0), draw.BLUE, 1.5);

@@ -1,23 +1,21 @@
 // What several views say of one topic: its flags, its quotes and its peak.
 
 import { data } from "./data.js";
-import { html } from "./dom.js";
-import { labelOf } from "./names.js";
+import { dotted, html } from "./dom.js";
+import { flag, labelOf } from "./names.js";
 import { address } from "./state.js";
 import { count, counted, percent } from "./wording.js";
 
-export const flaggedLabel = (topic) =>
-  labelOf(topic) + (topic.unsteady ? " (unsteady)" : "") + (topic.basis === "tags" ? " (count of tags)" : "");
+export const flaggedLabel = (topic) => labelOf(topic) + (topic.basis === "tags" ? " (count of tags)" : "");
 
 export function flagsOf(topic) {
   const flags = [
     topic.new && "new",
     topic.absent && "not discussed",
-    topic.unsteady && "unsteady",
     topic.basis === "tags" && !topic.absent && "count of tags",
     topic.basis === "codes" && "corrected by codes",
   ];
-  return flags.filter(Boolean).map((flag) => [" ", html("span", { class: "flag" }, flag)]);
+  return flags.filter(Boolean).map(flag);
 }
 
 export const quotesOf = (topic, quotes = topic.quotes) =>
@@ -27,7 +25,7 @@ export const quotesOf = (topic, quotes = topic.quotes) =>
       "blockquote",
       { "data-row": row, "data-passage": passage },
       html("p", { dir: "auto" }, quote),
-      html("a", { class: "origin", href }, [...origin, `row ${count(row)}`].join(" · ")),
+      html("a", { class: "origin", href }, dotted([...origin, `row\u00a0${count(row)}`])),
     );
   });
 

@@ -12,8 +12,8 @@ import { bars } from "./row-charts.js";
 import { address, choose, go } from "./state.js";
 import { lineStyle, lines } from "./time-charts.js";
 import { peakInWords, quotesOf, raising } from "./topic-parts.js";
-import { hintOf, meanColumns } from "./trends.js";
-import { OF_A_DOCUMENT, SHARE_AXIS, base, count, counted, percent, sentences } from "./wording.js";
+import { datedBase, hintOf, meanColumns, thinLabel } from "./trends.js";
+import { OF_A_DOCUMENT, SHARE_AXIS, count, counted, percent, sentences } from "./wording.js";
 
 const ALL = "(all documents)";
 const MOST_COMPANIONS = 5;
@@ -54,6 +54,7 @@ export function show({ number, choices }) {
   const family = names.familyOf(topic);
   fill(byId("topic-family"), `Topic ${topic.topic}`, family && [", in the family ", names.familyLink(family)]);
   fill(byId("topic-name"), topic.name);
+  fill(byId("topic-flags"), topic.unsteady && names.flag("unsteady"));
   fill(byId("topic-sentence"), topic.suggestion?.sentence);
   fill(byId("topic-credit"), names.creditOf(topic));
   fill(byId("topic-headline"), headlineOf(topic));
@@ -83,7 +84,7 @@ export function show({ number, choices }) {
     figure && {
       ...figure,
       subject: `Topic ${names.labelOf(topic)}`,
-      file: ["topic", names.labelOf(topic), ...figure.file],
+      file: ["topic", `${topic.topic} ${topic.name}`, ...figure.file],
     };
   const drawn = Object.entries(figures).filter(([kind]) => byId(`topic-${kind}`));
   showFigures(Object.fromEntries(drawn.map(([kind, build]) => [`topic-${kind}`, about(build(topic, shown))])));
@@ -126,39 +127,36 @@ function companionsOf(topic) {
     .map(({ topic: other, documents, lift }) => {
       const both = counted(documents, "document");
       const link = data.unit === "document" ? html("a", { href: raising(topic, { with: other }) }, both) : both;
-      return ["“", names.topicLink(topics.get(other)), "” (", link, `, ${lift.toFixed(1)} times chance)`];
+      return [names.topicLink(topics.get(other), true), " (", link, `, ${lift.toFixed(1)} times chance)`];
     });
-  return named.length > 0 && ["It is often raised together with ", separated(named, ", ", " and "), "."];
+  if (topic.absent) return "";
+  if (!named.length) return "No topic in this report is raised together with it clearly more often than chance.";
+  return ["It is often raised together with ", separated(named, ", ", " and "), "."];
 }
 
 function headlineOf(topic) {
   if (topic.absent) return "";
-  const peak = peakOf(topic);
-  const most = topic.leading_group;
-  return [
-    sizeOf(topic),
-    most && `, with most in ${most[0]} (${percent(most[1])})`,
-    peak && `${most ? " and" : ", with"} a peak in ${peak.inWords}`,
-    ".",
-  ];
+  const { group, share, fewest } = topic.leading_group ?? {};
+  const opening = fewest ? `Among the groups with ${fewest} documents or more, its` : "Its";
+  return [sizeOf(topic), ".", group && ` ${opening} share is highest for ${group} (${percent(share)}).`];
 }
 
 function summaryOf(topic) {
   const peak = peakOf(topic);
+  const passed = peak && trendOf(topic).some((cell) => cell.share > peak.share);
   return sentences(
     topic.basis !== "codes" && `It is the main topic of ${counted(topic.documents, "document")}.`,
-    peak && `Its peak is ${peakInWords(peak)}.`,
-    topic.members.length > 1 && `It joins the model's topics ${topic.members.join(", ")}.`,
+    peak && `${passed ? "Leaving out the hollow points of the figure, its" : "Its"} peak is ${peakInWords(peak)}.`,
+    topic.members.length > 1 && `It joins topics ${topic.members.join(", ")}.`,
   );
 }
 
 function steadinessOf(topic) {
-  if (topic.returns === null) return "";
+  if (topic.returns === null) return data.refits ? "It was shaped by hand or came with an update, so no other fit has tested it." : "";
   const [fewest, most] = topic.sizes ?? [];
   return sentences(
     returnsOf(topic),
-    topic.sizes &&
-      `Over all the fits it led from ${count(fewest)} to ${counted(most, data.unit)}, and here ${count(topic.passages)}.`,
+    topic.sizes && `Here and where it came back, it led from ${count(fewest)} to ${counted(most, data.unit)}.`,
   );
 }
 
@@ -179,12 +177,22 @@ function returnsOf({ members, returns }) {
   return `When the model was fitted ${data.refits} more times, ${it} came back in ${returns} of them.`;
 }
 
-const cautionsOf = (topic) =>
-  sentences(
-    topic.absent &&
-      "This entry of the codebook is hardly discussed in these texts, so it has no words or typical texts.",
-    topic.unsteady && `${steadinessOf(topic)} Read it with care.`,
-  );
+const REMEDIES = {
+  merge: "Most fits that missed it made it a part of a larger topic, so it may be better merged with a neighbour.",
+  split: "Most fits that missed it divided it, so it may be better split.",
+};
+
+function cautionsOf(topic) {
+  if (topic.absent)
+    return "This entry of the codebook is hardly discussed in these texts, so it has no words or typical texts.";
+  if (!topic.unsteady) return "";
+  const family = names.familyOf(topic);
+  const instead =
+    family?.topics.length > 1
+      ? [" Quote the size of its family, ", names.familyLink(family), ", rather than its own."]
+      : " Read its texts before you quote its size.";
+  return [sentences(returnsOf(topic), REMEDIES[topic.remedy]), instead];
+}
 
 function dependence(clustered) {
   if (clustered) return `Intervals allow for documents of one ${data.columns.cluster} being alike.`;
@@ -228,18 +236,14 @@ function trendFigure(topic, shown) {
     title: "Its share over time",
     note: sentences(
       "Each point is the mean over a period's documents, and a gap is a period with no figure.",
+      data.axis_note,
       mixed
         ? `Only the interval of all documents allows for those of one ${data.columns.cluster} being alike.`
         : dependence(series[0].clustered),
     ),
     file: ["over time", ...shown.filter((name) => name !== ALL || shown.length > 1)],
-    chart: (width) =>
-      lines(width, series, `fewer than ${fewest.join(" or ")} documents, or a rise from just one`, axisOf(topic)),
-    sample: shown
-      .map(
-        (name) => `${name === ALL ? "all" : name}, ${base(data.groups.find((one) => one.name === name) ?? data.base)}`,
-      )
-      .join("; "),
+    chart: (width) => lines(width, series, thinLabel(fewest), axisOf(topic)),
+    sample: shown.map((name) => (name === ALL ? `all, ${datedBase(null)}` : `${name}, ${datedBase(name)}`)).join("; "),
     table: () =>
       series.flatMap(({ label, cells }) =>
         cells.map((cell) => ({
@@ -284,6 +288,15 @@ function groupIntervals({ basis, groups }) {
   );
 }
 
+// The group can be compared alone, while the other columns hold each other fixed.
+function heldInEach() {
+  const columns = data.covariates.map(({ name }) => name);
+  const adjusted = ({ name, held }) => columns.every((other) => other === name || held.includes(other));
+  if (data.covariates.every(adjusted)) return "Each compares documents that are alike in the other columns here.";
+  const told = (covariate) => `By ${covariate.name} it is ${heldFixed(covariate).slice(2) || "the plain difference"}.`;
+  return sentences(...data.covariates.map(told));
+}
+
 function effectsFigure(topic) {
   const items = data.covariates.flatMap((covariate) => {
     const [, b] = covariate.usual;
@@ -298,7 +311,8 @@ function effectsFigure(topic) {
   return {
     title: "How its share differs",
     note: sentences(
-      `Each point is a difference in this topic's share${data.covariates.length > 1 ? ", among documents that are alike in the other columns" : heldFixed(data.covariates[0])}.`,
+      `Each point is a difference in this topic's share${data.covariates.length > 1 ? "" : heldFixed(data.covariates[0])}.`,
+      data.covariates.length > 1 && heldInEach(),
       items.some((item) => item.low === null) && "Where there is no interval, the label leads to the reason.",
     ),
     file: ["differences"],

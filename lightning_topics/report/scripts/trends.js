@@ -1,6 +1,6 @@
 // The Trends view: every topic over time, on one scale.
 
-import { data, seriesOf, trendOf } from "./data.js";
+import { data, seriesOf, sum, trendOf } from "./data.js";
 import { byId, offer } from "./dom.js";
 import { NEGLIGIBLE, box, key } from "./drawing.js";
 import { showFigure } from "./figure.js";
@@ -8,7 +8,7 @@ import { labelOf, topicAddress, topicColumns } from "./names.js";
 import { peakSign, periodMap, thinSign } from "./row-charts.js";
 import { address, choose } from "./state.js";
 import { peakInWords } from "./topic-parts.js";
-import { base, counted, inPercent, percent } from "./wording.js";
+import { base, inPercent, percent, sentences } from "./wording.js";
 
 // A period's share over the topic's usual one: the bound below which each colour holds.
 const STEPS = [
@@ -26,9 +26,26 @@ export function start() {
 }
 
 export function hintOf(label, cell) {
-  const { period, share, low, high } = cell;
+  const { inWords, share, low, high } = cell;
   const band = low === null ? "" : ` (${percent(low)} to ${percent(high)})`;
-  return `${label}${period ? `, ${period}` : ""}: ${percent(share)}${band}, based on ${base(cell)}.${cell.peak ? ` Its peak is ${peakInWords(cell)}.` : ""}`;
+  return `${label}${inWords ? `, ${inWords}` : ""}: ${percent(share)}${band}, based on ${base(cell)}.${cell.peak ? ` Its peak is ${peakInWords(cell)}.` : ""}`;
+}
+
+// Why a period's mean is not to be trusted. `fewest` are the documents that each line asks of one.
+export const thinLabel = (fewest) =>
+  [
+    fewest.at(-1) > 1 && `fewer than ${fewest.join(" or ")} documents`,
+    data.short_periods.length > 0 && "a period cut short",
+    "a rise from just one document",
+  ]
+    .filter(Boolean)
+    .join(", or ");
+
+// What a line over time rests on: those of a group's documents, or of all, that have a date.
+export function datedBase(group) {
+  const whole = data.groups.find(({ name }) => name === group) ?? data.base;
+  const documents = sum(data.series[seriesOf(group)].documents);
+  return documents === whole.documents ? base(whole) : `${base({ documents })} with a date`;
 }
 
 export const meanColumns = ({ documents, effective, share, low, high }) => ({
@@ -66,14 +83,15 @@ export function show({ choices }) {
   const entries = [
     ...STEPS.map(([, colour, label]) => [label, (x, y) => box(x - 9, y - 7, 20, 14, colour)]),
     ["its peak", peakSign],
-    ...(thin
-      ? [[`fewer than ${counted(data.series[place + 1].fewest, "document")}, or a rise from just one`, thinSign]]
-      : []),
+    ...(thin ? [[thinLabel([data.series[place + 1].fewest]), thinSign]] : []),
   ];
   showFigure("trend-map", {
     title: `When each topic rose and fell${group === null ? "" : `, for ${group}`}`,
-    note: "Colour compares a topic's share in one period with its usual share, which is printed at the right. A blank period has no figure.",
-    sample: group !== null && `${data.columns.group} ${group}, ${base(data.groups[place])}`,
+    note: sentences(
+      "Colour compares a topic's share in one period with its usual share, which is printed at the right. A blank period has no figure.",
+      data.axis_note,
+    ),
+    sample: (group === null ? "" : `${data.columns.group} ${group}, `) + datedBase(group),
     file: ["trends", group ?? "all"],
     chart: (width) => [key(width, entries), ...periodMap(width, rows)],
     table: () =>

@@ -36,13 +36,13 @@ def test_a_topic_returns_under_any_number_but_not_when_it_is_gone():
     assert table.words.str[0].tolist() == list("abcabd")
 
 
-def test_the_same_words_on_other_texts_are_no_return_and_the_sizes_show_it():
+def test_the_same_words_on_other_texts_are_no_return_and_give_no_size():
     def fit(size):
         return Judged(np.eye(2), (np.arange(1000) >= size).astype(int))
 
     table = stability_table(fit(304), [fit(132), fit(248)], list("ab"))
     assert table.query("topic == 0").returned.tolist() == [False, True]
-    assert size_range(table, pd.Series([304, 696])).to_numpy().tolist() == [[132, 304], [696, 868]]
+    assert size_range(table, pd.Series([304, 696])).to_numpy().tolist() == [[248, 304], [696, 868]]
 
 
 def test_two_topics_that_a_refit_joins_both_have_the_joined_one_as_their_nearest():
