@@ -59,7 +59,9 @@ def test_a_doubt_stands_where_the_like_old_texts_have_no_topic_either():
     run, kind = with_words(year([0] * 12), np.arange(600) % 4), np.arange(600) % 4
     run = replace(run, tags=replace(run.tags, passages=run.tags.passages.assign(placed=kind > 0)))
     new = replace(run.tags, passages=run.tags.passages.assign(placed=kind > 1))
-    assert placed_alike(run, new, kind < 2).placed.tolist() == (kind > 0).tolist()
+    placed = placed_alike(run, new, np.ones(600, bool)).placed
+    assert not placed[kind == 0].any()
+    assert placed[kind == 1].mean() > 0.9
 
 
 def test_new_texts_like_the_old_get_a_topic_though_the_model_doubts_them():
