@@ -128,11 +128,12 @@ def project_counts(level: Level, observed: Observed, mode: int) -> Tensor:
     exposure = next(found for place, found in counts.exposures(components) if place == mode)[0] @ mixing.T
     # Rounding can leave a trace of exposure where all of a topic's cells are missing.
     exposure = exposure.where(exposure > 1e-12 * exposure.max(), torch.inf)
-    for _ in range(2000):
+    # Passes converge slowly where a few counts cannot tell topics apart, and there they are cheap.
+    for _ in range(min(max(10**7 // counts.entries, 150), 2000)):
         pull = counts.allocate(components)[1][mode][0] / components[mode][0].clamp_min(1e-200)
         change = pull @ mixing.T / exposure
         moved = (rows * (change - 1)).abs().amax(1)
-        rows = rows * change
+        rows = torch.threshold(rows * change, 1e-60, 0.0)  # subnormal numbers would slow each later pass
         if (moved <= 1e-8 * rows.amax(1)).all():
             break
         components[mode] = (rows @ mixing)[None]
