@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from lightning_topics.cli.terminal import print_table, shown
+from lightning_topics.cli.tone_summary import show_tone
 from lightning_topics.run.asking import advice
 from lightning_topics.run.tables.categories import agreement
 from lightning_topics.run.tables.declared import Tables
@@ -21,6 +22,8 @@ def show(found: Tables, folder: Path) -> None:
         _show_counts(found)
     if agreed := agreement(found):
         _show_agreement(found, agreed.overall)
+    if found.run.has_tone:
+        show_tone(found)
     edits = folder / "edits.yaml"
     for hint in found.suggestions[:_HINTS].itertuples():
         which = " and ".join(map(str, hint.topics))

@@ -12,6 +12,7 @@ import pandas as pd
 from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
 from lightning_topics.jobs.fitting.run_model import new_subjects, tag_texts
+from lightning_topics.jobs.fitting.toning import new_tones
 from lightning_topics.jobs.progress import Countdown, sayer, tell
 from lightning_topics.jobs.reading.input import clean_texts, is_column, own_vectors
 from lightning_topics.jobs.reading.new_rows import Repeats, file_form, other_language
@@ -27,6 +28,7 @@ from lightning_topics.tables.folders import source_files
 from lightning_topics.tables.options import Notify
 from lightning_topics.tables.readers import is_path, open_texts
 from lightning_topics.tables.spreadsheet import with_columns, write_csv
+from lightning_topics.tables.token_lists import readable
 
 _SET_ASIDE = {"placeholder": "placeholders", "no answer": "no answer", "duplicate": "duplicates"}
 _SEARCHED_ROWS = 10_000  # of a large file, for a new subject
@@ -144,7 +146,8 @@ class _Tagger:
             self.found.tables.contents.place(tags, ~rows["placeholder"].to_numpy()),
             self.found.names,
         )
-        added = document_columns(rows, placement, names, self.repeats.dropping, codes.answers)
+        tones = new_tones(run, tags, pd.Series(texts).map(readable)).passages if run.has_tone else None
+        added = document_columns(rows, placement, names, self.repeats.dropping, codes.answers, tones=tones)
 
         self.aside.update(added["set_aside"])
         self.topics.update(added["main_topic"][added["set_aside"] == ""].fillna(-1))

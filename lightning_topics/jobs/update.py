@@ -12,6 +12,7 @@ from lightning_topics.jobs import outputs
 from lightning_topics.jobs.fitting.joining import joined_codes, joined_rows, joined_tags, nearest_families
 from lightning_topics.jobs.fitting.run_model import extended
 from lightning_topics.jobs.fitting.strays import placed_alike
+from lightning_topics.jobs.fitting.toning import joined_tones
 from lightning_topics.jobs.progress import Say, sayer, tell
 from lightning_topics.jobs.reading.input import source_name
 from lightning_topics.jobs.reading.new_rows import file_form
@@ -152,6 +153,7 @@ def _grown(export: Export, model: Any, name: str) -> tuple[Run, Any]:
     words = replace(old.words, vocabulary=more.vocabulary)
     origin = replace(old.origin, updates=[*old.origin.updates, name], plain_changes=False)
     run = replace(old, origin=origin, rows=rows, tags=joined_tags(old.tags, tags), words=words, topics=topics)
+    run.tones = joined_tones(old, tags, documents["text"])
     if old.codes.coder and not len(export.codes):
         coding = predicted(old, more.tags, export.texts, documents.get("guess"))
         run.codes = joined_codes(old.codes, stored_coding(coding, Codes()))

@@ -8,6 +8,7 @@ from lightning_topics.run.entries import entry_sizes, namesakes
 from lightning_topics.run.masking import masking_notes
 from lightning_topics.run.memo import derived
 from lightning_topics.run.state import RunState
+from lightning_topics.run.tables.drivers import driver_notes
 from lightning_topics.run.tables.topics import topics
 
 _FEW_TEXTS = 10
@@ -64,7 +65,11 @@ def _on_steadiness(state: RunState) -> list[Note]:
 
 
 def _on_rows(state: RunState) -> list[Note]:
-    return (state.coded.notes + namesakes(state) if state.coded else []) + masking_notes(state.shown.counts)
+    return (
+        (state.coded.notes + namesakes(state) if state.coded else [])
+        + driver_notes(state)
+        + masking_notes(state.shown.counts)
+    )
 
 
 def _on_topics(state: RunState) -> list[Note]:

@@ -46,6 +46,8 @@ class Columns:
     check: str | None = None
     guess: str | None = None
     id: str | None = None  # only where the user named it
+    outcome: str | None = None
+    scale: dict[str, float] = field(default_factory=dict)  # the number of each of the outcome's labels
     vectors: str | None = None
     found_cluster: bool = False  # it holds people, and a row that names no one counts as a person
     # For each column that is compared, the order that it declares, if any. Before format 4 none had an order.
@@ -60,7 +62,7 @@ class InputRows:
     Attributes:
         documents: `text`, `duplicate`, `placeholder`, `known_words` and `placed` (it fits a topic);
             `no_answer`, a kind of placeholder, in a run that looked for those; `group`, `date`, `cluster`,
-            `weight` and `guess` where asked; and `wave` after an update.
+            `weight`, `outcome` and `guess` where asked; and `wave` after an update.
         covariates: floats for numbers, and labels for categories.
         table: the user's own, with its index and types.
     """
@@ -215,6 +217,19 @@ class Shaping:
 
 
 @dataclass
+class Tones:
+    """How far each passage praises or complains, and what scores new ones."""
+
+    passages: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))  # from −1 to 1
+    better: int = 1  # −1 where a lower outcome is the better one
+    model: dict[str, Any] = field(default_factory=dict)  # a pretrained one
+    # Or else a `LearnedTone`, and for each document the fold whose fit did not see its outcome.
+    vocabulary: list[str] = field(default_factory=list)
+    learned: dict[str, np.ndarray] = field(default_factory=dict)
+    folds: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int8))
+
+
+@dataclass
 class Run:
     origin: Origin
     columns: Columns
@@ -226,6 +241,7 @@ class Run:
     themes: Themes = field(default_factory=Themes)
     codebook: Entries = field(default_factory=Entries)
     codes: Codes = field(default_factory=Codes)
+    tones: Tones = field(default_factory=Tones)
     shaping: Shaping = field(default_factory=Shaping)
 
     @property
@@ -268,6 +284,10 @@ class Run:
     def split(self) -> bool:
         """Whether the texts were cut into passages."""
         return bool(self.tags.passage_words) or len(self.tags.passages) > len(self.documents)
+
+    @property
+    def has_tone(self) -> bool:
+        return bool(len(self.tones.passages))
 
     def with_codes(self, codes: Codes) -> Self:
         return replace(self, codes=codes)

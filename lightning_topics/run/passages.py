@@ -38,14 +38,14 @@ class RunPassages:
                 "This run is in an older format, which kept no words of its texts, so topics cannot be split "
                 "or added. Run `explore` on its input once more. Moves, merges and families still work."
             )
-        return _of_passages(self.run.tags, "counts")
+        return of_passages(self.run.tags, "counts")
 
     @cached_property
     def points(self) -> PassagePoints:
         return self.points_of(self.run.tags)
 
     def points_of(self, tags: Tags) -> PassagePoints:
-        return self._scales.points(_of_passages(tags, "counts"), _vectors(tags))
+        return self._scales.points(of_passages(tags, "counts"), _vectors(tags))
 
     def at(self, place: Place) -> np.ndarray:
         """The position of a passage, or those of a text's passages that count."""
@@ -93,13 +93,11 @@ class RunPassages:
 
 def _vectors(tags: Tags) -> dict[str, np.ndarray]:
     return {
-        name: _of_passages(tags, name)
-        for name in ("vectors", "embeddings")
-        if getattr(tags, name) is not None
+        name: of_passages(tags, name) for name in ("vectors", "embeddings") if getattr(tags, name) is not None
     }
 
 
-def _of_passages(tags: Tags, name: str) -> sp.csr_matrix:
+def of_passages(tags: Tags, name: str) -> sp.csr_matrix:
     """A text that is one passage stands for that passage."""
     whole, parts, several = getattr(tags, name), getattr(tags, f"passage_{name}"), tags.among_several
     owners = tags.passages["document"].to_numpy()

@@ -70,6 +70,11 @@ class Placement:
             leads | minor & (shares == np.maximum.reduceat(shares, firsts)[owners])
         )
 
+    @cached_property
+    def raising(self) -> np.ndarray:
+        """As `raised`, for the topics that remain."""
+        return self._merged(self.raised) > 0
+
     def columns(self, topics: Sequence[int]) -> list[int]:
         return [self.numbers.index(topic) for topic in topics]
 

@@ -19,7 +19,7 @@ NO_EMBEDDINGS = "none"
 ACCELERATORS = ("cpu", "gpu", "cuda", "mps", "auto")
 
 
-_PATHS = ("codebook", "embeddings", "stop_words", "keep_words", "phrases")
+_PATHS = ("codebook", "embeddings", "tone_model", "stop_words", "keep_words", "phrases")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,10 @@ class Settings(FileOptions, TextOptions):
     )
     group_column: str | None = option(None, "COLUMN", "who speaks: a party, an outlet, an author")
     time_column: str | None = option(None, "COLUMN", "when: dates, years or numbered waves")
-    covariates: Sequence[str] = option((), "COLUMN", "whose effects to estimate; by default the group's")
+    outcome_column: str | None = option(None, "COLUMN", "a rating, to explain by praise and complaints")
+    covariates: Sequence[str] = option(
+        (), "COLUMN", "with which topics' shares may differ; by default the group"
+    )
     cluster_column: str | None = option(
         None, "COLUMN", "whose rows are related; by default a column of authors; or none"
     )
@@ -51,6 +54,8 @@ class Settings(FileOptions, TextOptions):
     embeddings: str | None = option(
         None, "NAME", "an encoder's name or folder, a column, or none; by default an encoder where it helps"
     )
+    tone: bool = option(False, "", "tell praise from complaints by a pretrained model, for English")
+    tone_model: str | None = option(None, "NAME", "another sentiment model's name or folder")
     refits: int = option(5, "N", "refits that test each topic's stability; 0 skips them")
     accelerator: str | None = option(None, "DEVICE", "cpu, gpu or auto; by default a GPU for large jobs only")
     seed: int = option(0, "N", "the same seed gives the same report")
@@ -70,6 +75,8 @@ class Settings(FileOptions, TextOptions):
 
     def __post_init__(self) -> None:
         values = vars(self)
+        if isinstance(values["tone"], str | os.PathLike) and not self.tone_model:
+            values["tone"], values["tone_model"] = True, self.tone
         for flag in flags():
             name, value, kind = flag.name, values[flag.name], kind_of(flag)
             if name == "codebook" and isinstance(value, Mapping):

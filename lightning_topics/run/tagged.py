@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.tone.sides import text_sides, text_tones
 from lightning_topics.run.placement import Placed, Placement
 from lightning_topics.run.plan import set_aside
 
@@ -31,13 +32,23 @@ def document_columns(
     drop_duplicates: bool,
     answers: pd.DataFrame,
     coded: Sequence[int] = (),
+    tones: np.ndarray | None = None,
 ) -> pd.DataFrame:
-    """`documents` and `answers` are as in a `Run`. The index of `documents`, and `coded`, hold positions."""
+    """`documents` and `answers` are as in a `Run`. The index of `documents`, and `coded`, hold positions.
+
+    `tones` are those of the passages, in a run that has tone.
+    """
     columns = share_columns(documents["known_words"], placement.texts, names)
     if drop_duplicates:
         columns.insert(columns.shape[1] - 2, "dropped_as_duplicate", documents["duplicate"].to_numpy())
     columns["topics"] = _listed(placement.mentions, list(map(str, placement.members)))
     columns["topics_named"] = _listed(placement.mentions, [names[topic] for topic in placement.members])
+    if tones is not None:
+        passages = placement.tags.passages
+        sides = text_sides(tones, placement.raising, passages["document"].to_numpy(), len(documents))
+        columns["tone"] = text_tones(tones, passages).astype(np.float32)
+        for name, sign in ("praises", 1), ("complains_of", -1):
+            columns[name] = _listed(sides == sign, [names[topic] for topic in placement.members])
     reasons = set_aside(documents).to_numpy()
     if len(answers):
         answered = np.isin(reasons, ["", "duplicate"]) | documents.index.isin(coded)

@@ -31,7 +31,7 @@ def without_missing(column: pd.Series, missing: Missing) -> pd.Series:
 
 def refuse_missing_codes(numbers: pd.Series, missing: Missing) -> None:
     """Raise if a value such as -99 or 999 lies far outside the others, unless `missing` has "none"."""
-    if "none" in map(_key, _codes_for(numbers, missing)):
+    if takes_all(numbers, missing):
         return
     counts = numbers.value_counts().sort_index()
     values = counts.index.to_numpy(float)
@@ -56,6 +56,11 @@ def refuse_missing_codes(numbers: pd.Series, missing: Missing) -> None:
             f"({least:.15g} to {most:.15g}). If that marks a missing value, pass {flags} (in Python, "
             f"missing=[{', '.join(found)}]). If it is real, pass --missing none."
         )
+
+
+def takes_all(column: pd.Series, missing: Missing) -> bool:
+    """Whether the user has said that no value of this column is a code."""
+    return "none" in map(_key, _codes_for(column, missing))
 
 
 def _codes_for(column: pd.Series, missing: Missing) -> list[str]:

@@ -87,7 +87,7 @@ def declared_order(column: pd.Series) -> list[str]:
 def ordered(labels: Iterable[str], declared: Sequence[str] = ()) -> list[str]:
     """Labels that have no place in the order, such as "Don't know", come last."""
     keys = {label: _key(label) for label in labels}
-    places = {_key(label): place for place, label in enumerate(declared)} or _scale(keys.values())
+    places = {_key(label): place for place, label in enumerate(declared)} or scale_places(keys.values())
 
     def position(label: str) -> tuple[bool, float, tuple[float, int], list[str | int], str]:
         key = keys[label]
@@ -101,16 +101,21 @@ def as_ordered(labels: pd.Series, declared: Sequence[str] = ()) -> pd.Series:
     """An ordered Categorical, if the labels have an order other than the alphabet's."""
     distinct = labels.dropna().unique().tolist()
     numbered = 2 * sum(bool(re.search(r"\d", label)) for label in distinct) > len(distinct)
-    if not (declared or numbered or _scale(map(_key, distinct))):
+    if not (declared or numbered or scale_places(map(_key, distinct))):
         return labels
     return labels.astype(
         pd.CategoricalDtype(pd.Index(ordered(distinct, declared), dtype=object), ordered=True)
     )
 
 
-def _scale(keys: Iterable[str]) -> dict[str, float]:
+def is_no_answer(key: str) -> bool:
+    """Whether a `label_key` is one such as "don't know", which has no place on a scale."""
+    return bool(_NO_ANSWER.fullmatch(key.replace("’", "'")))
+
+
+def scale_places(keys: Iterable[str]) -> dict[str, float]:
     """Each `label_key`'s place on the scale that holds the answers among them, if one does."""
-    answers = [key for key in keys if not _NO_ANSWER.fullmatch(key)]
+    answers = [key for key in keys if not is_no_answer(key)]
     candidates = [
         *({key: _on_poles(key, *poles) for key in answers} for poles in _POLES),
         *({key: _on_ladder(key, ladder) for key in answers} for ladder in _LADDERS),

@@ -12,6 +12,7 @@ from lightning_topics.jobs.fitting.counting import automatic_accelerator, count_
 from lightning_topics.jobs.fitting.default_encoder import default_encoder
 from lightning_topics.jobs.fitting.fit_pool import fit_pool
 from lightning_topics.jobs.fitting.refits import FurtherFits
+from lightning_topics.jobs.fitting.toning import sentiment_model, with_tones
 from lightning_topics.jobs.fitting.topics import fit_topics
 from lightning_topics.jobs.progress import Say, tell
 from lightning_topics.jobs.reading.input import Input
@@ -35,6 +36,7 @@ def fit_run(
     with fit_pool(portable * (settings.refits + len(settings.compare_topics)), given.texts) as submit:
         counted = count_texts(given, settings, accelerator, say, model, tokenizer)
         plan = _plan(counted.documents, given, settings, counted.estimator.n_components)
+        sentiment = sentiment_model(settings, counted.words.filters.get("languages", settings.language))
         further = FurtherFits(counted.estimator, counted.prepared, settings, submit)
         say(f"Read {len(given.texts):,} rows. The vocabulary has {len(counted.words.vocabulary):,} words.")
         tell(say, given.notes + plan.notes + counted.notes)
@@ -42,7 +44,8 @@ def fit_run(
     # Beside an encoder, a text with no known word counts only if it has turned out to fit a topic.
     if not set_aside(fit.documents).equals(set_aside(counted.documents)):
         plan = _plan(fit.documents, given, settings, counted.estimator.n_components)
-    return assembled(given, settings, fit, plan, say), plan, counted.estimator
+    run = assembled(given, settings, fit, plan, say)
+    return with_tones(run, plan.used, sentiment, say), plan, counted.estimator
 
 
 def _plan(documents: pd.DataFrame, given: Input, settings: Settings, num_topics: int) -> Plan:

@@ -64,7 +64,7 @@ def _id_column(run: Run, table: pd.DataFrame, documents: pd.DataFrame, asked: st
 
 
 def revised(run: Run, held: pd.DataFrame, notes: list[Note]) -> tuple[Run, pd.Series | None]:
-    """The run with the weights of the `held` rows; and their changed codes, or None if nothing changed.
+    """The run with the `held` rows' weights and outcomes; and their changed codes, or None for no change.
 
     `held` is indexed by positions in the run. A blank takes no code back, since exports often lack them.
     """
@@ -75,6 +75,14 @@ def revised(run: Run, held: pd.DataFrame, notes: list[Note]) -> tuple[Run, pd.Se
         if len(weights):
             documents = documents.assign(weight=weights.reindex(documents.index).fillna(documents["weight"]))
             notes += [Note(f"{len(weights):,} of them take their new weights."), *_two_scales(run, held)]
+    if "outcome" in held:
+        given = held["outcome"].dropna()
+        if len(given := given[given != documents["outcome"][given.index]]):
+            changes[run.columns.outcome] = given.replace(
+                {at: label for label, at in run.columns.scale.items()}
+            )
+            documents = documents.assign(outcome=given.reindex(documents.index).fillna(documents["outcome"]))
+            notes.append(Note(f"{len(given):,} of them take their new {run.columns.outcome!r}."))
     codes = pd.Series(dtype=object)
     if "code" in held:
         # Against the column and not the run's codes, so that an unchanged export undoes no later correction.

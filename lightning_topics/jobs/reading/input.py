@@ -1,5 +1,6 @@
 """The input, read and checked. Nothing here imports torch, so a mistake is reported at once."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from lightning_topics.tables.missing import without_missing
 from lightning_topics.tables.numbers import check_decimal, read_numbers
 from lightning_topics.tables.options import FILE_OPTIONS
 from lightning_topics.tables.order import declared_order
+from lightning_topics.tables.outcomes import read_outcome
 from lightning_topics.tables.readers import is_path, read_texts, texts_of
 from lightning_topics.tables.time_bins import read_times
 from lightning_topics.text.noise.non_answers import non_answers
@@ -34,7 +36,8 @@ from lightning_topics.text.repeats import placeholders, short_keys, worth_learni
 from lightning_topics.text.words.stop_words import stop_words_of
 
 FEWEST_TEXTS = 5
-ROLES = ("group", "time", "cluster", "weight", "check", "guess", "id")
+ROLES = ("group", "time", "cluster", "weight", "check", "guess", "id", "outcome")
+_RATING = re.compile(r"(?i)(?<![a-z])(?:rating|stars?|nps|csat|satisf\w+|recommend\w*)(?![a-z])")
 _STRAY_ADVICE = " or leave it blank. To read the column as categories, name one in `reference`"
 
 
@@ -78,6 +81,8 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_ou
         raise InputError(
             f"{columns.check!r} holds the codes to check by, so it cannot also be a text_column."
         )
+    if columns.outcome in columns.text:
+        raise InputError(f"{columns.outcome!r} is the outcome, so it cannot also be a text_column.")
     if columns.guess and columns.guess == columns.check:
         raise InputError(
             f"{columns.check!r} holds the codes to check by, so it cannot also be the guess_column."
@@ -97,6 +102,13 @@ def read_input(source: Any, settings: Settings, embeddings: Any = None, leave_ou
     columns.orders = {name: declared_order(table[name]) for name in compared}
     table = with_own_facts(table, columns.cluster, compared)
     documents = documents.join(by_role(table, columns, settings, notes))
+    if columns.outcome:
+        outcome = read_outcome(table[columns.outcome], settings.decimal, settings.missing)
+        documents["outcome"], columns.scale = outcome.values, outcome.scale
+        notes += outcome.notes
+    elif ratings := [name for name in compared if _RATING.search(name)]:
+        fact = f"The comparison by {ratings[0]!r} shows what people talk about, and not what moves it."
+        notes.append(Note(fact, "--outcome_column answers that.", "detail"))
     codes = with_all_codes(given_codes(documents), firsts)
     covariates = _covariates(table, list(asked) or compared, documents, columns, settings, notes)
 

@@ -28,6 +28,7 @@ from lightning_topics.tables.categories import as_categories, label_key
 from lightning_topics.tables.columns import listing, name_key, refuse_repeats
 from lightning_topics.tables.missing import refuse_missing_codes, without_missing
 from lightning_topics.tables.numbers import read_numbers
+from lightning_topics.tables.outcomes import Outcome, read_outcome
 from lightning_topics.tables.readers import read_texts
 from lightning_topics.tables.token_lists import readable
 
@@ -67,6 +68,12 @@ def read_export(
     documents["text"] = [readable(text) for text in texts]
     for role in documents.columns.intersection(["group", "cluster"]):
         documents[role] = _spelt_as(run.documents[role], documents[role])
+    if columns.outcome:
+        earlier = Outcome(run.documents["outcome"], columns.scale, [])
+        documents["outcome"], _, said = read_outcome(
+            cells[columns.outcome], settings.decimal, settings.missing, earlier
+        )
+        notes += said
     if "date" in documents:
         documents["date"] = _same_kind(run.documents["date"], documents["date"], columns.time)
     covariates = _covariates(run, cells, documents, settings)
@@ -107,7 +114,7 @@ def _table(
     run: Run, source: Any, text_column: Any, notes: list[Note], options: dict[str, Any]
 ) -> pd.DataFrame:
     """With the caller's index, and the run's spelling of each column."""
-    roles = {"group", "time", "cluster", "weight", "vectors"} - set(_optional(run))
+    roles = {"group", "time", "cluster", "weight", "outcome", "vectors"} - set(_optional(run))
     needed = [name for role, name in vars(run.columns).items() if role in roles and name]
     needed = list(dict.fromkeys([*needed, *run.rows.covariates.columns]))
     try:

@@ -8,6 +8,7 @@ from lightning_topics.analysis.stats.waves import trends_by_wave
 from lightning_topics.run.contrasts import topic_effects
 from lightning_topics.run.entries import entry_sizes
 from lightning_topics.run.memo import derived
+from lightning_topics.run.sides import with_sides
 from lightning_topics.run.state import RunState
 
 
@@ -29,9 +30,8 @@ def groups(state: RunState) -> pd.DataFrame:
 @derived
 def _groups(state: RunState) -> pd.DataFrame:
     plan = state.plan
-    return shares_by_group(
-        state.shares, plan.groups, plan.clusters, plan.weights, state.mentions, plan.intervals
-    )
+    given = state.shares, plan.groups, plan.clusters, plan.weights
+    return with_sides(state, lambda raised: shares_by_group(*given, raised, plan.intervals))
 
 
 @derived
@@ -49,9 +49,9 @@ def _trends(state: RunState) -> pd.DataFrame:
         "groups": plan.groups,
         "clusters": plan.clusters,
         "weights": plan.weights,
-        "mentions": state.mentions,
     }
-    return trends_by_wave(state.shares, state.run.waves[plan.used], plan.bins, plan.intervals, **by_row)
+    given = state.shares, state.run.waves[plan.used], plan.bins, plan.intervals
+    return with_sides(state, lambda raised: trends_by_wave(*given, mentions=raised, **by_row))
 
 
 @derived

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lightning_topics.run.state import RunState
-from lightning_topics.run.tables import categories, changes, comparisons, fits, rows, shaping, topics
+from lightning_topics.run.tables import categories, changes, comparisons, drivers, fits, rows, shaping, topics
 
 
 class Table(NamedTuple):
@@ -39,7 +39,9 @@ _DECLARED = [
     Table(topics.codebook, lambda state: state.run.codebook.names, ("codebook",)),
     Table(shaping.suggestions, lambda state: False, ("never",)),
     Table(rows.documents),
-    Table(rows.passages, lambda state: state.run.split),
+    Table(rows.passages, lambda state: state.run.split or state.run.has_tone),
+    Table(drivers.drivers, lambda state: state.run.columns.outcome, ("outcome_column",)),
+    Table(drivers.tone_phrases, lambda state: state.run.has_tone),
     Table(comparisons.effects),
     Table(comparisons.groups, lambda state: state.plan.groups is not None, ("group_column",)),
     Table(comparisons.trends, lambda state: state.plan.bins is not None, ("time_column",)),

@@ -19,9 +19,9 @@ def documents(state: RunState) -> pd.DataFrame:
 @derived
 def added_columns(state: RunState) -> pd.DataFrame:
     run, codes, placement = state.run, state.codes, state.contents.placement
-    dropping = run.asked["drop_duplicates"]
+    dropping, tones = run.asked["drop_duplicates"], run.tones.passages if run.has_tone else None
     return document_columns(
-        run.documents, placement, state.naming.names, dropping, codes.answers, codes.given.index
+        run.documents, placement, state.naming.names, dropping, codes.answers, codes.given.index, tones
     )
 
 
@@ -30,6 +30,8 @@ def passages(state: RunState) -> pd.DataFrame:
     """Every passage, also of the rows that are set aside. A text that was not cut is one passage."""
     places = state.run.passages()
     added = share_columns(places["known_words"], state.contents.placement.passages, state.naming.names)
+    if state.run.has_tone:
+        added["tone"] = state.run.tones.passages
     return with_columns(places[["row", "passage", "start", "end", "text"]], added)
 
 

@@ -11,7 +11,9 @@ from lightning_topics.analysis.stats.together import raised_together
 from lightning_topics.analysis.stats.trends import shares_overall
 from lightning_topics.run.entries import added_words, entry_sizes
 from lightning_topics.run.memo import derived
+from lightning_topics.run.sides import with_sides
 from lightning_topics.run.state import RunState
+from lightning_topics.run.tables.drivers import outcomes
 from lightning_topics.text.words.stop_words import foreign_language
 
 _WORDS = 15
@@ -36,7 +38,10 @@ def _sizes(state: RunState) -> pd.DataFrame:
     returns = tested.groupby("topic")["returned"].mean().astype(float)
     npmi = pd.Series(run.topics.npmi, run.numbers).drop(contents.reshaped, errors="ignore")
     largest = np.bincount(state.shares.to_numpy().argmax(1), plan.weights, len(numbers))
-    overall = shares_overall(state.shares, plan.clusters, plan.weights, state.mentions, plan.intervals)
+    overall = with_sides(
+        state,
+        lambda raised: shares_overall(state.shares, plan.clusters, plan.weights, raised, plan.intervals),
+    )
     counts = state.main_topic[plan.used].value_counts().reindex(numbers, fill_value=0)
     sizes = size_range(tested.reindex(columns=COLUMNS), counts)
     sizes = sizes.where(pd.Series([len(own) == 1 for own in members], numbers), axis=0)
@@ -53,6 +58,7 @@ def _sizes(state: RunState) -> pd.DataFrame:
             **_languages(state),
             **{name: sizes[name].array for name in ("fewest", "most")},
             **overall.drop(columns=["topic", "share"]).rename(columns={"documents": "base"}),
+            **outcomes(state, "topic"),
         }
     )
 

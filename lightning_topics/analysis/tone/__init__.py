@@ -1,0 +1,1 @@
+"""Whether passages praise or complain."""
