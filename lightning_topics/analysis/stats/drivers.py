@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import qr
 from scipy.special import stdtrit
 
 from lightning_topics.analysis.stats.holm import holm
@@ -65,6 +64,8 @@ def driver_effects(raised: np.ndarray, rated: Rated) -> pd.DataFrame:
 
 def _independent(design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Columns that span the design; and for each column whether its coefficient is determined."""
+    from scipy.linalg import qr
+
     products = design.T @ design
     products /= np.sqrt(np.outer(*[products.diagonal()] * 2))
     values, vectors = np.linalg.eigh(products)
