@@ -13,6 +13,8 @@ from lightning_topics.hierarchy.models.refusals import MAX_RANK
 from lightning_topics.hierarchy.models.standard_hnmf import StandardHNMF
 from lightning_topics.training import fit_quietly
 
+ALIKE = 0.08  # benchmarks/explore/names.py tries others
+
 
 def topic_families(
     topic_word: ArrayLike, sizes: ArrayLike, n: int | None = None, seed: int = 0
@@ -45,6 +47,26 @@ def topic_families(
     return members[:, np.argsort(-(sizes @ members), kind="stable")]
 
 
+def close_families(topic_word: ArrayLike, sizes: ArrayLike, seed: int = 0, alike: float = ALIKE) -> list[int]:
+    """Each topic's family among `topic_families`, except that an odd topic gets one of its own, after those.
+
+    While a member's mean cosine with the others is under `alike`, the one that is least like them leaves.
+    """
+    topic_word, sizes = _checked(topic_word, sizes)
+    cosines, families, odd = _cosines(topic_word, sizes), [], []
+    np.fill_diagonal(cosines, 0)
+    for column in topic_families(topic_word, sizes, seed=seed).T:
+        members = np.flatnonzero(column).tolist()
+        while members[1:] and (sums := cosines[np.ix_(members, members)].sum(1)).min() < alike * len(
+            members[1:]
+        ):
+            odd.append([members.pop(sums.argmin())])
+        families.append(members)
+    ordered = sorted(families + odd, key=lambda members: (len(members) == 1, -sizes[members].sum()))
+    numbers = {topic: number for number, members in enumerate(ordered) for topic in members}
+    return [numbers[topic] for topic in range(len(sizes))]
+
+
 def family_count(topics: int) -> int:
     """As many families as keep both the list of families and each family short: 5 for 20, and 9 for 50."""
     return max(min(round(math.sqrt(1.5 * topics)), topics // 2), 1)
@@ -63,12 +85,17 @@ def _checked(topic_word: ArrayLike, sizes: ArrayLike) -> tuple[np.ndarray, np.nd
     return topic_word, sizes / sizes.sum()
 
 
-def _likeness(topic_word: np.ndarray, sizes: np.ndarray, neighbours: int) -> np.ndarray:
-    """(topics, topics): cosines between the topics' departures from the corpus, kept for near neighbours."""
+def _cosines(topic_word: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """(topics, topics) between the topics' departures from the corpus."""
     roots = np.sqrt(topic_word)
     departures = roots - sizes @ roots
     departures /= np.maximum(np.linalg.norm(departures, axis=1, keepdims=True), 1e-12)
-    cosines = np.maximum(departures @ departures.T, 0)
+    return departures @ departures.T
+
+
+def _likeness(topic_word: np.ndarray, sizes: np.ndarray, neighbours: int) -> np.ndarray:
+    """(topics, topics): the positive `_cosines`, kept for near neighbours."""
+    cosines = np.maximum(_cosines(topic_word, sizes), 0)
     # A topic's likeness to itself would outweigh all the rest, so it counts as that to its nearest neighbour.
     np.fill_diagonal(cosines, 0)
     np.fill_diagonal(cosines, cosines.max(1) + 1e-6)

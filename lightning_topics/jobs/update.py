@@ -9,7 +9,7 @@ from typing import Any
 
 from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
-from lightning_topics.jobs.fitting.joining import joined_codes, joined_rows, joined_tags, nearest_families
+from lightning_topics.jobs.fitting.joining import joined_codes, joined_rows, joined_tags
 from lightning_topics.jobs.fitting.run_model import extended
 from lightning_topics.jobs.fitting.strays import placed_alike
 from lightning_topics.jobs.fitting.toning import joined_tones
@@ -147,7 +147,8 @@ def _grown(export: Export, model: Any, name: str) -> tuple[Run, Any]:
         topic_word=more.topic_word,
         npmi=more.npmi,
         numbers=old.numbers + old.next_numbers(added),
-        families=nearest_families(more.topic_word, old.topics.families),
+        # A subject is new because no topic is like it, so it joins no family.
+        families=[*old.topics.families, *(len(set(old.topics.families)) + new for new in range(added))],
         waves=(old.topics.waves or [0] * old.num_topics) + [int(rows.documents["wave"].iloc[-1])] * added,
     )
     words = replace(old.words, vocabulary=more.vocabulary)

@@ -83,7 +83,8 @@ def family_views(tables: Tables, topics: list[View]) -> list[View]:
     """Each holds its `topics` that are shown, and its share is theirs."""
     views: list[View] = []
     for number, family in tables.naming.families.items():
-        if members := [topic for topic in topics if topic["family"] == number]:
+        if number in tables.naming.shown_families:
+            members = [topic for topic in topics if topic["family"] == number]
             views.append(
                 {
                     "family": number,

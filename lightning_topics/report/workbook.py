@@ -61,7 +61,7 @@ def _base(tables: Tables) -> str:
 def _topics(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     said = quotes(tables).groupby("topic")["quote"].agg(list).reindex(topics.index)
     suggested, numbers = tables.naming.written, topics.index.to_series()
-    families = dict(zip(tables.families["family"], tables.families["name"], strict=True))
+    families = {number: tables.naming.families[number].name for number in tables.naming.shown_families}
     steady = topics["unsteady"].map({True: "unsteady", False: "steady"}).where(topics["stability"].notna())
     columns = {
         Column("Topic", "number", 7): numbers,

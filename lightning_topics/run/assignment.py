@@ -4,6 +4,7 @@
 them reads the edits. It has two halves, so that a new name leaves every figure as it was computed.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lightning_topics.analysis.family_names import family_words
-from lightning_topics.analysis.names.labels import first_term, plain_name
+from lightning_topics.analysis.names.labels import first_term, joint_name, plain_name
 from lightning_topics.errors import InputError
 from lightning_topics.run.contents import Contents
 from lightning_topics.run.edits import Edits, Suggestion
@@ -38,6 +39,12 @@ class Naming:
     hidden: list[int]
     families: dict[int, Family]
     grouped: list[int]  # the families that a person put together
+
+    @cached_property
+    def shown_families(self) -> dict[int, list[int]]:
+        """The topics that a report shows of each. A lone topic is no family, unless a person named it."""
+        shown = {number: sorted(set(own.topics) - set(self.hidden)) for number, own in self.families.items()}
+        return {number: own for number, own in shown.items() if len(own) + self.families[number].given > 1}
 
     @cached_property
     def family_of(self) -> dict[int, int]:
@@ -104,18 +111,36 @@ def _families(run: Run, edits: Edits, contents: Contents, grouped: list[int]) ->
         for topic in own
     }
     homes, numbers = stored | chosen, contents.placement.numbers
-    heirs, labels = [contents.heirs[topic] for topic in numbers], run.topics.family_labels
+    heirs = [contents.heirs[topic] for topic in numbers]
     sizes = contents.sizes * [heir not in edits.hide for heir in heirs]
     shared = family_words(contents.word_use[0], sizes, [homes[heir] for heir in heirs], run.words.vocabulary)
-    # A stored name may speak of a topic that was since hidden, merged away or put in another family.
-    moved = [topic for topic, heir in contents.heirs.items() if stored[topic] != homes[heir]]
-    changed, families = {stored[topic] for topic in [*edits.hide, *moved]}, {}
-    given = edits.families | dict(zip(grouped, edits.group, strict=True))
+    if run.origin.first_format < 4:
+        # A stored name may speak of a topic that was since hidden, merged away or put in another family.
+        moved = [topic for topic, heir in contents.heirs.items() if stored[topic] != homes[heir]]
+        changed = {stored[topic] for topic in [*edits.hide, *moved]}
+        names = {family: plain_name(words) for family, words in shared.items()}
+        names |= {
+            family: name for family, name in enumerate(run.topics.family_labels) if family not in changed
+        }
+    else:
+        names = _by_members(run, contents, gone={*edits.hide, *chosen})
+    given, families = edits.families | dict(zip(grouped, edits.group, strict=True)), {}
     for family, words in shared.items():
-        written, kept = edits.suggested_families.get(family), family < len(labels) and family not in changed
-        name = (
-            written.name if written else labels[family] if kept else plain_name(words) or f"Family {family}"
-        )
+        written = edits.suggested_families.get(family)
+        name = written.name if written else names.get(family) or f"Family {family}"
         topics = [topic for topic in contents.members if homes[topic] == family]
         families[family] = Family(given.get(family, name), words, topics, family in given, written)
     return families
+
+
+def _by_members(run: Run, contents: Contents, gone: set[int]) -> dict[int, str]:
+    """Each family's name, from its topics' names and sizes as they were fitted, so that no edit renames it.
+    Only a topic that is `gone`, being hidden or in a person's family, drops out of the name."""
+    entries, parts = run.codebook.names, defaultdict[int, list[str]](list)
+    for column in np.argsort(-run.tags.shares[run.waves == 0].sum(0), kind="stable"):
+        pieces = [topic for topic, source in contents.sources.items() if source == column]
+        left = [topic for topic in pieces if contents.heirs[topic] not in gone]
+        whole = entries[column] if column < len(entries) else first_term(run.topics.labels[column])
+        own = [whole] if left == pieces else [first_term(contents.labels[topic]) for topic in left]
+        parts[run.topics.families[column]] += own
+    return {family: joint_name(own) for family, own in parts.items()}

@@ -72,7 +72,7 @@ def learn_split(step: Split, own: RunPassages, placement: Placement) -> Lesson:
     if sides.sum(0).min() < (1 if step.around else _FEWEST):
         raise InputError(f"The texts of topic {topic} are too much alike for {step.into} parts.")
     scores, rows = own.word_use(sides)[1], sides.any(1)
-    labels = label_run(own.texts[members].tolist(), sides[rows], scores, [], own.run.words.vocabulary).topics
+    labels = label_run(own.texts[members].tolist(), sides[rows], scores, own.run.words.vocabulary)
     return lesson._replace(
         labels=[label if scores[side].max() > 0 else "" for side, label in enumerate(labels)]
     )

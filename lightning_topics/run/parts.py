@@ -133,7 +133,9 @@ class Topics:
     families: list[int] = field(default_factory=list)  # each topic's; a format-1 run has none
     # Automatic names, made once so that they never change.
     labels: list[str] = field(default_factory=list)
-    family_labels: list[str] = field(default_factory=list)
+    family_labels: list[str] = field(
+        default_factory=list
+    )  # of formats 2 and 3; now they follow from `labels`
     waves: list[int] = field(default_factory=list)  # after an update, the one that brought each topic, or 0
     # After an update, each topic's number. Those of its new topics follow any that a person made.
     numbers: list[int] = field(default_factory=list)

@@ -4,7 +4,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lightning_topics.hierarchy.families import family_count, topic_families
+from lightning_topics.hierarchy.families import close_families, family_count, topic_families
 
 
 def planted(members=(5, 4, 3), seed=0):
@@ -14,6 +14,11 @@ def planted(members=(5, 4, 3), seed=0):
     weights = np.hstack([np.full((len(truth), 10), 5), shared, 3 * own]) + 0.01
     weights *= random.uniform(0.5, 1.5, weights.shape)
     return weights / weights.sum(1, keepdims=True), truth
+
+
+def test_a_topic_that_is_like_no_other_is_left_alone():
+    topic_word, _ = planted((3, 1, 3, 1, 1))
+    assert close_families(topic_word, [3, 3, 3, 9, 2, 2, 2, 5, 1]) == [0, 0, 0, 2, 1, 1, 1, 3, 4]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,80 +1,69 @@
 """The names that topics and families have until somebody names them. They are made once, and stored."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from lightning_topics.analysis.family_names import family_words, repeats
-from lightning_topics.analysis.names.terms import Term, scored_terms
+from lightning_topics.analysis.family_names import repeats
+from lightning_topics.analysis.names.terms import RARE, scored_terms
 
 _CANDIDATE_WORDS = 300
 _READ_TEXTS = 1_000
-_READ_CHARACTERS = 60_000  # of one topic
+_READ_CHARACTERS = 100_000  # of one topic
 _TEXT_CHARACTERS = 1_000
 _TERMS = 3
 _WEAK = 0.2  # of the best term's score, below which a third term adds only length
+_RARE_NEEDS = 0.5
 _NAME_WORDS = 6
 _NAME_CHARACTERS = 48
-
-
-class Labels(NamedTuple):
-    topics: list[str]
-    families: list[str]
 
 
 def label_run(
     texts: Sequence[str],
     shares: np.ndarray,
     word_scores: np.ndarray,
-    families: Sequence[int],
     vocabulary: Sequence[str],
-    kept: Labels | None = None,
-) -> Labels:
+    kept: Sequence[str] = (),
+) -> list[str]:
     """Names such as "Health care, prescription drugs". None repeats a word, and no two share a term.
 
     Args:
-        texts: the passages that count.
+        texts: the passages that count and fit a topic.
         shares: (texts, topics).
         word_scores: (topics, words) relevance.
-        families: each topic's, numbered from 0; or empty.
         vocabulary: one word or phrase a column.
-        kept: the names of the first topics and families, which an update leaves as they are.
+        kept: the names of the first topics, which an update leaves as they are.
     """
-    kept = kept or Labels([], [])
-    scores = word_scores.clip(0)
-    main = shares.argmax(1)
-    terms = []
+    scores, main, terms = word_scores.clip(0), shares.argmax(1), []
+    content = {entry.lower() for entry in vocabulary}
     for topic, own in enumerate(scores):
         best = [word for word in np.argsort(-own, kind="stable")[:_CANDIDATE_WORDS] if own[word] > 0]
         relevance = {vocabulary[word]: own[word] / own.max() for word in best}
-        terms.append(scored_terms(_some(texts, np.flatnonzero(main == topic)), relevance))
+        terms.append(scored_terms(_some(texts, np.flatnonzero(main == topic)), relevance, content))
     keys = sorted({key for own in terms for key in own})
-    table = np.array([[own.get(key, Term("", 0)).score for key in keys] for own in terms])
-    spelled = {key: term.spelling for own in terms for key, term in own.items()}
+    columns, table = {key: column for column, key in enumerate(keys)}, np.zeros((len(terms), len(keys)))
+    for row, found in zip(table, terms, strict=True):
+        row[[columns[key] for key in found]] = [term.score for term in found.values()]
     # A term that a neighbour could claim as well says less about this topic.
     table *= np.sqrt(table / np.maximum(table.sum(0), 1e-300))
 
-    taken = {term for name in kept.topics for term in name.lower().split(", ")}
+    taken = {term for name in kept for term in name.lower().split(", ")}
     chosen: list[list[str]] = [[] for _ in terms]
-    weak = _WEAK * table.max(1, initial=0)
     for place in np.argsort(-table, axis=None, kind="stable")[: np.count_nonzero(table)]:
         topic, key = place // len(keys), keys[place % len(keys)]
-        if len(chosen[topic]) == 2 and table.flat[place] < weak[topic]:
+        own, term = chosen[topic], terms[topic][key]
+        if topic < len(kept) or key in taken or not _fits(key, own):
             continue
-        if topic >= len(kept.topics) and key not in taken and _fits(key, chosen[topic]):
-            chosen[topic].append(key)
+        # A third term, or one that few texts hold, must say nearly as much as the first.
+        needed = _RARE_NEEDS if term.reach < RARE else _WEAK if len(own) == 2 else 0
+        if not own or table.flat[place] >= needed * table[topic, columns[own[0]]]:
+            own.append(key)
             taken.add(key)
     names = [
         _name(terms[topic][key].spelling for key in own) or f"Topic {topic}"
         for topic, own in enumerate(chosen)
     ]
-    shared = family_words(table, shares.mean(0), families, keys) if len(families) and keys else {}
-    family_names = [
-        _name(spelled[key] for key in _fitting(shared.get(family, []))) or f"Family {family}"
-        for family in range(max(families, default=-1) + 1)
-    ]
-    return Labels(kept.topics + names[len(kept.topics) :], kept.families + family_names[len(kept.families) :])
+    return [*kept, *names[len(kept) :]]
 
 
 def joint_name(names: Sequence[str]) -> str:

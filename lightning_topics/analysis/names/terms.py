@@ -1,13 +1,16 @@
 """The words and phrases that could name a topic, as its own texts spell them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import regex
 
+from lightning_topics.analysis.names.opinions import takes_sides
+
 Words = tuple[str, ...]
-Use = tuple[str, bool]  # how a text spells a term, and whether it seems a verb there
+
+RARE = 0.1  # a term in a smaller part of a topic's texts says little about most of them
 
 _LONGEST = 4
 _LINK_LETTERS = 3  # in any language, the words that join a phrase are short: "of the", "and", "de la"
@@ -19,25 +22,36 @@ _FRAGMENT = 0.7  # a term is a piece of a longer one that holds this much of its
 # Things name a subject better than acts do. In English, these words tell that their neighbour is a verb.
 _BEFORE_VERBS = regex.compile("to|i|we|you|s?he|they|who|will|would|can|must|should|not|don't|be|been|was")
 _AFTER_VERBS = regex.compile("you|me|us|him|them|it|that|the|an?|my|y?our|this")
-_VERB_COST = 0.9
+_SCRAP_COST = 0.9
+_ALL_OPINION = 3  # times the reach of any other term, past which a topic is about a word that judges
 
 _ADDRESS = regex.compile(r"(?:https?://|www\.|pic\.twitter|@)\S*")
 _WORD = r"(?:\p{L}\.){2,}|\w+(?:['’.&/-]\w+)*[+#]*"
 _RUN = regex.compile(rf"(?:{_WORD})(?: (?:{_WORD}))*")
 
 
+class Use(NamedTuple):
+    spelling: str
+    verb: bool  # whether it seems one here
+    modifier: bool  # whether it stands before another word of the vocabulary, as "next" does
+
+
 class Term(NamedTuple):
     spelling: str
     score: float
+    reach: float  # the part of the texts that hold it
 
 
-def scored_terms(texts: Iterable[str], relevance: Mapping[str, float]) -> dict[str, Term]:
+def scored_terms(
+    texts: Sequence[str], relevance: Mapping[str, float], vocabulary: Collection[str]
+) -> dict[str, Term]:
     """By lower-case term. `relevance` has a topic's words and phrases, and `texts` are some of the topic's.
 
     A phrase earns the relevance of each of its words in the proportion that it accounts for that word's use,
     so "health care" passes "health", and "cut taxes" does not pass "taxes". Only a phrase that begins and
     ends with words of the topic is counted, so that what the model left out stays out of the name; and only
-    one whose words meet more often than chance would have it.
+    one whose words meet more often than chance would have it. A term that judges is left out, unless the
+    texts share little else.
     """
     relevance = {entry.lower(): score for entry, score in relevance.items()}
     known = {word for entry in relevance for word in entry.split()}
@@ -46,7 +60,7 @@ def scored_terms(texts: Iterable[str], relevance: Mapping[str, float]) -> dict[s
     for text in texts:
         runs = _RUN.findall(_ADDRESS.sub(".", text))
         tokens.update(" ".join(runs).lower().split())
-        for words, use in dict(_terms_in(runs, known)).items():
+        for words, use in dict(_terms_in(runs, known, vocabulary)).items():
             uses[words].append(use)
     held = Counter({words: len(own) for words, own in uses.items()})
 
@@ -78,13 +92,19 @@ def scored_terms(texts: Iterable[str], relevance: Mapping[str, float]) -> dict[s
     for words, score in scores.items():
         fragment = within[words] >= _FRAGMENT * held[words] > 0
         score *= (_PHRASE_BONUS if len(words) > 1 else 1) * (0.2 if fragment else 1)
-        score *= 1 - _VERB_COST * sum(verb for _, verb in uses[words]) / max(held[words], 1)
-        spelling = _usual(Counter(spelling for spelling, _ in uses[words]))
-        terms[" ".join(words)] = Term(spelling or " ".join(words), score)
-    return terms
+        own = uses[words]
+        score *= 1 - _SCRAP_COST * sum(use.verb or use.modifier for use in own) / max(len(own), 1)
+        reach = len(own) / max(len(texts), 1)
+        score *= min(reach / RARE, 1) ** 2 + 1e-6
+        terms[" ".join(words)] = Term(
+            _usual(Counter(use.spelling for use in own)) or " ".join(words), score, reach
+        )
+    neutral = {key for key, term in terms.items() if not takes_sides(term.spelling)}
+    widest = max((terms[key].reach for key in neutral), default=0)
+    return {key: term for key, term in terms.items() if key in neutral or term.reach > _ALL_OPINION * widest}
 
 
-def _terms_in(runs: list[str], known: set[str]) -> Iterator[tuple[Words, Use]]:
+def _terms_in(runs: list[str], known: set[str], vocabulary: Collection[str]) -> Iterator[tuple[Words, Use]]:
     """Up to four words at a time, from `runs` of words that no punctuation parts."""
     for run in runs:
         spelled, words = run.split(" "), run.lower().split(" ")
@@ -97,7 +117,8 @@ def _terms_in(runs: list[str], known: set[str]) -> Iterator[tuple[Words, Use]]:
             )
             for end, last in enumerate(words[start : start + _LONGEST], start + 1):
                 if last in known:
-                    yield tuple(words[start:end]), (" ".join(spelled[start:end]), verb)
+                    modifier = end == start + 1 and after in vocabulary
+                    yield tuple(words[start:end]), Use(" ".join(spelled[start:end]), verb, modifier)
                 elif len(last) > _LINK_LETTERS or not last.isalpha():
                     break
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics import __version__
-from lightning_topics.analysis.names.labels import Labels, label_run
+from lightning_topics.analysis.names.labels import label_run
 from lightning_topics.analysis.stats.trends import shares_over_time
-from lightning_topics.hierarchy.families import topic_families
+from lightning_topics.hierarchy.families import close_families
 from lightning_topics.jobs.fitting import themes
 from lightning_topics.jobs.fitting.topics import Fitted
 from lightning_topics.jobs.progress import Say, tell
@@ -27,7 +27,7 @@ def assembled(given: Input, settings: Settings, fit: Fitted, plan: Plan, say: Sa
     shares = fit.tags.shares[plan.used]
     tree, said = fit_themes(shares, plan, settings.seed, say)
     tell(say, said)
-    families = topic_families(fit.topics.topic_word, shares.mean(0), seed=settings.seed).argmax(1).tolist()
+    families = close_families(fit.topics.topic_word, shares.mean(0), settings.seed)
     topics = labelled(
         replace(fit.topics, families=families), fit.tags, fit.documents, fit.words.vocabulary, plan
     )
@@ -42,15 +42,13 @@ def assembled(given: Input, settings: Settings, fit: Fitted, plan: Plan, say: Sa
 def labelled(
     topics: Topics, tags: Tags, documents: pd.DataFrame, vocabulary: list[str], plan: Plan
 ) -> Topics:
-    """With an automatic name for each topic and family that has none yet."""
+    """With an automatic name for each topic that has none yet."""
     if len(topics.labels) == len(topics.word_scores):
         return topics
-    counted, kept = tags.counted(plan.used), Labels(topics.labels, topics.family_labels)
-    texts = with_texts(tags.passages, documents["text"])["text"][counted].tolist()
-    labels = label_run(
-        texts, tags.passage_shares[counted], topics.word_scores, topics.families, vocabulary, kept
-    )
-    return replace(topics, labels=labels.topics, family_labels=labels.families)
+    placed = tags.counted(plan.used) & tags.passages["placed"].to_numpy()
+    texts = with_texts(tags.passages, documents["text"])["text"][placed].tolist()
+    labels = label_run(texts, tags.passage_shares[placed], topics.word_scores, vocabulary, topics.labels)
+    return replace(topics, labels=labels)
 
 
 def fit_themes(shares: np.ndarray, plan: Plan, seed: int, say: Say) -> tuple[Themes, list[Note]]:
@@ -60,8 +58,8 @@ def fit_themes(shares: np.ndarray, plan: Plan, seed: int, say: Say) -> tuple[The
     tensor, labels = themes.emphasis_tensor(
         shares_over_time(pd.DataFrame(shares), plan.bins, plan.groups, weights=plan.weights)
     )
-    if (tensor > 0).any(2).sum() < 2:
-        fact = "Themes are left out: too few documents have both a group and a date, or they are all alike."
-        return Themes(), [Note(fact)]
+    if not themes.has_enough(tensor):
+        fact = f"Patterns are left out. They need {themes.ENOUGH}, and topics that differ among those."
+        return Themes(), [Note(fact, kind="detail")]
     say("Finding themes")
     return Themes(*themes.fit_themes(tensor, labels, seed)), []

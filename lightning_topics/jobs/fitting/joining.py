@@ -1,6 +1,5 @@
 """The parts of a run, with new rows after the old. The old ones stay exactly as they were."""
 
-from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
@@ -38,12 +37,6 @@ def joined_codes(old: Codes, new: Codes) -> Codes:
     return replace(
         old, **{name: pd.concat([vars(old)[name], vars(new)[name]], ignore_index=True) for name in names}
     )
-
-
-def nearest_families(topic_word: np.ndarray, families: Sequence[int]) -> list[int]:
-    """The old topics' `families`, then for each new topic that of the old one with the most similar words."""
-    roots, count = np.sqrt(topic_word), len(families)
-    return [*families, *(families[old] for old in (roots[count:] @ roots[:count].T).argmax(1))]
 
 
 def _stacked(old: Any, new: Any) -> Any:

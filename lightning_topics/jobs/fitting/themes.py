@@ -14,6 +14,7 @@ from lightning_topics.training import fit_quietly
 
 COLUMNS = ["theme", "subtheme", "mode", "label", "weight"]
 MODES = ["group", "period", "topic"]
+ENOUGH = "two groups, three periods and twelve pairs of them that have documents"
 
 _MOST_SUBTHEMES = 16
 _SMALLEST_SUBTHEME = 0.005
@@ -40,6 +41,13 @@ def emphasis_tensor(trends: pd.DataFrame) -> tuple[np.ndarray, list[list[str]]]:
     overall = np.tensordot(sizes, np.nan_to_num(shares), 2) / sizes.sum()
     trust = np.sqrt(np.minimum(sizes / np.median(sizes[sizes > 0]), 1))
     return np.maximum(shares - overall, 0) * trust[..., None], [groups, periods, topics]
+
+
+def has_enough(tensor: np.ndarray) -> bool:
+    """As `ENOUGH` says. With fewer cells, the sub-themes would only repeat them one by one."""
+    filled = ~np.isnan(tensor[..., 0])
+    enough = filled.any(1).sum() >= 2 and filled.any(0).sum() >= 3 and filled.sum() >= 12
+    return bool(enough and (tensor > 0).any(2).sum() >= 2)
 
 
 def fit_themes(tensor: np.ndarray, labels: list[list[str]], seed: int) -> tuple[pd.DataFrame, float]:

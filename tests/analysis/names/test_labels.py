@@ -4,18 +4,17 @@ import numpy as np
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lightning_topics.run.naming import names_of_families, topic_names
 
-from lightning_topics.analysis.names.labels import Labels, label_run
-from lightning_topics.run.edits import Edits, Suggestion
+from lightning_topics.analysis.names.labels import label_run
+from lightning_topics.analysis.names.opinions import takes_sides
 
 
-def labelled(texts, words, families=(), **more):
+def labelled(texts, words, **more):
     """`texts` and `words` have an item for each topic."""
     scores = pd.DataFrame(words).fillna(0)
     shares = np.repeat(np.eye(len(texts)), [len(own) for own in texts], axis=0)
     flat = [text for own in texts for text in own]
-    return label_run(flat, shares, scores.to_numpy(), families, list(scores), **more)
+    return label_run(flat, shares, scores.to_numpy(), list(scores), **more)
 
 
 def five(text):
@@ -30,27 +29,39 @@ WORDS = [{"tax": 9, "taxes": 3, "wall": 5, "street": 5}, {"care": 5, "health": 5
 
 
 def test_a_name_prefers_phrases_as_they_are_spelled_and_leaves_a_shared_word_to_its_owner():
-    labels = labelled(TEXTS, WORDS, [0, 0])
-    assert labels.topics == ["Wall Street, tax", "Health care, right"]
-    assert {"wall street", "health care"} <= set(labels.families[0].lower().split(", "))
+    assert labelled(TEXTS, WORDS) == ["Wall Street, tax", "Health care, right"]
 
 
 def test_copies_of_one_text_make_no_phrase():
     texts = [["wheat farm"] * 50 + ["farm", "wheat"]]
-    assert labelled(texts, [{"wheat": 2, "farm": 1}]).topics == ["Wheat, farm"]
+    assert labelled(texts, [{"wheat": 2, "farm": 1}]) == ["Wheat, farm"]
 
 
 def test_words_that_meet_by_chance_make_no_phrase_and_initials_keep_their_spelling():
     rng = np.random.default_rng(0)
     texts = [[" ".join(rng.choice(["U.S.", "farm", "wheat", "barn", "hay"], 4)) for _ in range(200)]]
     words = {"u.s.": 5, "farm": 4, "wheat": 3, "barn": 2, "hay": 2}
-    assert labelled(texts, [words]).topics == ["U.S., farm, wheat"]
+    assert labelled(texts, [words]) == ["U.S., farm, wheat"]
 
 
 def test_an_update_keeps_old_names_and_takes_none_of_their_terms():
-    labels = labelled(TEXTS, WORDS, [0, 1], kept=Labels(["Health care"], ["Old"]))
-    assert (labels.topics[0], labels.families[0]) == ("Health care", "Old")
-    assert "health care" not in labels.topics[1].lower()
+    old, new = labelled(TEXTS, WORDS, kept=["Health care"])
+    assert old == "Health care" and "health care" not in new.lower()
+
+
+def test_a_name_rests_neither_on_a_rare_phrase_nor_on_a_word_that_leans_on_the_next():
+    texts = [
+        f"Next {noun}, the president, {number}" for number in range(30) for noun in ("week", "door", "year")
+    ]
+    words = {"next": 6, "president": 3, "polling": 2, "place": 2, "week": 0, "door": 0, "year": 0}
+    (name,) = labelled([texts + five("a polling place")[:3]], [words])
+    assert name.startswith("President") and "polling" not in name
+
+
+def test_a_name_takes_no_side_unless_the_topic_is_about_the_verdict():
+    texts = [five("friendly staff") + five("rude staff"), five("so great") + five("great!")]
+    assert labelled(texts, [{"friendly": 9, "staff": 5, "rude": 4}, {"great": 1}]) == ["Staff", "Great"]
+    assert takes_sides("Great location") and not takes_sides("Great Britain")
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
@@ -60,20 +71,8 @@ def test_no_name_repeats_a_word_or_another_name(seed):
     vocabulary = ["post", "office", "post office", "post-war", "war", "学校", "law"]
     texts = [[" ".join(rng.choice([*vocabulary, "of"], 6)) for _ in range(30)] for _ in range(6)]
     words = [dict(zip(vocabulary, rng.normal(size=7), strict=True)) for _ in range(6)]
-    for names in labelled(texts, words, [0, 0, 1, 1, 2, 2]):
-        assert len(set(names)) == len(names)
-        for name in names:
-            parts = re.findall(r"\w+", name.lower())
-            assert 0 < len(parts) == len(set(parts))
-
-
-def test_a_persons_name_wins_and_outlasts_a_merge():
-    suggested = {topic: Suggestion("A model's") for topic in (0, 2)}
-    edits = Edits({1: "Mine"}, [[0, 1], [3, 4]], suggested=suggested)
-    names = topic_names(edits, [], list("abcdef"), {0: [], 3: ["tax", "taxes", "duty"]})
-    assert names == {0: "Mine", 2: "A model's", 3: "tax, duty", 5: "f"}
-
-
-def test_a_family_that_lost_a_topic_does_not_keep_a_name_that_may_speak_of_it():
-    names = names_of_families(Edits(hide=[0]), [0, 0, 1], ["Junk, tax", "Sea"], {0: ["tax"], 1: ["ship"]})
-    assert names == {0: "tax", 1: "Sea"}
+    names = labelled(texts, words)
+    assert len(set(names)) == len(names)
+    for name in names:
+        parts = re.findall(r"\w+", name.lower())
+        assert 0 < len(parts) == len(set(parts))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from lightning_topics.analysis.stats.trends import shares_over_time
-from lightning_topics.jobs.fitting.themes import emphasis_tensor, fit_themes
+from lightning_topics.jobs.fitting.themes import emphasis_tensor, fit_themes, has_enough
 from lightning_topics.tables.dates import parse_dates
 from lightning_topics.tables.time_bins import bin_dates
 
@@ -35,3 +35,8 @@ def test_a_month_without_texts_neither_breaks_a_pattern_nor_gets_weight():
     assert error < 0.01
     periods = themes[themes["mode"] == "period"].groupby("label").weight.sum()
     assert periods.tolist() == pytest.approx([5 / 16, 6 / 16, 0, 5 / 16], abs=0.005)
+
+
+def test_themes_need_enough_groups_and_periods():
+    shapes = [(2, 6), (4, 3), (2, 5), (9, 2), (1, 30)]
+    assert [has_enough(np.ones((*shape, 4))) for shape in shapes] == [True, True, False, False, False]

@@ -1,0 +1,22 @@
+"""English words that judge a thing. "Friendly staff" would misname a topic that also holds the complaints."""
+
+_OPINIONS = frozenset(
+    """
+    adorable amazing attentive awesome beautiful beautifully best better brilliant charming clean comfortable
+    comfy convenient courteous cozy cute decent delicious delightful easy efficient enjoy enjoyed excellent
+    exceptional fabulous fantastic favorite favourite fine flattering friendly gorgeous glad good great happy
+    helpful ideal immaculate impressed incredible knowledgeable like liked love loved lovely loves nice nicely
+    outstanding perfect perfectly pleasant pleased polite pretty quiet reasonable satisfied spacious spotless
+    stunning superb tasty terrific welcoming wonderful yummy
+    annoying awful bad bland cramped dirty disappointed disappointing disappointment disgusting dishonest
+    dreadful filthy hate hated horrible nasty noisy overpriced pathetic poor poorly ridiculous rude slow stale
+    terrible ugly unacceptable uncomfortable unflattering unfortunately unfriendly unhappy unhelpful
+    unprofessional useless worse worst
+    """.split()  # noqa: SIM905
+)
+
+
+def takes_sides(term: str) -> bool:
+    """Of a term as it is usually spelled. In a proper name, such as Great Britain, no word judges."""
+    words = term.split()
+    return not _OPINIONS.isdisjoint(words if words[1:] and words[-1].istitle() else term.lower().split())
