@@ -31,7 +31,7 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         moves = ends[1].map(rounded).to_dict("index")
         topics = [topic | moves.get(topic["topic"], {}) for topic in topics]
     return {
-        "source": run.asked.get("title") or run.origin.source,
+        "source": run.asked["title"] or run.origin.source,
         "sources": [name for name in dict.fromkeys([run.origin.source, *run.origin.updates]) if name],
         "unit": "passage" if lists_passages(run) else "document",
         "columns": {"group": run.columns.group, "cluster": run.columns.cluster, "weight": run.columns.weight},

@@ -9,7 +9,7 @@ from lightning_topics.run.tables.shaping import by_hand
 
 
 def title_of(run: Run) -> str:
-    return run.asked.get("title") or "What these texts are about"
+    return run.asked["title"] or "What these texts are about"
 
 
 def settings_of(run: Run) -> dict[str, str]:

@@ -58,6 +58,7 @@ class Settings(FileOptions, TextOptions):
     tone_model: str | None = option(None, "NAME", "another sentiment model's name or folder")
     refits: int = option(5, "N", "refits that test each topic's stability; 0 skips them")
     accelerator: str | None = option(None, "DEVICE", "cpu, gpu or auto; by default a GPU for large jobs only")
+    title: str | None = option(None, "TEXT", "the heading of the report and of its workbook")
     seed: int = option(0, "N", "the same seed gives the same report")
 
     language: Sequence[str] = option((AUTO,), "CODE", "of the stop words, or none; by default they are found")
