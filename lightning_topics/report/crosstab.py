@@ -1,81 +1,137 @@
-"""The workbook's table of topics and categories by group, with bases and significance letters."""
+"""The workbook's cross-table: topics, categories and the outcome under a banner of every column of labels."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
 
 from lightning_topics.analysis.stats.effects import column_letters, significance_letters
-from lightning_topics.report.sheets import Book, Column, Styled
+from lightning_topics.report.sheets import SMALL_BASE, Book, Column, Styled
+from lightning_topics.run.banners import Banner, banners
 from lightning_topics.run.contrasts import all_contrasts
 from lightning_topics.run.tables.declared import Tables
 
 Row = Sequence[object]
+Figures = Callable[[Banner], pd.Series]  # by level
+
+_BASES = {"tags": " (count of tags)", "codes": " (corrected by codes)"}
 
 
 def write_crosstab(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
-    """The letters come from the tests of the page's Compare view."""
-    run = tables.run
-    cells = pd.concat([tables.topics.assign(group=None, documents=tables.topics["base"]), tables.groups])
-    bases = cells.drop_duplicates("group")
-    levels = bases["group"].tolist()[1:]
-    columns = [Column("", "wrapped", 58), Column("All", "percent", 10)]
-    for level, letter in zip(levels, column_letters(len(levels)), strict=True):
-        columns += [
-            Column(f"{level} ({letter})", "percent", 14),
-            Column("", "letters", min(2 + len(levels), 12)),
+    """A run with no column of labels gets no sheet."""
+    table = _Crosstab(tables)
+    if len(table.banners) == 1:
+        return
+    columns, over = [Column("", "wrapped", 58), Column("All", "percent", 10)], []
+    for banner in table.banners[1:]:
+        over.append((len(columns), len(columns) + 2 * len(banner.bases) - 1, str(banner.name)))
+        for level, small in _small(banner).items():
+            columns += [
+                Column(f"{level} ({table.letters[banner.name][level]}){' *' * small}", "percent", 14),
+                Column("", "letters", min(2 + len(banner.bases), 12)),
+            ]
+    title = f"Topics by {', '.join(str(banner.name) for banner in table.banners[1:])}"
+    book.table("Groups", columns, table.rows(topics), title, table.note(), over=over)
+
+
+def _small(banner: Banner) -> pd.Series:
+    return banner.bases["effective"].round() < SMALL_BASE
+
+
+class _Crosstab:
+    def __init__(self, tables: Tables) -> None:
+        self.tables, self.banners = tables, banners(tables)
+        sizes = [len(banner.bases) for banner in self.banners[1:]]
+        letters = column_letters(sum(sizes))
+        self.letters = {
+            banner.name: dict(zip(banner.bases.index, letters[first:], strict=False))
+            for banner, first in zip(self.banners[1:], accumulate(sizes, initial=0), strict=False)
+        }
+
+    def rows(self, topics: pd.DataFrame) -> Iterator[Row]:
+        tables, columns = self.tables, self.tables.run.columns
+        yield self._line("Base: documents", lambda one: one.bases["documents"], "count")
+        if columns.weight:
+            yield self._line("Effective base", lambda one: one.bases["effective"], "count")
+        for name, label in ("outcome", f"Mean {columns.outcome}"), ("nps", "Net promoter score"):
+            if name in self.banners[0].bases:
+                yield self._line(label, lambda one, name=name: one.bases[name], "decimal")  # type: ignore[misc]
+        if tables.coded:
+            yield from self._categories()
+        names = topics["label"] + topics["basis"].map(_BASES).fillna("")
+        for title, column, tested in (
+            ("Topics: share of the average document", "share", "shares"),
+            ("Topics: documents that raise them", "mentions", "mentions"),
+            ("Topics: documents that praise them (not tested)", "praise", None),
+            ("Topics: documents that complain of them (not tested)", "complaint", None),
+        ):
+            if column in self.banners[0].topics:
+                marks = self._marks(tested, tables.shares.columns)
+                yield self._heading(title)
+                for topic, name in names.items():
+                    yield self._line(name, _of("topics", column, topic), marks=marks.get(topic, {}))
+
+    def note(self) -> str:
+        columns = self.tables.run.columns
+        parts = [
+            "A letter names a column under the same heading that the figure is clearly above (p < 0.05, with "
+            "Holm's correction).",
+            any(_small(banner).any() for banner in self.banners[1:])
+            and f"A star and grey figures mark a base under {SMALL_BASE}: read those with care.",
+            *(
+                f"The tests by {name} compare documents of the same {' and '.join(held)}, as the "
+                "percentages do not."
+                for name, held, _ in all_contrasts(self.tables)
+                if held and name in self.letters
+            ),
+            self.tables.plan.clusters is not None
+            and f"Documents of one {columns.cluster} are not taken as independent.",
+            self.tables.coded and "A category's cell is blank where too few documents are coded.",
+            columns.weight and f"Percentages are weighted by {columns.weight}.",
         ]
+        return " ".join(part for part in parts if part)
 
-    def line(label: str, values: Sequence[Any], letters: Sequence[str] = (), style: str = "percent") -> Row:
-        marks = letters or [""] * len(levels)
-        pairs = [
-            cell
-            for value, mark in zip(values[1:], marks, strict=True)
-            for cell in (Styled(value, style), mark)
-        ]
-        return [label, Styled(values[0], style), *pairs]
+    def _categories(self) -> Iterator[Row]:
+        assert self.tables.coded
+        keys = self.tables.coded.codes.columns
+        marks = self._marks("categories", keys)
+        yield self._heading("Categories: corrected share of the documents")
+        yield self._line("Base: coded documents", _of("categories", "coded", keys[0]), "count")
+        for key in self.tables.coder.sort_values("share", ascending=False, kind="stable")["category"]:
+            yield self._line(key, _of("categories", "share", key), marks=marks.get(key, {}))
+            for label, column in ("95% from", "low"), ("95% to", "high"):
+                yield self._line(Styled(label, "under"), _of("categories", column, key), "faint percent")
 
-    def section(
-        title: str, names: Mapping[Any, str], values: pd.Series, letters: pd.DataFrame
-    ) -> Iterator[Row]:
-        yield [Styled(title, "section"), *[Styled("", "section")] * (len(columns) - 1)]
-        for key, name in names.items():
-            yield line(name, values[key].tolist(), letters.loc[key].tolist())
+    def _marks(self, of: str | None, keys: pd.Index) -> dict[Any, dict[tuple[str, str], str]]:
+        """By key, and then by banner and level: the letters from the tests of the page's Compare view."""
+        marks: dict[Any, dict[tuple[str, str], str]] = {key: {} for key in keys}
+        for name, _, effects in all_contrasts(self.tables, of) if of else ():
+            own = self.letters.get(name, {})
+            shifted = dict(zip(column_letters(len(own)), own.values(), strict=True))
+            for level, cells in significance_letters(effects, list(own), keys).items() if own else ():
+                for key, cell in cells.items():
+                    marks[key][name, level] = " ".join(shifted[letter] for letter in cell.split())
+        return marks
 
-    rows = [line("Base: documents", bases["documents"].tolist(), style="count")]
-    if run.columns.weight:
-        rows.append(line("Effective base", bases["effective"].tolist(), style="count"))
-    labels = topics["name"] + topics["unsteady"].map({True: " (unsteady)", False: ""})
-    labels += topics["basis"].map({"tags": " (count of tags)", "codes": " (corrected by codes)"}).fillna("")
-    names, by_topic = (
-        {topic: f"{topic}. {label}" for topic, label in labels.items()},
-        cells.set_index("topic"),
-    )
-    held: list[str] = []
+    def _heading(self, title: str) -> Row:
+        width = 1 + 2 * sum(map(len, self.letters.values()))
+        return [Styled(title, "section"), *[Styled("", "section")] * width]
 
-    def letters(of: str, keys: pd.Index) -> pd.DataFrame:
-        found = [one for one in all_contrasts(tables, of) if one.covariate == run.columns.group]
-        held[:], effects = found[0][1:] if found else ([], [])
-        return significance_letters(effects, levels, keys)
+    def _line(
+        self, label: object, figures: Figures, style: str = "percent", marks: Mapping[Any, str] | None = None
+    ) -> Row:
+        cells = [label, Styled(figures(self.banners[0]).iloc[0], style)]
+        for banner in self.banners[1:]:
+            own = figures(banner)
+            for level, small in _small(banner).items():
+                faint = small and style in ("percent", "decimal")
+                cells += [
+                    Styled(own[level], "faint " * faint + style),
+                    (marks or {}).get((banner.name, level), ""),
+                ]
+        return cells
 
-    keys = tables.shares.columns
-    rows += section(
-        "Topics: share of the average document", names, by_topic["share"], letters("shares", keys)
-    )
-    rows += section(
-        "Topics: documents that raise them", names, by_topic["mentions"], letters("mentions", keys)
-    )
-    if tables.coded:
-        sizes = tables.categories[tables.categories["period"].isna()].set_index("category")
-        keys = tables.coded.codes.columns
-        title, marks = "Categories: corrected share of the documents", letters("categories", keys)
-        rows += section(title, dict(zip(keys, keys, strict=True)), sizes["share"], marks)
-        rows.append(line("Base: coded documents", sizes["coded"][keys[0]].tolist(), style="count"))
-    note = "A letter names a column that the figure is clearly above (p < 0.05, with Holm's correction)."
-    if held:
-        note += f" The tests compare documents of the same {' and '.join(held)}, as the percentages do not."
-    if tables.plan.clusters is not None:
-        note += f" Documents of one {run.columns.cluster} are not taken as independent."
-    if run.columns.weight:
-        note += f" Percentages are weighted by {run.columns.weight}."
-    book.table("Groups", columns, rows, f"Topics by {run.columns.group}", note)
+
+def _of(table: str, column: str, key: Any) -> Figures:
+    return lambda banner: getattr(banner, table)[column].loc[key]

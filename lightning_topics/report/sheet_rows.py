@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from html import escape
 
+import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
@@ -11,6 +12,13 @@ _CHUNK = 20_000
 # XML cannot hold these, so Excel writes _x0001_; and so it must escape a text that looks like that.
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
 _COLUMN = re.compile(r'<col min="(\d+)" max="(\d+)"[^>]* style="(\d+)"')
+# A cell with no address follows the one before. That keeps a column for each topic small and quick.
+_FLAGS = np.array(["<c><v>0</v></c>", "<c><v>1</v></c>", "<c/>"], object)
+
+
+def is_flag(column: pd.Series) -> bool:
+    """Whether it holds 0, 1 or nothing. Such columns come last, after one of texts."""
+    return isinstance(column.dtype, pd.BooleanDtype)
 
 
 def with_rows(sheet: str, columns: Sequence[pd.Series]) -> Iterator[str]:
@@ -35,11 +43,16 @@ def with_rows(sheet: str, columns: Sequence[pd.Series]) -> Iterator[str]:
 
 
 def _cells(column: pd.Series, letter: str, style: str, first: int) -> list[str]:
+    if is_flag(column):
+        return _FLAGS[column.to_numpy(np.int8, na_value=2)].tolist()
     values = enumerate(column.astype(object).where(column.notna(), "").tolist(), first)
     if pd.api.types.is_numeric_dtype(column):
         return [f'<c r="{letter}{row}" s="{style}"><v>{one}</v></c>' * (one != "") for row, one in values]
     kind = f's="{style}" t="inlineStr"><is><t xml:space="preserve"'
-    return [f'<c r="{letter}{row}" {kind}>{_text(one)}</t></is></c>' if one else "" for row, one in values]
+    return [
+        f'<c r="{letter}{row}" {kind}>{_text(one)}</t></is></c>' if one else f'<c r="{letter}{row}"/>'
+        for row, one in values
+    ]
 
 
 def _text(text: str) -> str:

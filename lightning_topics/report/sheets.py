@@ -12,22 +12,31 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 import pandas as pd
 from xlsxwriter import Workbook
 
-from lightning_topics.report.sheet_rows import with_rows
+from lightning_topics.report.sheet_rows import is_flag, with_rows
 
 MAX_ROWS = 1_048_576
 MAX_CHARACTERS = 32_767
+SMALL_BASE = 30
 
 _LINE = 15  # points
 _LEFT = {"align": "left", "indent": 1}
+_FAINT = {"font_color": "#6f7a87", "italic": True}
+_COLOURS = ("#2a6f97", "#c8642b", "#3f8a63", "#8a5fa8", "#b08a12")
+_CHART_ROWS = 22
 _STYLES: dict[str, dict[str, Any]] = {
     "plain": {**_LEFT},
     "wrapped": {"text_wrap": True, **_LEFT},
     "strong": {"bold": True, "text_wrap": True, **_LEFT},
     "count": {"num_format": "#,##0"},
     "number": {"num_format": "0", **_LEFT},
+    "as it is": {},
     "decimal": {"num_format": "0.00"},
     "percent": {"num_format": "0.0%"},
     "change": {"num_format": "+0.0%;-0.0%;0.0%"},
+    "faint percent": {"num_format": "0.0%", **_FAINT},
+    "faint decimal": {"num_format": "0.00", **_FAINT},
+    "under": {"align": "left", "indent": 3, **_FAINT},
+    "over": {"bold": True, "bg_color": "#e8eef3", "align": "center", "left": 5, "left_color": "#ffffff"},
     "letters": {"font_color": "#c8642b", "bold": True, "font_size": 9, "text_wrap": True},
     "title": {"bold": True, "font_size": 14},
     "note": {"font_color": "#5a6573", "text_wrap": True},
@@ -43,7 +52,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 _STYLES["head right"] = _STYLES["head"] | {"align": "right", "indent": 0}
 _RULED = {"valign": "top", "bottom": 1, "bottom_color": "#e0e4e9"}
-_RIGHT = ("count", "decimal", "percent", "change")
+_RIGHT = ("count", "as it is", "decimal", "percent", "change")
 
 
 class Column(NamedTuple):
@@ -57,6 +66,13 @@ class Styled(NamedTuple):
 
     value: object
     style: str
+
+
+class Chart(NamedTuple):
+    kind: str  # "bar" or "line"
+    title: str
+    table: pd.DataFrame  # a column for each series
+    style: str = "percent"
 
 
 class Book:
@@ -77,9 +93,14 @@ class Book:
         title: str,
         note: str = "",
         frozen: int = 1,
+        over: Iterable[tuple[int, int, str]] = (),
     ) -> None:
-        """A sheet whose header and first `frozen` columns stay in view."""
+        """A sheet whose header and first `frozen` columns stay in view. Each of `over` heads the columns
+        from one to another."""
         sheet, top = self._sheet(name, columns, title, note, frozen)
+        for first, last, heading in over:
+            sheet.merge_range(top - 2, first, top - 2, last, "", self._formats["over"])
+            self._write(sheet, top - 2, first, heading, "over")
         for place, row in enumerate(rows, top):
             lines = 1
             for number, (cell, column) in enumerate(zip(row, columns, strict=False)):
@@ -89,6 +110,40 @@ class Book:
                     lines = max(lines, _lines(value, column.width))
             # Programs differ in whether they fit a row to its text.
             sheet.set_row(place, min(_LINE * lines + 1, 409))
+
+    def charts(self, name: str, charts: Sequence[Chart]) -> None:
+        """A sheet of charts, each with its numbers at its right."""
+        sheet, top, starts = self._workbook.add_worksheet(name), 0, []
+        sheet.hide_gridlines(2)
+        sheet.set_column_pixels(0, 0, 860)
+        sheet.set_column(1, 1, 44)
+        sheet.set_column(2, 2 + len(_COLOURS), 18)
+        for kind, title, table, style in charts:
+            for column, (heading, cells) in enumerate([("", table.index), *table.items()], start=1):
+                self._write(sheet, top, column, heading, "head right")
+                for row, cell in enumerate(cells, top + 1):
+                    self._write(sheet, row, column, cell, style if column > 1 else "plain")
+            sheet.set_row(top, _LINE * max(_lines(heading, 16) for heading in table) + 3)
+            chart, rows = self._workbook.add_chart({"type": kind}), (top + 1, top + len(table))
+            for column, colour in zip(range(2, 2 + table.shape[1]), _COLOURS, strict=False):
+                series = {"name": [name, top, column], "categories": [name, rows[0], 1, rows[1], 1]}
+                series["values"] = [name, rows[0], column, rows[1], column]
+                bar = {"fill": {"color": colour}, "gap": 50, "data_labels": {"value": table.shape[1] == 1}}
+                line = {"line": {"color": colour, "width": 2}}
+                chart.add_series(series | (bar if kind == "bar" else line))
+            # XlsxWriter could take a title with a "!" for a formula.
+            chart.set_title({"name": self._mask(title)[:250].replace("!", " "), "name_font": {"size": 12}})
+            numbers = {"num_format": "0%" if style == "percent" else "0.00", "line": {"none": True}}
+            numbers["major_gridlines"] = {"visible": True, "line": {"color": "#e0e4e9"}}
+            chart.set_x_axis(numbers if kind == "bar" else {})
+            chart.set_y_axis({"reverse": True, "label_position": "low"} if kind == "bar" else numbers)
+            chart.set_legend({"position": "bottom", "none": table.shape[1] == 1})
+            chart.set_size({"width": 840, "height": 20 * (_CHART_ROWS - 1)})
+            sheet.insert_chart(top, 0, chart, {"object_position": 2})
+            starts.append(top := top + max(_CHART_ROWS, len(table) + 2))
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        sheet.set_h_pagebreaks(starts[:-1])
 
     def long_table(self, name: str, columns: Mapping[Column, pd.Series]) -> None:
         """A table whose texts are `fitting`. Rows past a sheet's limit go on to further sheets."""
@@ -149,7 +204,10 @@ def new_book(path: Path, mask: Callable[[str], str]) -> Iterator[Book]:
         for name in parts.namelist():
             xml, columns = parts.read(name).decode(), book.long_tables.get(name, [])
             # A rough bound on the sheet's size. Some programs cannot read ZIP64, so only a huge one gets it.
-            size = sum(100 * len(own) + 2 * own.memory_usage(deep=True) for own in columns)
+            size = sum(
+                15 * len(own) if is_flag(own) else 100 * len(own) + 2 * own.memory_usage(deep=True)
+                for own in columns
+            )
             with archive.open(name, "w", force_zip64=size >= 2**31) as part:
                 for piece in with_rows(xml, columns) if columns else [xml]:
                     part.write(piece.encode(errors="replace"))

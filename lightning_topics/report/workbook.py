@@ -6,13 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.categories.codes import code_table
+from lightning_topics.report.charts import write_charts
 from lightning_topics.report.crosstab import write_crosstab
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import origins
-from lightning_topics.report.method import method_paragraph, references, settings_of
+from lightning_topics.report.method import method_paragraph, references, settings_of, title_of
 from lightning_topics.report.sheets import (
     MAX_CHARACTERS,
     MAX_ROWS,
+    SMALL_BASE,
     Book,
     Column,
     fitting,
@@ -22,6 +25,7 @@ from lightning_topics.report.sheets import (
 from lightning_topics.report.topic_views import shown_topics
 from lightning_topics.run.cautions import client_notes
 from lightning_topics.run.news import news, news_quotes, trend
+from lightning_topics.run.periods import axis_note, short_periods, span
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.tables.topics import quotes
 
@@ -33,14 +37,17 @@ _BASES = {"tags": "a count of the model's tags", "codes": "corrected by people's
 
 def write_workbook(tables: Tables, path: Path) -> None:
     topics = shown_topics(tables).set_index("topic")
+    topics["name"] += np.where(topics["unsteady"], " (unsteady)", "")
+    topics["label"] = topics.index.astype(str) + ". " + topics["name"]
     with new_book(path, tables.mask) as book:
-        for name in filter(tables.held().__contains__, _SHEETS):
-            _SHEETS[name](book, tables, topics)
+        for table, write in _SHEETS:
+            if table in tables.held():
+                write(book, tables, topics)
         book.table(
             "Notes",
             [Column("Subject", "strong", 22), Column("Note", "wrapped", 110)],
             _notes(tables),
-            "How these figures were made",
+            "How to read this workbook",
         )
 
 
@@ -65,7 +72,7 @@ def _topics(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     steady = topics["unsteady"].map({True: "unsteady", False: "steady"}).where(topics["stability"].notna())
     columns = {
         Column("Topic", "number", 7): numbers,
-        Column("Name", "strong", 30): topics["name"],
+        Column("Name", "strong", 30): numbers.map(tables.naming.names),
         Column("Family", "wrapped", 24): topics["family"].map(families),
         Column("Share", "percent", 9): topics["share"],
         Column("95% from", "percent", 8): topics["low"],
@@ -82,43 +89,46 @@ def _topics(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
         Column(f"Quote {place + 1}", "wrapped", 50): said.astype(object).str.get(place)
         for place in range(_QUOTES)
     }
-    source = tables.run.origin.source
-    note = f"Share is a topic's part of the average document. {_base(tables)} See the Notes."
-    _write(
-        book,
-        "Topics",
-        columns,
-        f"What {source} is about" if source else "What these texts are about",
-        note,
-        2,
+    note = (
+        "Share is a topic's part of the average document. Raised in is the part of the documents that bring "
+        f"it up at all. {_base(tables)} See the Notes."
     )
+    _write(book, "Topics", columns, title_of(tables.run), note, 2)
 
 
 def _changes(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
-    about, steps = news(tables), trend(tables)
+    steps = trend(tables)
     changes = tables.changes.set_index("topic").loc[topics.index].sort_values("change", ascending=False)
     columns = {
         Column("Topic", "number", 7): changes.index.to_series(),
-        Column("Name", "strong", 48): changes["name"],
-        Column("Before", "percent", 10): changes["before"],
-        Column("Latest", "percent", 10): changes["after"],
-        Column("Change", "change", 10): changes["change"],
-        **(
-            {Column(f"Change, same {about.held_fixed}", "change"): changes["same_mix_change"]}
-            if about.held_fixed
-            else {}
-        ),
-        Column("95% from", "change", 10): changes["same_mix_low"],
-        Column("95% to", "change", 10): changes["same_mix_high"],
+        Column("Name", "strong", 48): topics["name"][changes.index],
+        **_change_columns(tables, changes),
         Column("Beyond chance"): changes["verdict"],
     }
     if len(steps.columns) > 2:
         columns |= {Column(label, "percent"): steps[label][changes.index] for label in steps}
     quoted = news_quotes(tables).groupby("topic")["quote"].first()
     columns[Column("In their words", "wrapped", 60)] = quoted.reindex(changes.index)
-    bases = changes.iloc[0]
+    note = _change_note(tables, "A topic's part of the average document.")
+    _write(book, "Changes", columns, "What is new", note, 2)
+
+
+def _change_columns(tables: Tables, changes: pd.DataFrame) -> dict[Column, pd.Series]:
+    held = news(tables).held_fixed
+    return {
+        Column("Before", "percent", 10): changes["before"],
+        Column("Latest", "percent", 10): changes["after"],
+        Column("Change", "change", 10): changes["change"],
+        **({Column(f"Change, same {held}", "change"): changes["same_mix_change"]} if held else {}),
+        Column("95% from", "change", 10): changes["same_mix_low"],
+        Column("95% to", "change", 10): changes["same_mix_high"],
+    }
+
+
+def _change_note(tables: Tables, figure: str) -> str:
+    about, bases = news(tables), tables.changes.iloc[0]
     note = [
-        f"A topic's part of the average document. {about.sides} A change is in percentage points.",
+        f"{figure} {about.sides} A change is in percentage points.",
         about.mix,
         about.untested
         or (about.held_fixed and f"The interval and the verdict compare the same {about.held_fixed}."),
@@ -126,7 +136,7 @@ def _changes(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
         and f"Weighted by {tables.run.columns.weight}: the effective bases are "
         f"{bases['effective_after']:,.0f} and {bases['effective_before']:,.0f}.",
     ]
-    _write(book, "Changes", columns, "What is new", " ".join(filter(None, note)), 2)
+    return " ".join(filter(None, note))
 
 
 def _categories(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
@@ -142,10 +152,24 @@ def _categories(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
         Column("More codes to halve the interval", "count", 20): coder["more_codes"],
     }
     note = (
-        "A share is of the documents, corrected by the coder's mistakes on a sample that people coded. "
-        f"Precision and recall are the coder's, on that sample. {_base(tables)}"
+        "A share is of the documents, corrected by the model's mistakes on a sample that people coded. "
+        "Precision is the part of the model's tags that people agree with, and recall the part of people's "
+        f"codes that it finds. {_base(tables)}"
     )
-    _write(book, "Categories", columns, "Your own categories", note, 1)
+    if "reliability" in tables.held():
+        agreed = tables.reliability.set_index("category")
+        columns[Column("Agreement between people (alpha)", "decimal", 20)] = coder["category"].map(
+            agreed["alpha"]
+        )
+    _write(book, "Categories", columns, tables.run.asked["title"] or "The categories", note, 1)
+
+
+def _category_changes(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
+    changes = tables.category_changes.sort_values("change", ascending=False, kind="stable")
+    columns = {Column("Category", "strong", 48): changes["category"], **_change_columns(tables, changes)}
+    columns[Column("Beyond chance")] = changes["clear"].map({True: "yes", False: ""})
+    note = _change_note(tables, "A category's corrected part of the documents.")
+    _write(book, "Category changes", columns, "How the categories changed", note, 1)
 
 
 def _trends(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
@@ -158,16 +182,22 @@ def _trends(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     columns |= {Column("Period"): cells["period"], Column("Base", "count", 9): cells["documents"]}
     if run.columns.weight:
         columns[Column("Effective base", "count", 10)] = cells["effective"]
-    for topic, name in topics["name"].items():
-        columns[Column(f"{topic}. {name}", "percent", 16)] = by_topic[topic]["share"]
+    assert tables.plan.bins is not None
+    short = cells["period"].isin(np.array(tables.plan.bins.labels)[short_periods(tables)])
+    cautions = np.select(
+        [short, cells["effective"].fillna(0).round() < SMALL_BASE], ["cut short", "small base"], ""
+    )
+    columns[Column("Caution")] = pd.Series(cautions.tolist()).replace("", None)
+    for topic, label in topics["label"].items():
+        columns[Column(label, "percent", 16)] = by_topic[topic]["share"]
     if tables.coded:
         for name, own in tables.categories.dropna(subset="period").groupby("category", sort=False):
             columns[Column(f"Category: {name}", "percent", 16)] = (
                 own["share"].reset_index(drop=True).reindex(cells.index)
             )
     note = (
-        "Each figure is a topic's part of the average document in that period. A period with a small base "
-        f"can stand out by chance, and a blank has too few documents or codes. {_base(tables)}"
+        f"Each figure is a topic's part of the average document in that period. A base under {SMALL_BASE} is "
+        f"small, and can stand out by chance. A blank has too few documents or codes. {axis_note(tables)}"
     )
     _write(book, "Trends", columns, "Topics over time", note, 1 + grouped)
 
@@ -187,6 +217,8 @@ def _rows(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
             )
     if run.columns.weight:
         columns[Column(run.columns.weight, "decimal", 10)] = rows["weight"]
+    if run.columns.outcome:
+        columns[Column(run.columns.outcome, "as it is", 10)] = rows["outcome"]
     columns[Column("Main topic", "number", 9)] = main
     columns[Column("Its name", "plain", 36)] = main.map(topics["name"])
     raised, labels = tables.mentions[topics.index], topics["name"].to_numpy()
@@ -199,13 +231,31 @@ def _rows(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     texts = [
         fitting(text, f"All of it is in row {row} of documents.csv.") for row, text in rows["text"].items()
     ]
-    columns[Column("Text", "plain", 120)] = pd.Series(texts, dtype=object)
+    columns[Column("Text", "plain", 90)] = pd.Series(texts, dtype=object)
+    for topic, label in topics["label"].sort_index().items():
+        columns[Column(label, "as it is", 16)] = raised[topic].astype("boolean").reindex(rows.index)
+    if tables.coded:
+        given = code_table(run.codes.answers["category"]).reindex(
+            columns=tables.coded.codes.columns, fill_value=False
+        )
+        for name, own in given.items():
+            columns[Column(f"Category: {name}", "as it is", 16)] = own.astype("boolean").where(
+                tables.plan.used
+            )
     book.long_table("Rows", {column: cells for column, cells in columns.items() if cells.notna().any()})
 
 
 def _notes(tables: Tables) -> Iterator[tuple[str, str]]:
     run = tables.run
-    yield "Method", method_paragraph(tables)
+    dates = f" The dates are {span(tables)}." if tables.plan.bins else ""
+    yield (
+        "What this is",
+        f"{title_of(run)}. A model found the topics, the subjects that many texts share.{dates}",
+    )
+    yield "Base", _base(tables).removeprefix("Base: ") + f" A base under {SMALL_BASE} is marked as small."
+    yield from (("Caution", caution) for caution in client_notes(tables))
+    if tables.naming.hidden:
+        yield "Left out", "The report's author left some topics out, so the shares do not add up to 100%."
     yield (
         "Share",
         "Each document is divided among the topics, and a topic's share is its mean over the documents. "
@@ -216,37 +266,43 @@ def _notes(tables: Tables) -> Iterator[tuple[str, str]]:
     if tables.coded:
         yield (
             "Category",
-            "In Rows it is a person's code, or the coder's tag. Quote Categories, and no count of these.",
+            "In Rows it is a person's code, or the model's tag. Quote Categories, and no count of these.",
         )
     if (tables.topics["basis"] == "tags").any():
         yield (
             "Count of tags",
             "It holds the model's mistakes, so it has no interval. For a real figure, code a random sample.",
         )
-    for sentence, documents in run.words.boilerplate[["sentence", "documents"]].itertuples(index=False):
-        yield "Wording left out", f"{tables.mask(sentence)[:400]} (in {documents:,} documents)"
     if run.asked["refits"]:
-        yield "When refitted", "An unsteady topic did not reliably come back when the model was fitted again."
+        yield (
+            "Unsteady",
+            "The topic did not reliably come back when the model was fitted again. Read its texts before you "
+            "quote its size, or quote its family.",
+        )
     if run.columns.weight:
         yield "Effective base", "The number of equally weighted documents that would be as precise (Kish's)."
-    if tables.naming.hidden:
-        yield "Left out", "The report's author left some topics out, so the shares do not add up to 100%."
     yield (
         "Rows",
-        f"A cell holds {MAX_CHARACTERS:,} characters, so a longer text is cut, and says so. A sheet holds "
-        f"{MAX_ROWS - 1:,} rows, and any more are on the sheets Rows 2, Rows 3 and so on.",
+        f"After each text is a 1 or a 0 for each topic{' and category' * bool(tables.coded)}, or a blank "
+        f"where the row is not counted. A cell holds {MAX_CHARACTERS:,} characters, so a longer text is cut, "
+        "and says so. "
+        f"Past {MAX_ROWS - 1:,} rows, the rest are on the sheets Rows 2, Rows 3 and so on.",
     )
-    yield from (("Caution", caution) for caution in client_notes(tables))
+    for sentence, documents in run.words.boilerplate[["sentence", "documents"]].itertuples(index=False):
+        yield "Wording left out", f"{tables.mask(sentence)[:400]} (in {documents:,} documents)"
+    yield "Method", method_paragraph(tables)
     yield from (("Reference", reference) for reference in references(tables))
     yield "Settings", "; ".join(f"{name}: {value}" for name, value in settings_of(run).items())
 
 
-# The tables that have a sheet, in the workbook's order.
-_SHEETS = {
-    "topics": _topics,
-    "changes": _changes,
-    "categories": _categories,
-    "groups": write_crosstab,
-    "trends": _trends,
-    "documents": _rows,
-}
+# The sheets in their order, each with the table that a run must hold for it.
+_SHEETS = [
+    ("categories", _categories),
+    ("topics", _topics),
+    ("category_changes", _category_changes),
+    ("changes", _changes),
+    ("topics", write_charts),
+    ("topics", write_crosstab),
+    ("trends", _trends),
+    ("documents", _rows),
+]

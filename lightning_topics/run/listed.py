@@ -24,11 +24,11 @@ def passage_topics(state: RunState) -> np.ndarray:
 
 def raised_by_passages(state: RunState) -> list[list[int]]:
     """For each of `state.counted_passages`, its main topic, and any other that its text raises there."""
-    placement, heirs = state.contents.placement, state.contents.heirs
+    topics = state.shares.columns.tolist()
     found = [[] if topic == NO_TOPIC else [topic] for topic in passage_topics(state).tolist()]
-    for place, column in np.argwhere(placement.raised[state.counted]).tolist():
-        if (topic := heirs[placement.numbers[column]]) not in found[place]:
-            found[place].append(topic)
+    for place, column in np.argwhere(state.contents.placement.raising[state.counted]).tolist():
+        if topics[column] not in found[place]:
+            found[place].append(topics[column])
     return found
 
 

@@ -55,6 +55,10 @@ def test_a_category_has_one_corrected_size_and_an_entry_without_codes_is_a_count
     write_workbook(found, tmp_path / "report.xlsx")
     sheets = pd.read_excel(tmp_path / "report.xlsx", ["Categories", "Groups"], header=3, index_col=0)
     assert sheets["Categories"].Share["Farming"] == pytest.approx(size.share)
+    assert sheets["Groups"].loc["95% from", "All"].tolist().count(pytest.approx(size.low)) == 1
+    assert pd.read_excel(tmp_path / "report.xlsx").columns[0] == "The categories"  # the first sheet
+    flags = pd.read_excel(tmp_path / "report.xlsx", "Rows")["Category: Farming"]
+    assert flags.sum() == (run.codes.answers.category == "Farming").sum()
     for label in ("Farming", "0. Farms (corrected by codes)"):
         assert sheets["Groups"].loc[[label], "Bob (B)"].iloc[0] == pytest.approx(groups["Bob"])
 

@@ -49,7 +49,7 @@ export function findingsOf(contrast, most = NAMED) {
       .map((row) => [topicLink(row.topic, true), ` (${points(a === null ? row.estimate : sign * row.estimate)}\u00a0points)`]);
     const opening =
       a === null
-        ? `${sign > 0 ? "Rises" : "Falls"} with ${covariate.name} (${covariate.step}): `
+        ? [`Where ${covariate.name} is ${covariate.step}, texts say `, html("strong", {}, sign > 0 ? "more" : "less"), " about "]
         : ["More for ", html("strong", {}, sign > 0 ? a : b), ` than for ${sign > 0 ? b : a}: `];
     return named.length > 0 && [opening, separated(named, ", ", " and "), ". "];
   });

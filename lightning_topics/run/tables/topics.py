@@ -11,6 +11,7 @@ from lightning_topics.analysis.stats.together import raised_together
 from lightning_topics.analysis.stats.trends import shares_overall
 from lightning_topics.run.entries import added_words, entry_sizes
 from lightning_topics.run.memo import derived
+from lightning_topics.run.own_words import own_passages
 from lightning_topics.run.sides import with_sides
 from lightning_topics.run.state import RunState
 from lightning_topics.run.tables.drivers import outcomes
@@ -104,7 +105,7 @@ def typical(state: RunState) -> pd.DataFrame:
 
 @derived
 def _typical(state: RunState) -> pd.DataFrame:
-    tables, passages = [], state.counted_passages
+    tables, passages = [], own_passages(state)
     for (topic, leading), shares in zip(
         state.contents.top_words.items(), state.passage_shares.T, strict=True
     ):
@@ -121,7 +122,7 @@ def quotes(state: RunState) -> pd.DataFrame:
 
 def quotes_among(state: RunState, chosen: dict[int, np.ndarray]) -> pd.DataFrame:
     """`topic`, `row`, `passage` and `quote`, from the `counted_passages` that are chosen for each topic."""
-    texts, passages, found = state.texts, state.counted_passages, []
+    texts, passages, found = state.texts, own_passages(state), []
     who = texts.get("cluster", texts.get("group", texts.index.to_series()))
     authors = pd.factorize(who)[0][passages["row"] - 1]
     for topic, own in chosen.items():
