@@ -11,6 +11,7 @@ from lightning_topics.report.library import LONGEST_SAMPLED_TEXT
 from lightning_topics.report.news_views import update_view
 from lightning_topics.report.packing import View, all_rounded, rounded
 from lightning_topics.report.patterns import theme_views
+from lightning_topics.report.tone_views import tone_view
 from lightning_topics.report.topic_views import by_series, family_views, topic_views
 from lightning_topics.run.listed import lists_passages
 from lightning_topics.run.peaks import early_and_late, marked_trends
@@ -58,6 +59,7 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         "categories": category_views(tables, order),
         "disagreements": disagreement_views(tables),
         "all_disagreements": len(disagreements(tables)),
+        "tone": tone_view(tables, order),
         "update": update_view(tables),
     }
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lightning_topics.analysis.categories.codes import SEPARATOR
 from lightning_topics.analysis.stats.pooling import OTHER, in_order
+from lightning_topics.report.tone_facets import outcome_levels, side_levels
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.waves import wave_name
 
@@ -19,7 +20,7 @@ class Facet(NamedTuple):
 
 
 def facets_of(tables: Tables) -> list[Facet]:
-    """The group, the period, each other covariate that has levels, the update and people's categories."""
+    """The group, the period, each other covariate that has levels, the update, categories and tone."""
     run, plan, facets = tables.run, tables.plan, []
     if plan.groups is not None:
         facets.append(_labelled("group", str(run.columns.group), run.documents["group"], plan.groups))
@@ -35,7 +36,11 @@ def facets_of(tables: Tables) -> list[Facet]:
         facets.append(Facet("wave", "batch", list(map(wave_name, range(run.waves[-1] + 1))), run.waves))
     if tables.coded:
         facets.append(_categories(run.codes.answers["category"], tables.coded.codes.columns))
-    return facets
+    if run.has_tone:
+        facets.append(Facet("tone", "Praise or complaint", *side_levels(tables)))
+    if (name := run.columns.outcome) and name not in [facet.name for facet in facets]:
+        facets.append(Facet("outcome", name, *outcome_levels(tables)))
+    return [facet for facet in facets if facet.levels]
 
 
 def _categories(answers: pd.Series, categories: pd.Index) -> Facet:

@@ -2,6 +2,7 @@
 
 from lightning_topics.analysis.stats import stability
 from lightning_topics.notes import without_folders
+from lightning_topics.report.tone_sheet import tone_method
 from lightning_topics.run.parts import Run
 from lightning_topics.run.settings import NO_EMBEDDINGS
 from lightning_topics.run.tables.declared import Tables
@@ -53,6 +54,7 @@ def method_paragraph(tables: Tables) -> str:
         "shares are a classifier's predictions, corrected by its held-out errors on that sample "
         "(Angelopoulos et al., 2023; Egami et al., 2023), so their intervals also cover its mistakes.",
         run.origin.updates and "Some documents were added later, with the earlier topics held fixed.",
+        tone_method(tables),
         by_hand(tables),
         written and f"Some names were written by a language model ({', '.join(written)}).",
     ]

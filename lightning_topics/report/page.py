@@ -14,6 +14,7 @@ from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import Library, pack_library
 from lightning_topics.report.method import method_paragraph, references, settings_of, title_of
 from lightning_topics.report.packing import pack
+from lightning_topics.report.tone_views import cited_quotes
 from lightning_topics.run.cautions import client_notes
 from lightning_topics.run.entries import added_words
 from lightning_topics.run.tables.categories import agreement
@@ -56,6 +57,7 @@ def render_page(tables: Tables) -> str:
     taken = len(template.render(context, library=Library("", 0, 1, True)).encode())
     budget = max(MAX_PAGE_BYTES - taken, _FEWEST_LIBRARY_BYTES)
     quotes = [quote for topic in content["topics"] for quote in topic["quotes"] + topic.get("news", [])]
+    quotes += cited_quotes(content["tone"])
     cited = [(one["row"], one.get("passage", 1)) for one in quotes + content["disagreements"]]
     return template.render(context, library=pack_library(tables, facets, budget, cited))
 

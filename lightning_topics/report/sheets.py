@@ -31,6 +31,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "number": {"num_format": "0", **_LEFT},
     "as it is": {},
     "decimal": {"num_format": "0.00"},
+    "small": {"num_format": "0.000"},
     "percent": {"num_format": "0.0%"},
     "change": {"num_format": "+0.0%;-0.0%;0.0%"},
     "faint percent": {"num_format": "0.0%", **_FAINT},
@@ -52,7 +53,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 _STYLES["head right"] = _STYLES["head"] | {"align": "right", "indent": 0}
 _RULED = {"valign": "top", "bottom": 1, "bottom_color": "#e0e4e9"}
-_RIGHT = ("count", "as it is", "decimal", "percent", "change")
+_RIGHT = ("count", "as it is", "decimal", "small", "percent", "change")
 
 
 class Column(NamedTuple):

@@ -22,6 +22,7 @@ from lightning_topics.report.sheets import (
     new_book,
     was_changed,
 )
+from lightning_topics.report.tone_sheet import write_tone
 from lightning_topics.report.topic_views import shown_topics
 from lightning_topics.run.cautions import client_notes
 from lightning_topics.run.news import news, news_quotes, trend
@@ -211,7 +212,7 @@ def _rows(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     columns = {Column("Row", "number", 8): rows.index.to_series()}
     columns |= {Column(str(names[role]), "plain", 17): pd.Series(cells) for role, cells in about.items()}
     for facet in facets_of(tables):
-        if facet.key not in ("group", "period", "category"):
+        if facet.key not in ("group", "period", "category", "tone", "outcome"):
             columns[Column(facet.name, "plain", 16)] = pd.Series(
                 np.array([*(fitting(tables.mask(level), "") for level in facet.levels), None])[facet.codes]
             )
@@ -299,6 +300,7 @@ def _notes(tables: Tables) -> Iterator[tuple[str, str]]:
 _SHEETS = [
     ("categories", _categories),
     ("topics", _topics),
+    ("tone_phrases", write_tone),
     ("category_changes", _category_changes),
     ("changes", _changes),
     ("topics", write_charts),

@@ -110,6 +110,16 @@ def predicted(run: Run, tags: Tags, texts: Sequence[str], guesses: pd.Series | N
     return Coder.from_arrays(run.codes.coder).predict(*_features(run, tags, texts, guesses))
 
 
+def passage_chances(run: Run) -> np.ndarray:
+    """(passages, categories) that each mentions a category. Where texts have one code, each is sure to."""
+    coder, several = Coder.from_arrays(run.codes.coder), run.tags.among_several
+    chances = np.ones((len(several), len(coder.judge.categories)), np.float32)
+    if coder.mentions and (passages := _features(run, run.tags, run.documents["text"].tolist(), None)[1]):
+        points, size = coder.space.points(passages.features), len(passages.owners)
+        chances[several] = -np.expm1(-coder.mentions.rates(points, np.arange(size), size))
+    return chances
+
+
 def stored_coding(coding: Coding, codes: Codes) -> Codes:
     answers = pd.DataFrame({"category": coding.category, "confidence": coding.confidence.astype("float32")})
     return replace(codes, probabilities=coding.probabilities, tags=coding.tags, answers=answers)

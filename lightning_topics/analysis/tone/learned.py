@@ -11,7 +11,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Self
 
@@ -27,9 +27,11 @@ FOLDS = 5
 BOUND = 0.3  # A, in standard deviations of the rating
 PENALTY = 10.0
 VECTORS = 0.6  # the spread of an encoder's vectors, beside terms of length 1
+PLAIN = 0.4  # the weight of what plain words of praise and blame show of those vectors, beside the fit
 STEM = 5  # letters
 
 _USUAL = 1.5  # the root mean square of the scores, whose tanh is the tone
+_FEWEST_PLAIN = 10  # passages of each side
 _STEPS = 30
 _MOST_TERMS = 100_000
 _MOST_PASSAGES = 100_000  # in a fit. Further texts are only scored
@@ -59,7 +61,7 @@ def folds_of(keys: Iterable[str]) -> np.ndarray:
 class LearnedTone:
     vocabulary: list[str]
     rarity: np.ndarray  # (terms,)
-    weights: np.ndarray  # (folds, terms + the vectors' width)
+    weights: np.ndarray  # (folds, terms + the vectors' width + a constant)
 
     @classmethod
     def fit(
@@ -69,8 +71,12 @@ class LearnedTone:
         owners: np.ndarray,
         ratings: np.ndarray,
         folds: np.ndarray,
+        plain: np.ndarray,
     ) -> Self:
-        """`owners` are the passages' texts among the (texts,) `ratings` and `folds`. NaN is no rating."""
+        """`owners` are the passages' texts among the (texts,) `ratings` and `folds`. NaN is no rating.
+
+        `plain` is 1 or −1 for a passage whose words leave no doubt, and otherwise 0.
+        """
         order = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(ratings)))
         sizes = np.bincount(owners, minlength=len(ratings))
         texts = np.sort(order[: np.searchsorted(sizes[order].cumsum(), _MOST_PASSAGES) + 1])
@@ -91,12 +97,16 @@ class LearnedTone:
             [words.shape[1], dense.shape[1]],
         ).astype(np.float32)
         places, fits = np.searchsorted(texts, owners[taught]), []
+        prior = np.append(np.zeros(words.shape[1], np.float32), _plain_direction(dense, plain[taught]))
         for fold in range(FOLDS):
             seen = folds[owners[taught]] != fold
-            weights = _fitted(words[seen], dense[seen], factors, places[seen], ratings[texts])
-            # The scale comes from unseen passages where there are some, since a fit overrates its own.
-            scores = _scores(words, dense, weights)[~seen if (~seen).sum() > 20 else seen]
-            fits.append(weights * _USUAL / (np.sqrt(scores @ scores / max(len(scores), 1)) or 1))
+            weights = np.append(
+                _fitted(words[seen], dense[seen], factors, places[seen], ratings[texts]), np.float32(0)
+            )
+            # The scale comes from unseen passages, since a fit overrates its own.
+            rows = ~seen if (~seen).sum() > _FEWEST_PLAIN else np.ones_like(seen)
+            unit = partial(_of_unit_size, words[rows], dense[rows])
+            fits.append(_USUAL * unit(unit(weights) + PLAIN * unit(prior)))
         tone.weights = np.array(fits, np.float32)
         return tone
 
@@ -132,7 +142,24 @@ def _units(vectors: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
 
 
 def _scores(words: sp.csr_matrix, dense: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return words @ weights[: words.shape[1]] + dense @ weights[words.shape[1] :]
+    return words @ weights[: words.shape[1]] + dense @ weights[words.shape[1] : -1] + weights[-1]
+
+
+def _of_unit_size(words: sp.csr_matrix, dense: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    scores = _scores(words, dense, weights)
+    return weights / (np.sqrt(scores @ scores / max(len(scores), 1)) or 1)
+
+
+def _plain_direction(dense: np.ndarray, plain: np.ndarray) -> np.ndarray:
+    """Weights and a constant that part plain praise from plain blame.
+
+    Ratings alone would take "the back was gorgeous" for a complaint, since those who return a dress write in
+    the past tense.
+    """
+    if min((plain > 0).sum(), (plain < 0).sum()) < _FEWEST_PLAIN:
+        return np.zeros(dense.shape[1] + 1, np.float32)
+    good, bad = dense[plain > 0].mean(0), dense[plain < 0].mean(0)
+    return np.append(good - bad, (bad @ bad - good @ good) / 2)
 
 
 def _fitted(
@@ -150,7 +177,7 @@ def _fitted(
     )
 
     def objective(free: np.ndarray) -> tuple[float, np.ndarray]:
-        bounded = np.tanh(_scores(words, dense, free.astype(np.float32) * factors) / BOUND)
+        bounded = np.tanh(_scores(words, dense, np.append(free * factors, 0).astype(np.float32)) / BOUND)
         errors = BOUND * np.bincount(owners, parts * bounded) - ratings
         errors -= errors.mean()
         pulls = (errors[owners] * parts * (1 - bounded**2)).astype(np.float32)

@@ -105,7 +105,7 @@ def _learned(run: Run, ratings: np.ndarray) -> tuple[Tones, list[Note]]:
     if people is not None and people.value_counts(normalize=True).max() < 1 / (2 * FOLDS):
         keys = people.fillna(keys)
     folds, (passages, vectors, owners) = folds_of(keys), _parts(run.tags, texts)
-    learned = LearnedTone.fit(passages, vectors, owners, ratings, folds)
+    learned = LearnedTone.fit(passages, vectors, owners, ratings, folds, plain_tones(passages))
     tones, notes = learned(passages, vectors, folds[owners]), []
     correlation, errors = agreement(text_tones(tones, run.tags.passages), ratings)
     advice = "--tone takes the tone from a pretrained model instead."

@@ -51,7 +51,10 @@ export function markedWithin(text, spans, passages, start = 0, end = text.length
   });
 }
 
-export const originOf = (i) => [...new Set([library.group?.[i], library.date?.[i]])].filter(Boolean);
+const rated = data.facets.find(({ key }) => key === "outcome");
+const outcomeOf = (i) => library.facets.outcome?.[i] >= 0 && `${rated.name} ${rated.levels[library.facets.outcome[i]]}`;
+
+export const originOf = (i) => [...new Set([library.group?.[i], library.date?.[i], outcomeOf(i)])].filter(Boolean);
 
 export function topicsOf(texts, most) {
   const mix = mixOf(texts)

@@ -4,6 +4,7 @@ import * as changes from "./changes.js";
 import * as codes from "./codes.js";
 import * as wholeDocument from "./document.js";
 import { byId, fill } from "./dom.js";
+import * as drivers from "./drivers.js";
 import * as effects from "./effects.js";
 import * as family from "./family.js";
 import { medium } from "./figure.js";
@@ -20,6 +21,7 @@ import * as trends from "./trends.js";
 const VIEWS = {
   changes,
   overview,
+  drivers,
   topic,
   family,
   effects,

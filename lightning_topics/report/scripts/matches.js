@@ -25,12 +25,16 @@ export function levelsInWords([facet, codes]) {
   return unbroken ? `${levels[0]} to ${levels.at(-1)}` : levels.join(" or ");
 }
 
+// Like a topic, a praise or a complaint is what matches, and does not narrow the base.
+const bounds = (filter) => filter.levels.filter(([facet]) => facet.key !== "tone");
+const baseOf = (filter) => within(library.sample, bounds(filter));
+
 // `narrowed(changes)` gives the list's address with one more filter.
 export function showMatches(filter, found, narrowed) {
   const chosen = filter.levels.map(levelsInWords);
   const parts = [filter.query, filter.subject?.label, ...chosen].filter(Boolean);
   const drawn = library.sample.length < library.total ? `, of a random ${count(library.sample.length)} from all ${count(library.total)}` : "";
-  const among = counted(within(library.sample, filter.levels).length, data.unit) + (chosen.length ? ` of ${chosen.join("; ")}` : "");
+  const among = counted(baseOf(filter).length, data.unit) + (bounds(filter).length ? ` of ${bounds(filter).map(levelsInWords).join("; ")}` : "");
   const about = {
     subject: `Texts: ${parts.join("; ") || "all"}`,
     sample: `${counted(found.length, "match", "matches")} among ${among}${drawn}`,
@@ -76,7 +80,7 @@ function tally(facet, { filter, found, narrowed, measure }) {
     }
     return sums;
   };
-  const [wholes, parts] = [totals(within(library.sample, filter.levels), measure.size), totals(found, measure.amount)];
+  const [wholes, parts] = [totals(baseOf(filter), measure.size), totals(found, measure.amount)];
   for (const [code, row] of rows.entries()) {
     [row.all, row.matches] = [wholes[code][0], parts[code][0]];
     row.rate = wholes[code][1] ? parts[code][1] / wholes[code][1] : null;

@@ -9,6 +9,7 @@ import { library } from "./library.js";
 import { byGroup } from "./means.js";
 import * as names from "./names.js";
 import { bars } from "./row-charts.js";
+import { showSides } from "./sides.js";
 import { address, choose, go } from "./state.js";
 import { lineStyle, lines } from "./time-charts.js";
 import { peakInWords, quotesOf, raising } from "./topic-parts.js";
@@ -69,6 +70,8 @@ export function show({ number, choices }) {
   byId("topic-texts").href = address("texts", { topic: topic.topic });
   fill(byId("typical"), library && cards(library.typical[topic.topic] ?? [], { topic: topic.topic }));
   fill(byId("refits"), topic.refits.map(refitItem));
+
+  showSides(topic);
 
   const known = [ALL, ...data.groups.map(({ name }) => name)].filter((name) => choices.getAll("line").includes(name));
   const shown = known.length ? known : [ALL];

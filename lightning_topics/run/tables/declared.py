@@ -6,7 +6,17 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lightning_topics.run.state import RunState
-from lightning_topics.run.tables import categories, changes, comparisons, drivers, fits, rows, shaping, topics
+from lightning_topics.run.tables import (
+    categories,
+    changes,
+    comparisons,
+    drivers,
+    fits,
+    rows,
+    shaping,
+    side_words,
+    topics,
+)
 
 
 class Table(NamedTuple):
@@ -41,7 +51,7 @@ _DECLARED = [
     Table(rows.documents),
     Table(rows.passages, lambda state: state.run.split or state.run.has_tone),
     Table(drivers.drivers, lambda state: state.run.columns.outcome, ("outcome_column",)),
-    Table(drivers.tone_phrases, lambda state: state.run.has_tone),
+    Table(side_words.tone_phrases, lambda state: state.run.has_tone),
     Table(comparisons.effects),
     Table(comparisons.groups, lambda state: state.plan.groups is not None, ("group_column",)),
     Table(comparisons.trends, lambda state: state.plan.bins is not None, ("time_column",)),
@@ -56,6 +66,11 @@ _DECLARED = [
     Table(categories.category_changes, lambda state: _coded(state) and _updated(state), ("update",)),
     Table(categories.reliability, _by_several, ("codes",)),
     Table(categories.unsettled, _by_several, ("codes",)),
+    Table(
+        drivers.category_drivers,
+        lambda state: _coded(state) and state.run.columns.outcome,
+        ("check_column", "outcome_column"),
+    ),
     Table(categories.coder, _coded, ("check_column",)),
     Table(categories.check, lambda state: len(state.codes.given), ("check_column",)),
     Table(categories.confusions, lambda state: len(state.codes.given), ("check_column",)),

@@ -1,6 +1,5 @@
-"""The tables on praise, complaints and the outcome."""
+"""The tables on the outcome."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +8,7 @@ import pandas as pd
 from lightning_topics.analysis.stats.design import plan_effects
 from lightning_topics.analysis.stats.drivers import Rated, driver_effects, mean_outcomes
 from lightning_topics.analysis.stats.means import as_weights
-from lightning_topics.analysis.tone.phrases import parting_phrases, phrases_in
-from lightning_topics.analysis.tone.sides import SIDES, passage_sides
+from lightning_topics.analysis.tone.sides import SIDES
 from lightning_topics.notes import Note
 from lightning_topics.run.memo import derived
 from lightning_topics.run.sides import side_columns, subjects
@@ -33,13 +31,18 @@ def drivers(state: RunState) -> pd.DataFrame:
     """For each topic and `tone`: how the outcome differs, with the rest held fixed."""
     if not state.run.columns.outcome:
         return pd.DataFrame()
-    table = _drivers(state, "topic").copy()
+    table = drivers_of(state, "topic").copy()
     table.insert(1, "name", table["topic"].map(state.naming.names))
     return table
 
 
+def category_drivers(state: RunState) -> pd.DataFrame:
+    """As `drivers`, by people's code where a row has one, and otherwise by the coder's tags."""
+    return drivers_of(state, "category") if state.run.columns.outcome and state.coded else pd.DataFrame()
+
+
 @derived
-def _drivers(state: RunState, kind: str) -> pd.DataFrame:
+def drivers_of(state: RunState, kind: str) -> pd.DataFrame:
     rows, rated, *_ = basis(state)
     raised = np.stack(list(side_columns(state, kind).values()), 2)[rows]
     cells = pd.MultiIndex.from_product([subjects(state, kind).labels, SIDES], names=[kind, "tone"])
@@ -97,49 +100,3 @@ def outcomes(state: RunState, kind: str | None) -> pd.DataFrame:
     chosen = np.ones((plan.used.sum(), 1), bool) if kind is None else subjects(state, kind).mentions
     weights, nps = as_weights(plan.weights, len(chosen)), is_recommendation(values.to_numpy())
     return mean_outcomes(values.to_numpy()[plan.used], chosen, weights, plan.clusters, nps)
-
-
-def on_side(state: RunState, kind: str, sign: int) -> np.ndarray:
-    """(`counted_passages`, subjects) those that put their text on this side of each."""
-    found, counted = subjects(state, kind), state.counted
-    texts = (np.cumsum(state.plan.used) - 1)[state.counted_passages["row"].to_numpy() - 1]
-    own = passage_sides(state.run.tones.passages[counted]) == sign
-    return found.raised[counted] & own[:, None] & (found.sides == sign)[texts]
-
-
-@derived
-def tone_phrases(state: RunState) -> pd.DataFrame:
-    """The phrases that part a topic's praise from its complaints, and the `documents` that use each so."""
-    return state.named(_phrases(state)) if state.run.has_tone else pd.DataFrame()
-
-
-@derived
-def _phrases(state: RunState) -> pd.DataFrame:
-    rows, topics, held = state.counted_passages["row"].to_numpy(), state.mentions.columns, _held(state)
-
-    def tally(chosen: np.ndarray) -> Counter[str]:
-        texts: dict[int, set[str]] = {}
-        for place in np.flatnonzero(chosen):
-            texts.setdefault(rows[place], {""}).update(held[place])
-        return Counter(phrase for own in texts.values() for phrase in own)
-
-    counts = {sign: list(map(tally, on_side(state, "topic", sign).T)) for sign in SIDES.values()}
-    lines = []
-    for tone, sign in SIDES.items():
-        everywhere = Counter[str]()
-        for own in counts[sign]:
-            everywhere.update(own)
-        for topic, own, other in zip(topics, counts[sign], counts[-sign], strict=True):
-            elsewhere = Counter({phrase: everywhere[phrase] - count for phrase, count in own.items()})
-            lines += [(topic, tone, *found) for found in parting_phrases(own, other, elsewhere)]
-    table = pd.DataFrame(lines, columns=["topic", "tone", "phrase", "documents"])
-    return table.sort_values("topic", kind="stable", ignore_index=True)
-
-
-@derived
-def _held(state: RunState) -> list[set[str]]:
-    """The phrases in each of `counted_passages` that takes a side."""
-    vocabulary = set(state.run.words.vocabulary)
-    sides = passage_sides(state.run.tones.passages[state.counted])
-    pairs = zip(state.counted_passages["text"], sides, strict=True)
-    return [phrases_in(text, vocabulary) if side else set() for text, side in pairs]
