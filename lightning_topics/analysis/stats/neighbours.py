@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.preprocessing import normalize
 
 MOST_REFERENCES = 4_000  # bounds the time for each text
 _NEIGHBOURS, _PART_OF_A_TOPIC = 20, 0.2
@@ -30,6 +29,8 @@ def nearest(
     None has the text's own owner. They are few enough to lie within one of so many `topics`. Of equally near
     ones the later are taken, so give the positions in `references` in random order.
     """
+    from sklearn.preprocessing import normalize  # it would add a second to the start of every command
+
     spread = counts.getnnz(axis=0)
     idf = np.log(counts.shape[0] / np.maximum(spread, 1)) * (spread > 1)
     words = normalize(counts.astype(float).log1p() @ sp.diags(idf))
