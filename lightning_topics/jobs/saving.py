@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -56,7 +57,7 @@ class OpenRun:
 
     def __copy__(self) -> Self:
         """The copy takes edits and codes of its own."""
-        return replace(self, tables=Tables(self.run, self.tables.edits, self.tables.plan))
+        return replace(self, tables=copy(self.tables))
 
 
 def own_paths(found: OpenRun) -> list[Path]:

@@ -90,16 +90,24 @@ def read_edits(path: Path, run: Run) -> Edits:
 
 def write_edits(path: Path, edits: Edits) -> None:
     """A file that `read_edits` gives back as these edits."""
-    own = {"names": edits.names, "merge": edits.merge, "hide": edits.hide, "families": edits.families}
-    lines = [
-        f"{key}:\n" + "".join(f"  {number}: {quoted(name)}\n" for number, name in sorted(value.items()))
-        if isinstance(value, dict)
-        else f"{key}: {[np.asarray(one).tolist() for one in value]}\n"
-        for key, value in own.items()
-    ]
-    lines += ["shape:\n", *(f"  - {step_line(step)}\n" for step in edits.shape), "group:\n"]
-    lines += [f"  {quoted(name)}: {topics}\n" for name, topics in edits.group.items()]
-    _write(path, _TEMPLATE.partition("\n")[0] + "\n" + "".join(lines) + _written_block(edits))
+    lines = [_TEMPLATE.partition("\n")[0], *(line for own in entry_lines(edits).values() for line in own)]
+    _write(path, "\n".join(lines) + "\n" + _written_block(edits))
+
+
+def entry_lines(edits: Edits) -> dict[str, list[str]]:
+    """Each entry that is a person's, as the file has it."""
+
+    def named(names: Mapping[int, str]) -> list[str]:
+        return [f"  {number}: {quoted(name)}" for number, name in sorted(names.items())]
+
+    return {
+        "names": ["names:", *named(edits.names)],
+        "merge": [f"merge: {[list(map(int, topics)) for topics in edits.merge]}"],
+        "hide": [f"hide: {list(map(int, edits.hide))}"],
+        "families": ["families:", *named(edits.families)],
+        "shape": ["shape:", *(f"  - {step_line(step)}" for step in edits.shape)],
+        "group": ["group:", *(f"  {quoted(name)}: {topics}" for name, topics in edits.group.items())],
+    }
 
 
 def write_suggestions(path: Path, edits: Edits, run: Run) -> None:

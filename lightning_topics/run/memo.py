@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 _Arguments = ParamSpec("_Arguments")
 _Owner = TypeVar("_Owner", bound="Memo")
@@ -16,6 +16,17 @@ class Memo:
         self._inputs: dict[str, Any] = {}
         self._values: dict[Hashable, tuple[Any, set[str]]] = {}
         self._readers: list[set[str]] = [set()]
+
+    def __copy__(self) -> Self:
+        """It starts with all that is computed, and then goes its own way."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _inputs={**self._inputs}, _values={**self._values}, _readers=[set()])
+        return other
+
+    def learn_from(self, other: Self) -> None:
+        """Take the values that a copy has computed from inputs which are still the same."""
+        same = {name for name, value in self._inputs.items() if other._inputs[name] is value}
+        self._values = {key: kept for key, kept in other._values.items() if kept[1] <= same} | self._values
 
     def _read(self, name: str) -> Any:
         self._readers[-1].add(name)
