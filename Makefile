@@ -43,7 +43,7 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/oxlint --deny-warnings lightning_topics/report/scripts
+	$(BIN)/oxlint --deny-warnings lightning_topics/report/scripts lightning_topics/workbench/static
 
 # The methods that embed text get an environment of their own.
 .venv-peers/.installed: pyproject.toml constraints.txt

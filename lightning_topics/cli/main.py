@@ -17,6 +17,7 @@ from lightning_topics.errors import InputError
 # Each one's line in the help; and its module in cli/, which has `NAME_command`, or None for LightningCLI's.
 _SUBCOMMANDS = {
     "explore": ("from a table of texts to a report on its topics", "explore"),
+    "edit": ("shape its topics and code its texts, in the browser", "edit"),
     "report": ("rebuild that report after editing topics, or with people's codes", "explore"),
     "sample": ("draw random rows for a person to code", "sample"),
     "apply": ("tag the rows of a new file with a run's topics", "apply"),

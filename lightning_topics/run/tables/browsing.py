@@ -1,0 +1,73 @@
+"""Passages for a person to read while she shapes the topics, and texts whose tags she checks."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from lightning_topics.errors import InputError
+from lightning_topics.run import asking
+from lightning_topics.run.listed import NO_TOPIC
+from lightning_topics.run.memo import derived
+from lightning_topics.run.state import RunState
+
+Order = Literal["random", "most", "least"]
+
+
+def passages_in(state: RunState, topic: int | None, keywords: Sequence[str], order: Order) -> pd.DataFrame:
+    """The `row`, `passage` and main `topic` of those that hold any of the keywords, in a topic or in all.
+
+    The topic may be NO_TOPIC. `most` and `least` go by the main topic's share. The index is that of `Tags`.
+    """
+    places, main = _shuffled(state), _main(state)
+    if topic is not None:
+        places = places[main[places] == topic]
+    if keywords:
+        places = places[np.isin(places, np.concatenate([*map(state.contents.passages.holding, keywords)]))]
+    if order != "random":
+        shares = state.contents.placement.passages.shares[places].max(1)
+        places = places[np.argsort(shares if order == "least" else -shares, kind="stable")]
+    owners = state.contents.passages.owners
+    numbers = places - np.searchsorted(owners, owners[places]) + 1
+    return pd.DataFrame({"row": owners[places] + 1, "passage": numbers, "topic": main[places]}, places)
+
+
+def in_context(state: RunState, places: pd.DataFrame, reach: int) -> pd.DataFrame:
+    """From a `row` and a `passage`: its `topic`, its `text`, and `reach` characters `before` and `after`."""
+    rows, numbers = (places[name].to_numpy(int) for name in ("row", "passage"))
+    positions = np.searchsorted(state.contents.passages.owners, rows - 1) + numbers - 1
+    spans = state.run.tags.passages[["start", "end"]].iloc[positions].to_numpy()
+    pieces = [
+        (text[max(start - reach, 0) : start], text[start:end], text[end : end + reach])
+        for text, (start, end) in zip(state.run.documents["text"].iloc[rows - 1], spans, strict=True)
+    ]
+    table = pd.DataFrame(pieces, columns=["before", "text", "after"], dtype=object)
+    return table.assign(row=rows, passage=numbers, topic=_main(state)[positions])
+
+
+@derived
+def passage_counts(state: RunState) -> dict[int, int]:
+    """Of each main topic, and of NO_TOPIC."""
+    return pd.Series(_main(state)[state.contents.passages.counted]).value_counts().to_dict()
+
+
+def tagged_rows(state: RunState, category: str) -> np.ndarray:
+    """The uncoded rows with this tag, the least sure first. Those of the random sample must stay unseen."""
+    codes = state.codes
+    if category not in codes.tags:
+        raise InputError(f"The model has not learned {category!r} yet. Code a few texts with it first.")
+    free = asking.uncoded(state) & ~state.run.documents.index.isin(codes.drawn)
+    rows = np.flatnonzero(free & codes.tags[category].to_numpy(bool))
+    return rows[np.argsort(codes.probabilities[category].to_numpy()[rows], kind="stable")] + 1
+
+
+@derived
+def _main(state: RunState) -> np.ndarray:
+    return state.contents.placement.passages.main.fillna(NO_TOPIC).to_numpy(int)
+
+
+@derived
+def _shuffled(state: RunState) -> np.ndarray:
+    """One order for all lists, so that a move leaves the other passages where they were."""
+    return np.random.default_rng(0).permutation(state.contents.passages.counted)

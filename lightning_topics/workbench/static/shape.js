@@ -1,0 +1,102 @@
+// A topic's passages, or those of a search: to read, to tick, and for an added topic to answer.
+
+import { NO_TOPIC, board, nameOf, tickBox, topicOf } from "./board.js";
+import { act, latest } from "./calls.js";
+import { byId, fill, html, offer, separated } from "./dom.js";
+import * as edits from "./edits.js";
+import { button, excerpt, rowName } from "./parts.js";
+import { drawTools } from "./tools.js";
+import { count, counted, percent } from "./wording.js";
+
+const PAGE = 25;
+const CANDIDATES = 10;
+const ORDERS = [
+  ["random", "In random order"],
+  ["most", "Clearest first"],
+  ["least", "Least clear first"],
+];
+
+const form = byId("search");
+const newest = latest();
+let listed = {}; // the `topic`, the `words` and the `count` of the list that is shown
+
+export const addressOf = (topic) => `#shape${topic === null ? "" : `/${topic}`}`;
+
+export function start() {
+  const search = (event) => {
+    event.preventDefault();
+    listed = { ...listed, words: form.words.value.trim(), count: PAGE };
+    return show();
+  };
+  form.addEventListener("submit", search);
+  form.order.addEventListener("change", search);
+  form.words.addEventListener("input", (event) => form.words.value || search(event));
+  byId("more").addEventListener("click", () => {
+    listed.count += 2 * PAGE;
+    return show();
+  });
+}
+
+export async function show() {
+  const topic = topicOf(board.current);
+  const opened = listed.topic !== board.current;
+  if (opened) {
+    listed = { topic: board.current, words: listed.carried ?? "", count: PAGE };
+    form.words.value = listed.words;
+    offer(form.order, [...ORDERS, ...(topic?.added ? [["candidates", "To say yes or no"]] : [])], "random");
+  }
+  drawTools();
+  fill(byId("shape-name"), board.current === null ? "All topics" : nameOf(board.current));
+  fill(byId("shape-facts"), topic && factsOf(topic));
+  const { words, count: most } = listed;
+  const checking = form.order.value === "candidates";
+  const given = checking ? { count: CANDIDATES } : { words, order: form.order.value, count: most };
+  const answer = await newest(checking ? "candidates" : "passages", { topic: board.current, ...given }, "Searching");
+  if (!answer) return;
+  fill(byId("passages"), answer.passages.map((one) => (checking ? question(one) : item(one, answer.keywords))));
+  fill(byId("found"), checking ? "Does each belong to this topic? It learns from your answers." : summaryOf(answer));
+  fill(
+    byId("search-tools"),
+    checking && button("Save the answers", saveAnswers, { class: "primary" }),
+    !checking && words && button("New topic from this search", () => edits.add({ keywords: words })),
+  );
+  byId("more").hidden = checking || answer.total <= most;
+  if (opened) byId("shape").scrollTo(0, 0);
+}
+
+const factsOf = ({ topic, share, hidden, words }) =>
+  `Topic ${topic}${hidden ? ", hidden" : ""}${share === null ? "" : ` · ${percent(share)} of the average text`} · ${words.join(", ")}`;
+
+function summaryOf({ total, spread, keywords }) {
+  const link = (topic, label) =>
+    html("a", { href: addressOf(topic), onclick: () => (listed.carried = listed.words) }, label);
+  const where = spread.slice(0, 4).map(([topic, number]) => [link(topic, nameOf(topic)), ` (${count(number)})`]);
+  if (!keywords.length) return `${counted(total, board.unit)}. Tick some to move them, or to make a topic of them.`;
+  if (board.current !== null) return [`${counted(total, board.unit)} here. `, link(null, "Search all topics")];
+  return [counted(total, board.unit), total > 0 && [", mostly in ", separated(where, ", ")], "."];
+}
+
+function item(passage, keywords) {
+  const { row, topic } = passage;
+  const home = board.current === null && [html("a", { href: addressOf(topic) }, nameOf(topic)), " · "];
+  return html(
+    "li",
+    { "data-row": row },
+    html("label", {}, tickBox(row, passage.passage), excerpt(passage, keywords)),
+    html("span", { class: "quiet" }, home, rowName(row)),
+  );
+}
+
+function question(passage) {
+  const name = `${passage.row}.${passage.passage}`;
+  const option = (value) => html("label", { class: "number" }, html("input", { type: "radio", name, value }), value);
+  const where = passage.topic === board.current ? "taken" : passage.topic === NO_TOPIC ? "no topic" : `in ${nameOf(passage.topic)}`;
+  return html("li", {}, option("yes"), option("no"), excerpt(passage), html("span", { class: "quiet" }, where));
+}
+
+function saveAnswers() {
+  const [yes, no] = ["yes", "no"].map((value) =>
+    [...byId("passages").querySelectorAll(`[value=${value}]:checked`)].map(({ name }) => name.split(".").map(Number)),
+  );
+  return act("answer", { topic: board.current, yes, no });
+}
