@@ -166,9 +166,7 @@ def _described(run: Run, plan: Plan, say: Say) -> Run:
     from lightning_topics.jobs.fitting.assembly import fit_themes, labelled
 
     themes = fit_themes(run.tags.shares[plan.used], plan, run.asked["seed"], say)[0]
-    return replace(
-        run, themes=themes, topics=labelled(run.topics, run.tags, run.documents, run.words.vocabulary, plan)
-    )
+    return labelled(replace(run, themes=themes), plan)
 
 
 def _bin_size(found: Results, later: Run) -> tuple[str | None, list[Note]]:

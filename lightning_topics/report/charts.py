@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from lightning_topics.analysis.stats.holm import CLEAR
 from lightning_topics.report.sheets import SMALL_BASE, Book, Chart
 from lightning_topics.run.listed import lists_passages
 from lightning_topics.run.peaks import marked_trends
@@ -30,6 +31,14 @@ def _charts(tables: Tables, topics: pd.DataFrame) -> Iterator[Chart]:
     )
     ranked = topics.nlargest(_BARS, size)
     yield Chart("bar", f"The largest topics: {meaning}", ranked.set_index("label")[size].to_frame(heading))
+    if outcome := tables.run.columns.outcome:
+        clear = tables.drivers[
+            (tables.drivers["p_adjusted"] < CLEAR) & tables.drivers["topic"].isin(topics.index)
+        ]
+        clear = clear.loc[clear["impact"].abs().nlargest(_BARS).index].sort_values("impact")
+        labels = clear["topic"].map(topics["label"]).astype(str) + ": " + clear["tone"].astype(str)
+        title = f"The clear drivers of {outcome}: how often, times how much"
+        yield Chart("bar", title, clear["impact"].set_axis(labels).to_frame("Impact"), "decimal")
     first = ranked["label"][:_SERIES]
     if len(groups := tables.groups):
         kept = (

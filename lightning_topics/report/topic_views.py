@@ -55,7 +55,7 @@ def topic_views(tables: Tables, groups: list[str], trends: pd.DataFrame) -> list
                 {"topic": one.other, "documents": one.documents, "lift": rounded(one.lift)}
                 for one in tables.together[tables.together["topic"] == topic].itertuples()
             ],
-            "leading_group": leaders[topic]._asdict() if topic in leaders else None,
+            "leading_group": leaders.get(topic),
             "remedy": to_do.get(topic),
         }
         if change := changes.get(topic):

@@ -1,7 +1,5 @@
 """When and among whom each topic was at its height, and how it moved from early to late."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
@@ -13,12 +11,6 @@ from lightning_topics.run.tables.declared import Tables
 RISE = 1.5  # times a topic's usual share
 _FEWEST_IN_A_GROUP = 10
 _NEGLIGIBLE = 0.0005  # a share that prints as 0.0%
-
-
-class Leader(NamedTuple):
-    group: str
-    share: float
-    fewest: int | None  # where a smaller group has more: the documents that a group needed to be ranked
 
 
 def marked_trends(tables: Tables) -> pd.DataFrame:
@@ -88,14 +80,14 @@ def early_and_late(tables: Tables) -> tuple[list[np.ndarray], pd.DataFrame] | No
     return ends, share[own & (low.max(axis=1, skipna=False) > high.min(axis=1, skipna=False))]
 
 
-def leading_groups(tables: Tables) -> dict[int, Leader]:
-    """By topic, the group in which it is largest, if its share there is half again that of the others."""
+def leading_groups(tables: Tables) -> dict[int, tuple[str, float]]:
+    """By topic, the group in which it is largest and its share there, if that is half again the rest's.
+    Where that group is small, none is named: the next one would contradict the figure of them all."""
     leaders = {}
-    for topic, every in tables.groups.dropna(subset="share").groupby("topic") if len(tables.groups) else ():
-        if len(own := every[every["documents"] >= _FEWEST_IN_A_GROUP]) < 2:
-            continue
+    for topic, own in tables.groups.dropna(subset="share").groupby("topic") if len(tables.groups) else ():
         first, others = own.loc[own["share"].idxmax()], own.drop(own["share"].idxmax())
-        if first["share"] >= max(RISE * np.average(others["share"], 0, others["effective"]), _NEGLIGIBLE):
-            fewest = _FEWEST_IN_A_GROUP if every["share"].max() > first["share"] else None
-            leaders[int(topic)] = Leader(first["group"], float(first["share"]), fewest)
+        if len(others) and first["documents"] >= _FEWEST_IN_A_GROUP:
+            rest = np.average(others["share"], 0, others["effective"])
+            if first["share"] >= max(RISE * rest, _NEGLIGIBLE):
+                leaders[int(topic)] = first["group"], float(first["share"])
     return leaders

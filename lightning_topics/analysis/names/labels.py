@@ -24,6 +24,7 @@ def label_run(
     word_scores: np.ndarray,
     vocabulary: Sequence[str],
     kept: Sequence[str] = (),
+    sides: np.ndarray | None = None,
 ) -> list[str]:
     """Names such as "Health care, prescription drugs". None repeats a word, and no two share a term.
 
@@ -33,13 +34,15 @@ def label_run(
         word_scores: (topics, words) relevance.
         vocabulary: one word or phrase a column.
         kept: the names of the first topics, which an update leaves as they are.
+        sides: (texts,) 1 for praise, −1 for a complaint and otherwise 0, where the run has tone.
     """
     scores, main, terms = word_scores.clip(0), shares.argmax(1), []
+    sides = np.zeros(len(texts), int) if sides is None else sides
     content = {entry.lower() for entry in vocabulary}
     for topic, own in enumerate(scores):
         best = [word for word in np.argsort(-own, kind="stable")[:_CANDIDATE_WORDS] if own[word] > 0]
         relevance = {vocabulary[word]: own[word] / own.max() for word in best}
-        terms.append(scored_terms(_some(texts, np.flatnonzero(main == topic)), relevance, content))
+        terms.append(scored_terms(_some(texts, sides, np.flatnonzero(main == topic)), relevance, content))
     keys = sorted({key for own in terms for key in own})
     columns, table = {key: column for column, key in enumerate(keys)}, np.zeros((len(terms), len(keys)))
     for row, found in zip(table, terms, strict=True):
@@ -68,8 +71,11 @@ def label_run(
 
 def joint_name(names: Sequence[str]) -> str:
     """For several topics, from their short names, the largest first: "Taxes / Wall Street / Wages"."""
-    names = list(dict.fromkeys(names))
-    return " / ".join(names[:_TERMS]) + " and more" * (len(names) > _TERMS)
+    kept: list[str] = []
+    for name in names:  # "Room / Rooms" would say one thing twice
+        if " " in name or not any(repeats(name.lower(), other.lower()) for other in kept):
+            kept.append(name)
+    return " / ".join(kept[:_TERMS]) + " and more" * (len(kept) > _TERMS)
 
 
 def first_term(label: str) -> str:
@@ -104,8 +110,9 @@ def _name(spellings: Iterable[str]) -> str:
     return name[0].title() + name[1:] if name and name.split()[0].islower() else name
 
 
-def _some(texts: Sequence[str], places: np.ndarray) -> list[str]:
-    """A random few, each once: many copies of one text must not make a phrase of its every pair of words."""
+def _some(texts: Sequence[str], sides: np.ndarray, places: np.ndarray) -> dict[str, int]:
+    """A random few with their sides, each once: copies of a text must not make a phrase of its every pair."""
     drawn = np.random.default_rng(0).permutation(places)[:_READ_TEXTS]
-    distinct = list(dict.fromkeys(texts[place][:_TEXT_CHARACTERS] for place in drawn))
-    return distinct[: np.searchsorted(np.cumsum([len(text) for text in distinct]), _READ_CHARACTERS) + 1]
+    distinct = {texts[place][:_TEXT_CHARACTERS]: int(sides[place]) for place in drawn}
+    enough = np.searchsorted(np.cumsum([len(text) for text in distinct]), _READ_CHARACTERS) + 1
+    return dict(list(distinct.items())[:enough])

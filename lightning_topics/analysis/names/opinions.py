@@ -1,5 +1,12 @@
-"""English words that judge a thing. "Friendly staff" would misname a topic that also holds the complaints."""
+"""Terms that judge a thing. "Friendly staff" would misname a topic that also holds the complaints."""
 
+from collections import Counter
+
+_MINORITY = 0.25  # of the texts that take a side, from which a topic has two
+_ODDS = 3
+_FEWEST = 10
+
+# For runs without tone, and so in English only. The list is model-written.
 _OPINIONS = frozenset(
     """
     adorable amazing attentive awesome beautiful beautifully best better brilliant charming clean comfortable
@@ -20,3 +27,11 @@ def takes_sides(term: str) -> bool:
     """Of a term as it is usually spelled. In a proper name, such as Great Britain, no word judges."""
     words = term.split()
     return not _OPINIONS.isdisjoint(words if words[1:] and words[-1].istitle() else term.lower().split())
+
+
+def is_lopsided(own: Counter[int], topic: Counter[int]) -> bool:
+    """From counts of praise (1) and complaints (−1): whether a two-sided topic's term keeps to one side."""
+    if own[1] + own[-1] < _FEWEST or min(topic[1], topic[-1]) < _MINORITY * (topic[1] + topic[-1]):
+        return False
+    odds = (own[1] + 1) / (own[-1] + 1) * (topic[-1] + 1) / (topic[1] + 1)
+    return not 1 / _ODDS < odds < _ODDS

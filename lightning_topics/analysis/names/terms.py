@@ -1,12 +1,12 @@
 """The words and phrases that could name a topic, as its own texts spell them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import regex
 
-from lightning_topics.analysis.names.opinions import takes_sides
+from lightning_topics.analysis.names.opinions import is_lopsided, takes_sides
 
 Words = tuple[str, ...]
 
@@ -20,7 +20,9 @@ _LINK_COST = 0.6
 _FRAGMENT = 0.7  # a term is a piece of a longer one that holds this much of its use
 
 # Things name a subject better than acts do. In English, these words tell that their neighbour is a verb.
-_BEFORE_VERBS = regex.compile("to|i|we|you|s?he|they|who|will|would|can|must|should|not|don't|be|been|was")
+_BEFORE_VERBS = regex.compile(
+    "to|i|we|you|s?he|they|who|will|would|can|must|should|not|don't|be|been|was|is|are|am|\\w+['’](?:re|m)"
+)
 _AFTER_VERBS = regex.compile("you|me|us|him|them|it|that|the|an?|my|y?our|this")
 _SCRAP_COST = 0.9
 _ALL_OPINION = 3  # times the reach of any other term, past which a topic is about a word that judges
@@ -43,9 +45,9 @@ class Term(NamedTuple):
 
 
 def scored_terms(
-    texts: Sequence[str], relevance: Mapping[str, float], vocabulary: Collection[str]
+    texts: Mapping[str, int], relevance: Mapping[str, float], vocabulary: Collection[str]
 ) -> dict[str, Term]:
-    """By lower-case term. `relevance` has a topic's words and phrases, and `texts` are some of the topic's.
+    """By lower-case term. `relevance` has a topic's words and phrases, and `texts` some of its texts' sides.
 
     A phrase earns the relevance of each of its words in the proportion that it accounts for that word's use,
     so "health care" passes "health", and "cut taxes" does not pass "taxes". Only a phrase that begins and
@@ -57,11 +59,13 @@ def scored_terms(
     known = {word for entry in relevance for word in entry.split()}
     uses = defaultdict[Words, list[Use]](list)  # one for each text that holds a term
     tokens = Counter[str]()
-    for text in texts:
+    sides = defaultdict[Words, Counter[int]](Counter)
+    for text, side in texts.items():
         runs = _RUN.findall(_ADDRESS.sub(".", text))
         tokens.update(" ".join(runs).lower().split())
         for words, use in dict(_terms_in(runs, known, vocabulary)).items():
             uses[words].append(use)
+            sides[words][side] += 1
     held = Counter({words: len(own) for words, own in uses.items()})
 
     total = tokens.total()
@@ -95,11 +99,16 @@ def scored_terms(
         own = uses[words]
         score *= 1 - _SCRAP_COST * sum(use.verb or use.modifier for use in own) / max(len(own), 1)
         reach = len(own) / max(len(texts), 1)
-        score *= min(reach / RARE, 1) ** 2 + 1e-6
+        score *= min(reach / RARE, 1) ** 1.5 + 1e-6
         terms[" ".join(words)] = Term(
             _usual(Counter(use.spelling for use in own)) or " ".join(words), score, reach
         )
-    neutral = {key for key, term in terms.items() if not takes_sides(term.spelling)}
+    overall = Counter(texts.values())
+    neutral = {
+        key
+        for key, term in terms.items()
+        if not (takes_sides(term.spelling) or is_lopsided(sides[tuple(key.split())], overall))
+    }
     widest = max((terms[key].reach for key in neutral), default=0)
     return {key: term for key, term in terms.items() if key in neutral or term.reach > _ALL_OPINION * widest}
 

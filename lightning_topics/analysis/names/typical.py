@@ -15,7 +15,7 @@ _READ_CHARACTERS = 1_000
 _NEAR_COPY = 0.5
 _QUOTES = 3
 _QUOTE_CHARACTERS = 200
-_QUOTE_WORDS = 8  # with fewer, a sentence seldom stands alone
+_QUOTE_WORDS = 12  # with fewer, a sentence seldom says much alone
 _LINK = re.compile(r"https?://\S*|\b[\w.]{1,40}\.com/\S*")
 
 

@@ -10,13 +10,14 @@ import pandas as pd
 from lightning_topics import __version__
 from lightning_topics.analysis.names.labels import label_run
 from lightning_topics.analysis.stats.trends import shares_over_time
+from lightning_topics.analysis.tone.sides import passage_sides
 from lightning_topics.hierarchy.families import close_families
 from lightning_topics.jobs.fitting import themes
 from lightning_topics.jobs.fitting.topics import Fitted
 from lightning_topics.jobs.progress import Say, tell
 from lightning_topics.jobs.reading.input import Input, asked_of
 from lightning_topics.notes import Note
-from lightning_topics.run.parts import InputRows, Origin, Run, Tags, Themes, Topics, with_texts
+from lightning_topics.run.parts import InputRows, Origin, Run, Themes
 from lightning_topics.run.plan import Plan
 from lightning_topics.run.settings import Settings, without_paths
 
@@ -28,9 +29,7 @@ def assembled(given: Input, settings: Settings, fit: Fitted, plan: Plan, say: Sa
     tree, said = fit_themes(shares, plan, settings.seed, say)
     tell(say, said)
     families = close_families(fit.topics.topic_word, shares.mean(0), settings.seed)
-    topics = labelled(
-        replace(fit.topics, families=families), fit.tags, fit.documents, fit.words.vocabulary, plan
-    )
+    topics = replace(fit.topics, families=families)
     versions = {"lightning-topics": __version__, "Python": platform.python_version()}
     versions |= {name: version(name) for name in _LIBRARIES}
     asked = without_paths(asked_of(given, settings))
@@ -39,16 +38,16 @@ def assembled(given: Input, settings: Settings, fit: Fitted, plan: Plan, say: Sa
     return Run(origin, given.columns, rows, fit.tags, fit.words, topics, fit.refits, tree, fit.codebook)
 
 
-def labelled(
-    topics: Topics, tags: Tags, documents: pd.DataFrame, vocabulary: list[str], plan: Plan
-) -> Topics:
-    """With an automatic name for each topic that has none yet."""
-    if len(topics.labels) == len(topics.word_scores):
-        return topics
+def labelled(run: Run, plan: Plan) -> Run:
+    """With an automatic name for each topic that has none yet. The tones come first, if there are any."""
+    topics, tags = run.topics, run.tags
+    if len(topics.labels) == run.num_topics:
+        return run
     placed = tags.counted(plan.used) & tags.passages["placed"].to_numpy()
-    texts = with_texts(tags.passages, documents["text"])["text"][placed].tolist()
-    labels = label_run(texts, tags.passage_shares[placed], topics.word_scores, vocabulary, topics.labels)
-    return replace(topics, labels=labels)
+    texts, shares = run.passages()["text"][placed].tolist(), tags.passage_shares[placed]
+    sides = passage_sides(run.tones.passages[placed]) if run.has_tone else None
+    labels = label_run(texts, shares, topics.word_scores, run.words.vocabulary, topics.labels, sides)
+    return replace(run, topics=replace(topics, labels=labels))
 
 
 def fit_themes(shares: np.ndarray, plan: Plan, seed: int, say: Say) -> tuple[Themes, list[Note]]:

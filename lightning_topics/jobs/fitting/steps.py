@@ -7,7 +7,7 @@ import pandas as pd
 
 from lightning_topics.errors import InputError
 from lightning_topics.estimator import TopicModel
-from lightning_topics.jobs.fitting.assembly import assembled
+from lightning_topics.jobs.fitting.assembly import assembled, labelled
 from lightning_topics.jobs.fitting.counting import automatic_accelerator, count_texts
 from lightning_topics.jobs.fitting.default_encoder import default_encoder
 from lightning_topics.jobs.fitting.fit_pool import fit_pool
@@ -45,7 +45,7 @@ def fit_run(
     if not set_aside(fit.documents).equals(set_aside(counted.documents)):
         plan = _plan(fit.documents, given, settings, counted.estimator.n_components)
     run = assembled(given, settings, fit, plan, say)
-    return with_tones(run, plan.used, sentiment, say), plan, counted.estimator
+    return labelled(with_tones(run, plan.used, sentiment, say), plan), plan, counted.estimator
 
 
 def _plan(documents: pd.DataFrame, given: Input, settings: Settings, num_topics: int) -> Plan:

@@ -57,7 +57,7 @@ function measureOf({ query }) {
   if (!found.length) return { ...part, bar: "the part of its words that are in these passages", axis: "Part of all words", amount: size, size };
   const often = (rate) => Number((PER * rate).toPrecision(3));
   return {
-    bar: `how often the search occurs in these passages, for every ${count(PER)} of its words`,
+    bar: `how often these passages use the words of the search, for every ${count(PER)} words in all`,
     axis: `Uses in ${count(PER)} words`,
     amount: (i) => new Set(spansOf(withSpill(i), { found }).flatMap(([from]) => (from < library.text[i].length ? from : []))).size,
     size,

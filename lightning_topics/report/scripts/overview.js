@@ -4,6 +4,7 @@ import { contrastOf, data, peakOf, sum, topics, trendOf } from "./data.js";
 import { heldFixed } from "./differences.js";
 import { byId, fill, html } from "./dom.js";
 import { saveTable } from "./downloads.js";
+import { findingsOfDrivers } from "./drivers.js";
 import { findingsOf } from "./effects.js";
 import { showFigure } from "./figure.js";
 import { largestCategories, largestTopics } from "./largest.js";
@@ -13,6 +14,9 @@ import { sparkline } from "./time-charts.js";
 import { flagsOf, raising } from "./topic-parts.js";
 import { OF_A_DOCUMENT, count, counted, inPercent, percent } from "./wording.js";
 
+const MOST_COMPARED = 2;
+
+const line = (...content) => html("span", { class: "line" }, content);
 const membersOf = (family) => family.topics.map((number) => topics.get(number));
 
 export function start() {
@@ -20,7 +24,7 @@ export function start() {
 }
 
 export function show() {
-  fill(byId("findings"), data.covariates.slice(0, 3).map(difference), change(), steadiness());
+  fill(byId("findings"), drivers(), data.covariates.slice(0, MOST_COMPARED).map(difference), change(), steadiness());
   showFigure("category-sizes", largestCategories());
   showFigure("sizes", largestTopics());
   const alone = data.topics.filter((topic) => !names.familyOf(topic));
@@ -38,12 +42,19 @@ export function show() {
 const finding = (title, body, href, more) =>
   html("li", {}, html("h3", {}, title), html("p", {}, body, " ", href && html("a", { href, class: "more" }, more)));
 
+function drivers() {
+  if (!data.tone) return null;
+  const { outcome } = data.tone;
+  const body = [findingsOfDrivers().map((own) => line(own)), outcome && "These are associations, and no proof of cause."];
+  return finding(outcome ? `What goes with ${outcome.name}` : "Praise and complaints", body, "#drivers", "See them all");
+}
+
 function difference(covariate) {
   const contrast = contrastOf(covariate, ...covariate.usual);
   const units = contrast.rows.some((row) => row.clear) && `A point is 1% ${OF_A_DOCUMENT}${heldFixed(covariate)}.`;
   return finding(
     `What differs by ${covariate.name}`,
-    [findingsOf(contrast, 2).map((line) => line && html("span", { class: "line" }, line)), units],
+    [findingsOf(contrast, 2).map((own) => own && line(own)), units],
     address("effects", { by: covariate.name }),
     covariate.levels.length > 2 ? `Compare any two of the ${covariate.levels.length}` : "Compare",
   );
@@ -54,7 +65,7 @@ function change() {
   if (!data.early_and_late) return null;
   const moves = data.topics.filter((topic) => "early" in topic).sort((a, b) => b.late - b.early - (a.late - a.early));
   const told = (topic, verb) =>
-    html("span", { class: "line" }, names.topicLink(topic, true), ` ${verb} from ${percent(topic.early)} to ${percent(topic.late)}. `);
+    line(names.topicLink(topic, true), ` ${verb} from ${percent(topic.early)} to ${percent(topic.late)}. `);
   const [rose, fell] = [moves[0], moves.at(-1)];
   const body = [
     moves.length ? [rose.late > rose.early && told(rose, "grew"), fell.late < fell.early && told(fell, "shrank")] : "No topic clearly grew or shrank. ",
@@ -83,7 +94,7 @@ function countCells(members, href) {
   const total = (unit) => count(sum(members.map((topic) => topic[unit])));
   return [
     data.unit === "passage" && numberCell(total("documents"), "roomy"),
-    numberCell(html("a", { href }, total("passages"))),
+    numberCell(html("a", { href }, total("passages")), "roomy"),
   ];
 }
 

@@ -53,9 +53,8 @@ export function show({ number, choices }) {
     byId(id).href = `#topic-${numbers.at((numbers.indexOf(topic.topic) + step) % numbers.length)}`;
   }
   const family = names.familyOf(topic);
-  fill(byId("topic-family"), `Topic ${topic.topic}`, family && [", in the family ", names.familyLink(family)]);
+  fill(byId("topic-family"), `Topic ${topic.topic}`, topic.unsteady && names.flag("unsteady"), family && [", in the family ", names.familyLink(family)]);
   fill(byId("topic-name"), topic.name);
-  fill(byId("topic-flags"), topic.unsteady && names.flag("unsteady"));
   fill(byId("topic-sentence"), topic.suggestion?.sentence);
   fill(byId("topic-credit"), names.creditOf(topic));
   fill(byId("topic-headline"), headlineOf(topic));
@@ -139,9 +138,8 @@ function companionsOf(topic) {
 
 function headlineOf(topic) {
   if (topic.absent) return "";
-  const { group, share, fewest } = topic.leading_group ?? {};
-  const opening = fewest ? `Among the groups with ${fewest} documents or more, its` : "Its";
-  return [sizeOf(topic), ".", group && ` ${opening} share is highest for ${group} (${percent(share)}).`];
+  const [group, share] = topic.leading_group ?? [];
+  return [sizeOf(topic), ".", group && ` Its share is highest for ${group} (${percent(share)}).`];
 }
 
 function summaryOf(topic) {
@@ -149,7 +147,7 @@ function summaryOf(topic) {
   const passed = peak && trendOf(topic).some((cell) => cell.share > peak.share);
   return sentences(
     topic.basis !== "codes" && `It is the main topic of ${counted(topic.documents, "document")}.`,
-    peak && `${passed ? "Leaving out the hollow points of the figure, its" : "Its"} peak is ${peakInWords(peak)}.`,
+    peak && `${passed ? "Leaving out the hollow points of the figure, its" : "Its"} share peaks at ${peakInWords(peak)}.`,
     topic.members.length > 1 && `It joins topics ${topic.members.join(", ")}.`,
   );
 }
@@ -177,7 +175,7 @@ function returnsOf({ members, returns }) {
   const it = members.length > 1 ? "its least steady part" : "it";
   if (data.refits === 1)
     return `When the model was fitted once more, ${it} ${returns ? "came back" : "did not come back"}.`;
-  return `When the model was fitted ${data.refits} more times, ${it} came back in ${returns} of them.`;
+  return `When the model was fitted ${data.refits} more times, ${it} came back in ${returns || "none"} of them.`;
 }
 
 const REMEDIES = {

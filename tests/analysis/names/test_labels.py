@@ -64,6 +64,13 @@ def test_a_name_takes_no_side_unless_the_topic_is_about_the_verdict():
     assert takes_sides("Great location") and not takes_sides("Great Britain")
 
 
+def test_with_tone_a_name_takes_no_side_in_any_language():
+    texts = [f"Zimmer, {word}, {number}" for word in ("winzig", "riesig") for number in range(20)]
+    words, sides = {"zimmer": 5, "winzig": 4, "riesig": 3}, np.repeat([-1, 1], 20)
+    assert labelled([texts], [words]) == ["Zimmer, winzig, riesig"]
+    assert labelled([texts], [words], sides=sides) == ["Zimmer"]
+
+
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.integers(0, 10_000))
 def test_no_name_repeats_a_word_or_another_name(seed):
