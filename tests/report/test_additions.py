@@ -32,6 +32,7 @@ def test_a_category_has_one_corrected_size_and_an_entry_without_codes_is_a_count
     assert f"{size.share:.1%}" != f"{found.shares[STEADY].mean():.1%}"
 
     page = visit(written(found))
+    expect(page.locator("#category-sizes")).to_contain_text(f"{size.share:.1%}")
     expect(page.locator("#topics tr", has_text="Farms")).to_contain_text(f"{size.share:.1%}")
     expect(page.locator("#topics tr", has_text="Sea").last).to_contain_text("count of tags")
     follow(page, f"#topic-{STEADY}")
@@ -48,6 +49,8 @@ def test_a_category_has_one_corrected_size_and_an_entry_without_codes_is_a_count
     )
     page.click("#category-texts")
     assert len(listed(page)) == (run.codes.answers.category == "Farming").sum()
+    follow(page, f"#document-{listed(page).row[0]}")
+    expect(page.locator("#document-categories")).to_have_text("Category: Farming.")
     follow(page, "#effects?a=Bob&b=Ann")
     difference = saved_table(page, "category-effects").set_index("category").difference_in_percentage_points
     assert difference["Farming"] == pytest.approx(100 * (groups["Bob"] - groups["Ann"]), abs=0.01)

@@ -111,6 +111,15 @@ def test_the_claims_about_topics_and_counts(visit, gapped, table):
     assert all(part in "".join(slide.itertext()) for part in ("ship; Ann", base))
 
 
+def test_a_caption_says_what_each_difference_holds_fixed(visit, written, report):
+    expect(visit(report, "#topic-0").locator("#topic-effects")).to_contain_text("alike in the other columns")
+    page = visit(written(Tables(run_of(posts(), covariates=["age", "urgent"]))), "#topic-0")
+    expect(page.locator("#topic-effects figcaption")).to_contain_text(
+        "By author it is the plain difference. By age it is among documents of the same urgent."
+    )
+    expect(page.locator("#topic-together")).to_contain_text("No topic in this report is raised together")
+
+
 def test_under_weights_the_scripts_figures_are_weighted_and_give_their_bases(visit, written):
     table = posts()
     weights = 1.0 + 3 * (table.topic == RISING)

@@ -171,7 +171,7 @@ def test_markup_and_formulas_stay_text(visit, written):
         run,
         asked=run.asked | {"title": MARKUP},
         vocabulary=[f"<u>{word}</u>" for word in run.words.vocabulary],
-        names=[MARKUP],
+        names=[MARKUP + "!"],
         weights=run.themes.weights[:0],
     )
     path = written(Tables(run, Edits(names={1: MARKUP}, families={0: "@<i>a</i>"})))

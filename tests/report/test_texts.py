@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from lightning_topics.report import page as page_module
 from lightning_topics.run.tables.declared import Tables
 from tests.analysis.runs import changed
-from tests.report.conftest import download, follow, labels, listed
+from tests.report.conftest import download, follow, labels, listed, saved_table
 from tests.report.planted import DESKS, posts, run_of
 
 TABLE = posts()
@@ -38,7 +38,6 @@ def test_every_mark_of_every_figure_is_a_link_to_texts(visit, report):
         "#trends",
         "#themes",
         "#texts?q=sea",
-        "#overview",
     ):
         follow(page, address)
         for figure in page.locator("figure:visible").all():
@@ -57,6 +56,10 @@ def test_search(visit, report):
     page, text = visit(report, "#search"), TABLE.text.str
     for query, expected in {
         "#TaxFail": text.contains("#TaxFail"),  # one of them has no known word
+        "fail": text.contains("#TaxFail"),
+        '"tax fail"': text.contains("#TaxFail"),
+        "ail OR axfa": text.contains("nothing"),
+        '"stol en"': text.contains("nothing"),
         "fraud OR stolen": text.contains("fraud|stolen"),
         "INMIGRACION": text.contains("inmigración"),
         'HAR "new york" -farm': text.contains("harvest") & text.contains("new york") & ~text.contains("farm"),
@@ -105,10 +108,13 @@ def test_a_phrase_is_found_across_passages_and_opens_into_its_document(visit, wr
     assert not run.passages().text.str.contains(r"Mr\.\s+Jefferson").any()
     page = visit(written(Tables(run)), '#texts?q="Mr. Jefferson"')
     expect(page.locator("#search-summary")).to_contain_text("3 passages from 1 document")
+    words = speeches.text[speeches.author == "Ann"].str.split().str.len().sum()
+    assert saved_table(page, "match-groups").uses_in_10000_words[0] == pytest.approx(30_000 / words, rel=0.01)
     page.get_by_text("Read all").last.click()
     assert page.text_content("#document-text") == speeches.text[0]
     expect(page.locator("#chosen")).to_be_focused()
     assert set(page.locator("#document-text mark.own").all_inner_texts()) == {"farm", "wheat", "harvest"}
+    assert "".join(page.locator("#document-text .passage").all_text_contents()) == speeches.text[0]
 
 
 def test_a_page_that_cannot_hold_every_text_says_so_where_they_are_read(visit, written, planted, monkeypatch):

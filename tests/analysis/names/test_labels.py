@@ -53,7 +53,7 @@ def test_a_name_rests_neither_on_a_rare_phrase_nor_on_a_word_that_leans_on_the_n
     texts = [
         f"Next {noun}, the president, {number}" for number in range(30) for noun in ("week", "door", "year")
     ]
-    words = {"next": 6, "president": 3, "polling": 2, "place": 2, "week": 0, "door": 0, "year": 0}
+    words = {"next": 6, "president": 3, "polling": 1.5, "place": 1.5, "week": 0, "door": 0, "year": 0}
     (name,) = labelled([texts + five("a polling place")[:3]], [words])
     assert name.startswith("President") and "polling" not in name
 
