@@ -63,13 +63,11 @@ def test_only_a_clear_rise_or_fall_is_announced(planted):
 
 def test_the_advice_on_an_unsteady_topic_follows_what_the_refit_did(planted):
     main, scores = POSTS.topic.to_numpy(), planted.run.topics.word_scores
-    joined = np.select([main == 1, (main == 0) & (POSTS.index % 3 > 0)], [2, 1], main)
+    joined = np.select([main == 1, (main == 0) & (POSTS.index % 3 > 0)], [2, -1], main)
     refit = Judged(np.array([scores[0], scores[0], scores[1] + scores[2], scores[3]]), joined)
     table = stability_table(Judged(scores, main), [refit], planted.run.words.vocabulary)
-    assert remedies(Tables(changed(planted.run, stability=table), plan=planted.plan)) == {
-        0: "split",
-        1: "merge",
-    }
+    found = Tables(changed(planted.run, stability=table), plan=planted.plan)
+    assert remedies(found) == {0: "split", 1: "merge", 2: "merge"}
 
 
 def test_a_pattern_is_named_by_its_topics_and_goes_once_its_texts_are_moved_away(planted):
