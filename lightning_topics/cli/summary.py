@@ -103,7 +103,8 @@ def _show_categories(found: Tables, folder: Path) -> None:
 
 def _show_changes(changes: pd.DataFrame) -> None:
     for row in changes[changes["clear"]].itertuples():
-        print(f"{row.category} went from {row.before:.1%} to {row.after:.1%} in the new rows, beyond chance.")
+        change = "was not coded before" if row.new else row.verdict
+        print(f"In the new rows, {row.category!r} {change}: {row.before:.1%} then, {row.after:.1%} now.")
     if changes["p_adjusted"].notna().any() and not changes["clear"].any():
         print("No category changed in the new rows by more than chance explains.")
 

@@ -27,7 +27,7 @@ def category_views(tables: Tables, groups: list[str]) -> list[View]:
 
 
 def disagreement_views(tables: Tables) -> list[View]:
-    """The coded rows that the coder got wrong: as many as anybody would read, evenly spaced."""
+    """The coded rows that the model got wrong: as many as anybody would read, evenly spaced."""
     table = disagreements(tables)
     return [
         {name: row[name] if isinstance(row[name], str) else "" for name in ("code", "tagged_as")}

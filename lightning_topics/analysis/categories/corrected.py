@@ -194,12 +194,15 @@ def category_changes(
         sample.given * (before | after),
         widen=lambda fit, influences: _widened(fit, sample, influences[sample.coded] * stretch, slice(None)),
     ).rename(columns={"topic": "category"})
-    table.insert(table.columns.get_loc("clear") + 1, "new", ~sample.codes[~after].any().to_numpy())
     thin = (np.bincount(own, minlength=3)[:2] < FEWEST_CODES) | (not sample.random)
     for side, blank in zip(("before", "after"), thin, strict=True):
         table[side] = np.nan if blank else table[side].clip(0, 1)
     if thin.any():
         table[table.loc[:, "change":"p_adjusted"].columns], table["clear"] = np.nan, False
+    new, place = ~sample.codes[~after].any().to_numpy() & ~thin[0], table.columns.get_loc("clear")
+    verdicts = np.where(table["same_mix_change"] > 0, "rose", "fell")
+    table.insert(place + 1, "new", new)
+    table.insert(place + 2, "verdict", np.select([new, table["clear"]], ["new", verdicts], "").astype(object))
     return table
 
 

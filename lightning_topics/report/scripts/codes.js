@@ -1,4 +1,4 @@
-// The Codes view: people's categories, the texts on which they and the coder disagree, and the codebook.
+// The Codes view: people's categories, the texts on which they and the model disagree, and the codebook.
 
 import { data } from "./data.js";
 import { byId, fill, html, offer } from "./dom.js";
@@ -114,7 +114,7 @@ function showDisagreements(name, choices) {
         { class: "origin" },
         "People: ",
         html("strong", {}, code),
-        " · The coder: ",
+        " · The model: ",
         tag ? html("strong", {}, tag) : "left it untagged",
       ),
       html("p", { class: "text", dir: "auto" }, text, cut && "…"),

@@ -4,6 +4,7 @@ import pytest
 
 from lightning_topics.analysis.categories.corrected import (
     CodedSample,
+    category_changes,
     category_contrasts,
     category_effects,
     category_shares,
@@ -116,3 +117,29 @@ def test_the_further_codes_that_it_names_do_halve_the_interval():
     assert (more.high - more.low) / (few.high - few.low) == pytest.approx(0.5, abs=0.05)
     assert (more.precision, more.recall) == pytest.approx((1, 0.76), abs=0.04)
     assert category_summary(drawn(rate=0.9), TRUTH).more_codes.isna().all()
+
+
+def test_known_rows_count_as_they_are_and_the_sample_stands_for_the_rest():
+    known, sampled = (KINDS == 2) | (np.arange(SIZE) < 500), drawn().coded
+    sampled &= ~known
+    sample = CodedSample(TRUTH & (known | sampled)[:, None], CHANCES, known=known * 1.0)
+    rest = CHANCES[~known].mean() + (TRUTH - CHANCES)[sampled].mean()
+    expected = known.mean() * TRUTH[known].mean() + (1 - known.mean()) * rest
+    table = category_shares(sample)
+    np.testing.assert_allclose(table.share, np.maximum(expected, (TRUTH & known[:, None]).mean()))
+    assert table.coded[0] == sampled.sum()
+
+
+def test_a_change_is_clear_only_with_the_mix_of_groups_held_fixed():
+    rng = np.random.default_rng(0)
+    after = rng.random(SIZE) < np.where(GROUPS == "b", 0.85, 0.15)
+    tables = [category_changes(drawn(seed, 0.2, waves=after), ~after, after, GROUPS) for seed in range(20)]
+    fees = pd.concat(tables).query("category == 'fees'")
+    assert fees.change.mean() == pytest.approx(TRUTH.fees[after].mean() - TRUTH.fees[~after].mean(), abs=0.02)
+    assert (fees.low > 0).all()
+    assert fees.clear.mean() <= 0.1
+    assert category_changes(drawn(0, 0.2, waves=after), ~after, after, None).clear[1]
+
+    waiting = category_changes(drawn(rate=0.2 * ~after, waves=after), ~after, after, GROUPS)
+    assert waiting.before.notna().all()
+    assert waiting[["after", "change", "p_adjusted"]].isna().all(axis=None)
