@@ -1,6 +1,7 @@
 """How well the categories follow people's codes, on corpora that people coded in full.
 
     python benchmarks/explore/corrected_shares.py shares      # the gain, and how often intervals hold
+    python benchmarks/explore/corrected_shares.py mixed       # the same with chosen and hand-picked rows
     python benchmarks/explore/corrected_shares.py teaching    # chosen rows against random ones
     python benchmarks/explore/corrected_shares.py division    # of 300 codes between teaching and drawing
     python benchmarks/explore/corrected_shares.py several     # reviews, which have several codes each
@@ -10,7 +11,6 @@ squared error of counting 300 random codes, over ours; a category that a draw mi
 """
 
 import argparse
-import copy
 import os
 import sys
 from functools import partial
@@ -25,6 +25,7 @@ from lightning_topics import explore, open_run, sample
 from lightning_topics.analysis.categories.codes import joined
 from lightning_topics.analysis.categories.corrected import category_effects, category_shares
 from lightning_topics.analysis.stats.design import plan_effects
+from lightning_topics.run.parts import Codes
 
 sys.path.append(os.fspath(DATA.parent))
 from score import category_scores
@@ -46,12 +47,16 @@ def fitted(name, given):
 
 
 def coded(run, labels, seed, *steps):
-    """A copy of the run after each step, which is a number of rows and whether they are to teach."""
-    run = copy.copy(run)
+    """The run with no codes but those of these steps: each a number of rows, and whether they teach."""
+    run.tables.recode(Codes())
     for rows, teach in steps:
         if rows:
             run.add_codes(labels[sample(run, rows, teach=teach, seed=seed).index], overwrite=True)
     return run
+
+
+def answers(run):
+    return run.run.codes.answers["category"]
 
 
 def gain(run, labels):
@@ -65,7 +70,7 @@ def held(table, truth):
     return ((table["low"] <= truth) & (truth <= table["high"]))[table["low"].notna()]
 
 
-def coverage(codes, labels, rng, prefix=""):
+def coverage(codes, labels, rng):
     """Rows fall into three groups, one of them small, with odds that depend on their label."""
     odd = pd.factorize(labels)[0] % 2
     small, first = rng.random((2, len(labels))) < [0.03 + 0.08 * odd, 0.25 + 0.3 * odd]
@@ -83,7 +88,7 @@ def coverage(codes, labels, rng, prefix=""):
         ),
         "held, differences": held(effects, differences.to_numpy()),
     }
-    return {prefix + name: own.mean() for name, own in found.items()}
+    return {name: own.mean() for name, own in found.items()}
 
 
 def shares(table, start, seed):
@@ -91,17 +96,20 @@ def shares(table, start, seed):
     run = coded(start, labels, seed, (CODES, False))
     own, rest = run.coder, ~labels.index.isin(run.run.codes.given.index)
     low, high = proportion_confint(own["coded"], CODES, method="wilson")
-    found = {
-        "accuracy on the other rows": (run.documents["category"][labels.index] == labels)[rest].mean(),
+    return {
+        "accuracy on the other rows": (answers(run)[labels.index] == labels)[rest].mean(),
         "gain": gain(run, labels),
         "width / Wilson's": (own["high"] - own["low"]).sum() / (high - low).sum(),
     } | coverage(run.tables.coded.sample, labels, rng)
 
-    # The analyst then corrects rows that the model wrongly gives its largest category.
+
+def mixed(table, start, seed):
+    """100 chosen rows, 200 drawn, and corrections of rows that are wrongly in the largest category."""
+    labels, rng = table["label"].astype(str)[start.tables.plan.used], np.random.default_rng(seed)
     run = coded(start, labels, seed, (100, True), (CODES - 100, False))
-    tags = run.documents["category"][labels.index]
+    tags = answers(run)[labels.index]
     run.add_codes(labels[(tags != labels) & (tags == tags.mode()[0])][:PICKED], overwrite=True)
-    return found | coverage(run.tables.coded.sample, labels, rng, "mixed: ")
+    return coverage(run.tables.coded.sample, labels, rng)
 
 
 def teaching(table, start, seed):
@@ -113,29 +121,34 @@ def teaching(table, start, seed):
         "300 chosen": [(300, True)],
         "300 chosen, in three sheets": [(100, True)] * 3,
     }
-    runs = {name: coded(start, labels, seed, *steps) for name, steps in plans.items()}
-    return {name: (run.documents["category"] == labels).mean() for name, run in runs.items()}
+    return {
+        name: (answers(coded(start, labels, seed, *steps)) == labels).mean() for name, steps in plans.items()
+    }
 
 
 def division(table, start, seed):
     labels = table["label"].astype(str)[start.tables.plan.used]
-    runs = {own: coded(start, labels, seed, (own, True), (CODES - own, False)) for own in (0, 50, 100, 150)}
-    return {f"gain, {own} chosen": gain(run, labels) for own, run in runs.items()}
+    return {
+        f"gain, {own} chosen": gain(coded(start, labels, seed, (own, True), (CODES - own, False)), labels)
+        for own in (0, 50, 100, 150)
+    }
 
 
 def several(table, start, seed):
     """`phi` on the rows that nobody coded."""
     truth = table.drop(columns="text").astype(bool)
     labels = joined(truth).fillna("other")
-    runs = {f"{rows} reviews": coded(start, labels, seed, (rows, False)) for rows in (100, 300)}
-    if "rooms" in truth:
-        run = copy.copy(start)
-        runs["the sentences of 100"] = run.add_codes(marked(table, sample(run, 100, seed=seed)["row"] - 1))
-    found = {}
-    for name, run in runs.items():
+
+    def phi(run):
         rest = ~truth.index.isin(run.run.codes.given.index)
         tags = run.run.codes.tags.reindex(columns=truth.columns, fill_value=False)
-        found[name] = category_scores(tags[rest], truth[rest])["phi"]
+        return category_scores(tags[rest], truth[rest])["phi"]
+
+    found = {f"{rows} reviews": phi(coded(start, labels, seed, (rows, False))) for rows in (100, 300)}
+    if "rooms" in truth:
+        run = coded(start, labels, seed)
+        run.add_codes(marked(table, sample(run, 100, seed=seed)["row"] - 1))
+        found["the sentences of 100"] = phi(run)
     return found
 
 
@@ -157,7 +170,7 @@ def measure(name, given):
     return means.mask(means.index.str.startswith("gain"), 1 / means)
 
 
-PARTS = {part.__name__: part for part in (shares, teaching, division, several)}
+PARTS = {part.__name__: part for part in (shares, mixed, teaching, division, several)}
 
 
 def main():

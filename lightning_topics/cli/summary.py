@@ -98,7 +98,8 @@ def _show_categories(found: Tables, folder: Path) -> None:
         _show_changes(found.category_changes)
     if len(found.reliability):
         _show_reliability(found, folder)
-    print(advice(found), end="\n\n")
+    if said := advice(found):
+        print(f"{said} `sample` draws rows, and `sample --teach` chooses them.")
 
 
 def _show_changes(changes: pd.DataFrame) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse as sp
 
+from lightning_topics.analysis.categories.corrected import FEWEST_CODES, narrowing
 from lightning_topics.analysis.categories.ridge import Features, Space
 from lightning_topics.analysis.categories.spellings import code_key, read_cells
 from lightning_topics.analysis.categories.teaching import rows_to_teach
@@ -12,6 +13,7 @@ from lightning_topics.run.parts import Codes
 from lightning_topics.run.state import RunState
 
 MOST_TO_TEACH = 1_000  # at a time
+_MOST_UNSEEN = _LEAST_GAIN = 0.05
 _POOL = 5_000  # random rows that stand for all, so that choosing takes no longer in a large run
 
 
@@ -76,4 +78,23 @@ def known_categories(state: RunState) -> list[str]:
 
 
 def advice(state: RunState) -> str:
-    return ""
+    """How to spend the next hundred codes, or "" where every row has one.
+
+    A drawn row both corrects and teaches, so it does more for the shares than a chosen one. Teaching comes
+    first only while categories are still turning up, or where more draws would hardly narrow an interval.
+    """
+    if not uncoded(state).any():
+        return ""
+    teach, drawn = (f"Spend the next hundred codes on {way}: " for way in ("teaching", "the random sample"))
+    if (coded := state.coded) is None:
+        return f"{teach}chosen rows show the categories soonest. Shares will then need a random sample."
+    sample = coded.sample
+    if coded.not_random or sample.notes or sample.coded.sum() < FEWEST_CODES:
+        return f"{drawn}some shares have no figure without it."
+    gain, given = narrowing(sample, 100), coded.codes[coded.codes.any(axis=1)]
+    # Good and Turing's estimate of the rows whose category has not turned up yet.
+    if (unseen := (given.sum() == 1).sum() / len(given)) > _MOST_UNSEEN:
+        return f"{teach}about {unseen:.0%} of the texts may have a category that no coded row has yet."
+    if gain < _LEAST_GAIN:
+        return f"{teach}that improves the tags, while a larger sample would hardly narrow the intervals."
+    return f"{drawn}that narrows the intervals by about {gain:.0%}. Teaching does more for the tags."

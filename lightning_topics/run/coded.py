@@ -128,17 +128,16 @@ def stored_coding(coding: Coding, codes: Codes) -> Codes:
 def _features(
     run: Run, tags: Tags, texts: Sequence[str], guesses: pd.Series | None
 ) -> tuple[Features, Passages | None]:
-    older = run.codes.method == 3  # its coder read the run's vocabulary
+    def words(counts: sp.csr_matrix, texts: Sequence[str]) -> sp.csr_matrix:
+        """The run's own words add its phrases, lemmas and segmenting. A model of format 3 read only those."""
+        return counts if run.codes.method == 3 else sp.hstack([wording(texts), counts], "csr", np.float32)
+
     if run.tags.counts is None:  # formats 1 and 2 kept only shares
-        counts = _recounted(run, texts) if older else wording(texts)
-        return Features(counts, shares=tags.shares, guesses=guesses), None
-    whole = Features(
-        tags.counts if older else wording(texts), tags.vectors, tags.embeddings, tags.shares, guesses
-    )
+        return Features(words(_recounted(run, texts), texts), shares=tags.shares, guesses=guesses), None
+    whole = Features(words(tags.counts, texts), tags.vectors, tags.embeddings, tags.shares, guesses)
     if tags.passage_counts is None or not (several := tags.among_several).any():
         return whole, None
-    own = with_texts(tags.passages[several], pd.Series(texts))["text"].tolist()
-    counts = tags.passage_counts if older else wording(own)
+    counts = words(tags.passage_counts, with_texts(tags.passages[several], pd.Series(texts))["text"].tolist())
     parts = Features(counts, tags.passage_vectors, tags.passage_embeddings, tags.passage_shares[several])
     return whole, Passages(tags.passages["document"].to_numpy()[several], parts)
 

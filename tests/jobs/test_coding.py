@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lightning_topics import InputError, open_run, rebuild_report, sample
+from lightning_topics import InputError, open_run, rebuild_report, sample, update
+from lightning_topics.report.page import render_page
+from tests.analysis.posts import posts
 from tests.run.uncoded import TABLE, uncoded
 
 
@@ -107,3 +109,32 @@ def test_chosen_rows_are_no_sample_even_where_the_run_forgot_them(found):
     later = uncoded().add_codes(sheet.assign(code=TABLE.subject[sheet.index]))
     assert later.categories.share.isna().all()
     assert (later.documents.category == TABLE.subject).mean() > 0.95
+
+
+def test_the_advice_follows_what_the_codes_lack(found):
+    def after(sheet, codes=TABLE.subject):
+        return found.add_codes(codes[sheet.index], overwrite=True).coding.advice
+
+    assert "on teaching" in found.coding.advice
+    assert "random sample: some shares have no figure" in after(sample(found, 8, teach=True))
+    sheet, noisy = sample(found, 30), TABLE.subject.mask(np.arange(400) % 4 == 0, "sea")
+    assert "random sample: that narrows" in after(sheet, noisy)
+    assert "no coded row has yet" in after(sheet[:6], TABLE.text)
+    assert "hardly narrow" in after(pd.concat([sheet, sample(found, 300)]))
+    assert after(TABLE) == ""
+
+
+def test_after_an_update_the_queue_turns_to_the_new_rows_and_their_change_is_tested(found):
+    found.add_codes(TABLE.subject[sample(found, 60).index])
+    sample(found, 5)
+    new = posts(500, seed=1).query("subject != 'sea'")[:200].reset_index(drop=True)
+    later = update(found, new, all_new=True, progress=False)
+    assert later.category_changes.after.isna().all()
+    rows = later.coding.to_sample(40).row
+    assert rows.min() > 400
+    changes = later.add_codes(
+        pd.DataFrame({"row": rows, "code": new.subject[rows - 401].to_numpy()})
+    ).category_changes
+    assert changes.set_index("category").verdict["sea"] == "fell"
+    assert changes.columns[1:].tolist() == later.changes.columns[1:-1].tolist()
+    assert 'id="category-changes"' in render_page(later.tables)

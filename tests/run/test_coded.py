@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lightning_topics import InputError, explore, open_run, rebuild_report, sample
+from lightning_topics import InputError, apply, explore, open_run, rebuild_report, sample
 from lightning_topics.cli.main import main
 from tests.run.uncoded import TABLE, uncoded
 
@@ -196,3 +196,33 @@ def test_codes_may_come_with_the_table():
     codes = TABLE.subject[:60].where(np.arange(60) % 2 == 0)
     found = explore(TABLE[:60], codes=codes, num_topics=2, refits=0, progress=False)
     assert found.categories.coded[0] == 30
+
+
+def test_the_model_sees_negation_and_learns_from_marked_sentences():
+    rng = np.random.default_rng(0)
+    nots, words = (
+        rng.random((120, 2)) < 0.5,
+        TABLE.text[:240].str.split().str[:6].str.join(" ").to_numpy(object),
+    )
+    parts = (
+        np.where(nots, "It was not good: ", "It was so good: ").astype(object) + words.reshape(-1, 2) + ". "
+    )
+    found = explore(
+        pd.DataFrame({"text": parts.sum(1)}),
+        num_topics=2,
+        passage_words=10,
+        max_df=1.0,
+        keep_boilerplate=True,
+        refits=0,
+        progress=False,
+    )
+    table, marks = found.documents[["text"]], found.passages[["row", "start", "end"]].query("row <= 60")
+    assert len(marks) == 120
+    found.add_codes(marks.assign(code=np.where(nots[:60].ravel(), "complaint", "praise")))
+    tags = found.run.codes.tags[60:]
+    assert (tags.complaint == nots[60:].any(1)).mean() > 0.95
+    assert (tags.praise == (~nots[60:]).any(1)).mean() > 0.95
+    assert (
+        apply(found, table[60:], progress=False).table.category.tolist()
+        == found.documents.category[60:].tolist()
+    )

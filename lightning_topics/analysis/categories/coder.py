@@ -22,6 +22,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.tables.categories import label_key
 
 _BALANCE = 0.15  # ridge favours large categories, so a score is divided by this power of the size
+_CHUNK = 2_000
 _CALIBRATED = 3_000  # coded rows that the few numbers are fitted on
 # The usual value, spread and least value of each kind of evidence's weight. None may be negative: a score or
 # a count that leaves a row out is a little lower for its own code, and would give that away.
@@ -155,23 +156,41 @@ class Coder:
 def fit_coder(
     features: Features, codes: pd.DataFrame, passages: Passages | None = None, marks: Marks | None = None
 ) -> tuple[Coder, Coding]:
-    """The coder, and its coding of these rows, in which no row's probabilities or tags saw its own code.
+    """The model, and its coding of these rows, in which no row's probabilities or tags saw its own code.
 
     `codes` is a `code_table`. `passages` need hold only those of texts that have several, and `marks`
     has a column for each of those.
     """
-    own = codes.to_numpy(bool)
-    if not len(coded := np.flatnonzero(own.any(1))):
+    filled = codes.to_numpy(bool).any(1)
+    if not len(coded := np.flatnonzero(filled)):
         raise InputError("No row with a text has a code, so there is nothing to learn from.")
-    space = Space.of(features)
+    if marks and passages:
+        marks = marks._replace(passages=marks.passages[:, filled[passages.owners]])
+    taught = features.at(coded), passages and passages.of(coded)
+    coder, coding = _fitted(Space.of(features), *taught, codes.iloc[coded], marks)
+    # A few thousand at a time, since the points of all passages would fill the memory.
+    others = np.flatnonzero(~filled)
+    chunks = [others[start : start + _CHUNK] for start in range(0, len(others), _CHUNK)]
+    parts = [coding, *(coder.predict(features.at(rows), passages and passages.of(rows)) for rows in chunks)]
+    order = np.argsort(np.concatenate([coded, others]))
+    return coder, Coding(
+        *(pd.concat(own).iloc[order].set_axis(codes.index) for own in zip(*parts, strict=True))
+    )
+
+
+def _fitted(
+    space: Space, features: Features, passages: Passages | None, codes: pd.DataFrame, marks: Marks | None
+) -> tuple[Coder, Coding]:
+    """As `fit_coder`, where every row has a code."""
+    own, coded = codes.to_numpy(bool), np.arange(len(codes))
     points, owners = _stacked(space, features, passages)
-    targets = own[coded] / np.sqrt(own[coded].sum(1, keepdims=True))
+    targets = own / np.sqrt(own.sum(1, keepdims=True))
     ridge, scores = fit_ridge(points, owners, coded, targets, space.mix[0])
 
     names, keys = np.array(codes.columns, str), _guess_keys(features.guesses)
-    answers = np.array(sorted({*keys[keys.index.isin(coded)], *map(label_key, names)}), str)
+    answers = np.array(sorted({*keys, *map(label_key, names)}), str)
     guesses = _guess_matrix(keys, answers, len(own))
-    confusions = guesses[coded].T @ own[coded].astype(np.float32)
+    confusions = guesses.T @ own.astype(np.float32)
     unfitted = np.zeros(0)
     alone = np.array([code_key(name) == OTHER for name in names]) & ~own[own.sum(1) > 1].any(0)
     sizes = own.sum(0, np.float32)

@@ -35,10 +35,8 @@ FEWEST_CODES = 10  # in a group or period, for a corrected figure
 class Margins(NamedTuple):
     """What is added to the variance that the sample shows."""
 
-    unseen: float = 1 / 3  # this part of the error that the model expects, and the sample lacks
-    # These parts of the variance that one more miscoded row would bring:
-    in_share: float = 0
-    in_difference: float = 1 / 4
+    unseen: float = 1 / 4  # this part of the error that the model expects, and the sample lacks
+    one_more: float = 0  # this part of the variance that one more miscoded row would bring
 
 
 class Corrected(NamedTuple):
@@ -210,7 +208,7 @@ def _widened(fit: Regression, sample: CodedSample, influences: np.ndarray, insid
     """One contrast's fit, with its `Margins`. `influences` are those of the sampled rows `inside`."""
     squares = np.square(influences)
     one_more = (squares**1.5).sum() / max(np.sqrt(squares).sum() / 2, 1e-300)
-    added = np.maximum(squares @ sample.unseen[inside], 0) + sample.margins.in_difference * one_more
+    added = np.maximum(squares @ sample.unseen[inside], 0) + sample.margins.one_more * one_more
     usual = np.square(sample.errors).sum(0) / max(len(sample.errors), 1)
     return fit._replace(
         errors=np.sqrt(fit.errors**2 + added),
@@ -248,7 +246,7 @@ def _cell_means(sample: CodedSample, cells: Cells) -> tuple[Means, np.ndarray, n
 def _interval(found: Means, step: np.ndarray, margins: Margins) -> tuple[np.ndarray, np.ndarray]:
     # A share that is too high can also come from the model, so the interval leans less than Wilson's does.
     freedom = np.minimum(found.freedom, np.maximum(1 / np.maximum(step, 1e-12) - 1, 1))
-    variances = found.variances + margins.in_share * step[:, None] ** 2
+    variances = found.variances + margins.one_more * step[:, None] ** 2
     return score_interval(found.means, variances, freedom, step[:, None] / 4)
 
 
@@ -265,16 +263,32 @@ def _cell_shares(sample: CodedSample, cells: Cells) -> pd.DataFrame:
     return table.assign(**{name: np.where(known, values, np.nan).T.ravel() for name, values in figures})
 
 
+def narrowing(sample: CodedSample, more: int) -> float:
+    """The part of their width that the overall intervals would lose, were `more` rows drawn and coded."""
+    now, then = _widths(sample, np.array([0, more])).sum(1)
+    return float(1 - then / now)
+
+
 def _codes_to_halve(sample: CodedSample) -> np.ndarray:
-    """The part of the variance that comes from not coding every row falls as 1 / codes − 1 / rows."""
+    codes = sample.coded.sum()
+    more = np.geomspace(codes, np.count_nonzero(sample.counted), 200) - codes
+    widths = _widths(sample, more)
+    halved = widths <= widths[0] / 2
+    return np.where(halved.any(0), np.ceil(more[halved.argmax(0)] / 10) * 10, np.nan)
+
+
+def _widths(sample: CodedSample, more: np.ndarray) -> np.ndarray:
+    """(more, categories) of the overall intervals, with that many further codes and no better a model.
+
+    The part of the variance that comes from not coding every row falls as 1 / codes − 1 / rows.
+    """
     whole = one_cell(len(sample.codes))
     found, (codes,), step = _cell_means(sample, whole)
     (rows,), parts = found.documents, sample.corrected(whole.codes, 1).parts
     spread = np.square(sample.errors - parts @ sample.errors) * (1 - sample.rates[sample.coded])[:, None]
     curable = parts**2 @ spread + np.maximum(parts**2 @ sample.unseen, 0)
-    totals = np.geomspace(codes, rows, 200)
+    totals = np.minimum(codes + more, rows)
     cured = (1 / codes - 1 / totals) / max(1 / codes - 1 / rows, 1e-12)
     variances = found.variances - cured[:, None] * np.minimum(curable, found.variances)
     low, high = _interval(found._replace(variances=variances), step * codes / totals, sample.margins)
-    halved = high - low <= (high - low)[0] / 2
-    return np.where(halved.any(0), np.ceil((totals[halved.argmax(0)] - codes) / 10) * 10, np.nan)
+    return high - low

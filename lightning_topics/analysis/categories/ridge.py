@@ -28,16 +28,26 @@ _CHUNK = 4_096
 class Features(NamedTuple):
     """Each has a row for each text."""
 
-    counts: sp.csr_matrix  # its `wording`
+    counts: sp.csr_matrix  # its `wording`, and the run's words
     vectors: np.ndarray | None = None  # learned from the run's texts
     embeddings: np.ndarray | None = None  # pretrained
     shares: np.ndarray | None = None  # of the model's topics
     guesses: pd.Series | None = None  # another model's answers
 
+    def at(self, rows: np.ndarray) -> "Features":
+        guesses = None if self.guesses is None else self.guesses.iloc[rows]
+        vectors, embeddings, shares = (None if part is None else part[rows] for part in self[1:4])
+        return Features(self.counts[rows], vectors, embeddings, shares, guesses)
+
 
 class Passages(NamedTuple):
     owners: np.ndarray  # (passages,) the position of each one's text
     features: Features
+
+    def of(self, texts: np.ndarray) -> "Passages":
+        """Those of these texts, which are in order, and which they now count from 0."""
+        kept = np.flatnonzero(np.isin(self.owners, texts))
+        return Passages(np.searchsorted(texts, self.owners[kept]), self.features.at(kept))
 
 
 class Points(NamedTuple):

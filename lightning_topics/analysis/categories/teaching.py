@@ -14,7 +14,7 @@ def rows_to_teach(vectors: np.ndarray, taken: np.ndarray, doubts: np.ndarray, co
     """Positions among the rows of `vectors`, the most useful first. The rows must be in random order.
 
     `taken` are the vectors of the rows that are coded, or soon will be. A row's `doubts` say how much it
-    needs a coded neighbour. Each choice adds most to Σ doubt · (cosine to the nearest coded row)², which is
+    needs a coded neighbour. Each choice adds most to Σ doubt · cosine to the nearest coded row, which is
     greedy facility location; a few rounds of k-means then move it to the middle of the rows that it serves.
     """
     vectors, taken = (
@@ -36,8 +36,7 @@ def rows_to_teach(vectors: np.ndarray, taken: np.ndarray, doubts: np.ndarray, co
 
 def _greedy(vectors: np.ndarray, served: np.ndarray, doubts: np.ndarray, count: int) -> list[int]:
     alike = vectors[: 500 + _CANDIDATES * count] @ vectors.T
-    np.square(np.maximum(alike, 0, out=alike), out=alike)
-    served, picks = np.square(served), list[int]()
+    picks = list[int]()
     # A row's gain only ever falls, so one that still leads with its new gain is the best.
     queue = [(-np.inf, row) for row in range(len(alike))]
     while len(picks) < count:

@@ -1,6 +1,6 @@
 """The words of a text as a coder needs them: none is a stop word, and "not helpful" is not "helpful".
 
-Stored coders depend on every step here, so a change needs a new name for their arrays.
+Stored runs depend on every step here, so a change needs a new `Codes.method`.
 """
 
 import zlib

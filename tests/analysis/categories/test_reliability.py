@@ -11,7 +11,9 @@ CELLS = np.array(["a", "b", "c", "a; b"])
 @pytest.mark.parametrize("people", [2, 3, 5])
 def test_alpha_is_the_librarys_with_gaps_and_several_codes(people):
     rng = np.random.default_rng(people)
-    given = np.where(rng.random((people, 40)) < 0.7, rng.integers(4, size=40), rng.integers(4, size=(people, 40)))
+    given = np.where(
+        rng.random((people, 40)) < 0.7, rng.integers(4, size=40), rng.integers(4, size=(people, 40))
+    )
     filled = rng.random(given.shape) < 0.75
     table = between_people(pd.Series(np.nonzero(filled)[1]), pd.Series(CELLS[given[filled]]))
     for name, values in (ALL, given), ("a", np.isin(given, [0, 3])), ("c", given == 2):
