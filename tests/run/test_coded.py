@@ -205,14 +205,12 @@ def test_the_model_sees_negation_and_learns_from_marked_sentences():
         TABLE.text[:240].str.split().str[:6].str.join(" ").to_numpy(object),
     )
     parts = (
-        np.where(nots, "It was not good: ", "It was so good: ").astype(object) + words.reshape(-1, 2) + ". "
+        np.where(nots, "It was not good: ", "It was so good: ").astype(object) + words.reshape(-1, 2) + "\n\n"
     )
     found = explore(
         pd.DataFrame({"text": parts.sum(1)}),
         num_topics=2,
         passage_words=10,
-        max_df=1.0,
-        keep_boilerplate=True,
         refits=0,
         progress=False,
     )
