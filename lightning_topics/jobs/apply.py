@@ -189,7 +189,7 @@ class _Tagger:
                 Note(f"{repeated:,} rows repeat an earlier text. As in the run, every one of them counts.")
             )
         if run.codes.coder:
-            fact = "Counts of `category` in this file are uncorrected: they hold the coder's mistakes."
+            fact = "Counts of `category` in this file are uncorrected: they hold the model's mistakes."
             advice = (
                 "For figures with intervals, `update` the run with it, and code a `sample` of the new rows."
             )

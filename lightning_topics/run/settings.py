@@ -42,8 +42,10 @@ class Settings(FileOptions, TextOptions):
     within_periods: bool = option(False, "", "estimate effects among documents of the same period")
     bin_size: str | None = option(None, "SIZE", "day, week, month, quarter, year, decade, or '5 years'")
     weight_column: str | None = option(None, "COLUMN", "survey weights, for every figure but not the topics")
-    check_column: str | None = option(None, "COLUMN", "people's codes for random rows, to train a coder with")
-    guess_column: str | None = option(None, "COLUMN", "another coder's answers, such as a language model's")
+    check_column: str | None = option(
+        None, "COLUMN", "people's codes for random rows, for the model to learn"
+    )
+    guess_column: str | None = option(None, "COLUMN", "another model's answers, such as a language model's")
     id_column: str | None = option(None, "COLUMN", "names each row, for `update`; by default a plain id")
 
     num_topics: int | None = option(None, "N", "by default it follows from the texts' subjects")
