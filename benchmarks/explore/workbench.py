@@ -2,7 +2,7 @@
 
 python benchmarks/explore/workbench.py [--corpora tweets reviews] [--runs out/workbench]
 
-The figures are CPU seconds on one thread, without the browser's drawing. The fitted runs are kept in `--runs`.
+The figures are CPU seconds on one thread, without the browser's drawing. `--runs` keeps the fitted runs.
 """
 
 import json

@@ -29,7 +29,7 @@ def rename(found: Results, topic: int, name: str) -> str:
 
 def merge(found: Results, topics: list[int], name: str = "") -> str:
     names = " and ".join(_named(found, topic) for topic in topics)
-    found.merge(topics)
+    _ungrouped(found, topics[1:]).merge(topics)
     if name.strip():
         found.rename(topics[0], name)
     return f"Merged {names}."
@@ -63,6 +63,8 @@ def add(found: Results, name: str, rows: Places, keywords: str) -> str:
 
 
 def answer(found: Results, topic: int, yes: Places, no: Places) -> str:
+    if not yes + no:
+        raise InputError("Say yes or no to some of the texts first.")
     count = passage_counts(found.refine(topic, yes, no).tables).get(topic, 0)
     return f"Told {_named(found, topic)} {len(yes)} yes and {len(no)} no. It now has {_texts(found, count)}."
 
@@ -92,10 +94,9 @@ def group(found: Results, name: str, topics: list[int], family: int | None = Non
         return f"Named a family “{found.tables.naming.families[family].name}”."
     if name in own.values() and own.get(family if family is not None else -1) != name:
         raise InputError(f"There is a family “{name}” already. Open that one to add topics to it.")
-    for number, other in own.items():
-        members = [] if number == family else found.tables.edits.group[other]
-        found.family(other, [one for one in members if found.tables.contents.heirs[one] not in topics])
-    found.family(name, topics)
+    if family in own:
+        found.family(own[family], [])
+    _ungrouped(found, topics).family(name, topics)
     return f"The family “{name}” has {len(topics)} topic{'s' * (len(topics) != 1)}."
 
 
@@ -131,6 +132,13 @@ _OF_TOPICS = rename, merge, unmerge, hide, unhide, split, add, answer, remove, m
 ACTIONS: dict[str, Callable[..., str]] = {
     action.__name__: action for action in (*_OF_TOPICS, code, add_category, remove_category, use_topics)
 }
+
+
+def _ungrouped(found: Results, topics: list[int]) -> Results:
+    """With these topics in no family of the person's own."""
+    for name, members in found.tables.edits.group.items():
+        found.family(name, [one for one in members if found.tables.contents.heirs[one] not in topics])
+    return found
 
 
 def _named(found: Results, topic: int) -> str:

@@ -14,7 +14,6 @@ from lightning_topics.jobs.results import Results, open_run
 from lightning_topics.jobs.saving import Saved, claimed_for_run, write_run
 from lightning_topics.run import folder
 from lightning_topics.run.edits_comments import revise_edits
-from lightning_topics.run.edits_file import read_edits
 from lightning_topics.run.parts import Codes
 from lightning_topics.run.recent_codes import save_recent
 from lightning_topics.run.undo import Done, done_between, read_history, write_history
@@ -60,11 +59,7 @@ class LiveRun:
         try:
             if (now := self._on_disk()) == self._seen:
                 return
-            if now[0] == self._seen[0]:
-                found = self._copy()
-                found.tables.edit(read_edits(self.home / folder.EDITS, found.run))
-            else:
-                found = replace(open_run(self.home), saved=None)
+            found = replace(open_run(self.home), saved=None)
             history = read_history(self.home, found.run)
             if history and history[-1].is_undone(found.tables):  # a kill came between the two writes
                 history.pop()
@@ -78,7 +73,8 @@ class LiveRun:
         """A copy for this thread. The tables that it computes are kept for later ones."""
         yield (found := self._copy())
         with self._swapping:
-            self._found.tables.learn_from(found.tables)
+            if self._found.run.rows is found.run.rows:  # or else the folder was read anew meanwhile
+                self._found.tables.learn_from(found.tables)
 
     def try_out(self, action: Action) -> Results:
         """The run as it would be."""
@@ -124,7 +120,7 @@ class LiveRun:
             found.coding.retrain()
             with self._writing:
                 now = self._copy()
-                if now.run.rows is found.run.rows:  # or else the folder was read anew meanwhile
+                if now.run.rows is found.run.rows:
                     newer = {name: vars(now.tables.codes)[name] for name in Codes.BY_PEOPLE}
                     now.tables.recode(replace(found.tables.codes, **newer))
                     self._found = now
@@ -176,12 +172,14 @@ class LiveRun:
         with self._claimed(folder.claimed(self.home)):
             if len(history) > len(self.history):
                 write_history(self.home, found.run, history)
+            # A split that was learned again after a restart might part its topic in another way.
+            learned = found.run.shaping.lessons.keys() - before.run.shaping.lessons.keys()
+            if learned or found.tables.codes is not before.codes:
+                save_recent(found.run, self.home)
+                saved = Saved.now(self.home)
             if found.tables.edits != before.edits:
                 notices = revise_edits(self.home / folder.EDITS, before.edits, found.tables.edits, found.run)
                 typed = (self.home / folder.EDITS).read_bytes()
-            if found.tables.codes is not before.codes:
-                save_recent(found.run, self.home)
-                saved = Saved.now(self.home)
             if len(history) < len(self.history):
                 write_history(self.home, found.run, history)
         self._found, self._seen = found, (saved, typed)

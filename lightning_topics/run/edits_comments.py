@@ -28,7 +28,8 @@ def revise_edits(path: Path, before: Edits, after: Edits, run: Run) -> list[str]
     opening, *parts = _ENTRY.split(text.rstrip() + "\n")
     entries = {part.partition(":")[0].strip(): part for part in parts}
     for name, lines in entry_lines(after).items():
-        if lines != old[name]:
+        # A typed step is written out with its numbers, so that a later merge cannot change its meaning.
+        if lines != old[name] or (name == "shape" and not all(line in text for line in lines[1:])):
             entries[name] = _revised(entries.get(name, "").splitlines(), lines)
     with written_whole(path) as draft:
         draft.write_text(opening + "".join(entries.values()), "utf-8")

@@ -8,21 +8,23 @@ from lightning_topics.jobs.results import Results
 from lightning_topics.report.method import title_of
 from lightning_topics.run.listed import NO_TOPIC
 from lightning_topics.run.steps import Add
-from lightning_topics.run.tables import browsing
+from lightning_topics.run.tables import browsing, shaping
 from lightning_topics.text.words.keywords import split_keywords
 
 View = dict[str, Any]
 
-_REACH = 110  # characters of a passage's text that are shown on each side of it
-_EXAMPLES = 6
+_REACH = 45  # characters of a passage's text that are shown on each side of it
+_EXAMPLES = 8
+_OPENING = 220  # characters of an upcoming text
 _UPCOMING = 8
 
 
 def topics(found: Results) -> View:
-    """The largest first, with the hidden ones."""
+    """The most `raised` first, with the hidden ones. Where codes correct a topic, that is its share."""
     state, steps = found.tables, found.tables.edits.shape
     counts, added = browsing.passage_counts(state), [one.new[0] for one in steps if isinstance(one, Add)]
-    table = found.topics.sort_values("share", ascending=False, kind="stable")
+    table = found.topics.assign(raised=lambda own: own["mentions"].fillna(own["share"]))
+    table = table.sort_values("raised", ascending=False, kind="stable")
     return {
         "title": title_of(found.run),
         "unit": "passage" if found.run.split else "text",
@@ -32,12 +34,11 @@ def topics(found: Results) -> View:
             | {
                 "words": found.top_words[topic := one["topic"]],
                 "count": counts.get(topic, 0),
-                "named": topic in state.naming.given,
                 "members": state.contents.members[topic],
                 "added": topic in added,
                 "made": topic not in found.run.numbers,
             }
-            for one in _records(table[["topic", "name", "share", "hidden", "family"]])
+            for one in _records(table[["topic", "name", "raised", "hidden", "family"]])
         ],
         "families": [{"family": number, "name": one.name} for number, one in state.naming.families.items()],
     }
@@ -62,7 +63,7 @@ def places(found: Results, rows: list[tuple[int, int]]) -> View:
 
 
 def candidates(found: Results, topic: int, count: int = 10) -> View:
-    return _read(found, found.candidates(topic, count))
+    return _read(found, shaping.candidates(found.tables, topic, count, doubtful=True))
 
 
 def parts(found: Results) -> View:
@@ -81,6 +82,7 @@ def text(found: Results, row: int) -> View:
         "text": found.run.documents["text"].iloc[row - 1],
         "passages": spans.loc[spans["document"] == row - 1, ["start", "end"]].to_numpy().tolist(),
         "tags": _records(coding.tags(row)),
+        "topics": browsing.topics_as_categories(found.tables, row),
     }
 
 
@@ -97,7 +99,7 @@ def tagged(found: Results, category: str, skip: list[int]) -> View:
     return {
         "next": text(found, left[0]) if left else None,
         "total": len(rows),
-        "upcoming": [{"row": row, "text": texts.iloc[row - 1][: 2 * _REACH]} for row in left[1:]],
+        "upcoming": [{"row": row, "text": texts.iloc[row - 1][:_OPENING]} for row in left[1:]],
     }
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.categories.spellings import code_key
 from lightning_topics.errors import InputError
 from lightning_topics.run import asking
 from lightning_topics.run.listed import NO_TOPIC
@@ -34,12 +35,12 @@ def passages_in(state: RunState, topic: int | None, keywords: Sequence[str], ord
 
 
 def in_context(state: RunState, places: pd.DataFrame, reach: int) -> pd.DataFrame:
-    """From a `row` and a `passage`: its `topic`, its `text`, and `reach` characters `before` and `after`."""
+    """From a `row` and a `passage`: its `topic`, its `text`, and some words `before` and `after`."""
     rows, numbers = (places[name].to_numpy(int) for name in ("row", "passage"))
     positions = np.searchsorted(state.contents.passages.owners, rows - 1) + numbers - 1
     spans = state.run.tags.passages[["start", "end"]].iloc[positions].to_numpy()
     pieces = [
-        (text[max(start - reach, 0) : start], text[start:end], text[end : end + reach])
+        (_shortened(text[:start][::-1], reach)[::-1], text[start:end], _shortened(text[end:], reach))
         for text, (start, end) in zip(state.run.documents["text"].iloc[rows - 1], spans, strict=True)
     ]
     table = pd.DataFrame(pieces, columns=["before", "text", "after"], dtype=object)
@@ -60,6 +61,19 @@ def tagged_rows(state: RunState, category: str) -> np.ndarray:
     free = asking.uncoded(state) & ~state.run.documents.index.isin(codes.drawn)
     rows = np.flatnonzero(free & codes.tags[category].to_numpy(bool))
     return rows[np.argsort(codes.probabilities[category].to_numpy()[rows], kind="stable")] + 1
+
+
+def topics_as_categories(state: RunState, row: int) -> list[str]:
+    """The categories that are named as a topic of this row is. A row of the random sample gets none."""
+    if row - 1 in state.codes.drawn or not state.plan.used[row - 1]:
+        return []
+    names = {code_key(name): name for name in asking.known_categories(state)}
+    raised = state.shares.loc[row][state.mentions.loc[row]].sort_values(ascending=False).index
+    return [names[key] for topic in raised if (key := code_key(state.naming.names[topic])) in names]
+
+
+def _shortened(text: str, reach: int) -> str:
+    return text if len(text) <= reach else f"{text[:reach].rpartition(' ')[0] or text[:reach]}…"
 
 
 @derived

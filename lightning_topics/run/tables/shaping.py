@@ -48,8 +48,11 @@ def _suggestions(state: RunState) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=_COLUMNS)
 
 
-def candidates(state: RunState, topic: int, n: int) -> pd.DataFrame:
-    """An added topic's n best passages that have no yes or no yet, and whether each is `taken`."""
+def candidates(state: RunState, topic: int, n: int, doubtful: bool = False) -> pd.DataFrame:
+    """An added topic's n best passages that have no yes or no yet, and whether each is `taken`.
+
+    The `doubtful` ones are instead those nearest to its border, on either side.
+    """
     for step, lesson in state.contents.steps:
         if isinstance(step, Add) and step.new == (topic,) and lesson:
             own = state.contents.passages
@@ -57,7 +60,9 @@ def candidates(state: RunState, topic: int, n: int) -> pd.DataFrame:
             open_ones = np.setdiff1d(
                 own.counted, np.concatenate([*lesson.pinned, own.all_at(step.rows + step.yes)])
             )
-            best = open_ones[np.argsort(-scores[open_ones], kind="stable")[:n]]
+            best = open_ones[
+                np.argsort((np.abs(scores) if doubtful else -scores)[open_ones], kind="stable")[:n]
+            ]
             return _places(state, best).assign(taken=scores[best] > 0)
     raise InputError(f"Topic {topic} was not added by hand, so it has no candidates.")
 

@@ -3,7 +3,7 @@
 import { latest } from "./calls.js";
 import { byId, fill, html } from "./dom.js";
 import { button } from "./parts.js";
-import { count, percent } from "./wording.js";
+import { counted, percent } from "./wording.js";
 
 export const NO_TOPIC = -1;
 
@@ -16,6 +16,8 @@ const newest = latest();
 export const topicOf = (number) => board.topics.find(({ members }) => members.includes(number));
 export const nameOf = (number) => (number === NO_TOPIC ? "No topic" : topicOf(number)?.name);
 export const placesOf = (keys) => [...keys].map((key) => key.split(".").map(Number));
+export const sizeOf = ({ count, raised }) =>
+  `${counted(count, board.unit)}${raised === null ? "" : `, raised by ${percent(raised)} of the texts`}`;
 export const byName = () => board.topics.toSorted((a, b) => a.name.localeCompare(b.name));
 
 export async function loadBoard() {
@@ -37,12 +39,12 @@ export function drawList(addressOf, editFamily) {
   const link = (number, ...children) =>
     html("a", { href: addressOf(number), "aria-current": number === board.current && "true" }, children);
   const figure = (text) => html("span", { class: "number" }, text);
-  const item = ({ topic, name, share }) =>
+  const item = ({ topic, name, raised }) =>
     link(
       topic,
       html("span", { class: "tag" }, topic),
       html("span", { dir: "auto" }, name),
-      figure(share === null ? "" : percent(share)),
+      figure(raised === null ? "" : percent(raised)),
     );
   const part = (heading, topics) => topics.length > 0 && [heading && html("h2", {}, heading), topics.map(item)];
   const shown = board.topics.filter(({ hidden }) => !hidden);
@@ -53,8 +55,8 @@ export function drawList(addressOf, editFamily) {
   });
   fill(
     byId("topic-list"),
-    link(null, html("span", {}, "All topics"), figure("")),
-    board.unplaced > 0 && link(NO_TOPIC, html("span", {}, `${board.unit}s with no topic`.replace(/./, (one) => one.toUpperCase())), figure(count(board.unplaced))),
+    link(null, html("span", {}, "All topics"), figure("raised by")),
+    board.unplaced > 0 && link(NO_TOPIC, html("span", {}, nameOf(NO_TOPIC)), figure(counted(board.unplaced, board.unit))),
     families,
     part("Hidden", board.topics.filter(({ hidden }) => hidden)),
   );

@@ -80,7 +80,7 @@ export async function change(name, given, label, then) {
       say(...answer.said);
       await then?.(answer);
     }
-    if (moved) await redraw(Boolean(answer.error));
+    if (moved || !answer.error) await redraw(Boolean(answer.error));
     if (answer.error) throw new Error(answer.error);
   } finally {
     session.acting = false;

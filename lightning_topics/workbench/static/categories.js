@@ -26,9 +26,9 @@ export function matching(typed) {
 }
 
 export async function loadCategories() {
-  const { categories, progress } = await ask("categories");
+  const { categories, progress, status } = await ask("categories");
   const kept = known.categories.filter((name) => categories.includes(name)); // so that each keeps its key
-  Object.assign(known, { categories: [...new Set([...kept, ...categories])], progress });
+  Object.assign(known, { categories: [...new Set([...kept, ...categories])], progress, version: status.version });
 }
 
 export function learnSoon(redraw, now = false) {

@@ -42,7 +42,7 @@ export function start() {
 
 // Without `afresh`, the text in hand keeps the codes that she has chosen so far.
 export async function show(afresh) {
-  await Promise.all([loadCategories(), (afresh || !hand.text) && load()]);
+  await Promise.all([known.version !== session.version && loadCategories(), (afresh || !hand.text) && load()]);
   learnSoon(drawSide, afresh);
   redraw();
 }
@@ -88,11 +88,13 @@ function redraw() {
   typed.focus({ preventScroll: true });
 }
 
-// Each is a label and what it does. With nothing typed, they are the model's next guesses.
+// Each is a label and what it does. With nothing typed, they are the model's next guesses, and the text's topics.
 function offers() {
   const name = typed.value.trim();
-  const guesses = hand.text?.tags.filter(({ category, probability }) => probability > 0.05 && !hand.target.codes.includes(category));
-  const names = name ? matching(name).slice(0, MATCHES) : (guesses ?? []).slice(0, 3).map(({ category }) => category);
+  const { tags = [], topics = [] } = hand.text ?? {};
+  const likely = tags.filter(({ probability }) => probability > 0.1).map(({ category }) => category);
+  const guesses = [...new Set([...likely.slice(0, 3), ...topics])].filter((one) => !hand.target.codes.includes(one));
+  const names = (name ? matching(name) : guesses).slice(0, MATCHES);
   const isNew = name && names[0]?.toLowerCase() !== name.toLowerCase();
   return [...names.map((one) => [one, () => choose(one)]), ...(isNew ? [[`New category: ${name}`, () => create(name)]] : [])];
 }
@@ -124,7 +126,7 @@ async function save() {
   const { row } = hand.text;
   await act("code", { row, marks: toSave() }, () => {
     trail.push(row);
-    return visit(null);
+    return Promise.all([load(null), loadCategories()]);
   });
 }
 

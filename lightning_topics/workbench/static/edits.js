@@ -1,16 +1,15 @@
 // The dialogs in which an edit is put together.
 
-import { board, byName, chosen, loadBoard, placesOf, topicOf } from "./board.js";
+import { board, byName, chosen, loadBoard, placesOf, sizeOf, topicOf } from "./board.js";
 import { act, ask, latest } from "./calls.js";
 import { fill, html } from "./dom.js";
 import { dialog, excerpt, field } from "./parts.js";
-import { counted, percent } from "./wording.js";
+import { counted } from "./wording.js";
 
 const MOST_PARTS = 4;
 
 const examples = (passages) =>
   html("ol", { class: "passages" }, passages.map(({ text }) => html("li", {}, excerpt({ text }))));
-const sizeOf = ({ count, share }) => `${counted(count, board.unit)}${share === null ? "" : `, a share of ${percent(share)}`}`;
 const summary = (topic) => html("p", { class: "quiet", dir: "auto" }, `${sizeOf(topic)}: ${topic.words.join(", ")}`);
 const tickedIn = (form) => [...form.querySelectorAll(".ticks :checked")].map(({ value }) => Number(value));
 

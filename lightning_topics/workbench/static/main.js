@@ -7,7 +7,7 @@ import { byId } from "./dom.js";
 import { group } from "./edits.js";
 import * as report from "./report.js";
 import * as shape from "./shape.js";
-import { drawChosen, drawSuggestions } from "./tools.js";
+import { drawChosen, renewSuggestions } from "./tools.js";
 
 const LOOK_EVERY = 2000; // milliseconds
 
@@ -35,17 +35,26 @@ async function draw(afresh) {
   }
   drawSide();
   await (shown === "shape" ? shape : report).show();
-  if (stale) drawSuggestions();
+  if (stale) renewSuggestions();
   return null;
 }
 
 const undo = () => change("undo", {}, "Undoing", view() === "code" ? code.undone : null);
 
 function onKey(event) {
-  if (!(event.ctrlKey || event.metaKey) || event.key !== "z" || document.querySelector("dialog")) return;
-  if (event.target.matches("[type=text], [type=search]") && event.target.value) return; // that undoes typing
+  const { key, target } = event;
+  if (document.querySelector("dialog") || event.altKey) return;
+  const links = [...byId("topic-list").querySelectorAll("a")];
+  const at = links.findIndex(({ ariaCurrent }) => ariaCurrent);
+  const tools = [...byId("tools").children].filter(({ ariaKeyShortcuts }) => ariaKeyShortcuts === key);
+  const [undoing, field] = [event.ctrlKey || event.metaKey, target.closest("[type=text], [type=search], select")];
+  const control = undoing
+    ? key === "z" && !(field?.matches("input") && field.value) && byId("undo") // in typed text, it undoes the typing
+    : view() !== "code" && !field && ({ j: links[at + 1], k: links[at - 1] }[key] ?? tools[0]);
+  if (!control) return;
   event.preventDefault();
-  undo();
+  control.scrollIntoView({ block: "nearest" });
+  control.click();
 }
 
 // The report has addresses of its own, so there a topic of the list opens inside the frame.

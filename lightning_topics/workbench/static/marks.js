@@ -13,10 +13,11 @@ let letters = [];
 
 const sliced = (start, end) => letters.slice(start, end).join("");
 
-// The model's tags stand as a suggestion, until she chooses anything herself.
+// The model's tags, or before it has any the text's topics, stand as a suggestion until she chooses anything herself.
 export function take(text) {
   const own = text?.marks.filter(({ person }) => !person) ?? [];
-  const tags = text?.marks.length === 0 ? text.tags.filter(({ tagged }) => tagged).map(({ category }) => category) : [];
+  const tagged = text?.tags.filter((one) => one.tagged).map(({ category }) => category);
+  const tags = text?.marks.length === 0 ? (text.tags.length ? tagged : text.topics) : [];
   const whole = { start: null, end: null, codes: own.find(({ start }) => start === null)?.codes ?? tags };
   const marks = [whole, ...own.filter(({ start }) => start !== null)];
   Object.assign(hand, { text, marks, target: whole, suggested: tags.length > 0 });

@@ -32,7 +32,7 @@ export function dialog(title, body, label, submit) {
     event.preventDefault();
     attempt(() => submit(form).then(() => box.close()));
   };
-  const footer = html("footer", { class: "bar" }, button("Cancel", () => box.close()), confirm);
+  const footer = html("footer", { class: "bar" }, button(submit ? "Cancel" : "Close", () => box.close()), submit && confirm);
   const form = html("form", { onsubmit }, html("h2", { dir: "auto" }, title), body, alert, footer);
   const box = html("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
   document.body.append(box);
@@ -53,9 +53,9 @@ export const excerpt = ({ before, text, after }, keywords = []) =>
   html(
     "span",
     { dir: "auto" },
-    before && html("span", { class: "around" }, `…${before.replace(/^\S{0,20}\s(?=.{60})/s, "")}`),
+    before && html("span", { class: "around" }, before),
     html("span", { class: before || after ? "own" : null }, highlighted(text, keywords)),
-    after && html("span", { class: "around" }, `${after.replace(/(?<=.{60})\s\S{0,20}$/s, "")}…`),
+    after && html("span", { class: "around" }, after),
   );
 
 export const rowName = (row) => `row\u00a0${count(row)}`;

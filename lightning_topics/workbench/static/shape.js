@@ -1,12 +1,12 @@
 // A topic's passages, or those of a search: to read, to tick, and for an added topic to answer.
 
-import { NO_TOPIC, board, nameOf, tickBox, topicOf } from "./board.js";
-import { act, latest } from "./calls.js";
+import { NO_TOPIC, board, nameOf, sizeOf, tickBox, topicOf } from "./board.js";
+import { act, ask, latest } from "./calls.js";
 import { byId, fill, html, offer, separated } from "./dom.js";
 import * as edits from "./edits.js";
-import { button, excerpt, rowName } from "./parts.js";
+import { button, dialog, excerpt, rowName } from "./parts.js";
 import { drawTools } from "./tools.js";
-import { count, counted, percent } from "./wording.js";
+import { count, counted } from "./wording.js";
 
 const PAGE = 25;
 const CANDIDATES = 10;
@@ -43,7 +43,7 @@ export async function show() {
   if (opened) {
     listed = { topic: board.current, words: listed.carried ?? "", count: PAGE };
     form.words.value = listed.words;
-    offer(form.order, [...ORDERS, ...(topic?.added ? [["candidates", "To say yes or no"]] : [])], "random");
+    offer(form.order, topic?.added ? [ORDERS[0], ["candidates", "Doubtful ones, to answer"]] : ORDERS, "random");
   }
   drawTools();
   fill(byId("shape-name"), board.current === null ? "All topics" : nameOf(board.current));
@@ -54,9 +54,10 @@ export async function show() {
   const answer = await newest(checking ? "candidates" : "passages", { topic: board.current, ...given }, "Searching");
   if (!answer) return;
   fill(byId("passages"), answer.passages.map((one) => (checking ? question(one) : item(one, answer.keywords))));
-  fill(byId("found"), checking ? "Does each belong to this topic? It learns from your answers." : summaryOf(answer));
+  fill(byId("found"), checking ? "These lie at its border. Does each belong to it? It learns from your answers." : summaryOf(answer));
   fill(
     byId("search-tools"),
+    topic?.added && !checking && button("Check its doubtful ones", () => ((form.order.value = "candidates"), show())),
     checking && button("Save the answers", saveAnswers, { class: "primary" }),
     !checking && words && button("New topic from this search", () => edits.add({ keywords: words })),
   );
@@ -64,14 +65,19 @@ export async function show() {
   if (opened) byId("shape").scrollTo(0, 0);
 }
 
-const factsOf = ({ topic, share, hidden, words }) =>
-  `Topic ${topic}${hidden ? ", hidden" : ""}${share === null ? "" : ` · ${percent(share)} of the average text`} · ${words.join(", ")}`;
+const factsOf = (topic) => `Topic ${topic.topic}${topic.hidden ? ", hidden" : ""} · ${sizeOf(topic)} · ${topic.words.join(", ")}`;
+
+async function readAll({ row, text: own }) {
+  const { text } = await ask("text", { row });
+  const [before, ...after] = text.split(own);
+  dialog(`Row ${count(row)}`, html("p", { class: "whole-text", dir: "auto" }, before, html("mark", {}, own), after.join(own)));
+}
 
 function summaryOf({ total, spread, keywords }) {
   const link = (topic, label) =>
     html("a", { href: addressOf(topic), onclick: () => (listed.carried = listed.words) }, label);
   const where = spread.slice(0, 4).map(([topic, number]) => [link(topic, nameOf(topic)), ` (${count(number)})`]);
-  if (!keywords.length) return `${counted(total, board.unit)}. Tick some to move them, or to make a topic of them.`;
+  if (!keywords.length) return `Tick some to move them, or to make a topic of them.`;
   if (board.current !== null) return [`${counted(total, board.unit)} here. `, link(null, "Search all topics")];
   return [counted(total, board.unit), total > 0 && [", mostly in ", separated(where, ", ")], "."];
 }
@@ -83,7 +89,7 @@ function item(passage, keywords) {
     "li",
     { "data-row": row },
     html("label", {}, tickBox(row, passage.passage), excerpt(passage, keywords)),
-    html("span", { class: "quiet" }, home, rowName(row)),
+    html("span", { class: "quiet" }, home, button(rowName(row), () => readAll(passage), { class: "plain", title: "Read all of it" })),
   );
 }
 

@@ -7,7 +7,12 @@ import * as edits from "./edits.js";
 import { button } from "./parts.js";
 import { count } from "./wording.js";
 
+const PAUSE = 700; // milliseconds, in which another edit may follow
+
 const newest = latest();
+let timer = null;
+
+const byKey = (key) => ({ "aria-keyshortcuts": key, title: `Key: ${key}` });
 
 // `more` are the view's own tools.
 export function drawTools(...more) {
@@ -15,9 +20,9 @@ export function drawTools(...more) {
   const plainly = (label, action) => button(label, () => act(action, { topic: topic.topic }));
   const own = topic && [
     html("strong", { dir: "auto" }, topic.name),
-    button("Rename", () => edits.rename(topic)),
-    button("Split", () => edits.split(topic)),
-    button("Merge", () => edits.merge(topic)),
+    button("Rename", () => edits.rename(topic), byKey("r")),
+    button("Split", () => edits.split(topic), byKey("s")),
+    button("Merge", () => edits.merge(topic), byKey("m")),
     topic.members.length > 1 && plainly("Unmerge", "unmerge"),
     topic.hidden ? plainly("Unhide", "unhide") : plainly("Hide", "hide"),
     board.families.length > 0 && button("New family", () => edits.group(null, topic)),
@@ -51,12 +56,16 @@ export function drawChosen() {
 }
 
 // They take longer than an edit, so they follow it.
-export async function drawSuggestions() {
-  const list = byId("suggestions");
-  list.inert = true;
-  list.classList.add("stale");
+export function renewSuggestions() {
+  byId("suggestions").inert = true;
+  clearTimeout(timer);
+  timer = setTimeout(drawSuggestions, timer === null ? 0 : PAUSE);
+}
+
+async function drawSuggestions() {
+  const [list, asked] = [byId("suggestions"), timer];
   const answer = await newest("suggestions");
-  if (!answer) return;
+  if (!answer || asked !== timer) return;
   const item = ({ action, topics, reason, rows }) => {
     const names = topics.map((one) => `“${nameOf(one)}”`).join(" and ");
     const [label, open] = {
@@ -68,5 +77,4 @@ export async function drawSuggestions() {
   };
   fill(list, answer.suggestions.length ? answer.suggestions.map(item) : html("li", {}, "Nothing stands out. Read the largest topics."));
   list.inert = false;
-  list.classList.remove("stale");
 }
