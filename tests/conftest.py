@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from hypothesis import settings
 from lightning.pytorch import Trainer
 
 SHARED = Path(__file__).parents[2] / "shared"
+FIREFOX = os.environ.get("FIREFOX")
 
 # The tests run in two processes, and their tensors are too small to gain from threads.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -47,6 +49,25 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the ../shared folder")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Chromium, or the Firefox that the environment variable FIREFOX names.
+
+    A stock Firefox 157 needs Playwright 1.58: 1.66 sends it a command that it lacks.
+    """
+    from playwright.sync_api import sync_playwright
+
+    if (chromium := shutil.which("chromium")) is None and not FIREFOX:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        if FIREFOX:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        else:
+            yield playwright.chromium.launch(
+                executable_path=chromium, args=["--disable-background-networking"]
+            )
 
 
 @pytest.fixture

@@ -28,6 +28,8 @@ def rename(found: Results, topic: int, name: str) -> str:
 
 
 def merge(found: Results, topics: list[int], name: str = "") -> str:
+    if len(set(topics)) < 2:
+        raise InputError("Choose a topic to merge it with.")
     names = " and ".join(_named(found, topic) for topic in topics)
     _ungrouped(found, topics[1:]).merge(topics)
     if name.strip():

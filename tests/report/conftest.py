@@ -1,38 +1,17 @@
-"""The page's tests run in Chromium, or in the Firefox that the environment variable FIREFOX names.
-
-A stock Firefox 157 needs Playwright 1.58: 1.66 sends it a command that it lacks.
-"""
-
-import os
-import shutil
 from io import StringIO
 from itertools import count
 from typing import NamedTuple
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from lightning_topics.report.page import render_page
 from lightning_topics.run.tables.declared import Tables
+from tests.conftest import FIREFOX
 from tests.jobs.conftest import explored, folder, table  # noqa: F401
 from tests.report.planted import posts, run_of
 
-FIREFOX = os.environ.get("FIREFOX")
 chromium_only = pytest.mark.skipif(bool(FIREFOX), reason="Playwright cannot do this in a stock Firefox")
-
-
-@pytest.fixture(scope="session")
-def browser():
-    if (chromium := shutil.which("chromium")) is None and not FIREFOX:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on the PATH")
-    with sync_playwright() as playwright:
-        if FIREFOX:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
-        else:
-            yield playwright.chromium.launch(
-                executable_path=chromium, args=["--disable-background-networking"]
-            )
 
 
 @pytest.fixture(scope="session")

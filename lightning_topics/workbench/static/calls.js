@@ -71,6 +71,7 @@ function takeUp({ version, last }) {
 export async function change(name, given, label, then) {
   if (session.acting) return;
   session.acting = true;
+  document.body.ariaBusy = "true";
   try {
     refuse();
     const answer = await working(label, post(name, { version: session.version, ...given }));
@@ -84,6 +85,7 @@ export async function change(name, given, label, then) {
     if (answer.error) throw new Error(answer.error);
   } finally {
     session.acting = false;
+    document.body.ariaBusy = null;
   }
 }
 
