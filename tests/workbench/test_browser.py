@@ -97,7 +97,11 @@ def test_coding_by_keyboard(tab, served, home, texts):
     def row():
         return int(page.inner_text("#code-origin").split()[1])
 
+    def saved(row):
+        return open_run(home).coding.codes(row)["codes"][0]
+
     def code(keys):
+        page.wait_for_selector("#card:not([aria-busy])")
         coded = row()
         page.keyboard.type(f"{keys}\n")
         done(page, f"Coded row {coded} ")
@@ -124,12 +128,12 @@ def test_coding_by_keyboard(tab, served, home, texts):
     expect(page.locator("#categories li:has-text('farm') .number")).to_contain_text("%")
     page.check("[value=teach]")
     suggested = page.inner_text(".suggested")
-    assert open_run(home).coding.codes(code(""))["codes"][0][0] == suggested
+    assert saved(code(""))[0] == suggested
 
     page.check("[value=tags]")
     page.select_option("#queues select", "farm")
     expect(page.locator(".suggested").first).to_have_text("farm")
-    assert open_run(home).coding.codes(code("0"))["codes"][0] == ["other"]
+    assert saved(code("0")) == ["other"]
     assert page.locator("img, b").count() == 0
 
 

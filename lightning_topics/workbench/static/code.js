@@ -19,10 +19,9 @@ const skipped = [];
 const trail = []; // the rows that Back returns to
 let highlighted = 0; // among the matches
 let revisited = null; // a row that is shown in place of the queue's next
-let loading = false;
 
 const queue = () => queues.elements.queue.value;
-const busy = () => loading || session.acting;
+const busy = () => byId("card").ariaBusy || session.acting;
 
 export function start() {
   queues.addEventListener("change", () => visit(null));
@@ -54,9 +53,16 @@ async function load(row = revisited) {
   let request = ["queue", { teach: queue() === "teach", skip: queue() === "teach" ? skipped : [] }];
   if (checking) request = category ? ["tagged", { category, skip: skipped }] : null;
   if (row !== null) request = ["text", { row }];
-  [revisited, loading] = [row, true];
-  const answer = await (request ? newest(...request, "Choosing texts") : Promise.resolve({})).finally(() => (loading = false));
+  revisited = row;
+  byId("card").ariaBusy = "true";
+  const answer = await (request ? newest(...request, "Choosing texts") : Promise.resolve({})).catch((error) => error);
   if (!answer) return;
+  byId("card").ariaBusy = null;
+  if (answer instanceof Error) {
+    take(null); // or else Enter would save the last text again
+    redraw();
+    throw answer;
+  }
   take(row === null ? answer.next : answer);
   const tagged = answer.total === undefined ? "The model tags texts once it has learned from some codes." : `The model gave this tag to ${counted(answer.total, "uncoded text")}, here the least sure first. Enter confirms it.`;
   if (row === null) fill(byId("queue-about"), checking ? tagged : ABOUT[queue()]);

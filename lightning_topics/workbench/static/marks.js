@@ -93,7 +93,7 @@ export function drawHand(redraw) {
     );
   };
   const others = text?.marks.filter(({ person }) => person).map(({ person, codes }) => ` · ${person}: ${codes.join("; ")}`);
-  fill(byId("code-origin"), text ? [rowName(text.row), others] : "No text is left in this queue.");
+  fill(byId("code-origin"), text ? [rowName(text.row), others] : "There is no text to code here.");
   fill(byId("code-text"), borders.slice(1).map(piece));
   fill(byId("marks"), text && marks.map(line));
   byId("code-text").querySelector(".marked")?.scrollIntoView({ block: "nearest" });
