@@ -35,10 +35,9 @@ def method_paragraph(tables: Tables) -> str:
         + f" with lightning-topics {version} (seed {run.asked['seed']}), over a vocabulary of "
         f"{len(run.words.vocabulary):,} words and phrases.",
         _model(run)[0],
-        run.asked.get("embeddings") not in (None, NO_EMBEDDINGS)
-        and f"The model also read sentence embeddings ({settings_of(run)['embeddings']}).",
+        _embeddings(run),
         run.codebook.names and f"The keywords of a codebook guided {len(run.codebook.names)} of the topics.",
-        "It saw no group, date or other column.",
+        "No group, date or other column was an input of the model.",
         "A topic's share is its mean over the documents"
         + (f", weighted by {columns.weight}." if columns.weight else ", each counting once."),
         run.asked["refits"] and _steadiness(tables),
@@ -88,20 +87,38 @@ def _steadiness(tables: Tables) -> str:
 
 def _model(run: Run) -> tuple[str, list[str]]:
     """What fitted the topics, and the works to cite for it."""
-    if run.tags.vectors is None:  # the run is older than the present model
+    own, vectors = run.topics.own_model, run.tags.vectors
+    if vectors is None:  # the run is older than the present model
         return _AUTOENCODER, [_NGUYEN]
-    model, cited = _CONTRASTIVE, [_NGUYEN, _OORD]
-    if (run.tags.vectors >= 0).all():  # any other model's vectors are the roots of its proportions
-        model, cited = "The topic model was one that we supplied.", []
-    return model + _BY_SUBJECT * (run.split and not run.tags.passage_words), cited
+    cut = (_BY_CLAUSE if run.topics.by_clause else _BY_SUBJECT) * (run.split and not run.tags.passage_words)
+    # Format 3 did not record the model, but any other's vectors are the roots of its proportions.
+    if own or (run.origin.first_format < 4 and (vectors >= 0).all()):
+        return f"The topic model was one that we supplied{f' ({own})' * bool(own)}.{cut}", []
+    return _CONTRASTIVE + (_CENTRES if run.topics.by_clause else _MIXTURE) + cut, [_NGUYEN, _OORD]
+
+
+def _embeddings(run: Run) -> str:
+    if run.asked["embeddings"] not in (None, NO_EMBEDDINGS):
+        return f"The model also read sentence embeddings ({settings_of(run)['embeddings']})."
+    return "The model also read vectors that we supplied." * (run.tags.embeddings is not None)
 
 
 _CONTRASTIVE = (
-    "The model follows the contrastive topic model of Nguyen and Luu (2021). It encodes a text's words, "
-    "weighted by tf-idf, with word vectors that are trained by a symmetric InfoNCE loss (van den Oord, Li "
-    "and Vinyals, 2018) to match two random halves of the same text. The texts' vectors are averaged "
-    "with their nearest neighbours and clustered by k-means, and a mixture of multinomials refines the "
-    "clusters into topics of unequal sizes."
+    "The model, ContrastiveClusters, takes its contrastive training from Nguyen and Luu (2021), and is not "
+    "their autoencoder. It encodes a text's words, weighted by tf-idf, with word vectors that are trained by "
+    "a symmetric InfoNCE loss (van den Oord, Li and Vinyals, 2018) to match two random halves of the text. "
+)
+_MIXTURE = (
+    "The texts' vectors are averaged with their nearest neighbours and clustered by k-means, and a mixture "
+    "of multinomials refines the clusters into topics of unequal sizes."
+)
+_CENTRES = (
+    "Here those texts were clauses. Their vectors were clustered by k-means, and each clause went to the "
+    "nearest centre, or to no topic if it was far from all."
+)
+_BY_CLAUSE = (
+    " A passage is a run of clauses on one topic, and a document's shares are the mean of its passages', "
+    "weighted by their words."
 )
 _AUTOENCODER = "That version's default model is the contrastive autoencoder of Nguyen and Luu (2021)."
 _BY_SUBJECT = (

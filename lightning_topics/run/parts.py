@@ -133,14 +133,14 @@ class Topics:
     families: list[int] = field(default_factory=list)  # each topic's; a format-1 run has none
     # Automatic names, made once so that they never change.
     labels: list[str] = field(default_factory=list)
-    family_labels: list[str] = field(
-        default_factory=list
-    )  # of formats 2 and 3; now they follow from `labels`
+    family_labels: list[str] = field(default_factory=list)  # of formats 2 and 3 alone
     waves: list[int] = field(default_factory=list)  # after an update, the one that brought each topic, or 0
     # After an update, each topic's number. Those of its new topics follow any that a person made.
     numbers: list[int] = field(default_factory=list)
     measured: bool = True  # False for format 1, whose shares are the encoder's nearly even proportions
     none_rule: str = ""  # how it was decided that a document fits no topic
+    own_model: str = ""  # the name of its class, where the user gave the model
+    by_clause: bool = False  # whether each clause got a topic of its own
 
 
 @dataclass

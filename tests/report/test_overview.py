@@ -133,5 +133,5 @@ def test_a_fitted_runs_views_all_open_and_fit_a_phone(visit, explored):
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
     expect(page.locator("#counts tbody tr")).to_have_count(2)
     expect(page.locator("#citable")).to_contain_text(
-        re.compile(r"We fitted 4 topics.*InfoNCE.*Nguyen, T", re.S)
+        re.compile(r"We fitted 4 topics.*ContrastiveClusters.*InfoNCE.*mixture.*Nguyen, T", re.S)
     )

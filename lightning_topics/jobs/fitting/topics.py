@@ -56,6 +56,8 @@ def fit_topics(given: Input, counted: Counted, further: FurtherFits, say: Say) -
         coherence(fitted.top_word_indices(10).numpy(), counted.training),
         estimator.topic_word_.astype(np.float32),
         none_rule=fitted.shares.none_rule,
+        own_model="" if estimator.model is None else type(fitted).__name__,
+        by_clause=fitted.fitted_schema.by_clause,
     )
     tags = as_tags(estimator, tagged, answered)
     return Fitted(documents, tags, counted.words, topics, refits, entries, counted.notes)
