@@ -30,7 +30,7 @@ def rename(found: Results, topic: int, name: str) -> str:
 def merge(found: Results, topics: list[int], name: str = "") -> str:
     if len(set(topics)) < 2:
         raise InputError("Choose a topic to merge it with.")
-    names = " and ".join(_named(found, topic) for topic in topics)
+    names = _named(found, *topics)
     _ungrouped(found, topics[1:]).merge(topics)
     if name.strip():
         found.rename(topics[0], name)
@@ -55,7 +55,7 @@ def split(found: Results, topic: int, into: int, around: Places, names: dict[int
     """`names` go by the numbers that a try at the same split gave its parts."""
     whole, step = _named(found, topic), found.split(topic, into, around=around).tables.edits.shape[-1]
     found.rename(names or {})
-    return f"Split {whole} into {' and '.join(_named(found, part) for part in (topic, *step.new))}."
+    return f"Split {whole} into {_named(found, topic, *step.new)}."
 
 
 def add(found: Results, name: str, rows: Places, keywords: str) -> str:
@@ -143,10 +143,11 @@ def _ungrouped(found: Results, topics: list[int]) -> Results:
     return found
 
 
-def _named(found: Results, topic: int) -> str:
-    if topic not in found.names:
-        raise InputError(f"There is no topic {topic}.")
-    return f"“{found.names[topic]}”"
+def _named(found: Results, *topics: int) -> str:
+    if unknown := set(topics) - found.names.keys():
+        raise InputError(f"There is no topic {min(unknown)}.")
+    *others, last = (f"“{found.names[topic]}”" for topic in topics)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _texts(found: Results | None, count: int) -> str:

@@ -1,6 +1,7 @@
 """A run that is kept in step with its folder while a person works on it."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from copy import copy
@@ -13,14 +14,17 @@ from lightning_topics.errors import InputError
 from lightning_topics.jobs.results import Results, open_run
 from lightning_topics.jobs.saving import Saved, claimed_for_run, write_run
 from lightning_topics.run import folder
+from lightning_topics.run.edits import Edits
 from lightning_topics.run.edits_comments import revise_edits
 from lightning_topics.run.parts import Codes
 from lightning_topics.run.recent_codes import save_recent
+from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.undo import Done, done_between, read_history, write_history
 
 Action = Callable[[Results], str]  # it changes the run, and says what it did
 
 _Value = TypeVar("_Value")
+_KEPT = 3  # states before the last edits, to which an undo returns without computing anything
 
 
 class Outdated(InputError):
@@ -42,6 +46,7 @@ class LiveRun:
         self.history: list[Done] = []
         self._writing, self._swapping, self._learning = RLock(), Lock(), Lock()
         self._seen: tuple[Saved | None, bytes | None] = None, None
+        self._recent = deque[Tables](maxlen=_KEPT)
         self.refresh()
 
     @property
@@ -64,6 +69,7 @@ class LiveRun:
             if history and history[-1].is_undone(found.tables):  # a kill came between the two writes
                 history.pop()
             self._found, self._seen, self.history = found, now, history
+            self._recent.clear()
             self.version += 1
         finally:
             self._writing.release()
@@ -95,7 +101,8 @@ class LiveRun:
                 raise InputError("There is nothing to undo.")
             *earlier, last = self.history
             if stands := last.stands(found.tables):
-                last.undo(found.tables)
+                last.undo_codes(found.tables)
+                self._go_back(found, last.edits_before(found.tables))
             self._keep(found, earlier)
             if not stands:
                 raise InputError(f"This was since changed elsewhere, so it is left as it is: {last.said}")
@@ -138,6 +145,13 @@ class LiveRun:
         """It has no folder, so its methods write nothing."""
         with self._swapping:
             return replace(copy(self._found), history=())
+
+    def _go_back(self, found: Results, edits: Edits) -> None:
+        if kept := [tables for tables in self._recent if tables.edits == edits]:
+            codes, found.tables = found.tables.codes, copy(kept[-1])
+            found.tables.recode(codes)
+        elif edits != found.tables.edits:
+            found.tables.edit(edits)
 
     def _on_disk(self) -> tuple[Saved, bytes | None]:
         path = self.home / folder.EDITS
@@ -183,6 +197,8 @@ class LiveRun:
             if len(history) < len(self.history):
                 write_history(self.home, found.run, history)
         self._found, self._seen = found, (saved, typed)
+        if found.tables.edits != before.edits and len(history) > len(self.history):
+            self._recent.append(before)
         self.version += history is not self.history
         self.history = history
         return notices

@@ -41,8 +41,12 @@ class Lesson(NamedTuple):
     def sides(self, own: RunPassages, others: PassagePoints | None = None) -> np.ndarray:
         """Of the run's `own` passages, or of `others`."""
         points = own.points if others is None else others
-        scores = self.rule.scores(own.points, points)
-        sides = scores.argmax(1) if scores.shape[1] > 1 else 1 * ((scores[:, 0] > 0) & (points.squares() > 0))
+        scores = own.scores(self.rule) if others is None else self.rule.scores(own.points, others)
+        if scores.shape[1] > 1:
+            sides = scores.argmax(1)
+        else:
+            sides = 1 * (scores[:, 0] > 0)
+            sides[sides > 0] = points.at(sides > 0).squares() > 0
         for side, places in enumerate(self.pinned if others is None else []):
             sides[places] = side
         return sides
@@ -91,7 +95,8 @@ def learn_addition(step: Add, own: RunPassages, placement: Placement) -> Lesson:
     if not len(yes := np.union1d(pinned, worded)):
         raise InputError(f"No text is left as an example of {step.name!r}. Give some rows or other words.")
     topics = placement.passages.main.fillna(-1).to_numpy(int)
-    lesson = Lesson(example_rule(points, topics, own.counted, yes, no), [no.tolist(), pinned.tolist()], [], 0)
+    rule = example_rule(points, topics, own.counted, yes, no, own.scores)
+    lesson = Lesson(rule, [no.tolist(), pinned.tolist()], [], 0)
     givers = topics[(lesson.sides(own) > 0) & (topics >= 0)]
     return lesson._replace(parent=int(np.bincount(givers).argmax()) if len(givers) else placement.numbers[0])
 

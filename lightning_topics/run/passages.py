@@ -9,6 +9,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from lightning_topics.analysis.shaping.points import PassagePoints, Scales
+from lightning_topics.analysis.shaping.rules import Rule
 from lightning_topics.errors import InputError
 from lightning_topics.run.parts import Run, Tags, with_texts
 from lightning_topics.run.steps import Place
@@ -21,6 +22,7 @@ class RunPassages:
 
     def __init__(self, run: Run, used: np.ndarray) -> None:
         self.run, self.used, self.owners = run, used, run.tags.passages["document"].to_numpy()
+        self._scores: dict[int, np.ndarray] = {}
 
     @cached_property
     def counted(self) -> np.ndarray:
@@ -46,6 +48,13 @@ class RunPassages:
 
     def points_of(self, tags: Tags) -> PassagePoints:
         return self._scales.points(of_passages(tags, "counts"), _vectors(tags))
+
+    def scores(self, rule: Rule) -> np.ndarray:
+        """Of all the passages. They are kept, since an undo applies all earlier rules again."""
+        key = hash((*rule.support, *np.ravel(rule.weights).tolist(), rule.sharpness))
+        if key not in self._scores:
+            self._scores[key] = rule._replace(offsets=[0.0]).scores(self.points, self.points)
+        return self._scores[key] + rule.offsets
 
     def at(self, place: Place) -> np.ndarray:
         """The position of a passage, or those of a text's passages that count."""

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import yaml
 
+from lightning_topics.run.edits import Edits
 from lightning_topics.run.parts import ENTERED, Run
 from lightning_topics.run.state import RunState
 from lightning_topics.run.steps_file import read_steps, step_line
@@ -41,20 +42,21 @@ class Done(NamedTuple):
             state
         )
 
-    def undo(self, state: RunState) -> None:
-        now = _entries(state, self.rows)
-        for kind, key, before, _ in self.changes:
-            now[kind] = {one: own for one, own in {**now[kind], key: before}.items() if own is not None}
+    def edits_before(self, state: RunState) -> Edits:
+        now = self._reverted(state)
         steps = [yaml.load(line, yaml.BaseLoader) for _, line in sorted(now["shape"].items())]
-        state.edit(
-            replace(
-                state.edits,
-                **{kind: now[kind] for kind in ("names", "families", "group")},
-                merge=list(now["merge"].values()),
-                hide=list(now["hide"]),
-                shape=read_steps(steps),
-            )
+        return replace(
+            state.edits,
+            names=now["names"],
+            families=now["families"],
+            group=now["group"],
+            merge=sorted(now["merge"].values()),
+            hide=list(now["hide"]),
+            shape=read_steps(steps),
         )
+
+    def undo_codes(self, state: RunState) -> None:
+        now = self._reverted(state)
         if (categories := list(now["categories"])) != state.codes.categories:
             state.recode(replace(state.codes, categories=categories))
         if self.rows:
@@ -63,6 +65,12 @@ class Done(NamedTuple):
             lines = [others, pd.DataFrame(earlier, columns=list(ENTERED)).astype(ENTERED)]
             entered = pd.concat(lines, ignore_index=True)
             state.recode(replace(codes, entered=entered, revision=codes.revision + 1))
+
+    def _reverted(self, state: RunState) -> dict[str, dict[Any, Any]]:
+        now = _entries(state, self.rows)
+        for kind, key, before, _ in self.changes:
+            now[kind] = {one: own for one, own in {**now[kind], key: before}.items() if own is not None}
+        return now
 
 
 def done_between(before: RunState, after: RunState, said: str) -> Done:

@@ -1,6 +1,6 @@
 """Rules that say which part of a split topic a passage is in, or whether it belongs to an added topic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -78,12 +78,18 @@ def _means(chosen: np.ndarray) -> np.ndarray:
 
 
 def example_rule(
-    points: PassagePoints, topics: np.ndarray, among: np.ndarray, yes: np.ndarray, no: np.ndarray
+    points: PassagePoints,
+    topics: np.ndarray,
+    among: np.ndarray,
+    yes: np.ndarray,
+    no: np.ndarray,
+    scores: Callable[[Rule], np.ndarray],
 ) -> Rule:
     """One score, which is above 0 for the passages that belong with the examples.
 
     Kernel ridge regression of the answers and a random background ranks the passages. As many are taken as
     lie about as near to the examples as to the rest of their own topic, which `topics` gives, or −1 for none.
+    `scores` gives a rule's on all the points.
     """
     background = sampled(np.setdiff1d(among, np.r_[yes, no]), _BACKGROUND)
     support = np.r_[yes, no, background].astype(int)
@@ -95,7 +101,7 @@ def example_rule(
     centre, counted = points.at(yes).combined(np.ones((1, len(yes)))), points.at(among)
     cosines = counted.dot(centre)[:, 0] / np.sqrt(max(centre.squares()[0], 1e-9))
     nearer = (cosines > _AS_NEAR * own_cosines(counted, topics[among])).sum()
-    ranked = np.sort(rule.scores(points, counted)[:, 0])[::-1]
+    ranked = np.sort(scores(rule)[among, 0])[::-1]
     return rule._replace(offsets=[-min(float(ranked[max(nearer - 1, 0) : nearer + 1].mean()), _PLAIN_YES)])
 
 

@@ -56,7 +56,7 @@ def candidates(state: RunState, topic: int, n: int, doubtful: bool = False) -> p
     for step, lesson in state.contents.steps:
         if isinstance(step, Add) and step.new == (topic,) and lesson:
             own = state.contents.passages
-            scores = lesson.rule.scores(own.points, own.points)[:, 0]
+            scores = own.scores(lesson.rule)[:, 0]
             open_ones = np.setdiff1d(
                 own.counted, np.concatenate([*lesson.pinned, own.all_at(step.rows + step.yes)])
             )
