@@ -66,7 +66,7 @@ def read_outcome(
         values = read_numbers(plain, decimal, ", or name it in `missing`")
         known = pd.concat([earlier.values, values]).rename(name) if earlier else values
         refuse_missing_codes(known, missing)
-        _refuse_past_five(known, missing)
+        _refuse_near_codes(known, missing)
     if not earlier:
         _refuse_constant(values, cells)
         notes += _reading(scale, name)
@@ -103,15 +103,19 @@ def _scale(keys: dict[str, str], declared: Sequence[str], name: object) -> dict[
     return {labels[key]: steps.index(places[key]) + 1.0 for key in sorted(places, key=places.__getitem__)}
 
 
-def _refuse_past_five(values: pd.Series, missing: Missing) -> None:
-    """Surveys also mark a blank with 8 or 9 beside a scale of five, and people mistype 5 as 55."""
+def _refuse_near_codes(values: pd.Series, missing: Missing) -> None:
+    """Surveys also mark a blank with 8 or 9 beside a scale of five, and with −1 beside one from 0 to 10."""
     known = values.dropna()
-    strays = sorted(set(known[known > 5]))
-    if known.isin(range(6)).mean() >= 0.8 and strays and strays[0] >= 8 and not takes_all(values, missing):
+    high, low, strays = known[known > 5], known[known < 0], []
+    if known.isin(range(6)).mean() >= 0.8 and high.min() >= 8:
+        strays = sorted(set(high))
+    elif known.isin(range(-2, 11)).all() and known.max() >= 5:
+        strays = sorted(set(low))
+    if strays and not takes_all(values, missing):
         codes = [f"{code:g}" for code in strays]
         raise InputError(
-            f"The outcome {values.name!r} runs up to 5, but also holds {listing(codes)}. If that marks a "
-            f"blank, pass --missing {' '.join(codes[:5])}. If it is real, pass --missing none."
+            f"The outcome {values.name!r} holds {listing(codes)}, outside the scale of its other values. If "
+            f"that marks a blank, pass --missing {' '.join(codes[:5])}. If it is real, pass --missing none."
         )
 
 

@@ -6,6 +6,7 @@ from lightning.pytorch import Trainer
 
 from lightning_topics import explore
 from tests.analysis.posts import posts
+from tests.analysis.reviews import OPTIONS, reviews
 
 
 @pytest.fixture(scope="session")
@@ -46,3 +47,14 @@ def no_training(monkeypatch):
 @pytest.fixture
 def folder(explored, tmp_path):
     return shutil.copytree(explored[0], tmp_path / "run")
+
+
+@pytest.fixture(scope="session")
+def rated(tmp_path_factory):
+    """The folder of a run with an outcome, which is blank in its first five rows."""
+    table, folder = reviews(), tmp_path_factory.getbasetemp() / "rated"
+    if folder.exists():  # the page's tests import this fixture, which runs it again
+        return folder
+    table = table.assign(score=table.score.mask(table.index < 5), id=table.index)
+    explore(table, outcome_column="score", group_column="site", time_column="year", out=folder, **OPTIONS)
+    return folder

@@ -23,7 +23,7 @@ _SETTINGS = ("config.json", "tokenizer*.json", "vocab.*", "merges.txt")
 _WINDOW = 256  # tokens
 _LONGEST = 20 * _WINDOW  # characters, past which nothing need be tokenised
 # A model with no neutral label is sure of nearly everything. These log-odds are a tone of tanh(1).
-_SURE = 14
+_SURE = 9
 _LABELS = {
     r"very neg.*|1 star": -1,
     r"neg.*|2 stars": -0.8,
