@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.preprocessing import normalize
 
+from lightning_topics.functional.vectors import nearest_neighbours
+
 # A document matches an entry if it has half a keyword's worth. A cosine this high between their centred
 # vectors is worth that, and each further step is worth one keyword more.
 _MATCH = 0.5
@@ -13,6 +15,7 @@ _LIKE_ENTRY, _COSINE_STEP = 0.3, 0.5
 _KEYWORD_ODDS, _EMBEDDED_ODDS = 6.0, 15.0
 # An entry takes at most this many documents that do not match it, for each that does.
 _REACH = 0.5
+_AROUND = 60  # neighbours
 _AMONG = 0.4  # a document lies among an entry's own if it is nearer their centre than this part of them
 _EXCLUDED = -1e4
 
@@ -43,19 +46,26 @@ class Matches(NamedTuple):
         worth = keywords + (_MATCH + (cosines - _LIKE_ENTRY) / _COSINE_STEP).clip(min=0)
         return cls(worth, _EMBEDDED_ODDS * worth**0.5)
 
-    def spread(self, points: np.ndarray) -> "Matches":
-        """With a faint match for each document whose direction in `points` lies among an entry's own.
+    def spread(self, points: np.ndarray, num_topics: int) -> "Matches":
+        """With a faint match, to its nearest entry, for each document that is not to start a free topic.
 
-        The free topics would otherwise start from those, and keep them.
+        Those are the documents that lie among an entry's own. Beside a codebook that claims most documents,
+        they are all but those whose neighbours match least, which is where it has left a subject out.
         """
-        own = self.matched
-        if not own.any():
+        own, claim = self.matched, _claim(self.odds.shape[1], num_topics)
+        if not own.any() or (matched := own.any(1)).all():
             return self
-        cosines = points @ normalize(own.T @ points).T
-        usual = [
-            np.quantile(cosines[rows, entry], _AMONG) if rows.any() else 2 for entry, rows in enumerate(own.T)
-        ]
-        near = (cosines > usual) & (cosines == cosines.max(1, keepdims=True)) & ~own.any(1, keepdims=True)
+        cosines = np.where(own.any(0), points @ normalize(own.T @ points).T, -2)
+        if claim > 1:
+            around = nearest_neighbours(points.__getitem__, len(points), _AROUND, np.random.default_rng(0))
+            covered = matched[around].mean(1) + cosines.max(1) / 1_000  # the cosine breaks ties
+            taken = (covered > np.quantile(covered[~matched], 1 / claim))[:, None]
+        else:
+            taken = cosines > [
+                np.quantile(cosines[rows, entry], _AMONG) if rows.any() else 2
+                for entry, rows in enumerate(own.T)
+            ]
+        near = taken & (cosines == cosines.max(1, keepdims=True)) & ~matched[:, None]
         return Matches(self.worth + near, self.odds + near)
 
     def limited(self, limits: Any) -> Any:
@@ -63,8 +73,13 @@ class Matches(NamedTuple):
         return self.odds + ~self.matched * limits
 
 
+def _claim(entries: int, num_topics: int) -> float:
+    """1 while most topics are free. A codebook that takes nearly all says that it covers most documents."""
+    return max(entries / max(num_topics - entries, 1), 1) ** 2
+
+
 def entry_limits(odds: np.ndarray, matches: Matches) -> np.ndarray:
-    """(entries,) log odds, 0 or below, that keep each entry within its reach under (documents, topics) odds.
+    """(entries,) log odds that keep each entry within its reach under (documents, topics) odds.
 
     Without a free topic the documents have nowhere else to go, so only an entry with no match is held back.
     """
@@ -72,12 +87,13 @@ def entry_limits(odds: np.ndarray, matches: Matches) -> np.ndarray:
     limits = np.where(matched.any(0) | ~matched.any(), 0, _EXCLUDED).astype(np.float32)
     if entries == odds.shape[1]:
         return limits
-    odds = odds.copy()
+    odds, claim = odds.copy(), _claim(entries, odds.shape[1])
+    limits += np.log(claim)
     odds[:, :entries] += matches.limited(limits)
     margins = odds[:, :entries] - odds[:, entries:].max(1, keepdims=True)
     won = odds.argmax(1)[:, None] == np.arange(entries)
     for entry in range(entries):
-        allowed = int(_REACH * (won & matched)[:, entry].sum())
+        allowed = int(_REACH * claim * (won & matched)[:, entry].sum())
         taken = np.sort(margins[won[:, entry] & ~matched[:, entry], entry])[::-1]
         if len(taken) > allowed:
             limits[entry] -= taken[allowed]

@@ -29,6 +29,7 @@ _RUNNERS_UP, _LEANING_ODDS = 0.01, 2.0  # this part of the shares keeps the othe
 _NEAR_PART, _NEAR = 0.75, 0.5
 _CLAUSES_A_TOPIC = 300  # from which the first clusters are made
 _GUIDED_ROUNDS = 4
+_UNUSED = 10.0  # in log probability, so that a topic lists no word that its own clauses lack
 
 
 class CentreLayer(GroupedLayer):
@@ -67,7 +68,9 @@ class CentreLayer(GroupedLayer):
             centres = cluster_centres(points[left], n, rng, _CLAUSES_A_TOPIC)
             return np.eye(n)[(points[left] @ centres.T).argmax(1)]
 
-        shares = normalize(guided_groups(matches.spread(points), len(self.sizes), nearest), "l1")
+        shares = normalize(
+            guided_groups(matches.spread(points, len(self.sizes)), len(self.sizes), nearest), "l1"
+        )
         for _ in range(_GUIDED_ROUNDS * (grouping.guide is not None)):
             shares = softmax(guided_odds(_ODDS * points @ normalize(shares.T @ points).T, matches), 1)
         centres = normalize(shares.T @ points)
@@ -78,6 +81,7 @@ class CentreLayer(GroupedLayer):
         sizes, totals = shares.sum(0, dtype=np.float64) + 1e-9, np.ravel(counts.sum(0)) + 0.1
         background = totals / totals.sum()
         listed = listed_words(counts, shares, points, normalize(words))
+        listed -= _UNUSED * (counts.T @ shares < 0.5).T
         self._keep(centres=centres, least_cosine=least, sizes=sizes / sizes.sum(), background=background)
         self._keep(
             topics=normalize(counts.T @ shares + 0.05, "l1", axis=0), weights=listed - np.log(background)

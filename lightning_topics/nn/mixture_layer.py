@@ -10,6 +10,7 @@ from scipy.special import softmax
 from sklearn.preprocessing import normalize
 from torch import Tensor
 
+from lightning_topics.functional.centres import by_words, word_points
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.guidance import Matches, guided_odds
 from lightning_topics.functional.mixture import (
@@ -24,7 +25,7 @@ from lightning_topics.functional.mixture_fit import FittedMixture, Mixing, fit_m
 from lightning_topics.functional.starting_topics import guided_groups, vector_groups, word_clusters
 from lightning_topics.functional.vectors import centre_of, directions, smoothed
 from lightning_topics.functional.word_statistics import damped
-from lightning_topics.functional.word_vectors import listed_words
+from lightning_topics.functional.word_vectors import listed_words, singular_points
 from lightning_topics.nn.grouped_layer import GroupedLayer, word_sums
 from lightning_topics.nn.share_layer import Grouping
 
@@ -43,6 +44,7 @@ _RUNNERS_UP = 0.01
 _LEANING_ODDS, _VECTOR_PART = 2.0, 0.9  # with vectors, the leaning goes mostly by the cosines
 _NETWORK_ODDS = 1.0
 _TRUSTED_DOCUMENTS = 15  # a word in this many counts half
+_UNTRAINED_WEIGHT, _ENOUGH_WORDS = 0.35, 12
 _NETWORK_PART, _LIFT = 0.6, 1.4  # of a topic's listed words
 
 
@@ -112,7 +114,7 @@ class MixtureLayer(GroupedLayer):
         counts, guide, rng = damped(grouping.counts), grouping.guide, np.random.default_rng(grouping.seed)
         matches = self._fit_matches(counts, grouping, pulled=grouping.learned is not None)
         points = self._fit_points(grouping)
-        near = None if points is None else smoothed(points, rng)
+        near = None if points is None else smoothed(_sharpened(points, counts, grouping), rng)
         proportions, topics, found = self._first_groups(counts, grouping, near, matches, rng)
         if guide is not None:
             proportions = softmax(guided_odds(np.log(proportions + 1e-12), matches), 1)
@@ -179,13 +181,15 @@ class MixtureLayer(GroupedLayer):
             proportions = normalize(groups + 1e-9, "l1")
             return proportions, normalize((counts.T @ proportions).T + 0.01, "l1")
 
-        by_words = with_topics(
+        of_words = with_topics(
             word_clusters(counts, self._learned(grouping.word_vectors), len(self.sizes), rng) ** 2
         )
-        if (found := mixing(counts, *by_words)).common and grouping.guide is None:
-            return *by_words, found
+        if (found := mixing(counts, *of_words)).common and grouping.guide is None:
+            return *of_words, found
         groups = guided_groups(
-            matches.spread(near), len(self.sizes), lambda left, n: vector_groups(near[left], n, rng)
+            matches.spread(near, len(self.sizes)),
+            len(self.sizes),
+            lambda left, n: vector_groups(near[left], n, rng),
         )
         return *with_topics(groups), found
 
@@ -210,6 +214,16 @@ class MixtureLayer(GroupedLayer):
             points, words = self._learned(grouping.learned), self._learned(grouping.word_vectors)
             weights[entries:] = listed_words(counts, fitted.shares, points, words)[entries:] - background
         return weights
+
+
+def _sharpened(points: np.ndarray, counts: sp.csr_matrix, grouping: Grouping) -> np.ndarray:
+    """The directions by which the first groups are made, with more of what their words say."""
+    if grouping.learned is None:
+        return points
+    points = normalize(np.hstack([points, _UNTRAINED_WEIGHT * singular_points(counts, grouping.seed)]))
+    # The few words of a very short text leave out what the pretrained vector knows, such as a "not".
+    weight = 1 if grouping.vectors is None else min(counts.nnz / counts.shape[0] / _ENOUGH_WORDS, 1) ** 3
+    return normalize(points + weight * by_words(counts, word_points(counts, points)))
 
 
 def _votes(topics: np.ndarray, background: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
