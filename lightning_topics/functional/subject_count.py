@@ -3,6 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import eigvalsh
+from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
 from lightning_topics.functional.vectors import centred, nearest_neighbours
@@ -14,17 +15,31 @@ _KEPT, _APART, _MANY_LINKS = 0.75, 0.9, 20
 _SHORT_TEXT = 12  # known words
 
 
-def count_subjects(counts: sp.csr_matrix, vectors: np.ndarray | None, seed: int = 0) -> int:
+def count_subjects(counts: sp.csr_matrix, vectors: np.ndarray | None) -> int:
     """From (texts, words) counts without empty rows, and any pretrained vectors.
 
     Each group of texts that keeps most of its links to itself gives the graph one large eigenvalue. Where
     all such groups stand apart by their words, they are the subjects, and no finer ones are sought.
     """
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     rows = rng.permutation(distinct_rows(counts))
-    if len(rows) < 4:
-        return 1
-    points = singular_points(counts[rows], seed)[:_LINKED]
+    return max(_unrelated(counts), _linked(counts, vectors, rows, rng) if len(rows) >= 4 else 1)
+
+
+def _unrelated(counts: sp.csr_matrix) -> int:
+    """The number of sizeable groups of texts that have no word in common."""
+    texts, words = counts.shape
+    groups = connected_components(
+        sp.bmat([[sp.csr_matrix((texts, texts)), counts], [None, sp.csr_matrix((words, words))]]),
+        directed=False,
+    )[1]
+    return int((np.bincount(groups[:texts]) >= max(texts / 100, 3)).sum())
+
+
+def _linked(
+    counts: sp.csr_matrix, vectors: np.ndarray | None, rows: np.ndarray, rng: np.random.Generator
+) -> int:
+    points = singular_points(counts[rows], 0)[:_LINKED]
     values = _eigenvalues(points, _MANY_LINKS, rng)
     if 2 <= (apart := int((values > _APART).sum())) == (values > _KEPT).sum():
         return apart

@@ -11,3 +11,7 @@ def test_the_count_follows_the_subjects_and_not_the_texts(subjects, texts):
     counts = sp.csr_matrix(rng.multinomial(14, topics[np.arange(texts) % subjects]), dtype=np.float32)
     assert count_subjects(counts, None) == subjects
     assert count_subjects(sp.vstack([counts] * 30, "csr"), None) == subjects
+
+
+def test_much_repeated_texts_that_share_no_word_are_a_subject_each():
+    assert count_subjects(sp.csr_matrix(np.tile(np.repeat(np.eye(9), 2, 1), (20, 1))), None) == 9

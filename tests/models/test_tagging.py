@@ -73,3 +73,10 @@ def test_lists_of_tokens_are_cut_between_tokens():
         2,
         len(" ".join(long)),
     )
+
+
+def test_a_few_long_texts_are_cut_finely_enough_to_show_their_subjects():
+    order = np.random.default_rng(0).permutation(100)[:, None] + [0, 100, 200, 300]  # four on one subject
+    texts = [" ".join(SENTENCES[row] for row in own) for own in order.reshape(10, -1)]
+    words = TopicModel(4, random_state=0).fit(texts).top_words(10)
+    assert set(map(frozenset, words)) == set(map(frozenset, THEMES))

@@ -25,7 +25,7 @@ def choose_num_topics(rows: Rows, settings: Settings, model: Any, entries: int) 
     if chosen is None:
         read = rows.sample(_READ, np.random.default_rng(0))
         subjects = count_subjects(read.matrix(), read.vectors())
-        chosen = max(min(subjects, _MOST_AUTOMATIC, words // 3), 2)
+        chosen = max(min(subjects, _MOST_AUTOMATIC, words, texts), 2)
         chosen = max(chosen, min(entries + max(chosen // 4, 2), MAX_TOPICS)) if entries else chosen
     if entries > (fewest := min([chosen, *settings.compare_topics])) or entries in settings.compare_topics:
         raise InputError(

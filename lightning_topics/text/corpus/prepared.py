@@ -30,6 +30,8 @@ from lightning_topics.text.words.workers import processes_for, tallies_of
 # What a change of subject costs, where texts mostly have one, where they are long, and where they are mixed.
 _USUAL_COST, _LONG_COST, _MIXED_COST = 0.25, 0.15, 0.08
 _MIXED_COHERENCE = 1 / 3
+# A few texts of many pieces, such as interviews, give too few units to learn from. Each piece is then one.
+_FEW_TEXTS, _FEW_UNITS, _MANY_PIECES = 50, 500, 10
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ class Prepared:
         elif passage_words is None:
             pieces = Pieces.by_sentence(texts)
             units, cost = (pieces.chunks(), _LONG_COST) if mostly_long(own) else (pieces.owners, _USUAL_COST)
+            if len(own) < _FEW_TEXTS and units[-1] < _FEW_UNITS and len(units) >= _MANY_PIECES * len(texts):
+                units, cost = np.arange(len(units)), _MIXED_COST
         else:
             pieces = Pieces.by_length(texts, passage_words, tokenizer.rules)
             units, cost = np.arange(len(pieces.texts)), 0.0

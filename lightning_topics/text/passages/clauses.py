@@ -5,6 +5,8 @@ from itertools import pairwise
 
 import regex
 
+from lightning_topics.text.regexes import SPLIT_LINK
+
 # "And" and "but". The list is model-written, and a language that it lacks is cut at punctuation alone.
 _CONJUNCTIONS = {
     "af": "en maar",
@@ -44,8 +46,12 @@ _CONJUNCTIONS = {
     "uk": "і та але",
     "vi": "và nhưng",
 }
-# A mark before a digit belongs to a number or a time.
-_MARK = r"(?:[,;:،؛](?!\d)|[，、；：–—]|\.{2,}+|--|\s-++\s)\s*+\K(?=\S)"
+# A link, a tag or an entity is never cut, and a mark before a digit belongs to a number or a time.
+_WHOLE = (
+    SPLIT_LINK.pattern
+    + r"(*SKIP)(*FAIL)|(?:\b(?:https?: ?//|www\.)\S*[^\s,;:]|</?\p{L}[^<>]{0,200}+>|&#?\w{1,8};)(*SKIP)(*FAIL)"
+)
+_MARK = r"(?:[,;،؛](?!\d)|:(?=\s)|[，、；：–—]|\.{2,}+|--|\s-++\s)\s*+\K(?=\S)"
 _LETTER = regex.compile(r"\p{L}")
 
 
@@ -69,7 +75,9 @@ class Clauses:
         kept = [
             rf"\b{regex.escape(one)}\b(*SKIP)(*FAIL)" for one in phrases if words & {*one.lower().split()}
         ]
-        self._cut = regex.compile("|".join([*kept, _MARK, rf"\s\K(?=(?:{joint})\s)"]), regex.IGNORECASE)
+        self._cut = regex.compile(
+            "|".join([*kept, _WHOLE, _MARK, rf"\s\K(?=(?:{joint})\s)"]), regex.IGNORECASE
+        )
         self._opening = regex.compile(rf"\W*+(?:(?:{joint})\s+)?", regex.IGNORECASE)
 
     def __call__(self, sentence: str) -> list[str]:

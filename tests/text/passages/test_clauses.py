@@ -17,6 +17,7 @@ from tests.corpora import planted_texts
     [
         (["en"], "Very clean, |quiet |and central - |but dear. |At 10:30 we paid 1,200; |fine :) "),
         (["en"], "Good health and safety rules, |and a brand-new band"),
+        (["en"], "See: |https://a.io/b,c;d, |or http: //e.io &amp; <a style='f: g'>mailto:h</a>"),
         (["de", "en"], "Sauber |und ruhig, |aber teuer"),
         (["en", "pl"], "The room i got was czysty |ale drogi"),
         (["zh"], "房间很干净，|位置很好、|价格合理。|服务差"),
