@@ -17,7 +17,7 @@ def theme_views(tables: Tables) -> list[View]:
     for number, (_, found) in enumerate(groupby(patterns(tables), lambda one: one.theme), start=1):
         parts, excess = list(found), Counter[int]()
         for part in parts:
-            excess.update({topic: own - usual for topic, (own, usual) in part.topics.items()})  # type: ignore[misc]
+            excess.update({topic: own - usual for topic, (own, usual) in part.topics.items()})
         views.append(
             {
                 "number": number,
@@ -31,7 +31,7 @@ def theme_views(tables: Tables) -> list[View]:
 
 
 def _part(tables: Tables, number: str, pattern: Pattern) -> View:
-    assert tables.plan.bins is not None
+    assert tables.plan.bins is not None and tables.plan.groups is not None
     codes, first, last = tables.plan.bins.codes, pattern.periods[0], pattern.periods[-1]
     between = tables.plan.groups.isin(pattern.groups).to_numpy() & (codes >= first) & (codes <= last)
     return {

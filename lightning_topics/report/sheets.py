@@ -127,14 +127,20 @@ class Book:
             sheet.set_row(top, _LINE * max(_lines(heading, 16) for heading in table) + 3)
             chart, rows = self._workbook.add_chart({"type": kind}), (top + 1, top + len(table))
             for column, colour in zip(range(2, 2 + table.shape[1]), _COLOURS, strict=False):
-                series = {"name": [name, top, column], "categories": [name, rows[0], 1, rows[1], 1]}
+                series: dict[str, Any] = {
+                    "name": [name, top, column],
+                    "categories": [name, rows[0], 1, rows[1], 1],
+                }
                 series["values"] = [name, rows[0], column, rows[1], column]
                 bar = {"fill": {"color": colour}, "gap": 50, "data_labels": {"value": table.shape[1] == 1}}
                 line = {"line": {"color": colour, "width": 2}}
                 chart.add_series(series | (bar if kind == "bar" else line))
             # XlsxWriter could take a title with a "!" for a formula.
             chart.set_title({"name": self._mask(title)[:250].replace("!", " "), "name_font": {"size": 12}})
-            numbers = {"num_format": "0%" if style == "percent" else "0.00", "line": {"none": True}}
+            numbers: dict[str, Any] = {
+                "num_format": "0%" if style == "percent" else "0.00",
+                "line": {"none": True},
+            }
             numbers["major_gridlines"] = {"visible": True, "line": {"color": "#e0e4e9"}}
             chart.set_x_axis(numbers if kind == "bar" else {})
             chart.set_y_axis({"reverse": True, "label_position": "low"} if kind == "bar" else numbers)

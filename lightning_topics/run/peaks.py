@@ -70,7 +70,7 @@ def early_and_late(tables: Tables) -> tuple[list[np.ndarray], pd.DataFrame] | No
     third = -(-len(filled) // 3)
     dated = plan.bins.codes >= 0
     ends = [dated & (plan.bins.codes <= filled[third - 1]), plan.bins.codes >= filled[-third]]
-    sides = pd.Series(np.select(ends, np.array(["early", "late"], object), None))
+    sides = pd.Series(np.select(ends, ["early", "late"], "")).where(ends[0] | ends[1])
     means = shares_by_group(tables.shares, sides, plan.clusters, plan.weights, None, plan.intervals)
     share, low, high = (
         means.pivot(index="topic", columns="group", values=one) for one in ("share", "low", "high")

@@ -1,5 +1,6 @@
 """The texts that show best what a topic is about."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -16,7 +17,8 @@ _NEAR_COPY = 0.5
 _QUOTES = 3
 _QUOTE_CHARACTERS = 200
 _QUOTE_WORDS = 12  # with fewer, a sentence seldom says much alone
-_LINK = re.compile(r"https?://\S*|\b[\w.]{1,40}\.com/\S*")
+_ENTITY = re.compile("&(?:amp|lt|gt|quot|#39);")
+_LINK = re.compile(r"<br ?/?>|https?://\S*|\b[\w.]{1,40}\.com/\S*")
 
 
 def typical_passages(passages: pd.DataFrame, shares: np.ndarray, words: Sequence[str]) -> list[int]:
@@ -96,8 +98,9 @@ def _candidates(
 
 
 def _sentences(texts: Iterable[str]) -> Iterator[list[str]]:
-    """Of each text, without links. One that is short enough stays whole."""
+    """Of each text, without links or a web page's markup. One that is short enough stays whole."""
     tidy = [" ".join(_LINK.sub(" ", text[:_READ_CHARACTERS]).split()).removesuffix(" …") for text in texts]
+    tidy = [_ENTITY.sub(lambda entity: html.unescape(entity[0]), text) for text in tidy]
     for text, ends in zip(tidy, sentence_ends_of(tidy), strict=True):
         ends = [len(text)] if len(text) <= _QUOTE_CHARACTERS else ends
         if len(ends) > 1 and text[-1].isalnum():  # the last one may be cut off

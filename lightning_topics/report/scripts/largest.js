@@ -78,7 +78,7 @@ export function largestCategories() {
   }));
   return {
     title: shown.length < sized.length ? `The ${shown.length} largest of ${sized.length} categories` : "The categories",
-    note: "People coded a sample, and the model tagged the rest. A line is a 95% interval, which also covers the model's mistakes.",
+    note: "These rest on people's codes. A line is a 95% interval, which also covers the model's mistakes on any other documents.",
     file: ["largest categories"],
     chart: (width) => intervals(width, rows, tickPercent, ["Part of the documents"]),
     table: () =>
