@@ -72,7 +72,7 @@ def _as_shaped(state: RunState, subtheme: pd.DataFrame) -> pd.DataFrame:
     """The fit knew only the model's topics. The weight of one that was since split, or that an added topic
     came from, is divided as its parts pass their overall shares in the sub-theme's groups and periods."""
     plan, contents, numbers = state.plan, state.contents, state.contents.placement.numbers
-    assert plan.bins is not None
+    assert plan.bins is not None and plan.groups is not None
     parts = pd.DataFrame({"label": [str(contents.sources[one]) for one in numbers], "part": 1.0})
     if contents.lessons:
         shares, weights = contents.placement.tags.shares[plan.used], as_weights(plan.weights, plan.used.sum())
