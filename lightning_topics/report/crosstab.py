@@ -26,7 +26,7 @@ def write_crosstab(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     columns, over = [Column("", "wrapped", 58), Column("All", "percent", 10)], []
     for banner in table.banners[1:]:
         over.append((len(columns), len(columns) + 2 * len(banner.bases) - 1, str(banner.name)))
-        for level, small in _small(banner).items():
+        for level, small in (_effective(banner) < SMALL_BASE).items():
             columns += [
                 Column(f"{level} ({table.letters[banner.name][level]}){' *' * small}", "percent", 14),
                 Column("", "letters", min(2 + len(banner.bases), 12)),
@@ -35,8 +35,8 @@ def write_crosstab(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     book.table("Groups", columns, table.rows(topics), title, table.note(), over=over)
 
 
-def _small(banner: Banner) -> pd.Series:
-    return banner.bases["effective"].round() < SMALL_BASE
+def _effective(banner: Banner) -> pd.Series:
+    return banner.bases["effective"].fillna(0).round()
 
 
 class _Crosstab:
@@ -77,8 +77,7 @@ class _Crosstab:
         parts = [
             "A letter names a column under the same heading that the figure is clearly above (p < 0.05, with "
             "Holm's correction).",
-            any(_small(banner).any() for banner in self.banners[1:])
-            and f"A star and grey figures mark a base under {SMALL_BASE}: read those with care.",
+            f"A starred column or a shaded figure has a base under {SMALL_BASE}: read it with care.",
             *(
                 f"The tests by {name} compare documents of the same {' and '.join(held)}, as the "
                 "percentages do not."
@@ -97,9 +96,9 @@ class _Crosstab:
         keys = self.tables.coded.codes.columns
         marks = self._marks("categories", keys)
         yield self._heading("Categories: corrected share of the documents")
-        yield self._line("Base: coded documents", _of("categories", "coded", keys[0]), "count")
+        yield self._line("Base: coded documents", coded := _of("categories", "coded", keys[0]), "count")
         for key in self.tables.coder.sort_values("share", ascending=False, kind="stable")["category"]:
-            yield self._line(key, _of("categories", "share", key), marks=marks.get(key, {}))
+            yield self._line(key, _of("categories", "share", key), marks=marks.get(key, {}), base=coded)
             for label, column in ("95% from", "low"), ("95% to", "high"):
                 yield self._line(Styled(label, "under"), _of("categories", column, key), "faint percent")
 
@@ -119,15 +118,20 @@ class _Crosstab:
         return [Styled(title, "section"), *[Styled("", "section")] * width]
 
     def _line(
-        self, label: object, figures: Figures, style: str = "percent", marks: Mapping[Any, str] | None = None
+        self,
+        label: object,
+        figures: Figures,
+        style: str = "percent",
+        marks: Mapping[Any, str] | None = None,
+        base: Figures = _effective,
     ) -> Row:
         cells = [label, Styled(figures(self.banners[0]).iloc[0], style)]
         for banner in self.banners[1:]:
-            own = figures(banner)
-            for level, small in _small(banner).items():
-                faint = small and style in ("percent", "decimal")
+            own, small = figures(banner), base(banner) < SMALL_BASE
+            for level in banner.bases.index:
+                shaded = bool(small[level]) and style in ("percent", "decimal")
                 cells += [
-                    Styled(own[level], "faint " * faint + style),
+                    Styled(own[level], "shaded " * shaded + style),
                     (marks or {}).get((banner.name, level), ""),
                 ]
         return cells

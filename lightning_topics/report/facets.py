@@ -38,8 +38,8 @@ def facets_of(tables: Tables) -> list[Facet]:
         facets.append(_categories(run.codes.answers["category"], tables.coded.codes.columns))
     if run.has_tone:
         facets.append(Facet("tone", "Praise or complaint", *side_levels(tables)))
-    if (name := run.columns.outcome) and name not in [facet.name for facet in facets]:
-        facets.append(Facet("outcome", name, *outcome_levels(tables)))
+    if (outcome := run.columns.outcome) and outcome not in [facet.name for facet in facets]:
+        facets.append(Facet("outcome", outcome, *outcome_levels(tables)))
     return [facet for facet in facets if facet.levels]
 
 
