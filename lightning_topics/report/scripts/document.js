@@ -27,7 +27,8 @@ export function show({ number, choices }) {
   const chosen = texts.find((i) => library.passage[i] === Number(choices.get("passage")));
   const topic = topics.get(Number(choices.get("topic") ?? mainOf(chosen === undefined ? texts : [chosen])));
   // A long document is listed by passage, so there each of its passages is a text.
-  const own = (i) => (texts.length > 1 && library.main[i] === topic?.topic ? [[0, library.text[i].length]] : passagesOn(i, topic));
+  const own = (i) =>
+    texts.length > 1 && library.main[i] === topic?.topic ? [[0, library.text[i].length]] : passagesOn(i, topic);
   const absent = library.passages[first] - texts.length;
   const cut = texts.some((i) => library.cut[i]);
 
@@ -37,11 +38,7 @@ export function show({ number, choices }) {
   fill(
     byId("document-key"),
     topic && [html("mark", { class: "own" }, "Marked"), " are the leading words of ", topicLink(topic), "."],
-    texts.some((i) => own(i).length) && [
-      " Its ",
-      html("span", { class: "passage" }, "passages"),
-      " are underlined.",
-    ],
+    texts.some((i) => own(i).length) && [" Its ", html("span", { class: "passage" }, "passages"), " are underlined."],
   );
   fill(
     byId("document-gaps"),

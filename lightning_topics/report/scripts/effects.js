@@ -46,10 +46,17 @@ export function findingsOf(contrast, most = NAMED) {
       .sort((x, y) => sign * (y.estimate - x.estimate));
     const named = clear
       .slice(0, most)
-      .map((row) => [topicLink(row.topic, true), ` (${points(a === null ? row.estimate : sign * row.estimate)}\u00a0points)`]);
+      .map((row) => [
+        topicLink(row.topic, true),
+        ` (${points(a === null ? row.estimate : sign * row.estimate)}\u00a0points)`,
+      ]);
     const opening =
       a === null
-        ? [`Where ${covariate.name} is ${covariate.step}, texts say `, html("strong", {}, sign > 0 ? "more" : "less"), " about "]
+        ? [
+            `Where ${covariate.name} is ${covariate.step}, texts say `,
+            html("strong", {}, sign > 0 ? "more" : "less"),
+            " about ",
+          ]
         : ["More for ", html("strong", {}, sign > 0 ? a : b), ` than for ${sign > 0 ? b : a}: `];
     return named.length > 0 && [opening, separated(named, ", ", " and "), ". "];
   });
@@ -98,7 +105,9 @@ export function show({ choices }) {
     .toSorted((x, y) => y.estimate - x.estimate)
     .map((row) => ({ ...row, contrast, label: flaggedLabel(row.topic), href: topicAddress(row.topic) }));
   const axis =
-    a === null ? [`Percentage points, for ${covariate.name} ${covariate.step}`] : [`← more for ${b}`, `more for ${a} →`];
+    a === null
+      ? [`Percentage points, for ${covariate.name} ${covariate.step}`]
+      : [`← more for ${b}`, `more for ${a} →`];
   const sides = (covariate.facet === "group" ? data.groups : covariate.levels).filter(
     ({ name }) => name === a || name === b,
   );

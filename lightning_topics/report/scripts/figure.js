@@ -94,7 +94,8 @@ function standalone({ title, note, subject, sample, sources = data.sources, char
     return { drawn, height: draw.LINE * zoom * lines.length + 8 };
   };
   const source = sentences(
-    sources.length && `Source: ${sources.length > 3 ? `${sources[0]} and ${sources.length - 1} later files` : sources.join(", ")}.`,
+    sources.length &&
+      `Source: ${sources.length > 3 ? `${sources[0]} and ${sources.length - 1} later files` : sources.join(", ")}.`,
     `Base: ${sample || base(data.base)}.`,
     data.columns.weight && !unweighted && `Weighted by ${data.columns.weight}.`,
   );

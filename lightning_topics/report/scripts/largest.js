@@ -45,7 +45,9 @@ export function largestTopics() {
     title: `The ${raised ? "most raised" : "largest"} ${passed ? "steady " : ""}topics`,
     note: sentences(
       `A topic is a subject that many texts share, and there are ${data.topics.length}.`,
-      raised ? "A percentage is the part of the documents that raise it." : `A percentage is its share ${OF_A_DOCUMENT}.`,
+      raised
+        ? "A percentage is the part of the documents that raise it."
+        : `A percentage is its share ${OF_A_DOCUMENT}.`,
       passed > 0 && `This list passes over ${counted(passed, "unsteady topic")}.`,
     ),
     file: ["largest topics"],

@@ -33,8 +33,13 @@ const baseOf = (filter) => within(library.sample, bounds(filter));
 export function showMatches(filter, found, narrowed) {
   const chosen = filter.levels.map(levelsInWords);
   const parts = [filter.query, filter.subject?.label, ...chosen].filter(Boolean);
-  const drawn = library.sample.length < library.total ? `, of a random ${count(library.sample.length)} from all ${count(library.total)}` : "";
-  const among = counted(baseOf(filter).length, data.unit) + (bounds(filter).length ? ` of ${bounds(filter).map(levelsInWords).join("; ")}` : "");
+  const drawn =
+    library.sample.length < library.total
+      ? `, of a random ${count(library.sample.length)} from all ${count(library.total)}`
+      : "";
+  const among =
+    counted(baseOf(filter).length, data.unit) +
+    (bounds(filter).length ? ` of ${bounds(filter).map(levelsInWords).join("; ")}` : "");
   const about = {
     subject: `Texts: ${parts.join("; ") || "all"}`,
     sample: `${counted(found.length, "match", "matches")} among ${among}${drawn}`,
@@ -51,15 +56,30 @@ export function showMatches(filter, found, narrowed) {
 // What a bar stands for. Passages differ widely in length, so there it counts words, and not passages.
 function measureOf({ query }) {
   const part = { printed: percent, column: RATE, saved: inPercent };
-  if (!library.length) return { ...part, bar: "the part of its documents that match", axis: "Matching documents", amount: () => 1, size: () => 1 };
+  if (!library.length)
+    return {
+      ...part,
+      bar: "the part of its documents that match",
+      axis: "Matching documents",
+      amount: () => 1,
+      size: () => 1,
+    };
   const size = (i) => library.length[i];
   const found = wantedTerms(parseQuery(query).tree);
-  if (!found.length) return { ...part, bar: "the part of its words that are in these passages", axis: "Part of all words", amount: size, size };
+  if (!found.length)
+    return {
+      ...part,
+      bar: "the part of its words that are in these passages",
+      axis: "Part of all words",
+      amount: size,
+      size,
+    };
   const often = (rate) => Number((PER * rate).toPrecision(3));
   return {
     bar: `how often these passages use the words of the search, for every ${count(PER)} words in all`,
     axis: `Uses in ${count(PER)} words`,
-    amount: (i) => new Set(spansOf(withSpill(i), { found }).flatMap(([from]) => (from < library.text[i].length ? from : []))).size,
+    amount: (i) =>
+      new Set(spansOf(withSpill(i), { found }).flatMap(([from]) => (from < library.text[i].length ? from : []))).size,
     size,
     printed: (rate) => `${often(rate)} in ${count(PER)} words`,
     tick: often,
@@ -127,7 +147,10 @@ function periodsFigure(facet, context) {
   const rows = tally(facet, context);
   return {
     title: "Over time",
-    note: sentences(`A period's bar is ${measure.bar}. A gap is a period with no ${data.unit}s at all.`, data.axis_note),
+    note: sentences(
+      `A period's bar is ${measure.bar}. A gap is a period with no ${data.unit}s at all.`,
+      data.axis_note,
+    ),
     ...context.about,
     file: ["matches", ...context.parts, "by period"],
     chart: (width) => columns(width, rows, measure.axis, measure.tick),

@@ -45,8 +45,16 @@ const finding = (title, body, href, more) =>
 function drivers() {
   if (!data.tone) return null;
   const { outcome } = data.tone;
-  const body = [findingsOfDrivers().map((own) => line(own)), outcome && "These are associations, and no proof of cause."];
-  return finding(outcome ? `What goes with ${outcome.name}` : "Praise and complaints", body, "#drivers", "See them all");
+  const body = [
+    findingsOfDrivers().map((own) => line(own)),
+    outcome && "These are associations, and no proof of cause.",
+  ];
+  return finding(
+    outcome ? `What goes with ${outcome.name}` : "Praise and complaints",
+    body,
+    "#drivers",
+    "See them all",
+  );
 }
 
 function difference(covariate) {
@@ -68,7 +76,9 @@ function change() {
     line(names.topicLink(topic, true), ` ${verb} from ${percent(topic.early)} to ${percent(topic.late)}. `);
   const [rose, fell] = [moves[0], moves.at(-1)];
   const body = [
-    moves.length ? [rose.late > rose.early && told(rose, "grew"), fell.late < fell.early && told(fell, "shrank")] : "No topic clearly grew or shrank. ",
+    moves.length
+      ? [rose.late > rose.early && told(rose, "grew"), fell.late < fell.early && told(fell, "shrank")]
+      : "No topic clearly grew or shrank. ",
     `This compares the average document of ${data.early_and_late[0]} with that of ${data.early_and_late[1]}.`,
   ];
   return finding("What changed", body, "#trends", "See trends");

@@ -51,7 +51,12 @@ function card({ number, title, span, documents, topics: shown, groups, when, tex
     return html(
       "li",
       {},
-      html("span", {}, topicLink(topics.get(topic)), html("span", { class: "words" }, `${percent(inside)} against ${percent(usual)}`)),
+      html(
+        "span",
+        {},
+        topicLink(topics.get(topic)),
+        html("span", { class: "words" }, `${percent(inside)} against ${percent(usual)}`),
+      ),
       size > 0 && html("a", { class: "number", href }, counted(size, data.unit)),
     );
   };
@@ -87,7 +92,10 @@ function whenFigure(patterns) {
   ]);
   return {
     title: "When each pattern held",
-    note: sentences("Colour is the part of a pattern that lies in a period. A blank period has no documents.", data.axis_note),
+    note: sentences(
+      "Colour is the part of a pattern that lies in a period. A blank period has no documents.",
+      data.axis_note,
+    ),
     file: ["patterns"],
     chart: (width) => [key(width, entries), ...periodMap(width, rows)],
     table: () =>

@@ -72,7 +72,11 @@ export function intervals(width, rows, format, titles) {
     Math.max(2.5 * largest(rows.map((row) => Math.abs(row.at))), ends[(ends.length - 1) >> 1] ?? 0) || 0.01;
   const reach = (sign, end) => Math.min(Math.max(largest(rows.map((row) => sign * (row[end] ?? row.at))), 0), furthest);
   const plot = (left, right) => {
-    const values = draw.ticks(-reach(-1, "low"), Math.max(reach(1, "high"), draw.NEGLIGIBLE - reach(-1, "low")), (right - left) / 75);
+    const values = draw.ticks(
+      -reach(-1, "low"),
+      Math.max(reach(1, "high"), draw.NEGLIGIBLE - reach(-1, "low")),
+      (right - left) / 75,
+    );
     const x = draw.scale(values, left + 16, right - 18);
     const headings = titles.map((title) => draw.wrapped(title, (right - left) / titles.length - 6, 12));
     const places =

@@ -162,7 +162,10 @@ function summaryOf({ subject, some, also, levels, like }, tree, found) {
     subject?.name && [some ? wherever : "whose main topic is ", subject.name],
     also && ["together with ", topicLink(also)],
     subject && !subject.name && "with no main topic",
-    ...levels.map((chosen) => [{ period: "from ", tone: "with " }[chosen[0].key] ?? `with ${chosen[0].name} `, html("strong", {}, levelsInWords(chosen))]),
+    ...levels.map((chosen) => [
+      { period: "from ", tone: "with " }[chosen[0].key] ?? `with ${chosen[0].name} `,
+      html("strong", {}, levelsInWords(chosen)),
+    ]),
   ].filter(Boolean);
   const wider =
     !found.length && subject?.name && !some && " Some may still hold it as a smaller topic: tick the box above.";

@@ -53,7 +53,12 @@ export function show({ number, choices }) {
     byId(id).href = `#topic-${numbers.at((numbers.indexOf(topic.topic) + step) % numbers.length)}`;
   }
   const family = names.familyOf(topic);
-  fill(byId("topic-family"), `Topic ${topic.topic}`, topic.unsteady && names.flag("unsteady"), family && [", in the family ", names.familyLink(family)]);
+  fill(
+    byId("topic-family"),
+    `Topic ${topic.topic}`,
+    topic.unsteady && names.flag("unsteady"),
+    family && [", in the family ", names.familyLink(family)],
+  );
   fill(byId("topic-name"), topic.name);
   fill(byId("topic-sentence"), topic.suggestion?.sentence);
   fill(byId("topic-credit"), names.creditOf(topic));
@@ -147,13 +152,15 @@ function summaryOf(topic) {
   const passed = peak && trendOf(topic).some((cell) => cell.share > peak.share);
   return sentences(
     topic.basis !== "codes" && `It is the main topic of ${counted(topic.documents, "document")}.`,
-    peak && `${passed ? "Leaving out the hollow points of the figure, its" : "Its"} share peaks at ${peakInWords(peak)}.`,
+    peak &&
+      `${passed ? "Leaving out the hollow points of the figure, its" : "Its"} share peaks at ${peakInWords(peak)}.`,
     topic.members.length > 1 && `It joins topics ${topic.members.join(", ")}.`,
   );
 }
 
 function steadinessOf(topic) {
-  if (topic.returns === null) return data.refits ? "It was shaped by hand or came with an update, so no other fit has tested it." : "";
+  if (topic.returns === null)
+    return data.refits ? "It was shaped by hand or came with an update, so no other fit has tested it." : "";
   const [fewest, most] = topic.sizes ?? [];
   return sentences(
     returnsOf(topic),
