@@ -2,29 +2,24 @@ import numpy as np
 import pandas as pd
 
 SUBJECTS = {"bed": "bed pillow mattress", "staff": "staff waiter porter", "food": "food soup bread"}
-COSTS = {"bed": 0.5, "staff": 2.0, "food": 1.0}
-OPTIONS = {
-    "codebook": {name: words.split() for name, words in SUBJECTS.items()},
-    "num_topics": 3,
-    "refits": 0,
-    "progress": False,
-}
+COSTS = {"bed": 1.0, "staff": 3.0, "food": 2.0}
+OPTIONS = {"num_topics": 3, "stop_words": "lovely great superb awful bad", "refits": 0, "progress": False}
 
 
 def reviews(size=240, seed=0):
-    """Each is on two subjects. A column for each subject holds 1, −1, or 0 where it is not raised."""
+    """Each is on some subjects. A column for each subject holds 1, −1, or 0 where it is not raised."""
     rng, rows = np.random.default_rng(seed), []
     for _ in range(size):
-        sides = {subject: rng.choice([1, -1]) for subject in rng.permutation(list(SUBJECTS))[:2]}
+        sides = {
+            subject: rng.choice([1, -1]) for subject in rng.permutation(list(SUBJECTS))[: rng.integers(1, 4)]
+        }
         words = {1: ["lovely", "great", "superb"], -1: ["awful", "not great", "bad"]}
         sentences = (
             "The {} and {} were ".format(*rng.permutation(SUBJECTS[subject].split()))
             + f"{rng.choice(words[side])}."
             for subject, side in sides.items()
         )
-        rating = (
-            9 - 2 * sum(COSTS[subject] for subject, side in sides.items() if side < 0) + rng.normal(0, 0.6)
-        )
+        rating = 7.5 + sum(min(side, 0.5) * COSTS[one] for one, side in sides.items()) + rng.normal(0, 0.6)
         rows.append(
             {
                 "text": " ".join(sentences),
@@ -36,3 +31,9 @@ def reviews(size=240, seed=0):
     return pd.DataFrame(rows).assign(
         site=rng.choice(["north", "south"], size), year=rng.choice([2021, 2022], size)
     )
+
+
+def named(found):
+    """With each topic called by its subject."""
+    subjects = {word: subject for subject, words in SUBJECTS.items() for word in words.split()}
+    return found.rename({topic: subjects[words[0]] for topic, words in found.top_words.items()})

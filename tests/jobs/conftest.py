@@ -6,7 +6,7 @@ from lightning.pytorch import Trainer
 
 from lightning_topics import explore
 from tests.analysis.posts import posts
-from tests.analysis.reviews import OPTIONS, reviews
+from tests.analysis.reviews import OPTIONS, named, reviews
 
 
 @pytest.fixture(scope="session")
@@ -56,5 +56,6 @@ def rated(tmp_path_factory):
     if folder.exists():  # the page's tests import this fixture, which runs it again
         return folder
     table = table.assign(score=table.score.mask(table.index < 5), id=table.index)
-    explore(table, outcome_column="score", group_column="site", time_column="year", out=folder, **OPTIONS)
+    found = explore(table, outcome_column="score", group_column="site", time_column="year", **OPTIONS)
+    named(found).save(folder)
     return folder

@@ -28,6 +28,7 @@ BOUND = 0.3  # A, in standard deviations of the rating
 PENALTY = 10.0
 VECTORS = 0.6  # the spread of an encoder's vectors, beside terms of length 1
 PLAIN = 0.4  # the weight of what plain words of praise and blame show of those vectors, beside the fit
+COMPANY = 0.5  # likewise, of the tone of the texts in which a term occurs
 STEM = 5  # letters
 
 _USUAL = 1.5  # the root mean square of the scores, whose tanh is the tone
@@ -106,7 +107,9 @@ class LearnedTone:
             # The scale comes from unseen passages, since a fit overrates its own.
             rows = ~seen if (~seen).sum() > _FEWEST_PLAIN else np.ones_like(seen)
             unit = partial(_of_unit_size, words[rows], dense[rows])
-            fits.append(_USUAL * unit(unit(weights) + PLAIN * unit(prior)))
+            weights = unit(weights) + PLAIN * unit(prior)
+            company = _by_company(words, _scores(words, dense, unit(weights)), places)
+            fits.append(_USUAL * unit(weights + COMPANY * unit(np.pad(company, (0, dense.shape[1] + 1)))))
         tone.weights = np.array(fits, np.float32)
         return tone
 
@@ -148,6 +151,18 @@ def _scores(words: sp.csr_matrix, dense: np.ndarray, weights: np.ndarray) -> np.
 def _of_unit_size(words: sp.csr_matrix, dense: np.ndarray, weights: np.ndarray) -> np.ndarray:
     scores = _scores(words, dense, weights)
     return weights / (np.sqrt(scores @ scores / max(len(scores), 1)) or 1)
+
+
+def _by_company(words: sp.csr_matrix, scores: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """(terms,) the mean tone of the texts that hold each, drawn to 0 for a rare one.
+
+    The fit gives little weight to a word whose neighbours already explain the rating, though it may stand
+    alone in another passage.
+    """
+    texts = (np.bincount(owners, scores) / np.bincount(owners))[owners]
+    return (np.tanh(_USUAL * (texts - texts.mean())) @ words / (np.ravel(words.sum(0)) + 5)).astype(
+        np.float32
+    )
 
 
 def _plain_direction(dense: np.ndarray, plain: np.ndarray) -> np.ndarray:
