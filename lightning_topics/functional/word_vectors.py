@@ -2,7 +2,7 @@
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.special import log_softmax, softmax
+from scipy.special import lambertw, log_softmax, softmax
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
@@ -16,6 +16,7 @@ _SMOOTHING = 2.0  # counts added to a topic for a word of mean frequency
 _LIFT = 2.0  # the power of a word's ratio to the corpus, which takes out words that any text might use
 # A word in n documents is discounted by (n / (n + r))^1.5. r is a third of a topic's documents, or this.
 _RARITY, _RARE = 1.5, 30
+_LONG_TEXT, _LONG_TEXT_ODDS = 100, 3.0  # different words; and as `_TEXT_ODDS`
 
 
 def singular_vectors(weighted: sp.csr_matrix, width: int, seed: int) -> np.ndarray:
@@ -59,6 +60,9 @@ def listed_words(
         _RARITY * np.log1p(min(len(shares) / shares.shape[1] / 3, _RARE) / spread),
     )
     centres = own = normalize(shares.T @ points)
+    if counts.nnz >= _LONG_TEXT * len(shares):
+        near = softmax(_LONG_TEXT_ODDS * points @ centres.T, 0)
+        return log_softmax(background + _widespread(counts, near, shares.sum(0), np.exp(background)), 1)
     for _ in range(2):
         near = softmax(_TEXT_ODDS * points @ centres.T + np.log(counts.getnnz(axis=1))[:, None] / 2, 0)
         tallies = normalize(
@@ -69,3 +73,19 @@ def listed_words(
         logs = log_softmax(2 * logs - logs.max(0), 1)  # p · p / (the highest p of any topic)
         centres = normalize(own + normalize((np.exp(logs) * (logs - background)).clip(min=0) @ words))
     return np.log((1 - _PLAIN) * np.exp(logs) + _PLAIN * normalize((counts.T @ shares).T + 0.01, "l1"))
+
+
+def _widespread(
+    counts: sp.csr_matrix, near: np.ndarray, sizes: np.ndarray, background: np.ndarray
+) -> np.ndarray:
+    """(topics, words) log ratios to the background, by how many of the (documents, topics) `near` hold a word.
+
+    A long text repeats its own names, and a few such texts would fill a list. So a word counts once in each,
+    and hardly at all if it is in under 30 texts, or in fewer than the topic has.
+    """
+    present = counts.sign()
+    held, spread = normalize((present.T @ (near * sizes)).T + 0.01, "l1"), present.getnnz(axis=0) + 1
+    lift = np.log(held * spread.sum() / spread)
+    worth = held * lift * held / held.max(0) / (1 + (np.minimum(sizes, _RARE)[:, None] / spread) ** 4)
+    # Lambert's W gives the ratio at which a word's relevance, p · log(p / background), is its worth.
+    return np.where(lift > 0, lambertw(worth.clip(min=0) / background).real, lift)
