@@ -202,8 +202,13 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def families(self, n: int | None = None) -> np.ndarray:
         """(topics, n): 1 for the family that each topic belongs to, by what it is about. None chooses n."""
         check_is_fitted(self)
-        sizes = getattr(self, "sizes_", np.ones(len(self.topic_word_)))
-        return topic_families(self.topic_word_, sizes, n, self.model_.seed)
+        model, topics = self.model_, len(self.topic_word_)
+        if not hasattr(self, "sizes_"):  # a checkpoint's families go by its words, as they always have
+            return topic_families(self.topic_word_, np.ones(topics), n, model.seed)
+        centres = None if model.added else model.share_layer.topic_centres()
+        return topic_families(
+            self.topic_word_, self.sizes_, n, model.seed, None if centres is None else centres.numpy()
+        )
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean NPMI of the topics' top ten words in the documents of X. Higher is better."""

@@ -17,7 +17,11 @@ ALIKE = 0.08  # benchmarks/explore/names.py tries others
 
 
 def topic_families(
-    topic_word: ArrayLike, sizes: ArrayLike, n: int | None = None, seed: int = 0
+    topic_word: ArrayLike,
+    sizes: ArrayLike,
+    n: int | None = None,
+    seed: int = 0,
+    centres: np.ndarray | None = None,
 ) -> np.ndarray:
     """(topics, n): 1 where a topic belongs to a family, else 0. Family 0 is the largest, and none is empty.
 
@@ -29,6 +33,7 @@ def topic_families(
         sizes: (topics,) the topics' shares of the corpus.
         n: the number of families. None takes `family_count` of the topics.
         seed: of the factorisation's starts.
+        centres: (topics, width) unit vectors. They also tell how alike two topics are that share few words.
     """
     topic_word, sizes = _checked(topic_word, sizes)
     topics = len(sizes)
@@ -42,7 +47,10 @@ def topic_families(
     elif n > MAX_RANK:
         raise InputError(f"{n} families are past the limit of {MAX_RANK}. Ask for fewer.")
     else:
-        family = _strongest(_loadings(_likeness(topic_word, sizes, topics // n), int(n), seed))
+        cosines, neighbours = _cosines(topic_word, sizes), topics // n
+        if centres is not None:
+            cosines, neighbours = (cosines + centres @ centres.T) / 2, topics - 1
+        family = _strongest(_loadings(_likeness(cosines, neighbours), int(n), seed))
     members = np.eye(n)[family]
     return members[:, np.argsort(-(sizes @ members), kind="stable")]
 
@@ -93,9 +101,9 @@ def _cosines(topic_word: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return departures @ departures.T
 
 
-def _likeness(topic_word: np.ndarray, sizes: np.ndarray, neighbours: int) -> np.ndarray:
-    """(topics, topics): the positive `_cosines`, kept for near neighbours."""
-    cosines = np.maximum(_cosines(topic_word, sizes), 0)
+def _likeness(cosines: np.ndarray, neighbours: int) -> np.ndarray:
+    """(topics, topics): the positive cosines, kept for near neighbours."""
+    cosines = np.maximum(cosines, 0)
     # A topic's likeness to itself would outweigh all the rest, so it counts as that to its nearest neighbour.
     np.fill_diagonal(cosines, 0)
     np.fill_diagonal(cosines, cosines.max(1) + 1e-6)

@@ -88,6 +88,9 @@ class CentreLayer(GroupedLayer):
         )
         self._fit_limits(grouping, _ODDS * cosines, matches, sizes)
 
+    def topic_centres(self) -> Tensor:
+        return self.centres
+
     def _fit_points(self, counts: sp.csr_matrix, grouping: Grouping) -> tuple[np.ndarray, np.ndarray]:
         """The points of the clauses and of the words. Learned vectors stand in for pretrained ones."""
         owners = np.arange(counts.shape[0]) if grouping.owners is None else grouping.owners

@@ -141,6 +141,9 @@ class MixtureLayer(GroupedLayer):
             odds = odds + float(self.vector_odds) * cosines
         self._fit_limits(grouping, odds, matches, sizes)
 
+    def topic_centres(self) -> Tensor | None:
+        return self.centroids if self.centroids.shape[1] else None
+
     def _points(self, vectors: Tensor | None, learned: Tensor | None) -> Tensor:
         """(documents, width) directions in the space of `centroids`, on the vectors' own device."""
         parts = [

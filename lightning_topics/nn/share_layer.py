@@ -58,5 +58,9 @@ class ShareLayer(nn.Module):
         """(topics, words) probabilities for predicting a document's words, given those of `topic_word`."""
         return described
 
+    def topic_centres(self) -> Tensor | None:
+        """(topics, width) unit vectors, where the topics are groups of vectors."""
+        return None
+
     def absent_entries(self) -> list[int]:
         return []
