@@ -16,7 +16,7 @@ EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 def tagged(name, embedded=False, seed=0):
     """The corpus's table, and what a run keeps of a model that never saw its labels."""
     table = pd.read_parquet(DATA / "coded" / f"{name}.parquet")
-    options = {"num_topics": TOPICS[name], "embeddings": EMBEDDER if embedded else None, "seed": seed}
+    options = {"num_topics": TOPICS[name], "embeddings": EMBEDDER if embedded else "none", "seed": seed}
     return table, explore(table[["text"]], refits=0, progress=False, **options).run.tags
 
 

@@ -18,6 +18,7 @@ from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_limits
 
 from lightning_topics import (
+    CentreShares,
     ContrastiveClusters,
     ContrastiveNTM,
     PairContrast,
@@ -60,6 +61,7 @@ ABLATIONS = {
     "the autoencoder": {"model": ContrastiveNTM},
     "with phrases": {"text_args": {"phrases": True}},
     "whole texts": {"passage_words": 0},
+    "nearest centres, and no mixture": {"model_args": {"shares": CentreShares()}},
 }
 EMBEDDED = {"with embeddings": {"embeddings": methods.EMBEDDER}}
 

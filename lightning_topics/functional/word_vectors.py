@@ -78,7 +78,7 @@ def listed_words(
 def _widespread(
     counts: sp.csr_matrix, near: np.ndarray, sizes: np.ndarray, background: np.ndarray
 ) -> np.ndarray:
-    """(topics, words) log ratios to the background, by how many of the (documents, topics) `near` hold a word.
+    """(topics, words) log ratios to the background, by how many of the texts `near` a topic hold a word.
 
     A long text repeats its own names, and a few such texts would fill a list. So a word counts once in each,
     and hardly at all if it is in under 30 texts, or in fewer than the topic has.
