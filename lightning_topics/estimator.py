@@ -29,8 +29,8 @@ from lightning_topics.models.tagging import Tagged
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.text.codebook import as_codebook, keywords_of
 from lightning_topics.text.corpus.counts import in_vocabulary_order
-from lightning_topics.text.corpus.prepared import Prepared
 from lightning_topics.text.options import TextOptions
+from lightning_topics.text.prepared import Prepared
 from lightning_topics.training import fit_quietly
 
 _CHUNKS_A_TOPIC = 200  # enough for first topics, which serve only to find the passages

@@ -14,10 +14,10 @@ from lightning_topics.errors import InputError
 from lightning_topics.tables.readers import is_table, read_texts
 from lightning_topics.text.corpus.counts import as_texts
 from lightning_topics.text.corpus.metadata import Column, encode_metadata
-from lightning_topics.text.corpus.prepared import Prepared
 from lightning_topics.text.corpus.splits import TRAIN
 from lightning_topics.text.embeddings.vectors import VectorSource
 from lightning_topics.text.options import TextOptions
+from lightning_topics.text.prepared import Prepared
 
 
 class Texts(NamedTuple):

@@ -15,8 +15,8 @@ from lightning_topics.tables.lengths import batched
 from lightning_topics.text.corpus.counts import as_counts, as_texts, in_vocabulary_order
 from lightning_topics.text.corpus.metadata import Column, encode_metadata
 from lightning_topics.text.corpus.splits import Rows
+from lightning_topics.text.cutting import clauses_of
 from lightning_topics.text.embeddings.vectors import NO_VECTORS_WANTED, Encode, VectorSource
-from lightning_topics.text.passages.cutting import clauses_of
 from lightning_topics.text.passages.pieces import Pieces
 from lightning_topics.text.words.tokenizer import OwnTokenizer, Tokenize, Tokenizer, as_tokenizer
 from lightning_topics.text.words.vocabulary import count_words

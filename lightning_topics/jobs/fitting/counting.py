@@ -18,8 +18,8 @@ from lightning_topics.run.parts import Words
 from lightning_topics.run.settings import Settings
 from lightning_topics.tables.lengths import batched
 from lightning_topics.text.codebook import as_codebook, entry_vectors
-from lightning_topics.text.corpus.prepared import Prepared
 from lightning_topics.text.options import TextOptions
+from lightning_topics.text.prepared import Prepared
 from lightning_topics.text.words.dropped import DroppedWords, left_out
 from lightning_topics.text.words.vocabulary import Tokenize
 

@@ -21,8 +21,8 @@ from lightning_topics.jobs.progress import Countdown, Say
 from lightning_topics.models.tagging import Tagged
 from lightning_topics.run.parts import Refits
 from lightning_topics.run.settings import Settings
-from lightning_topics.text.corpus.prepared import Prepared
 from lightning_topics.text.corpus.splits import Rows
+from lightning_topics.text.prepared import Prepared
 from lightning_topics.text.words.top_words import leading_words
 
 _COMPARISON_REFITS = 2

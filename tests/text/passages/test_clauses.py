@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lightning_topics import Tokenizer
+from lightning_topics.text.cutting import lists_subjects
 from lightning_topics.text.passages.clauses import Clauses
-from lightning_topics.text.passages.cutting import lists_subjects
 from lightning_topics.text.passages.pieces import Pieces
 from tests.corpora import planted_texts
 

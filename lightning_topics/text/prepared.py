@@ -16,10 +16,10 @@ from lightning_topics.functional.segments import coherence, summing
 from lightning_topics.progress import tracked
 from lightning_topics.tables.lengths import CHUNK_ROWS, batched
 from lightning_topics.text.corpus.splits import Rows
+from lightning_topics.text.cutting import clauses_of, lists_subjects
 from lightning_topics.text.embeddings.vectors import VectorSource
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages.by_length import mostly_long
-from lightning_topics.text.passages.cutting import clauses_of, lists_subjects
 from lightning_topics.text.passages.pieces import Pieces
 from lightning_topics.text.preprocessing import Preprocessing
 from lightning_topics.text.reservoir import sample_texts
