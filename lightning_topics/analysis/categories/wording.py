@@ -14,7 +14,7 @@ import scipy.sparse as sp
 WIDTH = 2**18  # words are hashed, so that later texts need no vocabulary
 
 # The list is model-written. In a language that it lacks, a negation still counts as a word.
-_NEGATIONS = pa.array(
+NEGATIONS = pa.array(
     [
         "not",
         "no",
@@ -91,7 +91,7 @@ def _counts(texts: Sequence[str]) -> sp.csr_matrix:
     columns = np.array([zlib.crc32(word.encode()) % WIDTH for word in distinct.to_pylist()])[places]
     ends, negates = (
         pc.is_in(distinct, marks).to_numpy(zero_copy_only=False)[places]
-        for marks in (pa.array(["."]), _NEGATIONS)
+        for marks in (pa.array(["."]), NEGATIONS)
     )
     at = np.arange(len(places))
     negation, end = (np.maximum.accumulate(np.where(marks, at, -1)) for marks in (negates, ends))

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.categories.wording import NEGATIONS
 from lightning_topics.analysis.stats.means import sums
 from lightning_topics.analysis.tone.learned import words_of
 
 SIDES = {"praise": 1, "complaint": -1}
 NEUTRAL = 0.5  # a tone between this and its negative takes no side
 
-# These only tell which end of an outcome is the good one. The lists are model-written.
+# These tell which end of an outcome is the good one, and steady a learned tone. The lists are model-written.
 _GOOD = frozenset(
     [
         "great",
@@ -107,10 +108,10 @@ def text_tones(tones: np.ndarray, passages: pd.DataFrame) -> np.ndarray:
     return np.bincount(owners, tones * lengths) / np.maximum(np.bincount(owners, lengths), 1)
 
 
-def plain_tones(texts: Iterable[str]) -> np.ndarray:
-    """1, −1 or 0, by a few plain words such as "excellent" and "rude"."""
-    held = (set(words_of(text[:1_000])) for text in texts)
-    return np.sign([len(own & _GOOD) - len(own & _BAD) for own in held])
+def plain_tones(passages: Iterable[str]) -> np.ndarray:
+    """1 or −1, by a few plain words such as "excellent" and "rude". It is 0 beside any negation."""
+    held, negations = (set(words_of(text[:1_000])) for text in passages), set(NEGATIONS.to_pylist())
+    return np.sign([0 if own & negations else len(own & _GOOD) - len(own & _BAD) for own in held])
 
 
 def agreement(tones: np.ndarray, outcomes: np.ndarray) -> tuple[float, float]:

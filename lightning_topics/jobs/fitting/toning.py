@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # In standard errors. Fits that score each other's rows agree by chance √2 times as far as usual.
 _BEYOND_CHANCE = 3.5
+_REVERSED = 2.5  # by so many, praise must go with a lower outcome before that is taken to be better
 _WEAK = 0.35  # a correlation
 
 
@@ -49,12 +50,11 @@ def with_tones(run: Run, used: np.ndarray, model: "SentimentModel | None", say: 
     say("Reading the tone" if model else "Learning the tone from the outcome")
     if model:
         tones = Tones(model=model.to_dict(), passages=_pretrained(model, tags, texts))
-        better = (
-            -1 if agreement(text_tones(tones.passages, tags.passages), outcomes)[1] < -_BEYOND_CHANCE else 1
-        )
+        better = _better(tones.passages, tags, outcomes)
     else:
-        better = -1 if agreement(plain_tones(texts), outcomes)[1] < -_BEYOND_CHANCE else 1
-        tones, notes = _learned(run, better * outcomes)
+        plain = plain_tones(with_texts(tags.passages, texts)["text"])
+        better = _better(plain, tags, outcomes)
+        tones, notes = _learned(run, better * outcomes, plain)
     if better < 0:
         fact = (
             f"A lower {run.columns.outcome!r} is read as the better one, since it goes with words of praise."
@@ -89,6 +89,10 @@ def joined_tones(run: Run, tags: Tags, texts: pd.Series) -> Tones:
     return replace(old, passages=np.append(old.passages, new.passages), folds=np.append(old.folds, new.folds))
 
 
+def _better(tones: np.ndarray, tags: Tags, outcomes: np.ndarray) -> int:
+    return -1 if agreement(text_tones(tones, tags.passages), outcomes)[1] < -_REVERSED else 1
+
+
 def _pretrained(model: "SentimentModel", tags: Tags, texts: pd.Series) -> np.ndarray:
     import torch
 
@@ -98,14 +102,14 @@ def _pretrained(model: "SentimentModel", tags: Tags, texts: pd.Series) -> np.nda
     return np.array(embed(lambda: [passages], len(passages), model, torch.device("cpu"))[:, 0], np.float32)
 
 
-def _learned(run: Run, ratings: np.ndarray) -> tuple[Tones, list[Note]]:
+def _learned(run: Run, ratings: np.ndarray, plain: np.ndarray) -> tuple[Tones, list[Note]]:
     texts, name = run.documents["text"], run.columns.outcome
     keys, people = pd.Series(duplicate_keys(texts.tolist()), dtype=object), run.documents.get("cluster")
     # One person's answers often share one rating, so they share a fold, where there are people enough.
     if people is not None and people.value_counts(normalize=True).max() < 1 / (2 * FOLDS):
         keys = people.fillna(keys)
     folds, (passages, vectors, owners) = folds_of(keys), _parts(run.tags, texts)
-    learned = LearnedTone.fit(passages, vectors, owners, ratings, folds, plain_tones(passages))
+    learned = LearnedTone.fit(passages, vectors, owners, ratings, folds, plain)
     tones, notes = learned(passages, vectors, folds[owners]), []
     correlation, errors = agreement(text_tones(tones, run.tags.passages), ratings)
     advice = "--tone takes the tone from a pretrained model instead."
