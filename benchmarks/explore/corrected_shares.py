@@ -66,6 +66,16 @@ def gain(run, labels):
     return np.square(shares - truth).sum() / ((truth * (1 - truth)).sum() * (1 / CODES - 1 / len(labels)))
 
 
+def expected_gain(run, labels):
+    """As `gain`, over all the samples that could be drawn, from the model's errors on the rows not chosen."""
+    truth, codes = pd.get_dummies(labels).astype(float), run.run.codes
+    errors = (truth - codes.probabilities.reindex(truth.index, columns=truth.columns, fill_value=0)).drop(
+        codes.chosen
+    )
+    ours = (len(errors) / len(truth)) ** 2 * errors.var().sum() * (1 / len(codes.drawn) - 1 / len(errors))
+    return ours / (truth.var().sum() * (1 / CODES - 1 / len(truth)))
+
+
 def held(table, truth):
     return ((table["low"] <= truth) & (truth <= table["high"]))[table["low"].notna()]
 
@@ -129,7 +139,9 @@ def teaching(table, start, seed):
 def division(table, start, seed):
     labels = table["label"].astype(str)[start.tables.plan.used]
     return {
-        f"gain, {own} chosen": gain(coded(start, labels, seed, (own, True), (CODES - own, False)), labels)
+        f"gain, {own} chosen": expected_gain(
+            coded(start, labels, seed, (own, True), (CODES - own, False)), labels
+        )
         for own in (0, 50, 100, 150)
     }
 

@@ -118,8 +118,8 @@ def read_codes(
         {"document": places[known].astype(int) - 1, "code": cells[known], "settles": settles}
     )
     lines["person"] = as_categories(sheet[people[0]])[0].fillna("") if people else ""
-    picked = sheet[_RANDOM].astype(str).str.lower() == "false" if _RANDOM in sheet else SUGGESTION in sheet
-    lines["chosen"] = picked
+    taught = list(sheet.columns[:3]) == ["row", "text", SUGGESTION]
+    lines["chosen"] = sheet[_RANDOM].astype(str).str.lower() == "false" if _RANDOM in sheet else taught
     lines = lines.join(_spans(sheet, lines, texts, name))
     if names_found(sheet.columns, ["text"]):
         filled = lines.dropna(subset="code")

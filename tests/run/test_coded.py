@@ -66,6 +66,7 @@ def test_after_a_draw_only_drawn_rows_give_figures_or_all_rows(found):
         (["Law, sea and air", "Law, sea and air"], ["Law, sea and air"] * 2),
         (["Law, tax", "Law, tax, sea"], ["Law, tax", "Law, tax; sea"]),
         (["1", "01", "1.0", "10", "1.10", "1.1"], ["1", "1", "1", "10", "1.10", "1.1"]),
+        (["A", "A+", "C", "C++"], ["A", "A+", "C", "C++"]),
         (["Login", "Log in", "log-in", "Type A", "Type B"], ["Login"] * 3 + ["Type A", "Type B"]),
     ],
 )

@@ -18,6 +18,7 @@ from lightning_topics.analysis.categories.ridge import Points
 _FOLDS = 5
 _STEPS = 30
 _MOST_CELLS = 4_000_000  # passages × categories × folds in a fit; further texts are only scored
+_MOST_WEIGHTS = 1_000_000  # words × categories × folds; the rarest words are left out
 
 
 class Scales(NamedTuple):
@@ -66,7 +67,9 @@ def fit_mentions(
     bags = bags[:, taught]
     bags, labels = bags[bags.getnnz(axis=1) > 0], labels[bags.getnnz(axis=1) > 0]
 
-    own, words = points.at(taught), np.unique(points.words[taught].indices)
+    own = points.at(taught)
+    words, times = np.unique(own.words.indices, return_counts=True)
+    words = np.sort(words[np.argsort(-times, kind="stable")[: _MOST_WEIGHTS // (size * _FOLDS)]])
     present, seen = _present(own.words, words), folds[owners[taught], None] != np.arange(_FOLDS)
     weights = _fitted(own.dense, present, bags, labels, seen, scales)
     mentions = Mentions(words, weights.mean(1))
@@ -104,8 +107,8 @@ def _fitted(
     centre, width = dense.mean(0), dense.shape[1]
     dense, by_word, by_passage = dense - centre, words.T.tocsr(), bags.T.tocsr()
     usual = logit((some.sum(0) + 0.5) / (some.sum(0) + none.sum(0) + 1))
-    spreads = np.repeat(np.float32([3, scales.dense, scales.words]), [1, width, words.shape[1]])[:, None]
-    growth = np.repeat(np.float32([0, scales.sparse]), [1 + width, words.shape[1]])[:, None]
+    spreads = np.repeat(np.array([3, scales.dense, scales.words], "f4"), [1, width, words.shape[1]])[:, None]
+    growth = np.repeat(np.array([0, scales.sparse], "f4"), [1 + width, words.shape[1]])[:, None]
 
     def weights(free: np.ndarray) -> np.ndarray:
         found = spreads * free * (1 + growth * np.abs(free))

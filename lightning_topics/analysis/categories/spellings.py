@@ -44,7 +44,7 @@ def read_cells(cells: Iterable[str], known: Collection[str] = ()) -> dict[str, l
         marks = list(_MAY_PART.finditer(code))
         for mark in marks if len(marks) < _MOST_PARTS and code_key(code) not in whole else ():
             first, rest = code[: mark.start()].strip(), code[mark.end() :].strip()
-            if code_key(first) not in usual:
+            if code_key(first) not in usual or (not rest and mark[0] == "+"):  # as in A+
                 continue
             others = parted(rest) if rest else ()
             if all(code_key(one) in usual for one in others):
