@@ -151,7 +151,7 @@ function summaryOf(topic) {
   const peak = peakOf(topic);
   const passed = peak && trendOf(topic).some((cell) => cell.share > peak.share);
   return sentences(
-    topic.basis !== "codes" && `It is the main topic of ${counted(topic.documents, "document")}.`,
+    topic.basis !== "codes" && `It is the main topic of ${counted(topic.passages, data.unit)}.`,
     peak &&
       `${passed ? "Leaving out the hollow points of the figure, its" : "Its"} share peaks at ${peakInWords(peak)}.`,
     topic.members.length > 1 && `It joins topics ${topic.members.join(", ")}.`,
