@@ -1,5 +1,6 @@
 """`edit`."""
 
+import sys
 from argparse import ArgumentParser
 from contextlib import nullcontext, suppress
 
@@ -18,6 +19,8 @@ def edit_command(args: list[str]) -> None:
     from lightning_topics.jobs.live import LiveRun
     from lightning_topics.workbench.server import Workbench
 
+    # The model learns in one thread while another saves codes, which would wait 5 ms for each of its turns.
+    sys.setswitchinterval(0.0002)
     live = LiveRun(given.run)
     workbench = Workbench(live, given.port)
     with suppress(KeyboardInterrupt), nullcontext() if given.no_browser else workbench.in_browser():

@@ -15,7 +15,7 @@ View = dict[str, Any]
 
 _REACH = 45  # characters of a passage's text that are shown on each side of it
 _EXAMPLES = 8
-_OPENING = 220  # characters of an upcoming text
+_OPENING = 300  # characters of an upcoming text, which the page shortens
 _UPCOMING = 8
 
 
@@ -76,12 +76,14 @@ def parts(found: Results) -> View:
 def text(found: Results, row: int) -> View:
     """One text to code, with its passages, its codes so far and the model's tags."""
     coding, spans = found.coding, found.run.tags.passages
+    tags = coding.tags(row)
     return {
         "row": row,
         "marks": _records(coding.codes(row)),
         "text": found.run.documents["text"].iloc[row - 1],
         "passages": spans.loc[spans["document"] == row - 1, ["start", "end"]].to_numpy().tolist(),
-        "tags": _records(coding.tags(row)),
+        "tags": _records(tags),
+        "suggested": tags["category"][tags["tagged"].astype(bool)].tolist(),
         "topics": browsing.topics_as_categories(found.tables, row),
     }
 
@@ -89,7 +91,10 @@ def text(found: Results, row: int) -> View:
 def queue(found: Results, teach: bool, skip: list[int]) -> View:
     """The next text. One of the random sample has no tags."""
     rows = (found.coding.to_teach if teach else found.coding.to_sample)(1, skip)["row"].tolist()
-    return {"next": text(found, rows[0]) if rows else None}
+    if not rows:
+        return {"next": None}
+    first = text(found, rows[0])
+    return {"next": first | {"suggested": browsing.suggestion(found.tables, rows[0], first["suggested"])}}
 
 
 def tagged(found: Results, category: str, skip: list[int]) -> View:

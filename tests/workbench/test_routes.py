@@ -201,6 +201,7 @@ def test_the_command_prints_its_address_and_keeps_it_off_the_browsers_command_li
         with workbench._socket:
             raise KeyboardInterrupt
 
+    monkeypatch.setattr("sys.setswitchinterval", float)
     monkeypatch.setattr("webbrowser.open", opened.append)
     monkeypatch.setattr(Workbench, "serve", interrupted)
     main(["edit", str(home)])

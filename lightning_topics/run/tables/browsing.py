@@ -15,6 +15,8 @@ from lightning_topics.run.state import RunState
 
 Order = Literal["random", "most", "least"]
 
+_CODES_A_CATEGORY = 3
+
 
 def passages_in(state: RunState, topic: int | None, keywords: Sequence[str], order: Order) -> pd.DataFrame:
     """The `row`, `passage` and main `topic` of those that hold any of the keywords, in a topic or in all.
@@ -70,6 +72,12 @@ def topics_as_categories(state: RunState, row: int) -> list[str]:
     names = {code_key(name): name for name in asking.known_categories(state)}
     raised = state.shares.loc[row][state.mentions.loc[row]].sort_values(ascending=False).index
     return [names[key] for topic in raised if (key := code_key(state.naming.names[topic])) in names]
+
+
+def suggestion(state: RunState, row: int, tags: list[str]) -> list[str]:
+    """Until the model has learned from a few codes of each category, a text's topics are the better guess."""
+    young = len(state.codes.given) < _CODES_A_CATEGORY * len(asking.known_categories(state))
+    return (young and topics_as_categories(state, row)) or tags
 
 
 def _shortened(text: str, reach: int) -> str:

@@ -56,8 +56,12 @@ export function drawList(addressOf, editFamily) {
   fill(
     byId("topic-list"),
     link(null, html("span", {}, "All topics"), figure("raised by")),
-    board.unplaced > 0 && link(NO_TOPIC, html("span", {}, nameOf(NO_TOPIC)), figure(counted(board.unplaced, board.unit))),
+    board.unplaced > 0 &&
+      link(NO_TOPIC, html("span", {}, nameOf(NO_TOPIC)), figure(counted(board.unplaced, board.unit))),
     families,
-    part("Hidden", board.topics.filter(({ hidden }) => hidden)),
+    part(
+      "Hidden",
+      board.topics.filter(({ hidden }) => hidden),
+    ),
   );
 }

@@ -20,9 +20,13 @@ export const ofKey = (digit) => (digit === 0 ? OTHER : choices().slice(0, -1)[di
 // Those that begin with what was typed come first, and then those with a word that does.
 export function matching(typed) {
   const wanted = typed.trim().toLowerCase();
-  const rank = (name) => [name === wanted, name.startsWith(wanted), name.includes(` ${wanted}`), name.includes(wanted)].indexOf(true);
+  const rank = (name) =>
+    [name === wanted, name.startsWith(wanted), name.includes(` ${wanted}`), name.includes(wanted)].indexOf(true);
   const ranked = choices().map((name) => [rank(name.toLowerCase()), name]);
-  return ranked.filter(([place]) => place >= 0).sort((a, b) => a[0] - b[0]).map(([, name]) => name);
+  return ranked
+    .filter(([place]) => place >= 0)
+    .sort((a, b) => a[0] - b[0])
+    .map(([, name]) => name);
 }
 
 export async function loadCategories() {
@@ -56,15 +60,25 @@ export function drawCategories(chosen, choose) {
       svg("rect", { x: along(low), width: along(high - low), y: "25%", height: "50%" }),
       svg("circle", { cx: along(share), cy: "50%", r: 3 }),
     ),
-    html("span", { class: "number" }, html("strong", {}, percent(share, 0)), ` (${Math.round(100 * low)}–${percent(high, 0)})`),
+    html(
+      "span",
+      { class: "number" },
+      html("strong", {}, percent(share, 0)),
+      ` (${Math.round(100 * low)}–${percent(high, 0)})`,
+    ),
   ];
   const item = (name, i) =>
     html(
       "li",
       {},
       html("span", { class: "key" }, (name === OTHER || i < 9) && html("kbd", {}, name === OTHER ? 0 : i + 1)),
-      button(name, () => choose(name), { class: "plain name", dir: "auto", "aria-pressed": String(chosen.includes(name)) }),
-      name !== OTHER && button("×", () => act("remove_category", { name }), { class: "plain remove", "aria-label": `Remove ${name}` }),
+      button(name, () => choose(name), {
+        class: "plain name",
+        dir: "auto",
+        "aria-pressed": String(chosen.includes(name)),
+      }),
+      name !== OTHER &&
+        button("×", () => act("remove_category", { name }), { class: "plain remove", "aria-label": `Remove ${name}` }),
       shares.has(name) && figure(shares.get(name)),
     );
   const { coded, drawn } = known.progress;
@@ -72,7 +86,9 @@ export function drawCategories(chosen, choose) {
   fill(
     byId("progress"),
     `${counted(coded, "text")} coded, ${count(drawn)} of them in the random sample. `,
-    shares.size ? "The shares are of all texts, with 95% intervals. " : "Shares appear once some of the random sample is coded. ",
+    shares.size
+      ? "The shares are of all texts, with 95% intervals. "
+      : "Shares appear once some of the random sample is coded. ",
     learning && "The model is learning…",
   );
   fill(byId("advice"), [coded > 0 && drawn > 0 && known.caution, known.advice].filter(Boolean).join(" "));

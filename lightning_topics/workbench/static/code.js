@@ -5,12 +5,14 @@ import { drawCategories, known, learnSoon, loadCategories, matching, ofKey } fro
 import { byId, fill, html, offer } from "./dom.js";
 import { aimAtSelection, drawHand, drop, hand, step, take, toSave, toggle } from "./marks.js";
 import { button, dialog } from "./parts.js";
-import { counted } from "./wording.js";
+import { counted, shortened } from "./wording.js";
 
 const MATCHES = 7;
+const OPENING = 200; // characters of an upcoming text
 const ABOUT = {
-  teach: "These texts teach the model most. Enter accepts its suggestion. They give no shares, as they are not random.",
-  sample: "These random texts give the shares and their intervals. Code each one. A suggestion would sway you, so there is none.",
+  teach: "These texts teach the model most. Enter accepts the suggestion. They give no shares, as they are not random.",
+  sample:
+    "These random texts give the shares and their intervals. Code each one. A suggestion would sway you, so there is none.",
 };
 
 const [queues, typed] = [byId("queues"), byId("typed")];
@@ -30,13 +32,15 @@ export function start() {
     drawMatches();
   });
   typed.addEventListener("keydown", onKey);
-  byId("code").querySelector("main").addEventListener("mouseup", ({ target }) => {
-    if (target.closest("button, input, label, select") || !hand.text) return;
-    aimAtSelection();
-    redraw();
-  });
+  byId("code")
+    .querySelector("main")
+    .addEventListener("mouseup", ({ target }) => {
+      if (target.closest("button, input, label, select") || !hand.text) return;
+      aimAtSelection();
+      redraw();
+    });
   for (const [id, work] of Object.entries({ save, back, skip })) byId(id).addEventListener("click", work);
-  byId("use-topics").addEventListener("click", () => act("use_topics", {}));
+  byId("use-topics").addEventListener("click", () => act("use_topics", {}, () => toSave().length || load()));
 }
 
 // Without `afresh`, the text in hand keeps the codes that she has chosen so far.
@@ -64,11 +68,20 @@ async function load(row = revisited) {
     throw answer;
   }
   take(row === null ? answer.next : answer);
-  const tagged = answer.total === undefined ? "The model tags texts once it has learned from some codes." : `The model gave this tag to ${counted(answer.total, "uncoded text")}, here the least sure first. Enter confirms it.`;
+  const tagged =
+    answer.total === undefined
+      ? "The model tags texts once it has learned from some codes."
+      : `The model gave this tag to ${counted(answer.total, "uncoded text")}, here the least sure first. Enter confirms it.`;
   if (row === null) fill(byId("queue-about"), checking ? tagged : ABOUT[queue()]);
   fill(
     byId("upcoming"),
-    answer.upcoming?.map((one) => html("li", {}, button(one.text, () => visit(one.row), { class: "plain", dir: "auto" }))),
+    answer.upcoming?.map((one) =>
+      html(
+        "li",
+        {},
+        button(shortened(one.text, OPENING), () => visit(one.row), { class: "plain", dir: "auto" }),
+      ),
+    ),
   );
 }
 
@@ -81,7 +94,11 @@ function drawSide() {
   drawCategories(hand.target?.codes ?? [], choose);
   const { category } = queues;
   if ([...category.options].map(({ value }) => value).join() !== known.learned.join())
-    offer(category, known.learned.map((name) => [name, name]), known.learned.includes(category.value) ? category.value : known.learned[0]);
+    offer(
+      category,
+      known.learned.map((name) => [name, name]),
+      known.learned.includes(category.value) ? category.value : known.learned[0],
+    );
 }
 
 function redraw() {
@@ -97,18 +114,27 @@ function redraw() {
 // Each is a label and what it does. With nothing typed, they are the model's next guesses, and the text's topics.
 function offers() {
   const name = typed.value.trim();
-  const { tags = [], topics = [] } = hand.text ?? {};
+  const { tags = [], topics = [] } = hand.text?.marks.length === 0 ? hand.text : {};
   const likely = tags.filter(({ probability }) => probability > 0.1).map(({ category }) => category);
   const guesses = [...new Set([...likely.slice(0, 3), ...topics])].filter((one) => !hand.target.codes.includes(one));
   const names = (name ? matching(name) : guesses).slice(0, MATCHES);
+  const stands = (one) => hand.target?.codes.includes(one) && !(hand.suggested && hand.target.codes.length === 1);
   const isNew = name && names[0]?.toLowerCase() !== name.toLowerCase();
-  return [...names.map((one) => [one, () => choose(one)]), ...(isNew ? [[`New category: ${name}`, () => create(name)]] : [])];
+  return [
+    ...names.map((one) => [stands(one) ? `Remove: ${one}` : one, () => choose(one)]),
+    ...(isNew ? [[`New category: ${name}`, () => create(name)]] : []),
+  ];
 }
 
 function drawMatches() {
-  const chip = ([label, work], i) => button(label, work, { class: typed.value.trim() && i === highlighted ? "chip on" : "chip", dir: "auto" });
+  const chip = ([label, work], i) =>
+    button(label, work, { class: typed.value.trim() && i === highlighted ? "chip on" : "chip", dir: "auto" });
   const chips = offers().map(chip);
-  fill(byId("matches"), !typed.value.trim() && chips.length > 0 && html("span", { class: "quiet" }, "Or perhaps"), chips);
+  fill(
+    byId("matches"),
+    !typed.value.trim() && chips.length > 0 && html("span", { class: "quiet" }, "Or perhaps"),
+    chips,
+  );
 }
 
 function choose(name) {
@@ -118,7 +144,10 @@ function choose(name) {
 }
 
 async function create(name) {
-  const add = (insist) => act("add_category", { name, insist }).then(() => choose(matching(name.replace(/\s+/g, " "))[0] ?? known.categories.at(-1)));
+  const add = (insist) =>
+    act("add_category", { name, insist }).then(() =>
+      choose(matching(name.replace(/\s+/g, " "))[0] ?? known.categories.at(-1)),
+    );
   typed.value = "";
   await add(false).catch((error) => {
     typed.value = name;
@@ -154,7 +183,12 @@ function onKey(event) {
   };
   const edit = (change) => () => hand.text && (change(), redraw());
   const keys = typed.value.trim()
-    ? { Enter: () => busy() || offers()[highlighted][1](), ArrowDown: among(1), ArrowUp: among(-1), Escape: () => choose() }
+    ? {
+        Enter: () => busy() || offers()[highlighted][1](),
+        ArrowDown: among(1),
+        ArrowUp: among(-1),
+        Escape: () => choose(),
+      }
     : {
         Enter: save,
         ArrowLeft: back,

@@ -9,7 +9,11 @@ import { counted } from "./wording.js";
 const MOST_PARTS = 4;
 
 const examples = (passages) =>
-  html("ol", { class: "passages" }, passages.map(({ text }) => html("li", {}, excerpt({ text }))));
+  html(
+    "ol",
+    { class: "passages" },
+    passages.map(({ text }) => html("li", {}, excerpt({ text }))),
+  );
 const summary = (topic) => html("p", { class: "quiet", dir: "auto" }, `${sizeOf(topic)}: ${topic.words.join(", ")}`);
 const tickedIn = (form) => [...form.querySelectorAll(".ticks :checked")].map(({ value }) => Number(value));
 
@@ -21,7 +25,13 @@ const ticks = (topics, ticked) =>
     topics
       .toSorted((a, b) => ticked.includes(b.topic) - ticked.includes(a.topic))
       .map(({ topic, name }) =>
-        html("label", {}, html("input", { type: "checkbox", value: topic, checked: ticked.includes(topic) }), " ", name),
+        html(
+          "label",
+          {},
+          html("input", { type: "checkbox", value: topic, checked: ticked.includes(topic) }),
+          " ",
+          name,
+        ),
       ),
   );
 
@@ -33,7 +43,10 @@ export function rename({ topic, name, words }) {
 export function merge(first, others = []) {
   const both = html("div", { class: "parts" });
   const body = [
-    ticks(byName().filter((one) => one !== first), others),
+    ticks(
+      byName().filter((one) => one !== first),
+      others,
+    ),
     both,
     field("Name of the merged topic, if you want a new one", "label"),
   ];
@@ -41,9 +54,18 @@ export function merge(first, others = []) {
     act("merge", { topics: [first.topic, ...tickedIn(form)], name: form.label.value }),
   );
   const column = async (topic) =>
-    html("div", {}, html("strong", {}, topic.name), summary(topic), examples((await ask("passages", { topic: topic.topic, count: 4 })).passages));
+    html(
+      "div",
+      {},
+      html("strong", {}, topic.name),
+      summary(topic),
+      examples((await ask("passages", { topic: topic.topic, count: 4 })).passages),
+    );
   const compare = () =>
-    attempt(async () => fill(both, await Promise.all([first, ...tickedIn(form).slice(0, 2).map(topicOf)].map(column))));
+    attempt(
+      async () => fill(both, await Promise.all([first, ...tickedIn(form).slice(0, 2).map(topicOf)].map(column))),
+      false,
+    );
   form.querySelector(".ticks").addEventListener("change", compare);
   compare();
 }
@@ -65,7 +87,13 @@ export function split(whole, around = []) {
     return act("split", { ...given(), names }, () => chosen.clear());
   });
   const column = (part) =>
-    html("div", {}, field(`Name of topic ${part.topic}`, part.topic, part.name), summary(part), examples(part.passages));
+    html(
+      "div",
+      {},
+      field(`Name of topic ${part.topic}`, part.topic, part.name),
+      summary(part),
+      examples(part.passages),
+    );
   async function look() {
     fill(parts, html("p", {}, html("progress"), " Looking for its parts…"));
     const answer = await newest("look", given()).finally(() => fill(parts));
@@ -79,7 +107,11 @@ export function add({ rows = placesOf(chosen), keywords = "" } = {}) {
   const body = [
     field("Name", "label", "", { required: true }),
     field(`Keywords, with commas between them${rows.length ? " (optional)" : ""}`, "keywords", keywords),
-    html("p", { class: "quiet" }, "The topic takes the texts that are like its examples. You can then say yes or no to them."),
+    html(
+      "p",
+      { class: "quiet" },
+      "The topic takes the texts that are like its examples. You can then say yes or no to them.",
+    ),
     shown,
   ];
   const title = rows.length ? `A new topic from ${counted(rows.length, "example")}` : "A new topic";
@@ -92,7 +124,7 @@ export function add({ rows = placesOf(chosen), keywords = "" } = {}) {
   const { attempt } = dialog(title, body, "Add", (form) =>
     act("add", { name: form.label.value, rows, keywords: form.keywords.value }, opened),
   );
-  if (rows.length) attempt(async () => fill(shown, examples((await ask("places", { rows })).passages)));
+  if (rows.length) attempt(async () => fill(shown, examples((await ask("places", { rows })).passages)), false);
 }
 
 // Changes a family; or with none, makes one that starts with `topic`.
@@ -100,7 +132,10 @@ export function group(family, topic) {
   const members = family ? board.topics.filter((one) => one.family === family.family) : [topic];
   const body = [
     field("Name", "label", family?.name, { required: true }),
-    ticks(byName(), members.map((one) => one.topic)),
+    ticks(
+      byName(),
+      members.map((one) => one.topic),
+    ),
     html("p", { class: "quiet" }, "A topic that you tick leaves its other family."),
   ];
   dialog(family ? "Change the family" : "A new family", body, "Save", (form) =>

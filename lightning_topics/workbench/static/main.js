@@ -29,7 +29,7 @@ async function draw(afresh) {
   const stale = listed !== session.version;
   if (stale) await loadBoard();
   listed = session.version;
-  if (shown === "shape") {
+  if (shown === "shape" || location.hash.includes("/")) {
     const number = Number(location.hash.split("/")[1] ?? NaN);
     board.current = number === NO_TOPIC ? number : (topicOf(number)?.topic ?? null);
   }

@@ -13,11 +13,9 @@ let letters = [];
 
 const sliced = (start, end) => letters.slice(start, end).join("");
 
-// The model's tags, or before it has any the text's topics, stand as a suggestion until she chooses anything herself.
 export function take(text) {
   const own = text?.marks.filter(({ person }) => !person) ?? [];
-  const tagged = text?.tags.filter((one) => one.tagged).map(({ category }) => category);
-  const tags = text?.marks.length === 0 ? (text.tags.length ? tagged : text.topics) : [];
+  const tags = text?.marks.length === 0 ? text.suggested : [];
   const whole = { start: null, end: null, codes: own.find(({ start }) => start === null)?.codes ?? tags };
   const marks = [whole, ...own.filter(({ start }) => start !== null)];
   Object.assign(hand, { text, marks, target: whole, suggested: tags.length > 0 });
@@ -28,8 +26,9 @@ export function take(text) {
 export const toSave = () =>
   hand.marks.filter(({ codes }) => codes.length).map(({ codes, start, end }) => [codes, start, end]);
 
+// Her first choice replaces a single suggestion. Several are a list, which she goes on to correct.
 export function toggle(name) {
-  if (hand.suggested) hand.marks[0].codes = [];
+  if (hand.suggested && hand.marks[0].codes.length === 1) hand.marks[0].codes = [];
   hand.suggested = false;
   const { codes } = hand.target;
   const others = codes.filter((one) => one !== name && one !== OTHER && name !== OTHER);
@@ -72,10 +71,16 @@ export function aimAtSelection() {
 export function drawHand(redraw) {
   const { text, marks, target, suggested } = hand;
   const passages = marks.slice(1);
-  const borders = [...new Set([0, letters.length, ...passages.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
+  const borders = [...new Set([0, letters.length, ...passages.flatMap(({ start, end }) => [start, end])])].sort(
+    (a, b) => a - b,
+  );
   const piece = (end, i) => {
     const over = passages.filter((mark) => mark.start < end && borders[i] < mark.end);
-    return html("span", { class: over.includes(target) ? "marked" : over.length > 0 && "coded" }, sliced(borders[i], end));
+    return html(
+      "span",
+      { class: over.includes(target) ? "marked" : over.length > 0 && "coded" },
+      sliced(borders[i], end),
+    );
   };
   const then = (change) => () => {
     change();
@@ -83,16 +88,33 @@ export function drawHand(redraw) {
   };
   const line = (mark) => {
     const proposed = suggested && mark.start === null;
-    const label = mark.start === null ? (proposed ? "Suggested" : "Whole text") : `“${shortened(sliced(mark.start, mark.end), 40)}”`;
+    const label =
+      mark.start === null
+        ? proposed
+          ? "Suggested"
+          : "Whole text"
+        : `“${shortened(sliced(mark.start, mark.end), 40)}”`;
     const attributes = { class: `chip ${proposed ? "suggested" : "on"}`, title: "Remove this code", dir: "auto" };
     return html(
       "div",
       { class: mark === target ? "chips current" : "chips" },
-      button(label, then(() => aim(mark.start, mark.end)), { class: "plain" }),
-      mark.codes.map((name) => button(name, then(() => drop(mark, name)), attributes)),
+      button(
+        label,
+        then(() => aim(mark.start, mark.end)),
+        { class: "plain" },
+      ),
+      mark.codes.map((name) =>
+        button(
+          name,
+          then(() => drop(mark, name)),
+          attributes,
+        ),
+      ),
     );
   };
-  const others = text?.marks.filter(({ person }) => person).map(({ person, codes }) => ` · ${person}: ${codes.join("; ")}`);
+  const others = text?.marks
+    .filter(({ person }) => person)
+    .map(({ person, codes }) => ` · ${person}: ${codes.join("; ")}`);
   fill(byId("code-origin"), text ? [rowName(text.row), others] : "There is no text to code here.");
   fill(byId("code-text"), borders.slice(1).map(piece));
   fill(byId("marks"), text && marks.map(line));

@@ -18,21 +18,26 @@ export const field = (label, name, value = "", attributes = {}) =>
 export function dialog(title, body, label, submit) {
   const alert = html("p", { class: "alert", role: "alert" });
   const confirm = html("button", { class: "primary" }, label);
-  const attempt = async (work) => {
+  const attempt = async (work, blocks = true) => {
     fill(alert);
-    confirm.disabled = true;
+    confirm.disabled ||= blocks;
     try {
       await work();
     } catch (error) {
       fill(alert, error.message);
     }
-    confirm.disabled = false;
+    if (blocks) confirm.disabled = false;
   };
   const onsubmit = (event) => {
     event.preventDefault();
     attempt(() => submit(form).then(() => box.close()));
   };
-  const footer = html("footer", { class: "bar" }, button(submit ? "Cancel" : "Close", () => box.close()), submit && confirm);
+  const footer = html(
+    "footer",
+    { class: "bar" },
+    button(submit ? "Cancel" : "Close", () => box.close()),
+    submit && confirm,
+  );
   const form = html("form", { onsubmit }, html("h2", { dir: "auto" }, title), body, alert, footer);
   const box = html("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
   document.body.append(box);

@@ -68,8 +68,12 @@ async function catchUp() {
   try {
     if (drawn !== null) await new Promise((done) => setTimeout(done, PAUSE));
     // The server keeps the page that this asks for, so the old one can be read until the new one is ready.
-    const response = await working("Drawing the report", fetch("report", { method: "HEAD" }).catch(() => null));
+    const response = await working(
+      "Drawing the report",
+      fetch("report", { method: "HEAD" }).catch(() => null),
+    );
     if (!response) return;
+    if (!response.ok) throw new Error("The report could not be drawn. The terminal has the details.");
     if (version === session.version) {
       const loaded = new Promise((done) => frame.addEventListener("load", done, { once: true }));
       if (drawn === null) frame.src = `report${board.current === null ? "" : hashOf(board.current)}`;

@@ -53,10 +53,17 @@ export async function show() {
   const given = checking ? { count: CANDIDATES } : { words, order: form.order.value, count: most };
   const answer = await newest(checking ? "candidates" : "passages", { topic: board.current, ...given }, "Searching");
   if (!answer) return;
-  fill(byId("passages"), answer.passages.map((one) => (checking ? question(one) : item(one, answer.keywords))));
-  fill(byId("found"), checking ? "These lie at its border. Does each belong to it? It learns from your answers." : summaryOf(answer));
+  fill(
+    byId("passages"),
+    answer.passages.map((one) => (checking ? question(one) : item(one, answer.keywords))),
+  );
+  fill(
+    byId("found"),
+    checking ? "These lie at its border. Does each belong to it? It learns from your answers." : summaryOf(answer),
+  );
   fill(
     byId("search-tools"),
+    !checking && answer.total > 0 && button("Tick all shown", tickAll),
     topic?.added && !checking && button("Check its doubtful ones", () => ((form.order.value = "candidates"), show())),
     checking && button("Save the answers", saveAnswers, { class: "primary" }),
     !checking && words && button("New topic from this search", () => edits.add({ keywords: words })),
@@ -65,12 +72,16 @@ export async function show() {
   if (opened) byId("shape").scrollTo(0, 0);
 }
 
-const factsOf = (topic) => `Topic ${topic.topic}${topic.hidden ? ", hidden" : ""} · ${sizeOf(topic)} · ${topic.words.join(", ")}`;
+const factsOf = (topic) =>
+  `Topic ${topic.topic}${topic.hidden ? ", hidden" : ""} · ${sizeOf(topic)} · ${topic.words.join(", ")}`;
 
 async function readAll({ row, text: own }) {
   const { text } = await ask("text", { row });
   const [before, ...after] = text.split(own);
-  dialog(`Row ${count(row)}`, html("p", { class: "whole-text", dir: "auto" }, before, html("mark", {}, own), after.join(own)));
+  dialog(
+    `Row ${count(row)}`,
+    html("p", { class: "whole-text", dir: "auto" }, before, html("mark", {}, own), after.join(own)),
+  );
 }
 
 function summaryOf({ total, spread, keywords }) {
@@ -89,15 +100,25 @@ function item(passage, keywords) {
     "li",
     { "data-row": row },
     html("label", {}, tickBox(row, passage.passage), excerpt(passage, keywords)),
-    html("span", { class: "quiet" }, home, button(rowName(row), () => readAll(passage), { class: "plain", title: "Read all of it" })),
+    html(
+      "span",
+      { class: "quiet" },
+      home,
+      button(rowName(row), () => readAll(passage), { class: "plain", title: "Read all of it" }),
+    ),
   );
 }
 
 function question(passage) {
   const name = `${passage.row}.${passage.passage}`;
   const option = (value) => html("label", { class: "number" }, html("input", { type: "radio", name, value }), value);
-  const where = passage.topic === board.current ? "taken" : passage.topic === NO_TOPIC ? "no topic" : `in ${nameOf(passage.topic)}`;
+  const where =
+    passage.topic === board.current ? "taken" : passage.topic === NO_TOPIC ? "no topic" : `in ${nameOf(passage.topic)}`;
   return html("li", {}, option("yes"), option("no"), excerpt(passage), html("span", { class: "quiet" }, where));
+}
+
+function tickAll() {
+  for (const box of byId("passages").querySelectorAll(".choose:not(:checked)")) box.click();
 }
 
 function saveAnswers() {

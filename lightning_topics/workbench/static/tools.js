@@ -28,13 +28,25 @@ export function drawTools(...more) {
     board.families.length > 0 && button("New family", () => edits.group(null, topic)),
     topic.made && plainly(topic.added ? "Remove" : "Unsplit", "remove"),
   ];
-  fill(byId("tools"), own, button("New topic", () => edits.add()), more);
+  fill(
+    byId("tools"),
+    own,
+    button("New topic", () => edits.add()),
+    more,
+  );
 }
 
 export function drawChosen() {
   const [rows, topic] = [placesOf(chosen), topicOf(board.current)];
-  const options = [...byName().map((one) => one.topic), NO_TOPIC].map((value) => html("option", { value }, nameOf(value)));
-  const target = html("select", { "aria-label": "Where to move them" }, html("option", { value: "" }, "Move to…"), options);
+  const options = [...byName().map((one) => one.topic), NO_TOPIC].map((value) =>
+    html("option", { value }, nameOf(value)),
+  );
+  const target = html(
+    "select",
+    { "aria-label": "Where to move them" },
+    html("option", { value: "" }, "Move to…"),
+    options,
+  );
   const to = () => (Number(target.value) === NO_TOPIC ? null : Number(target.value));
   const move = () => (target.value ? act("move", { rows, topic: to() }, () => chosen.clear()) : target.focus());
   const clear = () => {
@@ -49,6 +61,10 @@ export function drawChosen() {
     html("strong", {}, `${count(chosen.size)} ticked`),
     target,
     button("Move", move),
+    topic?.added &&
+      button("These do not belong", () =>
+        act("answer", { topic: topic.topic, yes: [], no: rows }, () => chosen.clear()),
+      ),
     button("New topic from these", () => edits.add()),
     topic && button("Split off what is like these", () => edits.split(topic, rows)),
     button("Clear", clear),
@@ -75,6 +91,11 @@ async function drawSuggestions() {
     }[action];
     return html("li", {}, button(label, open, { class: "plain" }), html("p", { class: "quiet", dir: "auto" }, reason));
   };
-  fill(list, answer.suggestions.length ? answer.suggestions.map(item) : html("li", {}, "Nothing stands out. Read the largest topics."));
+  fill(
+    list,
+    answer.suggestions.length
+      ? answer.suggestions.map(item)
+      : html("li", {}, "Nothing stands out. Read the largest topics."),
+  );
   list.inert = false;
 }
