@@ -155,7 +155,7 @@ if __name__ == "__main__":
     parser.add_argument("--runs", type=Path, default=Path("out/workbench"))
     given = parser.parse_args()
     for name in given.corpora:
-        if not (fitted := given.runs / name).exists():
+        if not ((fitted := given.runs / name) / "run.zip").exists():
             {"tweets": tweets, "reviews": reviews}[name](fitted)
         with TemporaryDirectory() as scratch, threadpool_limits(1):
             table = measure(shutil.copytree(fitted, Path(scratch, "run")))

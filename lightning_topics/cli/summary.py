@@ -24,12 +24,11 @@ def show(found: Tables, folder: Path) -> None:
         _show_agreement(found, agreed.overall)
     if found.run.has_tone:
         show_tone(found)
-    edits = folder / "edits.yaml"
     for hint in found.suggestions[:_HINTS].itertuples():
         which = " and ".join(map(str, hint.topics))
         rows = ", ".join(f"{row}.{passage}" for row, passage in hint.rows)
         print(f"You might {hint.action} {which or f'a topic from rows {rows}'}. {hint.reason}")
-    print(f"To name, merge, split or add topics, edit {edits} and run: lightning-topics report {folder}")
+    print(f"To name, merge, split or add topics, or to code texts: lightning-topics edit {folder}")
     print(f"Report: {folder / 'report.html'}")
 
 

@@ -98,6 +98,11 @@ class Results(OpenRun):
             raise InputError("This run has no folder yet. Name one: save('results').")
         target = self.saved.folder if out is None and self.saved else Path(out or "").expanduser()
         own = self.saved is not None and self.saved.is_in(target)
+        if out is None and not (own or overwrite) and (target / folder.RUN).is_file():
+            raise FileExistsError(
+                f"The run in {target} has changed since it was opened, as by the workbench. Open it again, "
+                "or save this one in another folder."
+            )
         with claimed_for_run(target, overwrite or own) as earlier:
             write_run(self, target, earlier, print)
         return self

@@ -137,6 +137,19 @@ def test_an_older_tab_and_a_command_overwrite_nothing(served, home):
     assert path.read_text() == "names: ["
 
 
+def test_python_cannot_save_over_what_the_workbench_did_since(served, home):
+    found = open_run(home)
+    served.act("add_category", name="farm")
+    with pytest.raises(FileExistsError, match="has changed since"):
+        found.save()
+
+
+def test_a_merge_is_not_suggested_for_a_split(served):
+    served.act("merge", topics=[0, 1])
+    hints = [(one["action"], one["topics"]) for one in served.ask("suggestions")["suggestions"]]
+    assert ("split", [0]) not in hints
+
+
 def test_the_sample_has_no_suggestions_and_codes_can_be_undone(serve, home, texts):
     served = serve(home)
     served.act("use_topics")

@@ -18,10 +18,12 @@ _COLUMNS = ["action", "topics", "reason", "rows", "strength"]
 @derived
 def suggestions(state: RunState) -> pd.DataFrame:
     """What calls for shaping, clearest first: an `action`, its `topics`, and for `add` some `rows`."""
-    table = _suggestions(state)
-    return table[[not set(own) & set(state.naming.hidden) for own in table["topics"]]].reindex(
-        columns=_COLUMNS
-    )
+    table, members = _suggestions(state), state.contents.members
+    settled = [  # a person has hidden the topic, or has merged its halves herself
+        bool(set(own) & set(state.naming.hidden)) or (action == "split" and len(members[own[0]]) > 1)
+        for action, own in zip(table["action"], table["topics"], strict=True)
+    ]
+    return table[~np.array(settled, bool)]
 
 
 @derived
