@@ -13,7 +13,7 @@ from lightning_topics.hierarchy.models.refusals import MAX_RANK
 from lightning_topics.hierarchy.models.standard_hnmf import StandardHNMF
 from lightning_topics.training import fit_quietly
 
-ALIKE = 0.08  # benchmarks/explore/names.py tries others
+ALIKE = 0.04  # benchmarks/explore/names.py tries others
 
 
 def topic_families(
