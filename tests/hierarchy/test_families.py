@@ -18,7 +18,9 @@ def planted(members=(5, 4, 3), seed=0):
 
 def test_a_topic_that_is_like_no_other_is_left_alone():
     topic_word, _ = planted((3, 1, 3, 1, 1))
-    assert close_families(topic_word, [3, 3, 3, 9, 2, 2, 2, 5, 1]) == [0, 0, 0, 2, 1, 1, 1, 3, 4]
+    sizes = [2, 2, 2, 9, 1.5, 1.5, 1.5, 7, 5]
+    assert close_families(topic_word, sizes, alike=-1)[:4] == [0, 0, 0, 0]
+    assert close_families(topic_word, sizes) == [0, 0, 0, 2, 1, 1, 1, 3, 4]
 
 
 @pytest.mark.parametrize("seed", range(3))
