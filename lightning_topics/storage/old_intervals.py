@@ -23,4 +23,4 @@ OLD_INTERVALS: dict[str, dict[str, Any]] = {
 }
 
 # The `Margins` of the categories' intervals, by `Codes.method`.
-OLD_MARGINS: dict[int, dict[str, float]] = {3: {"unseen": 1 / 2, "one_more": 1}}
+OLD_MARGINS: dict[int, dict[str, float]] = {3: {"unseen": 1 / 2, "one_more": 1, "few": 0}}

@@ -1,11 +1,14 @@
 """Sheets as people fill them, and which of their rows correct the figures."""
 
+import copy
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from lightning_topics import InputError, apply, explore, open_run, rebuild_report, sample
+from lightning_topics import InputError, apply, explore, open_run, sample
 from lightning_topics.cli.main import main
+from lightning_topics.run.documents_file import retag_documents
 from tests.run.uncoded import TABLE, uncoded
 
 
@@ -102,9 +105,7 @@ def test_a_likely_slip_is_refused_until_she_insists(found, typed, named):
 def test_further_columns_and_files_are_all_read(found, tmp_path):
     sheet = filled(sample(found, 40)).assign(**{"Code 2": ["tax"] + [None] * 39, "comment": "unsure"})
     paths = [saved(part, tmp_path / name) for part, name in [(sheet[:20], "a.csv"), (sheet[20:], "b.csv")]]
-    found.save(run := tmp_path / "run")
-    main(["report", str(run), "--codes", str(paths[0]), "--codes", str(paths[1])])
-    assert codes_of(open_run(run), sheet.row) == [f"{sheet.code[0]}; tax", *sheet.code[1:]]
+    assert codes_of(found.add_codes(paths), sheet.row) == [f"{sheet.code[0]}; tax", *sheet.code[1:]]
     with pytest.raises(InputError, match="'anna' seems to hold codes"):
         found.add_codes(sheet.assign(anna=sheet.code))
 
@@ -151,25 +152,23 @@ def test_a_topics_name_changes_no_figure(found):
     assert any("A topic and a category share a name: 'Farm'" in note for note in found.notes)
 
 
-@pytest.mark.parametrize(
-    ("columns", "told"),
-    [
-        (["main_topic"], r"move: \[8\]"),
-        (["main_topic", "main_name"], r"move: \[8\]"),
-        (["category"], "--codes"),
-    ],
-)
-def test_her_changes_in_documents_csv_are_kept_and_answered(found, tmp_path, columns, told):
-    found.add_codes(filled(sample(found, 60))).save(tmp_path)
+def test_her_changes_in_documents_csv_are_kept_and_answered(found, tmp_path):
+    stored = copy.copy(found.add_codes(filled(sample(found, 60))).save(tmp_path))
     table = pd.read_csv(path := tmp_path / "documents.csv")
     other = table[(table.main_topic != table.main_topic[7]) & (table.category != table.category[7])].iloc[0]
-    table.loc[7, columns] = other[columns]
-    hers = saved(table[::-1], path).read_bytes()
-    with pytest.warns(UserWarning, match=told):
-        rebuild_report(tmp_path)
-    assert (tmp_path / "documents-earlier-1.csv").read_bytes() == hers
-    open_run(tmp_path).merge(0, 1).add_codes(pd.DataFrame({"row": range(1, 60), "code": "tax"})).save()
-    assert not (tmp_path / "documents-earlier-2.csv").exists()
+    found.merge(0, 1).add_codes(pd.DataFrame({"row": range(1, 60), "code": "tax"}))
+    (drafts := tmp_path / "drafts").mkdir()
+    assert retag_documents(found.tables, path, drafts / path.name) == []
+    for columns, told in [
+        (["main_topic"], "move: [8]"),
+        (["main_topic", "main_name"], "move: [8]"),
+        (["category"], "--codes"),
+    ]:
+        changed = table.copy()
+        changed.loc[7, columns] = other[columns]
+        hers = saved(changed[::-1], path).read_bytes()
+        assert told in retag_documents(stored.tables, path, drafts / path.name)[0]
+        assert (drafts / "documents-earlier-1.csv").read_bytes() == hers
 
 
 def test_two_people_code_the_same_rows_and_settle_them(found, tmp_path, capsys):
@@ -186,7 +185,7 @@ def test_two_people_code_the_same_rows_and_settle_them(found, tmp_path, capsys):
     sheet = pd.read_excel(path, engine="openpyxl")
     assert sheet.columns.tolist() == ["row", "text", "by ann", "by ben", "settled_code"]
     assert sheet.row.tolist() == sorted(ann.row[:2])
-    settled = rebuild_report(run, sheet.assign(settled_code=["tax", None]))
+    settled = open_run(run).add_codes(sheet.assign(settled_code=["tax", None]))
     assert settled.rows.code[sheet.row].tolist() == ["tax", sheet["by ann"][1]]
     assert settled.unsettled.row.tolist() == [sheet.row[1]]
     assert settled.reliability.alpha[0] == pytest.approx(alpha)

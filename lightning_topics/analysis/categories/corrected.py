@@ -30,6 +30,7 @@ from lightning_topics.notes import Note
 from lightning_topics.tables.time_bins import TimeBins
 
 FEWEST_CODES = 10  # in a group or period, for a corrected figure
+_LEAN = 1 / 4
 
 
 class Margins(NamedTuple):
@@ -37,6 +38,7 @@ class Margins(NamedTuple):
 
     unseen: float = 1 / 4  # this part of the error that the model expects, and the sample lacks
     one_more: float = 0  # this part of the variance that one more miscoded row would bring
+    few: float = 50  # in a sample of no more, the upper bound leans as far as Wilson's
 
 
 class Corrected(NamedTuple):
@@ -243,11 +245,18 @@ def _cell_means(sample: CodedSample, cells: Cells) -> tuple[Means, np.ndarray, n
     return found._replace(variances=found.variances + unseen), codes, step
 
 
-def _interval(found: Means, step: np.ndarray, margins: Margins) -> tuple[np.ndarray, np.ndarray]:
-    # A share that is too high can also come from the model, so the interval leans less than Wilson's does.
+def _interval(found: Means, step: np.ndarray, sample: CodedSample) -> tuple[np.ndarray, np.ndarray]:
+    """A share that is too high can also come from the model, so the interval leans less than Wilson's does.
+
+    But a small sample can lack a whole category that the model has not learned either.
+    """
     freedom = np.minimum(found.freedom, np.maximum(1 / np.maximum(step, 1e-12) - 1, 1))
-    variances = found.variances + margins.one_more * step[:, None] ** 2
-    return score_interval(found.means, variances, freedom, step[:, None] / 4)
+    variances = found.variances + sample.margins.one_more * step[:, None] ** 2
+    upward = np.clip(sample.margins.few / max(sample.coded.sum(), 1), _LEAN, 1)
+    usual, leaning = (
+        score_interval(found.means, variances, freedom, step[:, None] * own) for own in (_LEAN, upward)
+    )
+    return usual[0], np.maximum(usual[1], leaning[1])
 
 
 def _cell_shares(sample: CodedSample, cells: Cells) -> pd.DataFrame:
@@ -256,7 +265,7 @@ def _cell_shares(sample: CodedSample, cells: Cells) -> pd.DataFrame:
     # Whatever the sample says, a share holds the rows outside it that people gave the category.
     apart = sample.codes.to_numpy(bool) & (np.zeros(len(sample.codes)) < sample.known)[:, None]
     least = cell_means(apart, cells.codes, len(codes), sample.counted, None, 0).means if apart.any() else 0
-    low, high = _interval(found, step, sample.margins)
+    low, high = _interval(found, step, sample)
     figures = {"share": found.means.clip(least, 1), "low": low, "high": np.maximum(high, least)}.items()
     labels = cells.labels.assign(documents=found.documents, effective=found.effective, coded=codes)
     table = pd.DataFrame({"category": sample.codes.columns}).merge(labels, how="cross")
@@ -290,5 +299,5 @@ def _widths(sample: CodedSample, more: np.ndarray) -> np.ndarray:
     totals = np.minimum(codes + more, rows)
     cured = (1 / codes - 1 / totals) / max(1 / codes - 1 / rows, 1e-12)
     variances = found.variances - cured[:, None] * np.minimum(curable, found.variances)
-    low, high = _interval(found._replace(variances=variances), step * codes / totals, sample.margins)
+    low, high = _interval(found._replace(variances=variances), step * codes / totals, sample)
     return high - low

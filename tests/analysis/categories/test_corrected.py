@@ -143,3 +143,9 @@ def test_a_change_is_clear_only_with_the_mix_of_groups_held_fixed():
     waiting = category_changes(drawn(rate=0.2 * ~after, waves=after), ~after, after, GROUPS)
     assert waiting.before.notna().all()
     assert waiting[["after", "change", "p_adjusted"]].isna().all(axis=None)
+
+
+def test_a_category_that_a_small_sample_and_the_model_both_lack_may_still_be_common():
+    coded = (KINDS != 2) & (np.cumsum(KINDS != 2) <= 40)
+    table = category_shares(CodedSample(TRUTH & coded[:, None], CHANCES.assign(rare=0.005)))
+    assert table.high[2] > 1 - 0.05 ** (1 / 40)  # the exact bound for none in 40
