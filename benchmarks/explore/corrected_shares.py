@@ -69,10 +69,9 @@ def gain(run, labels):
 def expected_gain(run, labels):
     """As `gain`, over all the samples that could be drawn, from the model's errors on the rows not chosen."""
     truth, codes = pd.get_dummies(labels).astype(float), run.run.codes
-    errors = (truth - codes.probabilities.reindex(truth.index, columns=truth.columns, fill_value=0)).drop(
-        codes.chosen
-    )
+    errors = (truth[codes.probabilities.columns] - codes.probabilities).dropna().drop(codes.chosen)
     ours = (len(errors) / len(truth)) ** 2 * errors.var().sum() * (1 / len(codes.drawn) - 1 / len(errors))
+    ours += np.square(truth.drop(columns=errors.columns).mean()).sum()  # the categories that no code has
     return ours / (truth.var().sum() * (1 / CODES - 1 / len(truth)))
 
 

@@ -87,7 +87,7 @@ def advice(state: RunState) -> str:
         return ""
     teach, drawn = (f"Spend the next hundred codes on {way}: " for way in ("teaching", "the random sample"))
     if (coded := state.coded) is None:
-        return f"{teach}chosen rows show the categories soonest. Shares will then need a random sample."
+        return f"{drawn}it gives shares, and teaches too. For tags alone, teaching does more."
     sample = coded.sample
     if coded.not_random or sample.notes or sample.coded.sum() < FEWEST_CODES:
         return f"{drawn}some shares have no figure without it."

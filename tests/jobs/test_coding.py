@@ -115,7 +115,7 @@ def test_the_advice_follows_what_the_codes_lack(found):
     def after(sheet, codes=TABLE.subject):
         return found.add_codes(codes[sheet.index], overwrite=True).coding.advice
 
-    assert "on teaching" in found.coding.advice
+    assert "random sample: it gives shares" in found.coding.advice
     assert "random sample: some shares have no figure" in after(sample(found, 8, teach=True))
     sheet, noisy = sample(found, 30), TABLE.subject.mask(np.arange(400) % 4 == 0, "sea")
     assert "random sample: that narrows" in after(sheet, noisy)
