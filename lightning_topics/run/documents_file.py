@@ -50,11 +50,11 @@ def _her_changes(path: Path, draft: Path) -> list[str]:
     if "row" not in hers or not hers.columns.is_unique:
         return []
     hers, ours, said = hers.astype(object), ours.astype(object), []
-    main = hers["main_topic"].str.removesuffix(".0")
+    main, raised = (hers[name].str.removesuffix(".0") for name in ("main_topic", "topics"))
     # Edits change these columns too, but never so that a row's own cells disagree.
     pairs = hers.groupby([main, "main_name"])["row"].transform("size")
     odd = pairs < pairs.groupby(main).transform("max")
-    odd |= np.array([one not in own.split("; ") for one, own in zip(main, hers["topics"], strict=True)])
+    odd |= np.array([one not in own.split("; ") for one, own in zip(main, raised, strict=True)])
     if (moved := odd & (main != ours["main_topic"])).any():
         topic = main[moved].iloc[0]
         rows = ", ".join(hers["row"][moved & (main == topic)][:10])

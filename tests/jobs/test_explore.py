@@ -227,6 +227,7 @@ def test_a_sorted_documents_file_is_retagged_and_a_foreign_one_left(folder):
     after = pd.read_csv(folder / "documents.csv")
     np.testing.assert_array_equal(after.main_topic, documents.main_topic.replace(1, 3))
     assert set(after.category) == {"mine"}
+    assert not list(folder.glob("documents-earlier*"))
     documents.to_csv(folder / "documents.csv", index=False, sep=";", decimal=",")
     saved = (folder / "documents.csv").read_bytes()
     with pytest.warns(UserWarning, match="not updated"):

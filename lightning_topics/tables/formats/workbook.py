@@ -39,13 +39,13 @@ def sheets(path: Path) -> Iterator[tuple[str, Cells, bool]]:
         for about in book.sheets_metadata:
             if about.typ != SheetTypeEnum.WorkSheet:
                 continue
-            sheet = book.get_sheet_by_name(about.name)
+            ods = path.suffix.lower() == ".ods"
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=not ods)
             if not sheet.start:
                 continue
             cells = sheet.to_python(skip_empty_area=False)
             if path.suffix.lower() in (".xlsx", ".xlsm"):
                 _restore_codes(cells, path, about.name)
-            ods = path.suffix.lower() == ".ods"
             _fill_merged(
                 cells, list(_ods_merges(path, about.name)) if ods else sheet.merged_cell_ranges or []
             )
