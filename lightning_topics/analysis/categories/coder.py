@@ -298,4 +298,5 @@ def _thresholds(probabilities: np.ndarray, own: np.ndarray, alone: np.ndarray) -
     lean = _LEAN * logit((own.sum(0) + 0.5) / (len(own) + 1))
     further = ~_tags(probabilities, probabilities, 1) & ~alone
     odds = np.sort((logit(probabilities.clip(1e-6, 1 - 1e-6)) - lean)[further])[::-1]
-    return expit(odds[: own.sum() - len(own) + 1].min(initial=np.inf) + lean)
+    # Where the model is sure of every row, the count would put it among those that are plainly out, or in.
+    return expit(odds[: own.sum() - len(own) + 1].min(initial=np.inf) + lean).clip(0.1, 0.9)
