@@ -41,7 +41,7 @@ export function driverMap(width, points) {
     .map(({ name, href, cx, cy }) => {
       const place = placeFor(name, cx, cy, taken, width);
       if (!place) return null;
-      taken.push(place);
+      taken.push([place[0] - 5, place[1], place[2] + 5, place[3]]);
       // A line tells which point a label above or below it names.
       const edge = Math.min(Math.max(cy, place[1]), place[3]);
       const label = svg("a", { href }, draw.text(place[0], place[1] + 7, name, { size: LABEL }));

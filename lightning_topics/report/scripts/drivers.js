@@ -140,7 +140,7 @@ function tableOf(drivers) {
       number(parts.interval(one), "roomy"),
       number(difference(one.impact, 3)),
     );
-  const heads = () => ["Documents", "Difference", "95% interval", "Impact"].map((head, i) =>
+  const heads = () => ["Say it", "Difference", "95% interval", "Impact"].map((head, i) =>
     html("th", { class: i === 2 ? "number roomy" : "number" }, head),
   );
   const table = (rows) =>
