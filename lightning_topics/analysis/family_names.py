@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -66,6 +67,7 @@ def _covering(evidence: np.ndarray, claims: np.ndarray, vocabulary: Sequence[str
     return words
 
 
+@lru_cache(2**16)  # each edit names the families again, from mostly the same words
 def repeats(first: str, second: str) -> bool:
     """Whether two entries have a word in common, or two forms of one, as in "tax" and "income taxes"."""
     ones, others = (re.split("[ /-]", entry) for entry in (first, second))
