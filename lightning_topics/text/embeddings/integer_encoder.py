@@ -5,6 +5,7 @@ each token has its own scale, and a batch holds texts of one length, with no pad
 this arithmetic.
 """
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
@@ -16,6 +17,9 @@ import numpy as np
 import torch
 
 from lightning_topics.text.embeddings.model_files import settings_in
+
+# ONNX Runtime would otherwise report its use to its makers. It reads this when it is first imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _BATCH_TOKENS = 512  # so that a layer's values stay in the processor's cache
 _LEAST_GELU = -0.17
