@@ -12,6 +12,7 @@ _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+")
 _NAME = regex.compile(r"(?<=[\p{L},][ '’-]|\b(?:Mrs?|Ms|Dr|St)\. )\p{Lu}\p{Ll}[\p{L}\p{M}]*")  # in a sentence
 _FEWEST_TEXTS = 5
 _LEAST_PART = 0.02  # of its group's texts. A rarer name leads no topic.
+_LEAST_DENSITY = 0.002  # of its texts' words. Nor does one that long speeches mention in passing.
 _OWN_PART = 0.8  # of a name's texts are in its group, beyond those that the group's size explains
 # With planted staff in branches whose subjects differ it is up to 1.7, and with real subjects mostly over 2.
 _MOST_LIKENESS = 2.0
@@ -23,7 +24,7 @@ def group_names(
     """In lower case, each word or pair of words that
 
     - is written as a name, with a capital inside a sentence, and seldom without one;
-    - is nearly all in one group; and
+    - is nearly all in one group, and more than a passing mention there; and
     - has texts that are otherwise much like those of other groups. "Medicare" is a subject, and stays.
     """
     codes = pd.factorize(pd.Series(groups, dtype=object))[0]
@@ -39,13 +40,19 @@ def group_names(
         for name in inside.intersection(words).union(pairs):
             rows[name].append(row)
 
-    homes = {}
+    homes, lengths = {}, np.array([text.count(" ") + 1 for text in texts])
     for name, held in rows.items():
         if len(held) >= _FEWEST_TEXTS and small[name.lower()] < len(held) and tokenize(name):
             home = int((counts := np.bincount(codes[held])).argmax())
             chance = sizes[home] / len(texts)
             exclusive = counts[home] / len(held) - chance >= _OWN_PART * (1 - chance)
-            if exclusive and counts[home] >= _LEAST_PART * sizes[home] and chance ** counts[home] < 0.001:
+            dense = sum(texts[row].count(name) for row in held) >= _LEAST_DENSITY * lengths[held].sum()
+            if (
+                exclusive
+                and dense
+                and counts[home] >= _LEAST_PART * sizes[home]
+                and chance ** counts[home] < 0.001
+            ):
                 homes[name] = home
     if not homes:
         return []

@@ -29,3 +29,12 @@ def test_names_stay_where_they_tell_no_group():
     random.Random(0).shuffle(groups)
     for given in groups, [None] * len(texts), ["all"] * len(texts):
         assert TextOptions().learner.denoising_tokenizer(texts, groups=given)("Ann Ito") == ["ann", "ito"]
+
+
+def test_a_place_that_long_speeches_mention_in_passing_stays():
+    groups = ["left", "right"] * 15
+    speeches = planted_texts(30, length=1_000)
+    texts = [
+        f"{text} in Bexley" if own == "left" else text for own, text in zip(groups, speeches, strict=True)
+    ]
+    assert TextOptions().learner.denoising_tokenizer(texts, groups=groups)("Bexley") == ["bexley"]
