@@ -15,6 +15,7 @@ _PENALTIES = 0.2, 2.0  # an answer is trusted more than a random passage, which 
 # A centre of a few examples is noisier than a topic's, so its cosine need reach only this part of that one's.
 _AS_NEAR = 0.85
 _PLAIN_YES = 0.4  # a score that always suffices, on the scale of 0 for no and 1 for yes
+_LIKE_AN_EXAMPLE = 0.6  # the part of an unseen example's score that is always needed
 _CHUNK = 8_192
 
 
@@ -89,20 +90,23 @@ def example_rule(
 
     Kernel ridge regression of the answers and a random background ranks the passages. As many are taken as
     lie about as near to the examples as to the rest of their own topic, which `topics` gives, or −1 for none.
-    `scores` gives a rule's on all the points.
+    None is taken that scores far below the examples. `scores` gives a rule's on all the points.
     """
     background = sampled(np.setdiff1d(among, np.r_[yes, no]), _BACKGROUND)
     support = np.r_[yes, no, background].astype(int)
     kernel = np.exp(_SHARPNESS * (points.at(support).dot(points.at(support)).astype(float) - 1))
     penalties = np.repeat(_PENALTIES, [len(yes) + len(no), len(background)])
-    weights = np.linalg.solve(kernel + np.diag(penalties), 1.0 * (np.arange(len(support)) < len(yes)))
+    inverse = np.linalg.inv(kernel + np.diag(penalties))
+    weights = inverse[:, : len(yes)].sum(1)
+    held_out = 1 - (weights / inverse.diagonal())[: len(yes)].mean()  # an example's score, were it unseen
     rule = Rule(support.tolist(), weights[:, None].tolist(), [0.0], _SHARPNESS)
 
     centre, counted = points.at(yes).combined(np.ones((1, len(yes)))), points.at(among)
     cosines = counted.dot(centre)[:, 0] / np.sqrt(max(centre.squares()[0], 1e-9))
     nearer = (cosines > _AS_NEAR * own_cosines(counted, topics[among])).sum()
     ranked = np.sort(scores(rule)[among, 0])[::-1]
-    return rule._replace(offsets=[-min(float(ranked[max(nearer - 1, 0) : nearer + 1].mean()), _PLAIN_YES)])
+    by_nearness = min(ranked[max(nearer - 1, 0) : nearer + 1].mean(), _PLAIN_YES)
+    return rule._replace(offsets=[-float(max(by_nearness, _LIKE_AN_EXAMPLE * held_out))])
 
 
 def own_cosines(points: PassagePoints, topics: np.ndarray) -> np.ndarray:
