@@ -26,7 +26,7 @@ _ODDS = 20.0  # for each unit of cosine, beside a codebook's
 _RUNNERS_UP, _LEANING_ODDS = 0.01, 2.0  # this part of the shares keeps the other topics in order
 
 # A clause has no topic if its cosine is under this part of the usual one, and under this.
-_NEAR_PART, _NEAR = 0.75, 0.5
+_NEAR_PART, _NEAR = 0.85, 0.55
 _CLAUSES_A_TOPIC = 300  # from which the first clusters are made
 _GUIDED_ROUNDS = 4
 _UNUSED = 10.0  # in log probability, so that a topic lists no word that its own clauses lack

@@ -49,7 +49,7 @@ _CONJUNCTIONS = {
 # A link, a tag or an entity is never cut, and a mark before a digit belongs to a number or a time.
 _LINK, _MARKUP = r"\b(?:https?: ?//|www\.)\S*[^\s,;:]", r"</?\p{L}[^<>]{0,200}+>|&#?\w{1,8};"
 _WHOLE = f"(?:{SPLIT_LINK.pattern}|{_LINK}|{_MARKUP})(*SKIP)(*FAIL)"
-_MARK = r"(?:[,;،؛](?!\d)|:(?=\s)|[，、；：–—]|\.{2,}+|--|\s-++\s)\s*+\K(?=\S)"
+_MARK = r"(?:[,;،؛](?!\d)|:(?=\s)|[，、；：–—]|(?<!\.)\.{2,}+|--|\s-++\s)\s*+\K(?=\S)"
 _LETTER = regex.compile(r"\p{L}")
 
 
