@@ -102,7 +102,7 @@ def _note(tables: Tables, kind: str) -> str:
         + f", weighted by {run.columns.weight}" * bool(run.columns.weight)
         + ".",
     ]
-    return " ".join(filter(None, sentences))
+    return " ".join(sentence for sentence in sentences if sentence)
 
 
 def tone_method(tables: Tables) -> str:

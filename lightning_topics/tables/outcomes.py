@@ -99,8 +99,8 @@ def _scale(keys: dict[str, str], declared: Sequence[str], name: object) -> dict[
             f"The labels in {name!r} have no order that is known here: {listing(labels.values())}. Put a "
             "number before each, as in '1 poor' and '2 good', or in Python give an ordered Categorical."
         )
-    steps = sorted(set(places.values()))
-    return {labels[key]: steps.index(places[key]) + 1.0 for key in sorted(places, key=places.__getitem__)}
+    ranks = sorted(set(places.values()))
+    return {labels[key]: ranks.index(places[key]) + 1.0 for key in sorted(places, key=places.__getitem__)}
 
 
 def _refuse_near_codes(values: pd.Series, missing: Missing) -> None:

@@ -53,7 +53,7 @@ def driver_effects(raised: np.ndarray, rated: Rated) -> pd.DataFrame:
         # One person's ten texts are not ten texts' worth of evidence, whatever the regression makes of them.
         lone = [one for one in own if np.isnan(error[one]) or len(set(units[raised[:, one]])) < 3]
         estimate[lone], reasons[lone] = np.nan, "it rests on one or two sources"
-    reach, p_values = difference_test(estimate, np.maximum(error, 1e-9), pooled, freedom)  # type: ignore[arg-type]
+    reach, p_values = difference_test(estimate, np.maximum(error, 1e-9), pooled, freedom)
     mentions = weights @ raised / total
     with np.errstate(invalid="ignore"):
         means = (weights * outcomes) @ raised / (weights @ raised)

@@ -82,7 +82,7 @@ class LearnedTone:
         sizes = np.bincount(owners, minlength=len(ratings))
         texts = np.sort(order[: np.searchsorted(sizes[order].cumsum(), _MOST_PASSAGES) + 1])
         taught = np.flatnonzero(np.isin(owners, texts))
-        held = [terms(passages[place]) for place in taught]
+        held = [terms(passages[place]) for place in taught.tolist()]
         spread = Counter(term for own in held for term in own)
         known = sorted((term for term in spread if spread[term] > 1), key=lambda term: (-spread[term], term))
         rarity = np.log(len(held) / np.array([spread[term] for term in known[:_MOST_TERMS]], np.float32))

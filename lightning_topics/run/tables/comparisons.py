@@ -1,5 +1,7 @@
 """The tables that compare groups and periods."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -48,7 +50,7 @@ def trends(state: RunState) -> pd.DataFrame:
 def _trends(state: RunState) -> pd.DataFrame:
     plan = state.plan
     assert plan.bins is not None
-    by_row = {
+    by_row: dict[str, Any] = {
         "groups": plan.groups,
         "clusters": plan.clusters,
         "weights": plan.weights,

@@ -177,7 +177,6 @@ def _tokenizer(folder: Path) -> Any:
         raise FileNotFoundError("it has no tokenizer.json, vocab.txt or merges.txt")
     pairs = ByteLevelBPETokenizer(str(folder / "vocab.json"), str(folder / "merges.txt"))
     tokenizer = Tokenizer.from_str(pairs.to_str())
-    tokenizer.post_processor = RobertaProcessing(
-        *((mark, pairs.token_to_id(mark)) for mark in ("</s>", "<s>"))
-    )
+    ends: list[Any] = [(mark, pairs.token_to_id(mark)) for mark in ("</s>", "<s>")]
+    tokenizer.post_processor = RobertaProcessing(ends[0], ends[1])
     return tokenizer
