@@ -11,6 +11,8 @@ models:
   0-sampling: {model: {sampler: ZeroSampler}}
   random sampling: {model: {sampler: RandomDocumentSampler, contrast: NegativeOnly}}
   topic-based 1: {model: {sampler: {class_path: TopicSampler, init_args: {k: 15, topics: 1}}}}
+  PCA: {model: {sampler: {class_path: WordSampler, init_args: {importance: PCAImportance}}}}
   SVD: {model: {sampler: {class_path: WordSampler, init_args: {importance: SVDImportance}}}}
   k = 30: {model: {sampler: {class_path: WordSampler, init_args: {k: 30}}}}
+  β = 0.1: {trainer: {callbacks: [{class_path: ConstantBeta, init_args: {beta: 0.1}}]}}
   β = 5: {trainer: {callbacks: [{class_path: ConstantBeta, init_args: {beta: 5.0}}]}}
