@@ -60,7 +60,7 @@ def _on_steadiness(state: RunState) -> list[Note]:
         for kind, words in _REMEDIES.items()
         if (own := [str(topic) for topic in found if found[topic] == kind])
     ]
-    fact = f"Unsteady topics, which did not reliably come back in other fits: {len(found)}."
+    fact = f"{len(found)} of the topics did not reliably come back in other fits."
     return [Note(fact, " ".join(advice), "detail")]
 
 
