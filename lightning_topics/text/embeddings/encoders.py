@@ -40,6 +40,7 @@ class SentenceEncoder:
         prefix: put before each text.
         integers: whether it runs in 8 bits on the CPU, and not through sentence-transformers.
         width: the leading numbers of each vector that are kept, where the model saved a `truncate_dim`.
+        calms: whether a text in capitals is put in lower case. An encoder may group such texts by their case.
         folder: the one that was given in this process. It is never stored.
     """
 
@@ -49,6 +50,7 @@ class SentenceEncoder:
     prefix: str = ""
     integers: bool = False
     width: int | None = None
+    calms: bool = False
     folder: Path | None = field(default=None, compare=False)
 
     @classmethod
@@ -69,10 +71,12 @@ class SentenceEncoder:
             prefix="query: " * _is_e5(encoder.name, folder),
             integers=not on_gpu and _layout(folder) is not None,
             width=settings_in(folder, "config_sentence_transformers.json").get("truncate_dim"),
+            calms=True,
         )
 
     def __call__(self, texts: list[str], device: torch.device | str = "cpu") -> np.ndarray:
         texts = [text[:_LONGEST].encode(errors="replace").decode() for text in texts]
+        texts = [_lower(text) if self.calms and text.isupper() and " " in text else text for text in texts]
         texts = [self.prefix + text.removeprefix(self.prefix) for text in texts]
         return _loaded(self, self.folder)(texts, str(device))[:, : self.width]
 
@@ -86,11 +90,12 @@ class SentenceEncoder:
                 f"embeddings={str(name)!r} is not the encoder that the model was fitted with, {self}: their "
                 "files differ, and so would their vectors. Give that one, or fit a new model."
             )
-        return replace(found, prefix=self.prefix, integers=self.integers, width=self.width)
+        return replace(found, prefix=self.prefix, integers=self.integers, width=self.width, calms=self.calms)
 
     def identity(self) -> list[Any]:
         """All that its vectors depend on."""
-        return [self.fingerprint or fingerprint_of(self._found()), self.prefix, self.integers, self.width]
+        fingerprint = self.fingerprint or fingerprint_of(self._found())
+        return [fingerprint, self.prefix, self.integers, self.width, self.calms]
 
     def to_dict(self) -> dict[str, Any]:
         encoder = self
@@ -119,6 +124,11 @@ class SentenceEncoder:
 
     def _note(self) -> Path:
         return default_cache() / "encoders" / str(self.fingerprint)
+
+
+def _lower(text: str) -> str:
+    """These capitals tell Turkish, in which I is that of the dotless ı."""
+    return (text.replace("I", "ı").replace("İ", "i") if re.search("[İĞŞ]", text) else text).lower()
 
 
 @lru_cache(maxsize=1)

@@ -176,6 +176,21 @@ def test_a_saved_truncate_dim_holds_for_new_fits(make_encoder):
     assert replace(encoder, width=None, integers=True)(TEXTS).shape[1] == 32  # as format 3 stored it
 
 
+def test_a_text_in_capitals_is_read_in_lower_case_except_by_a_stored_model(make_encoder, monkeypatch):
+    encoder, seen, texts = (
+        SentenceEncoder.named(make_encoder()),
+        [],
+        ["KAPI VE İÇECEK", "WIFI IS DOWN", "The US", "NASA"],
+    )
+    monkeypatch.setattr(
+        encoders, "_loaded", lambda *_: lambda texts, _: seen.append(texts) or np.ones((4, 1))
+    )
+    stored = {name: value for name, value in encoder.to_dict().items() if name != "calms"}
+    for one in encoder, SentenceEncoder(**stored):
+        one(texts)
+    assert seen == [["kapı ve içecek", "wifi is down", "The US", "NASA"], texts]
+
+
 def test_a_static_model_is_run_and_one_with_its_own_code_is_refused(hub_cache):
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import StaticEmbedding
