@@ -1,5 +1,6 @@
 """Whether a corpus's texts call for passages below the sentence."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,10 +18,25 @@ _COMMONEST, _NARROW = 100, 0.26
 # Two clauses are parted only if they have next to nothing in common. A text of five raises several subjects
 # although its product makes them alike. So each clause after the first allows this much more `coherence`.
 _COHERENCE_A_CLAUSE, _MOST_CLAUSES = 0.2, 5
+_HEADING, _STOCK = 100, 5  # characters; and texts that share one
 
 
 def clauses_of(tokenizer: Tokenizer) -> Clauses:
     return Clauses(tokenizer.found or tokenizer.languages, tokenizer.keep_words)
+
+
+def under_stock_headings(texts: Sequence[str]) -> bool:
+    """Whether most texts open with a heading that others have too, as tickets do with their subject.
+
+    Such a heading names the one subject of its text, and a passage without it would be mere courtesy.
+    """
+    headings = Counter(parts[0] for text in texts if (parts := text[:_HEADING].partition("\n\n"))[1])
+    sizes = [
+        size for heading, size in headings.items() if size >= _STOCK and not heading.endswith((",", "!", ":"))
+    ]
+    if len(sizes) < 3 or sum(sizes) < 0.75 * len(texts):  # one or two such lines are greetings
+        return False
+    return bool(np.median([length_in_words(text) for text in texts[:_SAMPLED]]) <= _LONGEST)
 
 
 def lists_subjects(texts: Sequence[str], tokenizer: Tokenizer) -> bool:

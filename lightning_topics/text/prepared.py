@@ -16,7 +16,7 @@ from lightning_topics.functional.segments import coherence, summing
 from lightning_topics.progress import tracked
 from lightning_topics.tables.lengths import CHUNK_ROWS, batched
 from lightning_topics.text.corpus.splits import Rows
-from lightning_topics.text.cutting import clauses_of, lists_subjects
+from lightning_topics.text.cutting import clauses_of, lists_subjects, under_stock_headings
 from lightning_topics.text.embeddings.vectors import VectorSource
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages.by_length import mostly_long
@@ -74,6 +74,8 @@ class Prepared:
             sample_texts(batched(own), learner.sample_characters).texts, keywords
         )
         texts = list(map(tokenizer.blanked, texts))
+        if passage_words is None and under_stock_headings(own):
+            passage_words = 0
         by_clause = passage_words is None and lists_subjects(list(compress(texts, learned)), tokenizer)
         if by_clause:
             pieces = Pieces.by_clause(texts, clauses_of(tokenizer))
