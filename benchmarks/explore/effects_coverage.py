@@ -95,7 +95,9 @@ def replicate_from_texts(rng, length, single):
     table = covariates.assign(author=authors, text=planted_texts(rng, mixes, topics, words, length))
     columns = {"covariates": list(covariates), "cluster_column": "author", "reference": "party=A"}
     with TemporaryDirectory() as out:
-        run = explore(table, num_topics=len(BASE), refits=0, out=out, progress=False, **columns).run
+        run = explore(
+            table, num_topics=len(BASE), embeddings="none", refits=0, out=out, progress=False, **columns
+        ).run
         effects = pd.read_csv(Path(out, "effects.csv"))
     planted = (
         pd.DataFrame(topics, columns=words).reindex(columns=run.words.vocabulary, fill_value=0).to_numpy()

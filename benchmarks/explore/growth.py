@@ -49,7 +49,10 @@ def measure(source, later):
         return result
 
     columns = {"group_column": "party", "time_column": "year", "cluster_column": "president"}
-    stage("explore --refits 0", lambda: explore(source, out=out, refits=0, progress=False, **columns))
+    stage(
+        "explore --refits 0",
+        lambda: explore(source, out=out, embeddings="none", refits=0, progress=False, **columns),
+    )
     stage("report", lambda: rebuild_report(out))
     stage("apply", lambda: apply(out, source, out=out / "tagged.csv", progress=False))
     sheet = stage("sample", lambda: sample(out, 300))

@@ -85,7 +85,15 @@ def main():
         with TemporaryDirectory() as folder:
             write_excerpts(arguments.documents, source := Path(folder, "excerpts.csv"))
             columns = {"group_column": "party", "time_column": "year", "cluster_column": "president"}
-            explore(source, out=Path(folder, "run"), num_topics=20, refits=0, progress=False, **columns)
+            explore(
+                source,
+                out=Path(folder, "run"),
+                num_topics=20,
+                embeddings="none",
+                refits=0,
+                progress=False,
+                **columns,
+            )
             measure(Path(folder, "run", "report.html"))
 
 

@@ -27,7 +27,7 @@ def recommended(truth, kind, seed, documents):
     nearest, *others = CANDIDATES[np.argsort(np.abs(np.log(CANDIDATES / truth)))[:5]].tolist()
     with TemporaryDirectory() as out:
         arguments = {"num_topics": others[0], "compare_topics": [nearest, *others], "refits": 0, "seed": seed}
-        counts = explore(texts, out=out, progress=False, **arguments).counts
+        counts = explore(texts, out=out, embeddings="none", progress=False, **arguments).counts
     fits = ", ".join(
         f"{row.num_topics}: {row.held_out:.3f} ± {row.held_out_error:.3f}" for row in counts.itertuples()
     )
