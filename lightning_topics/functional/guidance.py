@@ -74,8 +74,9 @@ class Matches(NamedTuple):
 
 
 def _claim(entries: int, num_topics: int) -> float:
-    """1 while most topics are free. A codebook that takes nearly all says that it covers most documents."""
-    return max(entries / max(num_topics - entries, 1), 1) ** 2
+    """1, unless the codebook takes over two thirds of the topics, which says that it covers most texts."""
+    ratio = entries / max(num_topics - entries, 1)
+    return ratio**2 if ratio > 2 else 1
 
 
 def entry_limits(odds: np.ndarray, matches: Matches) -> np.ndarray:

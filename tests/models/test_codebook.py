@@ -73,5 +73,5 @@ def test_entries_as_people_write_them():
 
 def test_a_codebook_of_nearly_all_the_topics_reaches_texts_without_its_keywords():
     texts, codebook = planted_texts(400, length=3), {theme[0]: theme[:1] for theme in THEMES}
-    topics = TopicModel(4, random_state=0, codebook=codebook).fit_transform(texts).argmax(1)
+    topics = TopicModel(5, random_state=0, codebook=codebook).fit_transform(texts).argmax(1)
     assert np.mean(topics == np.arange(400) % 4) > 0.55  # twice as many as hold a keyword
