@@ -228,14 +228,14 @@ class LargestTensor(TorchDispatchMode):
 @all_models
 def test_sparse_data_is_never_made_dense(name):
     rng = np.random.default_rng(0)
-    shape = (20_000, 2_000) if name in TOPIC_MODELS else (400, 100, 400)
+    shape = (20_000, 4_000) if name in TOPIC_MODELS else (400, 100, 400)
     entries = sp.coo_array((np.ones(50_000), [rng.integers(size, size=50_000) for size in shape]), shape)
     tracemalloc.start()
     try:
         with LargestTensor() as largest:
             if name in TOPIC_MODELS:
                 model = getattr(lt, name)(4)
-                train(model, lt.BagOfWordsDataModule(entries, range(2_000), val=entries), max_steps=1)
+                train(model, lt.BagOfWordsDataModule(entries, range(shape[1]), val=entries), max_steps=1)
                 model.transform(entries)
             else:
                 train(getattr(lt, name)((3, 2), starts=1), lt.TensorDataModule(entries), max_steps=1)
