@@ -1,8 +1,6 @@
 """The network's ablations, passages, codebooks and new documents, on the coded corpora. Each is a table."""
 
-import argparse
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import product
@@ -13,9 +11,9 @@ import pandas as pd
 import reference
 import torch
 import yaml
+from command import Row, chosen_tables
 from reference import CODED
 from sklearn.metrics import f1_score
-from threadpoolctl import threadpool_limits
 
 from lightning_topics import (
     CentreShares,
@@ -30,7 +28,6 @@ from lightning_topics.analysis.evaluation import document_scores, share_scores
 
 FOUR = ["bills", "banking", "questions", "posts"]
 SEEDS = range(3)
-Row = dict[str, object]
 load = cache(reference.coded)
 
 
@@ -197,12 +194,6 @@ def new() -> Iterator[Row]:
 TABLES: list[Callable[[], Iterator[Row]]] = [ablation, embeddings, passages, codebook, new]
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in TABLES}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="+", choices=tables)
-    torch.set_num_threads(1)
-    threadpool_limits(1)
-    warnings.simplefilter("ignore")
-    for chosen in parser.parse_args().tables:
-        means = pd.DataFrame(tables[chosen]()).groupby(["corpus", "method"], sort=False).mean()
+    for rows in chosen_tables(__doc__, TABLES):
+        means = rows.groupby(["corpus", "method"], sort=False).mean()
         print(means.round(3).to_string(), flush=True)

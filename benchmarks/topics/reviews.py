@@ -4,8 +4,6 @@ python benchmarks/topics/reviews.py defaults parts lda categories counts
 .venv-peers/bin/python benchmarks/topics/reviews.py bertopic
 """
 
-import argparse
-import warnings
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import product
@@ -15,8 +13,7 @@ import methods
 import numpy as np
 import pandas as pd
 import reference
-import torch
-from threadpoolctl import threadpool_limits
+from command import Row, chosen_tables
 
 from lightning_topics import MixtureShares, TextDataModule, TopicModel, explore
 from lightning_topics.analysis.evaluation import share_scores
@@ -33,7 +30,6 @@ WITHOUT = {
     "no directions of words": patch(LAYER + "by_words", lambda counts, words: 0),
     "a topic for every clause": patch(LAYER + "_NEAR", 1e-6),
 }
-Row = dict[str, object]
 
 
 def reviews(name: str, size: int | None = None, seed: int = 0) -> tuple[list[str], np.ndarray]:
@@ -131,12 +127,6 @@ def counts() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (defaults, parts, lda, bertopic, categories, counts)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="+", choices=tables)
-    torch.set_num_threads(1)
-    threadpool_limits(1)
-    warnings.simplefilter("ignore")
-    for chosen in parser.parse_args().tables:
-        means = pd.DataFrame(tables[chosen]()).groupby(["method", "corpus"], sort=False).mean()
+    for rows in chosen_tables(__doc__, [defaults, parts, lda, bertopic, categories, counts]):
+        means = rows.groupby(["method", "corpus"], sort=False).mean()
         print(means.unstack(sort=False).round(3).to_string(), flush=True)
