@@ -72,7 +72,8 @@ def _write(
     sheet: str,
     table: pd.DataFrame,
     figures: dict[Column, pd.Series],
-    *heading: str,
+    title: str,
+    note: str,
 ) -> None:
     columns = {
         Column("Tone", "plain", 12): table["tone"],
@@ -81,10 +82,11 @@ def _write(
     if "topic" in table:
         cells, phrases = pd.MultiIndex.from_frame(table[["topic", "tone"]]), tables.tone_phrases
         said = pd.concat(side_quotes(tables, sign).assign(tone=tone) for tone, sign in SIDES.items())
-        for title, own, cell in ("Phrases", phrases, "phrase"), ("In their words", said, "quote"):
-            joined = own.groupby(["topic", "tone"])[cell].agg(", ".join if cell == "phrase" else "first")
-            columns[Column(title, "wrapped", 50)] = joined.reindex(cells)
-    title, note = heading
+        for heading, joined in (
+            ("Phrases", phrases.groupby(["topic", "tone"])["phrase"].agg(", ".join)),
+            ("In their words", said.groupby(["topic", "tone"])["quote"].first()),
+        ):
+            columns[Column(heading, "wrapped", 50)] = joined.reindex(cells)
     book.table(sheet, list(columns), zip(*columns.values(), strict=True), title, note, 2)
 
 
