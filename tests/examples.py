@@ -36,6 +36,7 @@ def run_examples(page, recipes, upgrade=str):
     columns = {"party": ["left", "right"] * 16, "year": range(1990, 2022), "author": list("abcd") * 8}
     pd.DataFrame({"text": planted_texts(32), **columns}).to_csv("posts.csv", index=False)
     pd.read_csv("posts.csv").rename(columns={"year": "date"}).to_csv("tweets.csv", index=False)
+    pd.read_csv("posts.csv").assign(rating=[1, 2, 4, 5] * 8).to_csv("reviews.csv", index=False)
     pd.DataFrame({"text": planted_texts(32)[:8]}).to_csv("new-posts.csv", index=False)
     if "model.ckpt" in page.read_text("utf-8"):
         fit_quietly(ContrastiveNTM(4), TextDataModule("posts.csv"), max_epochs=1).save_checkpoint(
