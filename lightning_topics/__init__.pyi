@@ -30,6 +30,7 @@ from .jobs.name import name_topics as name_topics
 from .jobs.report import rebuild_report as rebuild_report
 from .jobs.results import open_run as open_run
 from .jobs.sample import sample as sample
+from .jobs.tagger import Tagger as Tagger
 from .jobs.update import update as update
 from .metrics.diversity import TopicDiversity as TopicDiversity
 from .metrics.npmi import NPMI as NPMI

@@ -11,24 +11,21 @@ import pandas as pd
 
 from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
-from lightning_topics.jobs.fitting.run_model import new_subjects, tag_texts
-from lightning_topics.jobs.fitting.toning import new_tones
+from lightning_topics.jobs.fitting.run_model import new_subjects
 from lightning_topics.jobs.progress import Countdown, sayer, tell
 from lightning_topics.jobs.reading.input import clean_texts, is_column, own_vectors
-from lightning_topics.jobs.reading.new_rows import Repeats, file_form, other_language
+from lightning_topics.jobs.reading.new_rows import file_form, other_language
 from lightning_topics.jobs.results import Results, as_results
 from lightning_topics.jobs.saving import own_paths
+from lightning_topics.jobs.tagger import RowTagger, text_columns
 from lightning_topics.notes import Note
-from lightning_topics.run.coded import predicted, stored_coding
-from lightning_topics.run.parts import Codes
-from lightning_topics.run.tagged import document_columns
-from lightning_topics.tables.categories import as_codes
+from lightning_topics.run.parts import Columns
 from lightning_topics.tables.columns import find_column, listing, refuse_repeats
 from lightning_topics.tables.folders import source_files
+from lightning_topics.tables.ids import first_copies, is_id_name, row_id_column
 from lightning_topics.tables.options import Notify
 from lightning_topics.tables.readers import is_path, open_texts
 from lightning_topics.tables.spreadsheet import with_columns, write_csv
-from lightning_topics.tables.token_lists import readable
 
 _SET_ASIDE = {"placeholder": "placeholders", "no answer": "no answer", "duplicate": "duplicates"}
 _SEARCHED_ROWS = 10_000  # of a large file, for a new subject
@@ -73,14 +70,15 @@ def apply(
     found, say = as_results(run), sayer(progress)
     target = None if out is None else _checked_output(out, overwrite, source, found)
     source = list(source) if isinstance(source, Iterator) else source
-    names = [text_column] if isinstance(text_column, str) else text_column or found.run.columns.text
+    names = text_columns(found.run, text_column)
     form = file_form(found.run, source, options)
 
     def chunks(notify: Notify = lambda note: None) -> Iterator[pd.DataFrame]:
         yield from open_texts(source, names, notify=notify, leave_out=[target] if target else [], **form)[1]
 
     notes: list[Note] = []
-    header, total = _survey(chunks(notes.append), names, text_column is None)
+    header, copies = _survey(chunks(notes.append), names, found.run.columns, text_column is None)
+    total = len(copies)
     if options.get("skip_rows") is None and form["skip_rows"]:
         notes.append(
             Note(
@@ -94,8 +92,7 @@ def apply(
     if is_column(pd.DataFrame(columns=header), embeddings):
         column, embeddings = embeddings, None
     embeddings = own_vectors(pd.DataFrame(index=range(total)), embeddings)
-    fitted = found.model.load(found.run, model=model, tokenizer=tokenizer, embeddings=embeddings)
-    tagger = _Tagger(found, fitted, total)
+    tagger, tally = RowTagger(found, model, tokenizer), _Tally(found, total)
 
     def tables() -> Iterator[pd.DataFrame]:
         countdown, start = Countdown(say), 0
@@ -103,7 +100,11 @@ def apply(
             table = chunk.reindex(columns=header)
             rows = slice(start, start := start + len(table))
             vectors = embeddings[rows] if isinstance(embeddings, np.ndarray) else embeddings
-            yield tagger.tag(table, names, own_vectors(table, column) if column else vectors)
+            vectors = own_vectors(table, column) if column else vectors
+            texts = clean_texts(table.rename(columns=str), names)
+            added = tagger(table, texts, vectors, copies[rows], rows.start)
+            tally.add(added, texts, vectors)
+            yield with_columns(table, added)
             countdown.reached(start, total, "rows")
 
     table = None
@@ -113,51 +114,32 @@ def apply(
         table.index = source.index[len(source) - len(table) :] if kept else pd.RangeIndex(len(table))
     else:
         write_csv(tables(), target.resolve())  # a link stays a link
-    notes += tagger.notes()
+    notes += tally.notes(tagger.model)
     say(f"Tagged {total:,} rows.")
     tell(say, notes)
-    return Tagging(table, tagger.counts(), notes)
+    return Tagging(table, tally.counts(), notes)
 
 
-class _Tagger:
-    """Tags one chunk after another, and keeps the tallies that are compared with the run's."""
+class _Tally:
+    """What is kept of one chunk after another, to compare the new rows with the run's."""
 
-    def __init__(self, found: Results, model: Any, total: int) -> None:
-        self.found, self.model, self.repeats = found, model, Repeats(found.run)
+    def __init__(self, found: Results, total: int) -> None:
+        self.found = found
         self.topics, self.aside = Counter[Any](), Counter[str]()
         self.step = -(-total // _SEARCHED_ROWS)
         self.searched: list[str] = []
         self.vectors: list[Any] = []  # of the searched texts, where the user gives them
         self.encoder: Any = None
 
-    def tag(self, table: pd.DataFrame, columns: list[str], embeddings: Any) -> pd.DataFrame:
-        run, named = self.found.run, table.rename(columns=str)
-        texts = clean_texts(named, columns)
-        rows = self.repeats.among(texts)
-        tags, known_words, placed = tag_texts(self.model, texts, embeddings, ~rows["placeholder"].to_numpy())
-        rows = rows.assign(known_words=known_words, placed=placed)
-        rows.index += self.aside.total()
-        codes = Codes()
-        if run.codes.coder:
-            guess = is_column(named, run.columns.guess) and find_column(named.columns, str(run.columns.guess))
-            guesses = as_codes(named[guess])[0] if guess else None
-            codes = stored_coding(predicted(run, tags, texts, guesses), codes)
-        placement, names = (
-            self.found.tables.contents.place(tags, ~rows["placeholder"].to_numpy()),
-            self.found.names,
-        )
-        tones = new_tones(run, tags, pd.Series(texts).map(readable)).passages if run.has_tone else None
-        added = document_columns(rows, placement, names, self.repeats.dropping, codes.answers, tones=tones)
-
+    def add(self, added: pd.DataFrame, texts: list[str], embeddings: Any) -> None:
         self.aside.update(added["set_aside"])
         self.topics.update(added["main_topic"][added["set_aside"] == ""].fillna(-1))
-        chosen = np.flatnonzero((rows.index % self.step == 0) & ~rows["placeholder"] & ~rows["duplicate"])
+        chosen = np.flatnonzero(((added["row"] - 1) % self.step == 0) & ~added["set_aside"].isin(_SET_ASIDE))
         self.searched += [texts[row] for row in chosen]
         if isinstance(embeddings, np.ndarray):
             self.vectors.append(embeddings[chosen])
         else:
             self.encoder = embeddings
-        return with_columns(table, added)
 
     def counts(self) -> pd.DataFrame:
         """Rows without a known word have no topic. Those that are set aside otherwise are not counted."""
@@ -177,7 +159,7 @@ class _Tagger:
             table[f"{prefix}fraction"] = np.divide(sizes, max(sum(sizes), 1))
         return table.astype({"hidden": bool})
 
-    def notes(self) -> list[Note]:
+    def notes(self, model: Any) -> list[Note]:
         run, none = self.found.run, self.counts().iloc[-1]
         notes = [
             Note(f"Left out of the counts as {label}: {self.aside[kind]:,} of the rows.")
@@ -198,7 +180,7 @@ class _Tagger:
             notes.append(Note(f"{reason} Their tags mean little.", kind="warning"))
         else:
             vectors = np.vstack(self.vectors) if self.vectors else self.encoder
-            for words in new_subjects(self.model, run, self.searched, vectors):
+            for words in new_subjects(model, run, self.searched, vectors):
                 fact = f"The file has a subject that the run lacks: {', '.join(words[:_SUBJECT_WORDS])}."
                 advice = "Its rows are filed under other topics here. `update` gives it a topic of its own."
                 notes.append(Note(fact, advice, "warning"))
@@ -226,17 +208,39 @@ def _checked_output(out: str | os.PathLike[str], overwrite: bool, source: Any, f
     return outputs.checked_file(target, overwrite, inputs, own_paths(found))
 
 
-def _survey(chunks: Iterator[pd.DataFrame], names: list[str], inherited: bool) -> tuple[list[Any], int]:
-    """Every column, since JSON can bring a new one late, and the number of rows."""
-    header, total = dict[Any, None](), 0
+def _survey(
+    chunks: Iterator[pd.DataFrame], names: list[str], roles: Columns, inherited: bool
+) -> tuple[list[Any], np.ndarray]:
+    """Every column, since JSON can bring a new one late; and whether each row is a copy of an earlier one."""
+    header, keys = dict[Any, None](), []
     try:
         for chunk in chunks:
             refuse_repeats(map(str, chunk.columns))
-            header, total = header | dict.fromkeys(chunk.columns), total + len(chunk)
+            header |= dict.fromkeys(chunk.columns)
+            keys.append(_keys(chunk.rename(columns=str), names, roles))
     except InputError as error:
         if inherited and str(error).startswith("There is no column"):
             raise InputError(
                 f"The run read its texts from {listing(names)}. {error} Its name goes in text_column."
             ) from None
         raise
-    return list(header), total
+    return list(header), _copies(pd.concat(keys, ignore_index=True), names[0], roles)
+
+
+def _keys(table: pd.DataFrame, names: list[str], roles: Columns) -> pd.DataFrame:
+    """What tells a copy, in a table that has ids. A hash stands for each text, so that none is kept."""
+    if not (ids := [name for name in table if (is_id_name(name) or name == roles.id) and name not in names]):
+        return pd.DataFrame(index=table.index)
+    hashes = [text and f"{hash(text):x}" for text in clean_texts(table, names)]
+    return table[table.columns.intersection([*ids, roles.group, roles.time])].assign(**{names[0]: hashes})
+
+
+def _copies(keys: pd.DataFrame, text: str, roles: Columns) -> np.ndarray:
+    """(rows,) as in `explore`, those with the text, the id, the group and the time of an earlier row."""
+    texts = keys.pop(text).fillna("").tolist() if text in keys else []
+    if len(set(texts)) < len(texts) and (
+        name := roles.id if roles.id in keys else row_id_column(keys, texts)
+    ):
+        apart = [role for role in (roles.group, roles.time) if role and role in keys]
+        return first_copies(keys, texts, name, apart) != np.arange(len(keys))
+    return np.zeros(len(keys), bool)

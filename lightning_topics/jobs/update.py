@@ -22,7 +22,7 @@ from lightning_topics.jobs.saving import claimed_for_run, write_run
 from lightning_topics.notes import Note
 from lightning_topics.run import folder
 from lightning_topics.run.cautions import cautions
-from lightning_topics.run.coded import predicted, stored_coding, with_codes
+from lightning_topics.run.coded import NewCodes, stored_coding, with_codes
 from lightning_topics.run.parts import Codes, Run
 from lightning_topics.run.plan import MAX_TREND_CELLS, Plan, plan_of
 from lightning_topics.run.settings import Settings
@@ -156,7 +156,7 @@ def _grown(export: Export, model: Any, name: str) -> tuple[Run, Any]:
     run = replace(old, origin=origin, rows=rows, tags=joined_tags(old.tags, tags), words=words, topics=topics)
     run.tones = joined_tones(old, tags, documents["text"])
     if old.codes.coder and not len(export.codes):
-        coding = predicted(old, more.tags, export.texts, documents.get("guess"))
+        coding = NewCodes(old)(more.tags, export.texts, documents.get("guess"))
         run.codes = joined_codes(old.codes, stored_coding(coding, Codes()))
     return run, more.model
 

@@ -69,7 +69,7 @@ def _learned(run: Run) -> Codes:
         coded_in=lines["coded_in"].replace({"": None}), sampled=in_sample(codes, lines.index, run.waves)
     )
     run = run.with_codes(replace(codes, given=given, learned=codes.revision, method=Codes.method))
-    features, passages = _features(run, run.tags, documents["text"].tolist(), documents.get("guess"))
+    features, passages = _Reader(run)(run.tags, documents["text"].tolist(), documents.get("guess"))
     table = code_table(run.code_cells())
     coder, coding = fit_coder(
         features, table, passages, _marks(run, lines, table.columns) if passages else None
@@ -105,16 +105,21 @@ def _people(sources: list[str]) -> list[str]:
     return [f"sheet {number}" for number in range(1, len(paths) + 1)]
 
 
-def predicted(run: Run, tags: Tags, texts: Sequence[str], guesses: pd.Series | None) -> Coding:
-    """What the run's coder makes of other texts."""
-    return Coder.from_arrays(run.codes.coder).predict(*_features(run, tags, texts, guesses))
+class NewCodes:
+    """What the run's coder makes of other texts. It holds none of the run's own."""
+
+    def __init__(self, run: Run) -> None:
+        self.coder, self.read = Coder.from_arrays(run.codes.coder), _Reader(run)
+
+    def __call__(self, tags: Tags, texts: Sequence[str], guesses: pd.Series | None) -> Coding:
+        return self.coder.predict(*self.read(tags, texts, guesses))
 
 
 def passage_chances(run: Run) -> np.ndarray:
     """(passages, categories) that each mentions a category. Where texts have one code, each is sure to."""
     coder, several = Coder.from_arrays(run.codes.coder), run.tags.among_several
     chances = np.ones((len(several), len(coder.judge.categories)), np.float32)
-    if coder.mentions and (passages := _features(run, run.tags, run.documents["text"].tolist(), None)[1]):
+    if coder.mentions and (passages := _Reader(run)(run.tags, run.documents["text"].tolist(), None)[1]):
         points, size = coder.space.points(passages.features), len(passages.owners)
         chances[several] = -np.expm1(-coder.mentions.rates(points, np.arange(size), size))
     return chances
@@ -125,25 +130,32 @@ def stored_coding(coding: Coding, codes: Codes) -> Codes:
     return replace(codes, probabilities=coding.probabilities, tags=coding.tags, answers=answers)
 
 
-def _features(
-    run: Run, tags: Tags, texts: Sequence[str], guesses: pd.Series | None
-) -> tuple[Features, Passages | None]:
-    def words(counts: sp.csr_matrix, texts: Sequence[str]) -> sp.csr_matrix:
+class _Reader:
+    """From texts and their tags to what a run's coder reads."""
+
+    def __init__(self, run: Run) -> None:
+        self.method, self.vocabulary = run.codes.method, run.words.vocabulary
+        self.tokenizer = None
+        if run.tags.counts is None:  # formats 1 and 2 kept only shares, so their words are counted again
+            options = {name: run.asked[name] for name in ("language", "lemmatize")}
+            self.tokenizer = Tokenizer(
+                keep_words=self.vocabulary, numbers=True, emoji=True, rules=3, **options
+            )
+
+    def __call__(
+        self, tags: Tags, texts: Sequence[str], guesses: pd.Series | None
+    ) -> tuple[Features, Passages | None]:
+        if self.tokenizer:
+            counts = self._words(count_words(texts, self.tokenizer, self.vocabulary), texts)
+            return Features(counts, shares=tags.shares, guesses=guesses), None
+        whole = Features(self._words(tags.counts, texts), tags.vectors, tags.embeddings, tags.shares, guesses)
+        if tags.passage_counts is None or not (several := tags.among_several).any():
+            return whole, None
+        passages = with_texts(tags.passages[several], pd.Series(texts))
+        counts = self._words(tags.passage_counts, passages["text"].tolist())
+        parts = Features(counts, tags.passage_vectors, tags.passage_embeddings, tags.passage_shares[several])
+        return whole, Passages(passages["document"].to_numpy(), parts)
+
+    def _words(self, counts: sp.csr_matrix, texts: Sequence[str]) -> sp.csr_matrix:
         """The run's own words add its phrases, lemmas and segmenting. A model of format 3 read only those."""
-        return counts if run.codes.method == 3 else sp.hstack([wording(texts), counts], "csr", np.float32)
-
-    if run.tags.counts is None:  # formats 1 and 2 kept only shares
-        return Features(words(_recounted(run, texts), texts), shares=tags.shares, guesses=guesses), None
-    whole = Features(words(tags.counts, texts), tags.vectors, tags.embeddings, tags.shares, guesses)
-    if tags.passage_counts is None or not (several := tags.among_several).any():
-        return whole, None
-    counts = words(tags.passage_counts, with_texts(tags.passages[several], pd.Series(texts))["text"].tolist())
-    parts = Features(counts, tags.passage_vectors, tags.passage_embeddings, tags.passage_shares[several])
-    return whole, Passages(tags.passages["document"].to_numpy()[several], parts)
-
-
-def _recounted(run: Run, texts: Sequence[str]) -> sp.csr_matrix:
-    words, options = run.words.vocabulary, {name: run.asked[name] for name in ("language", "lemmatize")}
-    return count_words(
-        texts, Tokenizer(keep_words=words, numbers=True, emoji=True, rules=3, **options), words
-    )
+        return counts if self.method == 3 else sp.hstack([wording(texts), counts], "csr", np.float32)

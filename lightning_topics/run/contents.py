@@ -3,18 +3,37 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lightning_topics.run.lessons import Lesson, learn_addition, learn_split
+from lightning_topics.analysis.shaping.points import Scales
+from lightning_topics.run.lessons import DetachedRule, Lesson, learn_addition, learn_split
 from lightning_topics.run.parts import Tags
-from lightning_topics.run.passages import RunPassages
+from lightning_topics.run.passages import RunPassages, points_of
 from lightning_topics.run.placement import Placement
 from lightning_topics.run.steps import Add, Move, Split, Step, known_as, topics_used
 from lightning_topics.run.steps_file import step_line
 
 _RESHAPED = 0.1  # a topic that has gained or lost this part of its passages gets its words from those it has
+
+
+class Placer(NamedTuple):
+    """Applies the edits to rows that the run lacks, which no move reaches. It holds none of its texts."""
+
+    numbers: list[int]
+    rules: list[tuple[Step, DetachedRule]]
+    scales: Scales | None  # only where there are rules
+    merges: Sequence[Sequence[int]]
+
+    def __call__(self, tags: Tags, answered: np.ndarray) -> Placement:
+        """A row that is not `answered` gets no topic."""
+        placement = Placement(tags, self.numbers)
+        if self.scales:
+            points = points_of(tags, self.scales)
+            for step, rule in self.rules:
+                placement = _by_sides(step, rule.sides(points), placement, answered)
+        return replace(placement, merges=self.merges)
 
 
 @dataclass(frozen=True)
@@ -49,14 +68,10 @@ class Contents:
             applied.append((step, lesson))
         return Contents(self.passages, replace(placement, merges=merges), applied)
 
-    def place(self, tags: Tags, answered: np.ndarray) -> Placement:
-        """Of rows that the run lacks, which no move reaches. One that is not `answered` gets no topic."""
-        placement = Placement(tags, self.passages.run.numbers)
-        points = self.passages.points_of(tags) if self.lessons else None
-        for step, lesson in self.steps:
-            if lesson:
-                placement = _by_sides(step, lesson.sides(self.passages, points), placement, answered)
-        return replace(placement, merges=self.placement.merges)
+    def placer(self) -> Placer:
+        own = self.passages
+        rules = [(step, DetachedRule.of(lesson.rule, own.points)) for step, lesson in self.steps if lesson]
+        return Placer(own.run.numbers, rules, own.scales if rules else None, self.placement.merges)
 
     @property
     def lessons(self) -> dict[str, Any]:

@@ -38,18 +38,37 @@ class Lesson(NamedTuple):
     def stored(cls, parts: Mapping[str, Any]) -> Self:
         return cls(Rule(*parts["rule"]), *(parts[name] for name in cls._fields[1:]))
 
-    def sides(self, own: RunPassages, others: PassagePoints | None = None) -> np.ndarray:
-        """Of the run's `own` passages, or of `others`."""
-        points = own.points if others is None else others
-        scores = own.scores(self.rule) if others is None else self.rule.scores(own.points, others)
-        if scores.shape[1] > 1:
-            sides = scores.argmax(1)
-        else:
-            sides = 1 * (scores[:, 0] > 0)
-            sides[sides > 0] = points.at(sides > 0).squares() > 0
-        for side, places in enumerate(self.pinned if others is None else []):
+    def sides(self, own: RunPassages) -> np.ndarray:
+        """Of the run's own passages."""
+        sides = _sides(own.scores(self.rule), own.points)
+        for side, places in enumerate(self.pinned):
             sides[places] = side
         return sides
+
+
+class DetachedRule(NamedTuple):
+    """A rule with its own points of support, so that it needs no run."""
+
+    rule: Rule
+    support: PassagePoints
+
+    @classmethod
+    def of(cls, rule: Rule, own: PassagePoints) -> Self:
+        support, weights = own.at(rule.support), np.array(rule.weights, np.float32)
+        if not rule.sharpness:  # a linear rule needs only one point for each score
+            support, weights = support.combined(weights.T), np.eye(weights.shape[1], dtype=np.float32)
+        return cls(rule._replace(support=list(range(len(weights))), weights=weights.tolist()), support)
+
+    def sides(self, points: PassagePoints) -> np.ndarray:
+        return _sides(self.rule.scores(self.support, points), points)
+
+
+def _sides(scores: np.ndarray, points: PassagePoints) -> np.ndarray:
+    if scores.shape[1] > 1:
+        return scores.argmax(1)
+    sides = 1 * (scores[:, 0] > 0)
+    sides[sides > 0] = points.at(sides > 0).squares() > 0
+    return sides
 
 
 def learn_split(step: Split, own: RunPassages, placement: Placement) -> Lesson:

@@ -44,10 +44,7 @@ class RunPassages:
 
     @cached_property
     def points(self) -> PassagePoints:
-        return self.points_of(self.run.tags)
-
-    def points_of(self, tags: Tags) -> PassagePoints:
-        return self._scales.points(of_passages(tags, "counts"), _vectors(tags))
+        return points_of(self.run.tags, self.scales)
 
     def scores(self, rule: Rule) -> np.ndarray:
         """Of all the passages. They are kept, since an undo applies all earlier rules again."""
@@ -93,11 +90,15 @@ class RunPassages:
         return own, own * np.log(own / overall)
 
     @cached_property
-    def _scales(self) -> Scales:
+    def scales(self) -> Scales:
         first = self.run.waves[self.owners] == 0  # so that an update moves no earlier passage
         return Scales.of(
             self.counts[first], {name: own[first] for name, own in _vectors(self.run.tags).items()}
         )
+
+
+def points_of(tags: Tags, scales: Scales) -> PassagePoints:
+    return scales.points(of_passages(tags, "counts"), _vectors(tags))
 
 
 def _vectors(tags: Tags) -> dict[str, np.ndarray]:

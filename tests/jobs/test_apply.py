@@ -137,3 +137,17 @@ def test_no_answers_leave_the_base_and_every_copy_of_a_real_text_counts():
     assert found.topics.documents.max() == 30
     assert any("no answer" in note and "3 of the 73" in note for note in found.notes)
     pd.testing.assert_frame_equal(apply(found, texts, progress=False).table, found.documents, atol=1e-5)
+
+
+def test_a_row_that_repeats_a_text_and_its_id_counts_once_as_in_the_run(explored, monkeypatch):
+    monkeypatch.setattr("lightning_topics.tables.readers.CHUNK_ROWS", 30)
+    monkeypatch.setitem(explored[1].run.asked, "drop_duplicates", False)
+    table = NEW.assign(ticket_id=range(40), party="left")
+    others = table[:2].assign(ticket_id=[40, 41])
+    tagging = apply(explored[1], pd.concat([table, table[:5], others]), progress=False)
+    assert tagging.table.set_aside.tolist() == [""] * 40 + ["duplicate"] * 5 + [""] * 2
+    assert tagging.counts.documents.sum() == 42
+    assert [note.split(".")[0] for note in tagging.notes] == [
+        "Left out of the counts as duplicates: 5 of the rows",
+        "2 rows repeat an earlier text",
+    ]

@@ -65,28 +65,44 @@ def with_tones(run: Run, used: np.ndarray, model: "SentimentModel | None", say: 
     return replace(run, tones=replace(tones, better=better), origin=origin)
 
 
-def new_tones(run: Run, tags: Tags, texts: pd.Series) -> Tones:
-    """The `passages` and `folds` of rows that are tagged later. A text of the run's gets the tone it had."""
-    stored = run.tones
-    if stored.model:
-        from lightning_topics.text.embeddings.sentiment import SentimentModel
+class NewTones:
+    """Scores rows that are tagged later. A text of the run's gets the tone it had, but no text is kept."""
 
-        return Tones(passages=_pretrained(SentimentModel(**stored.model), tags, texts))
-    folds = folds_of(duplicate_keys(texts.tolist()))
-    if run.columns.cluster:
-        earlier = dict(zip(run.documents["text"], stored.folds, strict=True))
-        folds = np.array([earlier.get(text, fold) for text, fold in zip(texts, folds, strict=True)], np.int8)
-    passages, vectors, owners = _parts(tags, texts)
-    scored = LearnedTone(stored.vocabulary, **stored.learned)(passages, vectors, folds[owners])
-    return Tones(passages=scored, folds=folds)
+    def __init__(self, run: Run) -> None:
+        stored = run.tones
+        self.model, self.vocabulary, self.learned = stored.model, stored.vocabulary, stored.learned
+        # Elsewhere a text's fold follows from its words alone.
+        by_person = slice(None if run.columns.cluster and stored.learned else 0)
+        folds = pd.Series(stored.folds[by_person], _digests(run.documents["text"].iloc[by_person]))
+        self.folds = folds[~folds.index.duplicated(keep="last")]
+
+    def __call__(self, tags: Tags, texts: pd.Series) -> Tones:
+        """Only `passages` and `folds` are filled."""
+        if self.model:
+            from lightning_topics.text.embeddings.sentiment import SentimentModel
+
+            return Tones(passages=_pretrained(SentimentModel(**self.model), tags, texts))
+        folds, earlier = (
+            folds_of(duplicate_keys(texts.tolist())),
+            self.folds.index.get_indexer(_digests(texts)),
+        )
+        folds[earlier >= 0] = self.folds.to_numpy()[earlier[earlier >= 0]]
+        passages, vectors, owners = _parts(tags, texts)
+        scored = LearnedTone(self.vocabulary, **self.learned)(passages, vectors, folds[owners])
+        return Tones(passages=scored, folds=folds)
 
 
 def joined_tones(run: Run, tags: Tags, texts: pd.Series) -> Tones:
     """The run's, and then those of new rows. Nothing is learned anew, so earlier figures stand."""
     if not run.has_tone:
         return run.tones
-    old, new = run.tones, new_tones(run, tags, texts)
+    old, new = run.tones, NewTones(run)(tags, texts)
     return replace(old, passages=np.append(old.passages, new.passages), folds=np.append(old.folds, new.folds))
+
+
+def _digests(texts: pd.Series) -> np.ndarray:
+    """The same in every process, unlike `hash`."""
+    return pd.util.hash_array(texts.to_numpy(object))
 
 
 def _better(tones: np.ndarray, tags: Tags, outcomes: np.ndarray) -> int:
