@@ -1,6 +1,7 @@
 """Terms that judge a thing. "Friendly staff" would misname a topic that also holds the complaints."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 _MINORITY = 0.25  # of the texts that take a side, from which a topic has two
 _ODDS = 3
@@ -29,9 +30,13 @@ def takes_sides(term: str) -> bool:
     return not _OPINIONS.isdisjoint(words if words[1:] and words[-1].istitle() else term.lower().split())
 
 
-def is_lopsided(own: Counter[int], topic: Counter[int]) -> bool:
-    """From counts of praise (1) and complaints (−1): whether a two-sided topic's term keeps to one side."""
-    if own[1] + own[-1] < _FEWEST or min(topic[1], topic[-1]) < _MINORITY * (topic[1] + topic[-1]):
+def is_lopsided(sides: Sequence[int], topic: Counter[int]) -> bool:
+    """Whether a term keeps to one side, in a topic that has two. Praise is 1 and a complaint −1.
+
+    `sides` are those of the texts that hold the term, and `topic` counts those of all its texts.
+    """
+    praise, complaints = sides.count(1), sides.count(-1)
+    if praise + complaints < _FEWEST or min(topic[1], topic[-1]) < _MINORITY * (topic[1] + topic[-1]):
         return False
-    odds = (own[1] + 1) / (own[-1] + 1) * (topic[-1] + 1) / (topic[1] + 1)
+    odds = (praise + 1) / (complaints + 1) * (topic[-1] + 1) / (topic[1] + 1)
     return not 1 / _ODDS < odds < _ODDS

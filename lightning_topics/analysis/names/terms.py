@@ -1,7 +1,8 @@
 """The words and phrases that could name a topic, as its own texts spell them."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import regex
@@ -9,6 +10,8 @@ import regex
 from lightning_topics.analysis.names.opinions import is_lopsided, takes_sides
 
 Words = tuple[str, ...]
+# A term in one text: its spelling, whether it seems a scrap of a sentence there, and the text's side.
+Use = tuple[str, bool, int]
 
 RARE = 0.1  # a term in a smaller part of a topic's texts says little about most of them
 
@@ -20,22 +23,17 @@ _LINK_COST = 0.6
 _FRAGMENT = 0.7  # a term is a piece of a longer one that holds this much of its use
 
 # Things name a subject better than acts do. In English, these words tell that their neighbour is a verb.
-_BEFORE_VERBS = regex.compile(
-    "to|i|we|you|s?he|they|who|will|would|can|must|should|not|don't|be|been|was|is|are|am|\\w+['’](?:re|m)"
+_BEFORE_VERBS = frozenset(
+    "to i we you he she they who will would can must should not don't be been was is are am".split()  # noqa: SIM905
 )
-_AFTER_VERBS = regex.compile("you|me|us|him|them|it|that|the|an?|my|y?our|this")
+_CONTRACTIONS = "'re", "’re", "'m", "’m"
+_AFTER_VERBS = frozenset("you me us him them it that the a an my our your this".split())  # noqa: SIM905
 _SCRAP_COST = 0.9
 _ALL_OPINION = 3  # times the reach of any other term, past which a topic is about a word that judges
 
 _ADDRESS = regex.compile(r"(?:https?://|www\.|pic\.twitter|@)\S*")
 _WORD = r"(?:\p{L}\.){2,}|\w+(?:['’.&/-]\w+)*[+#]*"
 _RUN = regex.compile(rf"(?:{_WORD})(?: (?:{_WORD}))*")
-
-
-class Use(NamedTuple):
-    spelling: str
-    verb: bool  # whether it seems one here
-    modifier: bool  # whether it stands before another word of the vocabulary, as "next" does
 
 
 class Term(NamedTuple):
@@ -59,29 +57,37 @@ def scored_terms(
     known = {word for entry in relevance for word in entry.split()}
     uses = defaultdict[Words, list[Use]](list)  # one for each text that holds a term
     tokens = Counter[str]()
-    sides = defaultdict[Words, Counter[int]](Counter)
     for text, side in texts.items():
         runs = _RUN.findall(_ADDRESS.sub(".", text))
         tokens.update(" ".join(runs).lower().split())
-        for words, use in dict(_terms_in(runs, known, vocabulary)).items():
+        for words, use in _terms_in(runs, side, known, vocabulary).items():
             uses[words].append(use)
-            sides[words][side] += 1
     held = Counter({words: len(own) for words, own in uses.items()})
 
-    total = tokens.total()
-    scores = {tuple(entry.split()): score for entry, score in relevance.items()}
+    terms, neutral, overall = {}, set(), Counter(texts.values())
+    for words, score in _with_phrases(relevance, known, held, tokens).items():
+        key, reach = " ".join(words), held[words] / max(len(texts), 1)
+        spellings, scraps, sides = zip(*uses[words], strict=True) if held[words] else ((key,), (False,), ())
+        score *= 1 - _SCRAP_COST * sum(scraps) / len(scraps)
+        terms[key] = Term(_usual(spellings), score * (min(reach / RARE, 1) ** 1.5 + 1e-6), reach)
+        if not (takes_sides(terms[key].spelling) or is_lopsided(sides, overall)):
+            neutral.add(key)
+    widest = max((terms[key].reach for key in neutral), default=0)
+    return {key: term for key, term in terms.items() if key in neutral or term.reach > _ALL_OPINION * widest}
+
+
+def _with_phrases(
+    relevance: Mapping[str, float], known: set[str], held: Counter[Words], tokens: Counter[str]
+) -> dict[Words, float]:
+    """The scores of a topic's words and of the phrases that they make. `held` counts texts."""
+    scores, total = {tuple(entry.split()): score for entry, score in relevance.items()}, tokens.total()
     within = Counter[Words]()  # the most texts in which a term is part of one longer term
     for words, count in held.items():
         if len(words) == 1 or count < _FEWEST_TEXTS:
             continue
-        content, pieces = [word for word in words if word in relevance], regex.split("[ /-]", " ".join(words))
-        by_chance = (
-            max(
-                (held[words[:-1]] or held[words[:1]]) * tokens[words[-1]],
-                (held[words[1:]] or held[words[-1:]]) * tokens[words[0]],
-            )
-            / total
-        )
+        content, pieces = [word for word in words if word in relevance], re.split("[ /-]", " ".join(words))
+        before, after = held[words[:-1]] or held[words[:1]], held[words[1:]] or held[words[-1:]]
+        by_chance = max(before * tokens[words[-1]], after * tokens[words[0]]) / total
         if len(set(pieces)) < len(pieces) or count < 1.5 * by_chance + 3 * by_chance**0.5:
             continue
         if words not in scores and not (words[0] in content and words[-1] in content):
@@ -91,50 +97,34 @@ def scored_terms(
         scores[words] = earned * _LINK_COST**links
         for part in () if links else (words[1:], words[:-1]):
             within[part] = max(within[part], count)
-
-    terms = {}
-    for words, score in scores.items():
+    for words in scores:
         fragment = within[words] >= _FRAGMENT * held[words] > 0
-        score *= (_PHRASE_BONUS if len(words) > 1 else 1) * (0.2 if fragment else 1)
-        own = uses[words]
-        score *= 1 - _SCRAP_COST * sum(use.verb or use.modifier for use in own) / max(len(own), 1)
-        reach = len(own) / max(len(texts), 1)
-        score *= min(reach / RARE, 1) ** 1.5 + 1e-6
-        terms[" ".join(words)] = Term(
-            _usual(Counter(use.spelling for use in own)) or " ".join(words), score, reach
-        )
-    overall = Counter(texts.values())
-    neutral = {
-        key
-        for key, term in terms.items()
-        if not (takes_sides(term.spelling) or is_lopsided(sides[tuple(key.split())], overall))
-    }
-    widest = max((terms[key].reach for key in neutral), default=0)
-    return {key: term for key, term in terms.items() if key in neutral or term.reach > _ALL_OPINION * widest}
+        scores[words] *= (_PHRASE_BONUS if len(words) > 1 else 1) * (0.2 if fragment else 1)
+    return scores
 
 
-def _terms_in(runs: list[str], known: set[str], vocabulary: Collection[str]) -> Iterator[tuple[Words, Use]]:
-    """Up to four words at a time, from `runs` of words that no punctuation parts."""
+def _terms_in(runs: list[str], side: int, known: set[str], vocabulary: Collection[str]) -> dict[Words, Use]:
+    """Up to four words at a time, from `runs` of words that no punctuation parts.
+
+    A scrap is a verb, or a word that stands before another of the vocabulary, as "next" does.
+    """
+    found = {}
     for run in runs:
-        spelled, words = run.split(" "), run.lower().split(" ")
-        for start, first in enumerate(words):
-            if first not in known:
-                continue
-            after = words[start + 1] if start + 1 < len(words) else ""
-            verb = bool(
-                (start and _BEFORE_VERBS.fullmatch(words[start - 1])) or _AFTER_VERBS.fullmatch(after)
-            )
-            for end, last in enumerate(words[start : start + _LONGEST], start + 1):
+        spelled, words = run.split(" "), (*run.lower().split(" "), "")
+        for start in [place for place, word in enumerate(words) if word in known]:
+            before, after = words[start - 1], words[start + 1]
+            verb = before in _BEFORE_VERBS or after in _AFTER_VERBS or before.endswith(_CONTRACTIONS)
+            found[words[start],] = spelled[start], verb or after in vocabulary, side
+            for end, last in enumerate(words[start + 1 : start + _LONGEST], start + 2):
                 if last in known:
-                    modifier = end == start + 1 and after in vocabulary
-                    yield tuple(words[start:end]), Use(" ".join(spelled[start:end]), verb, modifier)
+                    found[words[start:end]] = " ".join(spelled[start:end]), verb, side
                 elif len(last) > _LINK_LETTERS or not last.isalpha():
                     break
+    return found
 
 
-def _usual(spellings: Counter[str]) -> str:
+def _usual(spellings: Sequence[str]) -> str:
     """Lower case, unless that is rare: an ordinary word often begins a sentence or stands in a title."""
-    for spelling, count in spellings.items():
-        if spelling.islower() and count >= 0.15 * spellings.total():
-            return spelling
-    return max(spellings, key=spellings.__getitem__, default="")
+    counts = {spelling: spellings.count(spelling) for spelling in dict.fromkeys(spellings)}
+    lower = [one for one, count in counts.items() if one.islower() and count >= 0.15 * len(spellings)]
+    return lower[0] if lower else max(counts, key=counts.__getitem__)
