@@ -31,6 +31,7 @@ _SUBCOMMANDS = {
     "ranks": ("advise on the ranks for a tensor, from held-out error and agreement", "ranks"),
 }
 _WITH_OWN_TRAINER = ("compare", "ranks")
+_FOR_ANALYSTS = ("explore", "edit", "report", "apply", "update")
 
 
 def main(args: Sequence[str] | None = None) -> None:
@@ -39,6 +40,8 @@ def main(args: Sequence[str] | None = None) -> None:
         # The process is ours. Scanning the objects of torch's import costs seconds, and again at exit.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+        if sys.argv[1:] and sys.argv[1] in _FOR_ANALYSTS:
+            _hide_from_torchmetrics("matplotlib", "transformers")
     args = sys.argv[1:] if args is None else list(args)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a word that the console lacks must not fail a run
@@ -56,6 +59,17 @@ def main(args: Sequence[str] | None = None) -> None:
             raise
         print(ending[0], file=sys.stderr)
         raise SystemExit(ending[1]) from None
+
+
+def _hide_from_torchmetrics(*packages: str) -> None:
+    """torchmetrics imports these wherever it finds them, for plots and metrics that no job here uses.
+
+    That takes seconds. Only its test for them is changed, so they can still be imported.
+    """
+    from lightning_utilities.core.imports import RequirementCache
+
+    is_met = RequirementCache.__bool__
+    RequirementCache.__bool__ = lambda self: not str(self.requirement).startswith(packages) and is_met(self)  # type: ignore[method-assign]
 
 
 def _ending(error: BaseException) -> tuple[str, int] | None:

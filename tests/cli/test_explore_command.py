@@ -4,6 +4,7 @@ import sys
 import pandas as pd
 import pytest
 import yaml
+from lightning_utilities.core.imports import RequirementCache
 
 from lightning_topics.cli.main import main
 from tests.analysis.posts import posts
@@ -73,6 +74,16 @@ print("imported", sorted({"torch", "lightning", "sklearn"} & set(sys.modules)))
         [sys.executable, "-c", script, *commands], capture_output=True, text=True, check=True
     )
     assert done.stdout.splitlines()[-6:] == [*(f"status {code}" for code in (0, 2, 1, 1, 1)), "imported []"]
+
+
+def test_torchmetrics_is_not_told_of_the_slow_packages_that_no_job_needs(monkeypatch):
+    monkeypatch.setattr(RequirementCache, "__bool__", RequirementCache.__bool__)  # so that it is put back
+    monkeypatch.setattr(sys, "argv", ["lightning-topics", "explore", "--help"])
+    monkeypatch.setattr("lightning_topics.cli.main.atexit.register", lambda function: None)
+    assert RequirementCache("matplotlib")
+    with pytest.raises(SystemExit):
+        main()
+    assert not RequirementCache("matplotlib") and RequirementCache("numpy>=1")
 
 
 @pytest.mark.parametrize(
