@@ -1,12 +1,11 @@
 """People's categories, as the page's scripts read them."""
 
-from lightning_topics.report.packing import View, all_rounded, rounded
+from lightning_topics.report.packing import View, bands, figures
 from lightning_topics.run.tables.categories import disagreements
 from lightning_topics.run.tables.declared import Tables
 
 _DISAGREEMENTS = 500
 _CHARACTERS = 400
-_BANDS = ("share", "low", "high")
 
 
 def category_views(tables: Tables, groups: list[str]) -> list[View]:
@@ -14,15 +13,9 @@ def category_views(tables: Tables, groups: list[str]) -> list[View]:
     views = []
     for row in tables.coder.to_dict("records"):
         own = tables.categories[tables.categories["category"] == row["category"]]
-        cells = {
-            "groups": own.dropna(subset="group").set_index("group").reindex(groups),
-            "periods": own.dropna(subset="period"),
-        }
-        views.append(
-            {"name": row["category"]}
-            | {name: rounded(row[name]) for name in _BANDS}
-            | {key: {name: all_rounded(table[name]) for name in _BANDS} for key, table in cells.items()}
-        )
+        by_group = own.dropna(subset="group").set_index("group").reindex(groups)
+        cells = {"groups": bands(by_group), "periods": bands(own.dropna(subset="period"))}
+        views.append({"name": row["category"]} | figures(row, ("share", "low", "high")) | cells)
     return views
 
 

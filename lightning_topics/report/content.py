@@ -1,7 +1,6 @@
 """The numbers that the page's scripts draw from. `scripts/data.js` reads them."""
 
 import numpy as np
-import pandas as pd
 
 from lightning_topics.analysis.stats.pooling import has_order
 from lightning_topics.report.category_views import category_views, disagreement_views
@@ -9,12 +8,12 @@ from lightning_topics.report.comparisons import covariate_views
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.library import LONGEST_SAMPLED_TEXT
 from lightning_topics.report.news_views import update_view
-from lightning_topics.report.packing import View, all_rounded, rounded
+from lightning_topics.report.packing import Rows, View, all_rounded, rounded
 from lightning_topics.report.patterns import theme_views
 from lightning_topics.report.tone_views import tone_view
-from lightning_topics.report.topic_views import by_series, family_views, topic_views
+from lightning_topics.report.topic_views import Breakdown, family_views, topic_views
 from lightning_topics.run.listed import lists_passages
-from lightning_topics.run.peaks import early_and_late, marked_trends
+from lightning_topics.run.peaks import early_and_late
 from lightning_topics.run.periods import axis_note, period_words, short_periods, span
 from lightning_topics.run.tables.categories import disagreements
 from lightning_topics.run.tables.declared import Tables
@@ -25,8 +24,8 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
     run, plan = tables.run, tables.plan
     groups = _groups(tables)
     order = [group["name"] for group in groups]
-    trends = pd.DataFrame() if plan.bins is None else marked_trends(tables)
-    topics = topic_views(tables, order, trends)
+    by = Breakdown.of(tables, order)
+    topics = topic_views(tables, by)
     shown = [topic["topic"] for topic in topics]
     if ends := early_and_late(tables):
         moves = ends[1].map(rounded).to_dict("index")
@@ -51,7 +50,7 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         "axis_note": axis_note(tables),
         "short_periods": np.flatnonzero(short_periods(tables)).tolist() if plan.bins else [],
         "span": plan.bins and span(tables),
-        "series": _series(tables, trends, order),
+        "series": [_series(tables, rows) for rows in next(iter(by.lines.values()), [])],
         "early_and_late": ends and [span(tables, rows) for rows in ends[0]],
         "facets": [{"key": facet.key, "name": facet.name, "levels": facet.levels} for facet in facets],
         "covariates": covariate_views(tables, facets, shown),
@@ -59,7 +58,7 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         "categories": category_views(tables, order),
         "disagreements": disagreement_views(tables),
         "all_disagreements": len(disagreements(tables)),
-        "tone": tone_view(tables, order),
+        "tone": tone_view(tables, by),
         "update": update_view(tables),
     }
 
@@ -83,16 +82,11 @@ def _base(tables: Tables, documents: int, effective: float) -> View:
     }
 
 
-def _series(tables: Tables, trends: pd.DataFrame, groups: list[str]) -> list[View]:
-    """For all documents and then each group: its documents by period, and how many a peak needs."""
-    if trends.empty:
-        return []
-    return [
-        {
-            "documents": rows["documents"].tolist(),
-            "effective": all_rounded(rows["effective"]) if tables.run.columns.weight else None,
-            "fewest": int(rows["fewest"].iloc[0]),
-            "clustered": bool(rows["clustered"].iloc[0]),
-        }
-        for rows in by_series(trends[trends["topic"] == trends["topic"].iloc[0]], groups)
-    ]
+def _series(tables: Tables, rows: Rows) -> View:
+    """One line's documents by period, and how many a peak needs. They are the same for every topic."""
+    return {
+        "documents": rows["documents"].tolist(),
+        "effective": all_rounded(rows["effective"]) if tables.run.columns.weight else None,
+        "fewest": int(rows["fewest"][0]),
+        "clustered": bool(rows["clustered"][0]),
+    }

@@ -1,6 +1,6 @@
 """The view of an update, as `scripts/changes.js` reads it."""
 
-from lightning_topics.report.packing import View, all_rounded, rounded
+from lightning_topics.report.packing import View, all_rounded, figures, rounded
 from lightning_topics.run.news import news, trend
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.waves import wave_name
@@ -32,7 +32,7 @@ def update_view(tables: Tables) -> View | None:
 def change_views(tables: Tables) -> dict[int, View]:
     """By topic; none in a run that was not updated."""
     return {
-        row["topic"]: {name: rounded(row[name]) for name in _FIGURES}
+        row["topic"]: figures(row, _FIGURES)
         | {
             "clear": row["clear"],
             "verdict": row["verdict"],

@@ -5,6 +5,7 @@ import pandas as pd
 
 from lightning_topics.analysis.stats.trends import fewest_documents, shares_by_group
 from lightning_topics.run.listed import listed_topics
+from lightning_topics.run.memo import derived
 from lightning_topics.run.periods import short_periods
 from lightning_topics.run.tables.declared import Tables
 
@@ -13,6 +14,7 @@ _FEWEST_IN_A_GROUP = 10
 _NEGLIGIBLE = 0.0005  # a share that prints as 0.0%
 
 
+@derived
 def marked_trends(tables: Tables) -> pd.DataFrame:
     """`tables.trends`, with the one rule by which every view reads a period.
 

@@ -55,6 +55,11 @@ def side_columns(state: RunState, kind: str = "topic") -> dict[str, np.ndarray]:
     return {name: subjects(state, kind).sides == sign for name, sign in SIDES.items()}
 
 
+def side_shares(state: RunState, kind: str) -> dict[str, np.ndarray]:
+    """(subjects,) the part of the documents on each side."""
+    return {name: np.average(own, 0, state.plan.weights) for name, own in side_columns(state, kind).items()}
+
+
 def with_sides(state: RunState, shares: Callable[[Any], pd.DataFrame]) -> pd.DataFrame:
     """A table of `shares` from the topics' mentions, with `praise` and `complaint` computed alike."""
     table = shares(state.mentions)

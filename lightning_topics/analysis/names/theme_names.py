@@ -1,5 +1,6 @@
 """Who, when and what a theme is. It reads the table behind `themes.csv`, so a stored run needs no new fit."""
 
+import numpy as np
 import pandas as pd
 
 # A group or period belongs to a sub-theme while it weighs this much of the sub-theme's leading one.
@@ -25,5 +26,7 @@ def theme_labels(rows: pd.DataFrame, mode: str) -> list[str]:
 
 def theme_weights(rows: pd.DataFrame, mode: str) -> pd.Series:
     """By label, in the table's order. They sum to 1."""
-    weights = rows[rows["mode"] == mode].groupby("label", sort=False)["weight"].sum().rename(index=str)
-    return weights / weights.sum()
+    own = rows["mode"].to_numpy() == mode
+    codes, labels = pd.factorize(rows["label"].to_numpy()[own])
+    weights = np.bincount(codes, rows["weight"].to_numpy(float)[own])
+    return pd.Series(weights / weights.sum(), labels.astype(str))

@@ -37,4 +37,4 @@ export const heldFixed = (others) => `with the other ${[others, ...outcome.held]
 export const phrasesOf = (subject, tone, most) =>
   (subject[tone].phrases ?? [])
     .slice(0, most)
-    .map(([phrase]) => html("a", { href: textsOn(subject, tone, { q: `"${phrase}"` }), dir: "auto" }, phrase));
+    .map((phrase) => html("a", { href: textsOn(subject, tone, { q: `"${phrase}"` }), dir: "auto" }, phrase));
