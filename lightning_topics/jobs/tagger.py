@@ -4,7 +4,7 @@ import os
 import pickle
 import zlib
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from threading import Lock
 from typing import Any
 
@@ -113,7 +113,7 @@ class Tagger:
         added = [_SPARK_TYPES[str(kind)] for kind in self._no_rows.dtypes]
         for name, kind in zip(self(pd.DataFrame(columns=table.columns)), own + added, strict=True):
             schema.add(name, kind)
-        return table.mapInPandas(partial(map, self), schema)
+        return table.mapInPandas(lambda parts: map(self, parts), schema)
 
     def _added(self, table: pd.DataFrame) -> pd.DataFrame:
         named, given = table.rename(columns=str), self._embeddings
