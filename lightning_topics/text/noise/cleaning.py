@@ -19,7 +19,7 @@ from lightning_topics.text.noise.quotes import quoted_spans
 _MOST_CHARACTERS = 1_000_000
 _MOST_TEXTS = 5_000
 _ENDS = 2_000  # characters that are searched at each end of a long text
-_MAY_BE_MARKED = re.compile(r"[{~|]|h[1-6]\. |\.(?:png|jpe?g|gif)!")
+_WIKI_HEADING = re.compile(r"h[1-6]\. ")
 _WIKI_MARKUP = re.compile(  # of Jira
     r"(?m)^h[1-6]\. |\{(?:color|code|noformat|quote|panel)(?::[^{}\n]{0,80})?\}|\[~[^\]\s]{1,80}\]"
     r"|![^!|\s][^!|\n]{0,80}\.(?:png|jpe?g|gif)(?:\|[^!\n]{0,80})?!"
@@ -100,7 +100,8 @@ class Cleaner(ThirdCleaner):
 
     def unescaped(self, text: str) -> str:
         text = mended_but_for_paths(self._without_quotes(text), self._escaped)
-        return _WIKI_MARKUP.sub(" ", text) if _MAY_BE_MARKED.search(text) else text
+        marked = "{" in text or "~" in text or "|" in text or "g!" in text or "f!" in text
+        return _WIKI_MARKUP.sub(" ", text) if marked or _WIKI_HEADING.search(text) else text
 
     def blanked(self, text: str) -> str:
         text = self._without_quotes(text)

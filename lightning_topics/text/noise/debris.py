@@ -32,7 +32,7 @@ _CONJUNCTIONS = frozenset(("and", "or", "to", "und", "oder", "bzw", "sowie", "en
 
 def mended(text: str) -> str:
     """The text as it was before it was escaped, marked up or decoded in the wrong way."""
-    for cues, pattern, replacement in _REPAIRS:
+    for cues, pattern, replacement in _REPAIRS if _may_need_repair(text) else ():
         for cue in cues:
             if cue in text:
                 text = pattern.sub(replacement, text)
@@ -80,6 +80,16 @@ def digest(word: str) -> int:
     return zlib.crc32(word.encode(errors="replace"))
 
 
+def _may_need_repair(text: str) -> bool:
+    """False only where the text has no cue of `_REPAIRS`. It is one pass in place of thirty."""
+    signs = text.encode(errors="replace").translate(None, _IN_NO_CUE)
+    if signs.translate(None, b":;"):
+        return True
+    return text.startswith(("b'", 'b"')) or bool(
+        signs and ("cid:" in text or "quot;" in text or "nbsp;" in text)
+    )
+
+
 def _halves(split: re.Match[str]) -> tuple[str, str, str]:
     before = _HEAD.match(split.string[max(split.start() - 30, 0) : split.start()][::-1])
     return before[0][::-1] if before else "", split[1], split[2]
@@ -124,6 +134,7 @@ def _without_lost(word: re.Match[str]) -> str:
 # A letter that begins a character of UTF-8, as Windows or an old Mac shows it, and another beyond ASCII.
 _SUSPECT = re.compile(r"[\xc2-\xf4‚√¬РСГвĂĹ\uf8ff][^\x00-\x7fа-я]|Ã |в[Ђ„]")
 _LOST_LETTER = re.compile(r"(?<![\w\ufffd])\w{0,40}\ufffd[\w\ufffd]*")
+_IN_NO_CUE = bytes(set(range(256)).difference(b"\\_<=%&#\x1b:;"))
 # Each runs only on a text that holds one of its cues, since a search costs more than `in`.
 _REPAIRS: list[tuple[list[str], re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (cues.split(), re.compile(pattern), replacement)

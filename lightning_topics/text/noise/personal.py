@@ -23,23 +23,28 @@ _AT = re.compile(r"@|＠|%40| ?[(\[]at[)\]] ?")
 _USER = regex.compile(rf"(?rV1){_LETTER}(?:[{_LETTER}.%+'’-]{{0,62}}{_LETTER})?")  # matched backwards
 _DOMAIN = regex.compile(rf"(?V1)(?:[{_LETTER}-]{{1,63}}\.){{1,8}}[{_LETTER}&&\p{{L}}]{{2,24}}")
 _SEVEN_DIGITS = re.compile(r"\d(?:\W{0,3}\d){6}")
-_IBAN = re.compile(r"(?<![A-Za-z\d])(?<!\d-)[A-Za-z]{2} ?[0-9]{2}(?=((?:[\s-]?[A-Za-z0-9]){11,30}))")
-_CARD = re.compile(
+_NO_DIGIT = bytes(code for code in range(128) if not chr(code).isdigit())
+# These three take `regex`, which skips to the next digit several times as fast. Its \s lacks \x1c-\x1f.
+_IBAN = regex.compile(
+    r"[0-9]{2}(?<=(?<![A-Za-z\d])(?<!\d-)(?P<country>[A-Za-z]{2}) ?..)"
+    r"(?=(?P<rest>(?:[\s\x1c-\x1f-]?[A-Za-z0-9]){11,30}))"
+)
+_CARD = regex.compile(
     r"""(?<![A-Za-z\d/])(?<!\d[.-])
     (?: \d{13,16} | [46]\d{18}
-      | \d{4}(?:[\s.–-]{1,3}\d{4}){3}(?P<more>[ -]\d{3})?
-      | \d{4}[\s-]\d{6}[\s-]\d{4,5}
+      | \d{4}(?:[\s\x1c-\x1f.–-]{1,3}\d{4}){3}(?P<more>[ -]\d{3})?
+      | \d{4}[\s\x1c-\x1f-]\d{6}[\s\x1c-\x1f-]\d{4,5}
     )(?![A-Za-z\d]|-\d)""",
-    re.VERBOSE,
+    regex.VERBOSE,
 )
-_NUMBERS = re.compile(
+_NUMBERS = regex.compile(
     r"""(?<![A-Za-z\d$€£¥₹=])(?<!\d[.-])(?<![A-Za-z]/)  # not the rest of a word, a price or a link
     (?:\((?=[+＋]?\d{1,6}\)))? (?:[+＋]\ ?)? (?:\((?=\d{1,6}\)))? \d++
-    (?: (?: \)?\ ?[-‐‑–]\ ? | \)?[^\S\n\t]{1,2} | [.)] | (?=\()
+    (?: (?: \)?\ ?[-‐‑–]\ ? | \)?(?:[^\S\n\t]|[\x1c-\x1f]){1,2} | [.)] | (?=\()
           | (?<!\d{6})(?<![-. ]\d{4})\ ?/\ ?            # a slash after an area code, not between two numbers
         ) (?:\((?=\d{1,6}\)))? \d++
     )*+""",
-    re.VERBOSE,
+    regex.VERBOSE,
 )
 _CHUNK = re.compile(r"[(+＋]\S*\s*\d+\S*?(?<=\d)(?=\)?(?:\s|$))|\d(?:\S*\d)?")  # what spaces part
 _DATE = re.compile(
@@ -90,9 +95,13 @@ class Detail(NamedTuple):
 
 def personal_details(text: str, phones: bool = True) -> list[Detail]:
     """The details of a text, in order. None overlaps another. Dates, prices and order numbers are none."""
-    finders = [_addresses] if any(map(text.__contains__, ("@", "＠", "%40", "at)", "at]"))) else []
+    finders = []
+    if "@" in text or "＠" in text or "%40" in text or "at)" in text or "at]" in text:
+        finders.append(_addresses)
+    if len(text.encode(errors="replace").translate(None, _NO_DIGIT)) >= 7 and _SEVEN_DIGITS.search(text):
+        finders += [_ibans, _cards, *[_phones] * phones]
     found: list[Detail] = []
-    for find in finders + ([_ibans, _cards, *[_phones] * phones] if _SEVEN_DIGITS.search(text) else []):
+    for find in finders:
         if details := list(find(text)):
             found += details
             text = replaced(text, details, ["\0" * (end - start) for start, end, _ in details])
@@ -128,15 +137,16 @@ def _addresses(text: str) -> Iterator[Detail]:
 def _ibans(text: str) -> Iterator[Detail]:
     done = 0
     for found in _IBAN.finditer(text):
-        if found.start() < done or found[0][:2].upper() not in phonenumbers.SUPPORTED_REGIONS:
+        start = found.start("country")
+        if start < done or found["country"].upper() not in phonenumbers.SUPPORTED_REGIONS:
             continue
         # The pattern runs on into the next words, so the checksum says where the IBAN ends.
-        for end in range(found.end(1), found.end(), -1):
+        for end in range(found.end("rest"), found.end(), -1):
             if text[end - 1].isalnum() and not re.match("[A-Za-z0-9]", text[end : end + 1]):
-                code = re.sub(r"[\s-]", "", text[found.start() : end])
+                code = re.sub(r"[\s-]", "", text[start:end])
                 number = int("".join(str(int(sign, 36)) for sign in code[4:] + code[:4]))
                 if len(code) >= 15 and 2 * sum(map(str.isdigit, code)) > len(code) and number % 97 == 1:
-                    yield Detail(found.start(), done := end, IBAN)
+                    yield Detail(start, done := end, IBAN)
                     break
 
 

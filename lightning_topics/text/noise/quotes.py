@@ -31,14 +31,16 @@ _WROTE = (
 _LONGEST_HEADING = 200  # characters
 _COLON = r"\**[^\S\n]?[:：]"
 
-_MAY_QUOTE = re.compile(r"[:：>]|--|&gt;")
 _WRITTEN_OUT = re.compile(r"(?i)\\r\\n|\\n(?!(?-i:[a-z]))|_x000d_|</?(?:br|p|div)\b[^<>]{0,200}>|&[gl]t;")
-_RULE = re.compile(rf"(?i)--(?<!---)-*+ ?(?:{_ORIGINAL}) ?--|\nbegin forwarded message:")
+_RULE = re.compile(rf"--(?<!---)-*+ ?(?i:{_ORIGINAL}) ?--")
+_FORWARDED = re.compile(r"\n(?i:begin forwarded message:)")
 _HEADER = re.compile(
     rf"(?is)\s(?:(?<=\n)[ \t*]*+(?:{_FROM})|(?-i:From)){_COLON}(?=.{{1,400}}?\b(?:{_SENT}){_COLON}"
     rf"|(?=.{{1,400}}?\b(?:{_TO}){_COLON}).{{1,400}}?\b(?:{_SUBJECT}){_COLON})"
 )
-_FROM_CUE = regex.compile(rf"(?i)[:：](?<=\b(?:{_FROM}){_COLON})")  # far quicker to search for
+# These are far quicker to search for than a header or a heading, since they begin at a colon.
+_FROM_CUE = regex.compile(rf"[:：](?<=\b(?i:{_FROM}){_COLON})")
+_HEADING_CUE = regex.compile(rf"[:：](?<=(?:{_WROTE})[^\n:：]{{0,100}}.)")
 _OWN_HEADER = re.compile(r"\s*(?:[\w-]+:.*+\n)++")
 # The end and the start of "On 3 May 2025 at 9:30, Ann <ann@example.org> wrote:", which may be wrapped.
 _HEADING_END = re.compile(rf"(?:{_WROTE})[^\n:：]{{0,100}}(?:\n[^\n:]{{1,60}}>)?[:：]|>:")
@@ -54,13 +56,17 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 def quoted_spans(text: str) -> list[Span]:
     """Where a text quotes earlier mail, in order. A text with no words of its own is left whole."""
-    if not _MAY_QUOTE.search(text):
+    if not (":" in text or "：" in text or ">" in text or "--" in text or "&gt;" in text):
         return []
-    if any(map(text.__contains__, ("\\", "<", "&", "_x"))):
+    if "\\" in text or "<" in text or "&" in text or "_x" in text:
         text = _WRITTEN_OUT.sub(_as_meant, text)
     body = own.end() - 1 if (own := _OWN_HEADER.match(text)) else 0
-    openers = [_RULE] * ("--" in text or "message:" in text) + [_HEADER] * bool(_FROM_CUE.search(text))
-    history = min((found.start() for one in openers if (found := one.search(text, body))), default=len(text))
+    openers = [_RULE, _FORWARDED] if "--" in text or "message:" in text else []
+    openers += [_HEADER] if _FROM_CUE.search(text) else []
+    starts = [found.start() for one in openers if (found := one.search(text, body))]
+    if not (starts or ">" in text or _HEADING_CUE.search(text)):
+        return []
+    history = min(starts, default=len(text))
     spans = list[Span]()
     for start, end, opens_history in _headings(text):
         if start >= history:

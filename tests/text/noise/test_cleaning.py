@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lightning_topics.text.noise import debris
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages.sentences import sentence_ends
 from lightning_topics.text.words.tokenizer import Tokenizer
@@ -229,3 +230,8 @@ def test_any_text_can_be_cleaned(text):
     tokenizer = Tokenizer(noise={"boilerplate": [[[2659403885], 1, 0]], "spaced": True})  # "ab"
     assert len(tokenizer.clean(text)) <= len(text)
     assert Tokenizer(rules=2).clean(text) == text
+
+
+def test_the_quick_check_lets_every_cue_of_a_repair_through():
+    assert all(debris._may_need_repair(cue) for cues, _, _ in debris._REPAIRS for cue in cues)
+    assert not debris._may_need_repair("Plain words: no more; it's 5 o'clock.")
