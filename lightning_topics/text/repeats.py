@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from lightning_topics.tables.lengths import batched
 from lightning_topics.tables.token_lists import tokens_in
 from lightning_topics.text.words.terms import Terms
 
@@ -25,11 +26,13 @@ def duplicate_keys(texts: Sequence[str]) -> list[str]:
 
     Stop words, numbers and emoji count. Case, punctuation, links, handles and a leading "RT" do not.
     """
-    terms, keys = Terms(segmenter=False), []
-    for text in texts:
+    keys = []
+    for batch in batched(texts):
         # The tokenizer reads "can't" and "won't" alike, as "not".
-        words = tokens_in(text) or list(filter(None, terms(text.replace("'", "").replace("’", ""))))
-        keys.append(" ".join(words[1:] if words[:1] == ["rt"] else words))
+        terms = Terms(segmenter=False).stream(text.replace("'", "").replace("’", "") for text in batch)
+        for text, own in zip(batch, terms.among(bool).documents(), strict=True):
+            words = tokens_in(text) or own
+            keys.append(" ".join(words[1:] if words[:1] == ["rt"] else words))
     return keys
 
 

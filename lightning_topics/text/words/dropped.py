@@ -3,16 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from itertools import chain
+from functools import cache
+from itertools import compress
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from lightning_topics.notes import Note
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.token_lists import tokens_in
-from lightning_topics.text.memo import Memo
 from lightning_topics.text.reservoir import sample_texts
+from lightning_topics.text.words.streams import Stream
 from lightning_topics.text.words.tokenizer import NUMBERS, PICTURES, SHORT, STOP_LIST, STOP_WORDS, Tokenizer
 
 COMMON, RARE = "max_df", "min_df/max_words"
@@ -20,7 +23,7 @@ COMMON, RARE = "max_df", "min_df/max_words"
 _SAMPLE_CHARACTERS = 3_000_000
 _SHOWN = 10
 _SAID = 6
-_CAPITALS = re.compile(r"(?<=[a-z,] )[A-Z]{2,5}\b(?! [A-Z]{2})|^[A-Z]{2,5}(?= [a-z])")
+_CAPITALS = re.compile(r"[A-Z](?:(?<=[a-z,] .)[A-Z]{1,4}\b(?! [A-Z]{2})|(?<=^.)[A-Z]{1,4}(?= [a-z]))")
 # What each filter's notice says of it.
 _CAUSES = {
     STOP_LIST: "as stop words, though written in capitals (keep_words keeps them)",
@@ -55,17 +58,19 @@ class DroppedWords:
         self._documents = int(sample.filled.sum())
         self._complete = len(sample.texts) == self._documents
 
-        spread, forms = Counter[tuple[str | None, str]](), dict[str, set[str]]()
-        judged = Memo(lambda language: Memo(partial(tokenizer._judged, language=language)))
-        for text in sample.texts:
-            language, terms = self._terms(text)
-            capitals = {word.lower() for word in _CAPITALS.findall(text)} - {"rt"}
-            found = {term: judged[language][term] for term in terms}
-            spread.update(
-                {(cause, word) for word, cause in found.values() if cause != STOP_LIST or word in capitals}
-            )
-        for term, (word, _) in chain.from_iterable(own.items() for own in judged.values()):
-            forms.setdefault(word, set()).add(term.partition(" ")[0])
+        judged = cache(tokenizer._judged)
+        terms = self._terms(sample.texts)
+        words = terms.replaced(lambda pair: [judged(*pair)])
+        spread = Counter(
+            {(cause, word): found for (word, cause), found in words.spread() if cause != STOP_LIST}
+        )
+        capitals = {
+            row: {word.lower() for word in found} - {"rt"}
+            for row, text in enumerate(sample.texts)
+            if (found := _CAPITALS.findall(text))
+        }
+        for own, document in zip(capitals.values(), words.rows(list(capitals)).documents(), strict=True):
+            spread.update({(cause, word) for word, cause in document if cause == STOP_LIST and word in own})
         self._stopped = {word for cause, word in spread if cause == STOP_WORDS}
         # The sample's rate may fall a little short of the training documents'.
         common = 0.8 * (max_df or 0.5) * len(sample.texts)
@@ -78,18 +83,33 @@ class DroppedWords:
         self.table = _commonest(rows, _SHOWN if self._complete else 2 * _SHOWN)
         if not self._complete:
             rare = self.table["word"][self.table["filter"] == RARE]
-            cues, exact = {form for word in rare for form in forms.get(word, [word])}, Counter[str]()
-            for text in chain.from_iterable(chunks() if cues else ()):
-                if any(map(text.lower().__contains__, cues)):
-                    language, terms = self._terms(text)
-                    exact.update({judged[language][term][0] for term in terms})
+            wanted, exact = set(rare), Counter[str]()
+            forms = (
+                term.partition(" ")[0]
+                for term, language in terms.names
+                if judged(term, language)[0] in wanted
+            )
+            cues = "|".join({re.escape(form.encode(errors="replace").decode()) for form in forms})
+            for texts in chunks() if cues else ():
+                lowered = pa.array([text.lower().encode(errors="replace") for text in texts], pa.string())
+                cued = list(compress(texts, pc.match_substring_regex(lowered, cues).to_numpy(False)))
+                exact.update(dict(self._terms(cued).replaced(lambda pair: judged(*pair)[:1]).spread()))
             self.table.loc[rare.index, "documents"] = [exact[word] for word in rare]
             self.table = _commonest(self.table.itertuples(index=False), _SHOWN)
 
-    def _terms(self, text: str) -> tuple[str, set[str]]:
-        given = tokens_in(text)
-        language, terms = self._tokenizer._read(text) if given is None else ("", list(map(str.lower, given)))
-        return language, set(self._tokenizer._book.merged(terms))
+    def _terms(self, texts: list[str]) -> Stream:
+        """Each as `(term, language)`."""
+        lists = [tokens_in(text) for text in texts]
+        languages, terms = self._tokenizer._read_all(
+            [t for t, own in zip(texts, lists, strict=True) if not own]
+        )
+        given = self._tokenizer._book.merged_in(Stream.of(map(str.lower, own) for own in lists if own))
+        order = np.argsort(np.argsort(list(map(bool, lists)), kind="stable"))
+        return (
+            Stream.stacked([terms, given])
+            .paired(languages + [""] * (len(texts) - len(languages)))
+            .rows(order)
+        )
 
     def notes(self, stop_words: Sequence[str], keep_words: Sequence[str]) -> list[Note]:
         """Dropped words that 1% of the documents hold, boilerplate, and entries that match nothing."""

@@ -2,11 +2,13 @@
 
 import html
 import unicodedata
+from collections.abc import Iterable
 
 import regex
 
 from lightning_topics.text.regexes import ADDRESS, DOMAIN_ENDINGS, TAG, UNSPACED_RUN
 from lightning_topics.text.segmenter import character_pairs
+from lightning_topics.text.words.streams import Stream
 
 _WORD = regex.compile(r"(?<![\p{L}\p{M}\p{N}])\p{L}[\p{L}\p{M}\p{N}_\u200c\u200d]*(?<![_\u200c\u200d])")
 _NOISE = (
@@ -37,6 +39,9 @@ class FirstRules:
             if any(cue in text for cue in cues):
                 text = pattern.sub(" ", text)
         return self.split(text)
+
+    def stream(self, texts: Iterable[str]) -> Stream:
+        return Stream.of(map(self, texts))
 
     def split(self, text: str) -> list[str]:
         if text.isascii():

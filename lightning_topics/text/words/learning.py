@@ -21,6 +21,7 @@ from lightning_topics.text.words.languages import languages_of
 from lightning_topics.text.words.phrases import learn_phrases, links_of
 from lightning_topics.text.words.spelling import korean_nouns
 from lightning_topics.text.words.stop_words import is_automatic
+from lightning_topics.text.words.streams import Stream
 from lightning_topics.text.words.terms import BREAK, Terms
 from lightning_topics.text.words.tokenizer import Tokenizer, as_tokenizer
 from lightning_topics.text.words.vocabulary import WordFilter, tally, word_index
@@ -113,15 +114,17 @@ class WordLearner:
                 cause or word in base._wanted or overlaps or term in linking or re.search("[- ]", term)
             )
 
-        def units(text: str) -> list[str]:
-            language, terms = base._read(text)
-            terms = base._book.merged(terms)
-            if not base.found or language in base.languages:
-                return terms
-            words = base._words[language]
-            return [term if words[term] or term in linking else BREAK for term in terms]
+        def unit(pair: tuple[str, str]) -> list[str]:
+            """No phrase holds a word that a text of another language loses."""
+            term, language = pair
+            kept = language in base.languages or base._words[language][term] or term in linking
+            return [term if kept else BREAK]
 
-        documents = (units(text) for text in texts if tokens_in(text) is None)
+        def units(texts: list[str]) -> Stream:
+            languages, terms = base._read_all(texts)
+            return terms.paired(languages).replaced(unit) if base.found else terms
+
+        documents = Stream.stacked([units(own) for own in batched(t for t in texts if tokens_in(t) is None)])
         found, free = learn_phrases(documents, is_content, links, particles="en" in base.languages)
         return base._extended(phrases=found, free_words=free)
 

@@ -1,14 +1,15 @@
 """Phrases: finding the listed ones in a text, and learning the frequent ones from many."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, compress, count, islice, pairwise
+from itertools import compress, count, pairwise, repeat
 from math import log
 
 import numpy as np
 import pandas as pd
 
 from lightning_topics.text.regexes import UNSPACED_RUN
+from lightning_topics.text.words.streams import Stream
 from lightning_topics.text.words.terms import BREAK
 
 Phrase = tuple[str, ...]
@@ -20,7 +21,6 @@ _LEAST_FREE = 0.25
 _MOST_TERMS = 5
 _MOST_PHRASES = 2_000
 _ROUNDS = 2
-_END = "\n"  # between documents
 # The stop words that may link a phrase's two halves.
 _LINKS = {
     "en": "of, of the, and, for",
@@ -65,18 +65,41 @@ class PhraseBook:
         if not self._names:
             return terms
         keys, merged, done = keys or terms, list[str](), 0
-        for start in compress(count(), map(self._longest.__contains__, pairwise(keys))):
+        starts = compress(count(), map(self._longest.__contains__, pairwise(keys)))
+        for start, end, name in self._matches(keys, zip(starts, repeat(len(keys)))):
+            merged += *terms[done:start], name
+            done = end
+        return merged + terms[done:]
+
+    def merged_in(self, stream: Stream) -> Stream:
+        """As `merged`, for each document."""
+        if not self._names:
+            return stream
+        index, size = {name: number for number, name in enumerate(stream.names)}, len(stream.names)
+        openings = [index[a] * size + index[b] for a, b in self._longest if a in index and b in index]
+        pairs = pd.Series(stream.ids[:-1].astype(np.int64) * size + stream.ids[1:])
+        starts = np.flatnonzero(pairs.isin(openings))
+        limits = stream.edges[np.searchsorted(stream.edges, starts, "right")]
+        if not (
+            found := list(self._matches(stream.terms(), zip(starts.tolist(), limits.tolist(), strict=True)))
+        ):
+            return stream
+        firsts, ends, names = map(list, zip(*found, strict=True))
+        ids, depth = stream.ids.copy(), np.zeros(len(stream.ids) + 1, np.int8)
+        ids[firsts] = [index.setdefault(name, len(index)) for name in names]
+        depth[np.add(firsts, 1)], depth[ends] = 1, -1  # the name stands for the terms after the first
+        return Stream(list(index), ids, stream.edges).only(depth[:-1].cumsum(dtype=np.int8) == 0)
+
+    def _matches(self, keys: list[str], places: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int, str]]:
+        """Each phrase's start, end and name, given where one may start and where that document ends."""
+        done = 0
+        for start, limit in places:
             if start < done:
                 continue
-            for end in range(
-                min(start + self._longest[keys[start], keys[start + 1]], len(keys)), start + 1, -1
-            ):
+            for end in range(min(start + self._longest[keys[start], keys[start + 1]], limit), start + 1, -1):
                 if name := self._names.get(tuple(keys[start:end])):
-                    merged += terms[done:start]
-                    merged.append(name)
-                    done = end
+                    yield start, (done := end), name
                     break
-        return merged + terms[done:] if done else terms
 
 
 def phrase_name(terms: Sequence[str]) -> str:
@@ -93,12 +116,12 @@ def links_of(languages: Iterable[str]) -> list[Phrase]:
 
 
 def learn_phrases(
-    documents: Iterable[Sequence[str]],
+    terms: Stream,
     is_content: Callable[[str], bool],
     links: list[Phrase],
     particles: bool,
 ) -> tuple[list[str], list[str]]:
-    """The collocations of documents, each given as its terms; and those of their words that are free.
+    """The collocations of some documents; and those of their words that are free.
 
     Two words are a phrase if they stand together in five different documents, with an NPMI of 0.5, and in 40%
     of the uses of the rarer. The second may be a particle ("top up"). Two words with that NPMI may also
@@ -107,15 +130,13 @@ def learn_phrases(
     A word is free if a quarter of its uses lie outside its commonest phrase. "Card" is, and a text with
     "virtual card" must still count it, or the text would lose its tie to all the others about cards.
     """
-    # A text that is repeated, as a retweet is, would make a phrase of every two words in it.
-    distinct = {hash(tuple(filter(None, terms))): terms for terms in documents}.values()
-    if _are_bags(islice(distinct, 1_000)):
+    terms, distinct = _without_repeats(terms)
+    if _are_bags(distinct):
         return [], []
-    terms = list(chain.from_iterable((*document, _END) for document in distinct))
     book, phrases = PhraseBook(), dict[str, Phrase]()
 
     def can_join(unit: str) -> bool:
-        return unit in phrases or (unit not in (BREAK, _END) and is_content(unit))
+        return unit in phrases or (unit != BREAK and is_content(unit))
 
     units = terms
     for round_ in range(_ROUNDS):
@@ -127,12 +148,12 @@ def learn_phrases(
             if len(phrase) <= _MOST_TERMS:
                 phrases[" ".join(phrase)] = phrase
                 book.add(phrase, " ".join(phrase))
-        units = book.merged(terms)
+        units = book.merged_in(terms)
     # Some pairs were only parts of longer phrases.
-    uses = Counter(filter(phrases.__contains__, units))
+    uses = Counter(units.among(phrases.__contains__).terms())
     kept = {name: times for name, times in uses.most_common(_MOST_PHRASES) if times >= _FEWEST_DOCUMENTS}
     bound = {term: times for name, times in reversed(kept.items()) for term in phrases[name]}
-    totals = Counter(filter(bound.__contains__, terms))
+    totals = dict(zip(terms.names, np.bincount(terms.ids, minlength=len(terms.names)).tolist(), strict=True))
     free = [
         term
         for term, times in bound.items()
@@ -141,24 +162,33 @@ def learn_phrases(
     return sorted(kept), sorted(free)
 
 
-def _are_bags(documents: Iterable[Sequence[str]]) -> bool:
+def _without_repeats(terms: Stream) -> tuple[Stream, list[list[int]]]:
+    """The last of the documents with the same words; and the opening words of the first thousand of those.
+
+    A text that is repeated, as a retweet is, would make a phrase of every two words in it.
+    """
+    words = terms.among(bool)
+    spans = list(pairwise(words.edges.tolist()))
+    rows = list({words.ids[start:end].tobytes(): row for row, (start, end) in enumerate(spans)}.values())
+    openings = [words.ids[slice(*spans[row])][:1_000].tolist() for row in rows[:1_000]]
+    return terms.rows(rows), openings
+
+
+def _are_bags(documents: Iterable[list[int]]) -> bool:
     """Whether the texts are counts written out, in no real order: a word's uses then stand together."""
     terms = repeats = adjacent = 0
-    for document in documents:
-        words = list(filter(None, document[:1_000]))
+    for words in documents:
         terms, repeats = terms + len(words), repeats + len(words) - len(set(words))
         adjacent += sum(first == second for first, second in pairwise(words))
     return adjacent > max(0.9 * repeats, 0.05 * terms)
 
 
 def _collocations(
-    units: list[str], can_join: Callable[[str], bool], particles: Phrase, links: list[Phrase]
+    units: Stream, can_join: Callable[[str], bool], particles: Phrase, links: list[Phrase]
 ) -> Iterator[Phrase]:
-    index: defaultdict[str, int] = defaultdict(count().__next__)
-    ids = np.fromiter(map(index.__getitem__, units), np.int32, len(units))
-    names, uses = list(index), np.bincount(ids)
-    owners = np.cumsum(ids == index.get(_END, -1), dtype=np.int32)
-    total = len(ids) - sum(int(uses[index[mark]]) for mark in (BREAK, _END) if mark in index)
+    names, ids, owners = units.names, units.ids, units.owners()
+    index, uses = dict(zip(names, count())), np.bincount(ids, minlength=len(names))
+    total = len(ids) - (int(uses[index[BREAK]]) if BREAK in index else 0)
 
     common = zip(names, uses >= _FEWEST_DOCUMENTS, strict=True)
     content = np.array([enough and can_join(name) for name, enough in common], bool)[ids]
@@ -167,6 +197,7 @@ def _collocations(
         shape = [content, *(ids == index.get(word, -1) for word in link), content if link else ending]
         span = max(len(ids) - len(shape) + 1, 0)
         starts = np.flatnonzero(np.all([fits[at : at + span] for at, fits in enumerate(shape)], axis=0))
+        starts = starts[owners[starts] == owners[starts + len(shape) - 1]]
         pairs = ids[starts].astype(np.int64) * len(names) + ids[starts + len(shape) - 1]
         found = pd.Series(owners[starts]).groupby(pairs).agg(["size", "nunique"])
         for pair, together in found.loc[found["nunique"] >= _FEWEST_DOCUMENTS, "size"].items():

@@ -4,7 +4,7 @@ import html
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from itertools import chain
 
@@ -14,6 +14,7 @@ from lightning_topics.text.memo import Memo
 from lightning_topics.text.regexes import ADDRESS, DOMAIN_ENDINGS, SPLIT_LINK, TAG, UNSPACED_RUN
 from lightning_topics.text.segmenter import character_pairs, dictionary_words, is_segmented
 from lightning_topics.text.words.stop_words import stop_words_of
+from lightning_topics.text.words.streams import Stream
 
 BREAK = ""  # stands for punctuation among the terms; no phrase reaches across it
 
@@ -50,6 +51,7 @@ _NOISE = (
         ),
     ),
 )
+_LINK_CUE = re.compile(rf"\.(?:{_ENDINGS}|(?<=www\.))")
 _NEGATION = re.compile(r"[a-z]{1,7}n['’]t\b")
 
 
@@ -67,16 +69,30 @@ class Terms:
         self._segmenting = Memo(self._segmented_terms)
 
     def __call__(self, text: str) -> list[str]:
-        text = self.normalise(_SENTENCES_RUN_TOGETHER.sub(_parted, html.unescape(text)))
-        for cues, pattern in _NOISE:
-            if any(map(text.__contains__, cues)):
-                text = pattern.sub(self._unless_spared if self._spared else " . ", text)
-        return self.split(text)
+        return self.split(self._without_noise(text))
 
     def split(self, text: str) -> list[str]:
         """The terms of a normalised text."""
         terms = _AS_SPACED if text.isascii() or is_segmented(text) else self._segmenting
         return list(chain.from_iterable(map(terms.__getitem__, text.replace("\n\n", " . ").split())))
+
+    def stream(self, texts: Iterable[str]) -> Stream:
+        """The terms of many texts, which is several times as quick as one by one."""
+        texts = list(map(self._without_noise, texts))
+        pieces = Stream.at_spaces(text.replace("\n\n", " . ") for text in texts)
+        # Whether such a script is parted already depends on the whole text.
+        if any(UNSPACED_RUN.search(piece) for piece in pieces.names if not piece.isascii()):
+            return Stream.of(map(self.split, texts))
+        return pieces.replaced(_AS_SPACED.__getitem__)
+
+    def _without_noise(self, text: str) -> str:
+        text = self.normalise(_SENTENCES_RUN_TOGETHER.sub(_parted, html.unescape(text)))
+        for cues, pattern in (
+            _NOISE if "<" in text or "@" in text or _LINK_CUE.search(text) or "://" in text else ()
+        ):
+            if any(map(text.__contains__, cues)):
+                text = pattern.sub(self._unless_spared if self._spared else " . ", text)
+        return text
 
     @staticmethod
     def normalise(text: str) -> str:
@@ -108,7 +124,9 @@ def _parted(dot: re.Match[str]) -> str:
 
 
 def _terms(piece: str, segment: Callable[[str], list[str]] = lambda run: [run]) -> tuple[str, ...]:
-    """Those of a piece of text that holds no space. Interned strings make later look-ups quicker."""
+    """Those of a piece of text between spaces. Interned strings make later look-ups quicker."""
+    if (parts := piece.split()) != [piece]:  # it is empty, or has a space that ASCII lacks
+        return tuple(term for part in parts for term in _terms(part, segment))
     if "'" in piece or "’" in piece:
         piece = _NEGATION.sub("not", piece)
     if piece.isascii():

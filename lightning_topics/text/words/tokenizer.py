@@ -23,6 +23,7 @@ from lightning_topics.text.words.lemmas import lemma, with_lemmas
 from lightning_topics.text.words.phrases import PhraseBook, phrase_name
 from lightning_topics.text.words.spelling import HANGUL, korean_stem, turkish_lower, vietnamese_tones
 from lightning_topics.text.words.stop_words import as_languages
+from lightning_topics.text.words.streams import Stream
 from lightning_topics.text.words.terms import BREAK, EMOJI, Terms
 
 Tokenize = Callable[[str], list[str]]
@@ -122,6 +123,18 @@ class Tokenizer:
         words = filter(None, map(self._words[language].__getitem__, self._book.merged(terms)))
         return self._with_free_words(list(words))
 
+    def stream(self, texts: Sequence[str]) -> Stream:
+        """The words of many texts, which is several times as quick as one by one."""
+        if any(tokens_in(text) is not None for text in texts):
+            return Stream.of(map(self, texts))
+        languages, terms = self._read_all(texts)
+        words = terms.paired(languages).replaced(lambda pair: filter(None, [self._words[pair[1]][pair[0]]]))
+        return (
+            words.followed_by(words.replaced(lambda word: self._inside.get(word, ())))
+            if self._inside
+            else words
+        )
+
     def clean(self, text: str) -> str:
         """The text as the model sees it: with its debris mended, and without its noise."""
         return self._cleaner(text) if self.rules > 2 and tokens_in(text) is None else text
@@ -184,6 +197,20 @@ class Tokenizer:
     def _read(self, text: str) -> tuple[str, list[str]]:
         """The text's language, or "" where the rules choose none; and its terms."""
         return self._spelled(self.clean(text), self._splitter)
+
+    def _read_all(self, texts: Sequence[str]) -> tuple[list[str], Stream]:
+        """As `_read` for each text, with the phrases joined."""
+        texts = list(map(self.clean, texts))
+        korean = any(HANGUL.search(text) for text in texts if not text.isascii())
+        if korean or {"tr", "vi"}.intersection(self._spoken):  # their spelling is settled text by text
+            read = [self._spelled(text, self._splitter) for text in texts]
+            languages, terms = [language for language, _ in read], Stream.of(own for _, own in read)
+        elif self._spoken[1:]:
+            terms = self._splitter.stream(texts)
+            languages = list(map(self._voter, terms.documents()))
+        else:
+            languages, terms = ["".join(self._spoken)] * len(texts), self._splitter.stream(texts)
+        return languages, self._book.merged_in(terms)
 
     def _spelled(self, text: str, split: Tokenize) -> tuple[str, list[str]]:
         terms = split(text)
@@ -303,6 +330,9 @@ class OwnTokenizer(Tokenizer):
         tokens = tokens_in(text)
         return self._as_given(self._split(text) if tokens is None else tokens)
 
+    def stream(self, texts: Sequence[str]) -> Stream:
+        return Stream.of(map(self, texts))
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, OwnTokenizer)
@@ -330,6 +360,9 @@ class OwnTokenizer(Tokenizer):
 
     def _read(self, text: str) -> tuple[str, list[str]]:
         return "", [word.lower() for word in self._split(text)]
+
+    def _read_all(self, texts: Sequence[str]) -> tuple[list[str], Stream]:
+        return [""] * len(texts), self._book.merged_in(Stream.of(map(self._terms, texts)))
 
     def _entry_terms(self, entry: str) -> list[str]:
         return entry.lower().split()

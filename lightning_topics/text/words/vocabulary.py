@@ -1,17 +1,18 @@
 """Counting words, and choosing those that make the vocabulary."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 
 from lightning_topics.errors import InputError
 from lightning_topics.tables.lengths import batched
-from lightning_topics.text.words.tokenizer import Tokenize
+from lightning_topics.text.words.streams import Stream
+from lightning_topics.text.words.tokenizer import OwnTokenizer, Tokenize, Tokenizer
 
 
 class Tally(NamedTuple):
@@ -115,18 +116,16 @@ class WordFilter:
         return sorted(wanted.union(kept[: self.max_words]))
 
 
-def tally(texts: Iterable[str], tokenize: Tokenize) -> Tally:
+def tally(texts: Sequence[str], tokenize: Tokenize) -> Tally:
     """Count every word of each text."""
-    index: defaultdict[str, int] = defaultdict(count().__next__)
-    columns: list[int] = []
-    ends = [0]
-    for text in texts:
-        columns.extend(map(index.__getitem__, tokenize(text)))
-        ends.append(len(columns))
-    entries = np.ones(len(columns), np.float32), np.array(columns, np.int32), np.array(ends, np.int32)
-    counts = sp.csr_matrix(entries, shape=(len(ends) - 1, len(index)))
+    own = type(tokenize) not in (Tokenizer, OwnTokenizer)
+    words = Stream.of(map(tokenize, texts)) if own else cast(Tokenizer, tokenize).stream(texts)
+    columns, found = pd.factorize(words.ids)  # the words in the order in which they first appear
+    counts = sp.csr_matrix(
+        (np.ones(len(columns), np.float32), columns, words.edges.copy()), (len(texts), len(found))
+    )
     counts.sum_duplicates()
-    return Tally([str(word) for word in index], counts)
+    return Tally([str(words.names[word]) for word in found.tolist()], counts)
 
 
 def count_words(texts: Iterable[str], tokenize: Tokenize, vocabulary: Sequence[str]) -> sp.csr_matrix:
