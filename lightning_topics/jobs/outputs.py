@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Mapping
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +35,12 @@ def write_report(found: Tables, target: Path, draft: Path, keep_documents: bool)
 
     documents = target / folder.DOCUMENTS
     for name in set(found.held()) - {documents.stem}:
-        write_csv(getattr(found, name), draft / f"{name}.csv")
+        # A table with a line for each row is computed in a copy, so that it is not kept.
+        write_csv(getattr(copy(found) if name == "passages" else found, name), draft / f"{name}.csv")
     (draft / folder.PAGE).write_text(render_page(found), "utf-8")
     notices = _write_workbook(found, target, draft)
     if not (keep_documents and documents.is_file()):
-        write_csv(found.documents, draft / folder.DOCUMENTS)
+        write_csv(copy(found).documents, draft / folder.DOCUMENTS)
     else:
         notices += retag_documents(found, documents, draft / folder.DOCUMENTS)
     return notices

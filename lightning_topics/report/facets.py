@@ -8,6 +8,7 @@ import pandas as pd
 from lightning_topics.analysis.categories.codes import SEPARATOR
 from lightning_topics.analysis.stats.pooling import OTHER, in_order
 from lightning_topics.report.tone_facets import outcome_levels, side_levels
+from lightning_topics.run.memo import derived
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.waves import wave_name
 
@@ -19,6 +20,7 @@ class Facet(NamedTuple):
     codes: np.ndarray  # (every row of the input,) a position in `levels`, or −1; or a list of positions
 
 
+@derived
 def facets_of(tables: Tables) -> list[Facet]:
     """The group, the period, each other covariate that has levels, the update, categories and tone."""
     run, plan, facets = tables.run, tables.plan, []
@@ -45,8 +47,11 @@ def facets_of(tables: Tables) -> list[Facet]:
 
 def _categories(answers: pd.Series, categories: pd.Index) -> Facet:
     places = {category: place for place, category in enumerate(categories)}
-    lists = [[places[one] for one in cell.split(SEPARATOR) if one in places] for cell in answers.fillna("")]
-    return Facet("category", "category", categories.tolist(), pd.Series(lists, dtype=object).to_numpy())
+    kinds, cells = pd.factorize(answers.fillna(""))
+    lists = [[places[one] for one in cell.split(SEPARATOR) if one in places] for cell in cells]
+    return Facet(
+        "category", "category", categories.tolist(), pd.Series(lists, dtype=object).to_numpy()[kinds]
+    )
 
 
 def _labelled(key: str, name: str, labels: pd.Series, kept: pd.Series) -> Facet:

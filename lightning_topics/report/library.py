@@ -1,6 +1,7 @@
 """The texts that travel inside the page: all of them if they fit, and otherwise a random sample."""
 
 import base64
+import sys
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,12 +12,12 @@ import pandas as pd
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.packing import pack
 from lightning_topics.run.listed import listed_topics, lists_passages, raised_by_passages
+from lightning_topics.run.parts import numbered, passage_texts
 from lightning_topics.run.tables.declared import Tables
 
 LONGEST_SAMPLED_TEXT = 20_000
 
 _SET_ASIDE = -2  # as in library.js
-_PART = ("document", "passage", "text", "on")
 _LONGEST_LABEL = 200
 _TRIAL = 2_000
 _FEWEST_WHOLE_DOCUMENTS = 100
@@ -35,15 +36,19 @@ def pack_library(
 ) -> Library:
     """At most `budget` bytes of texts, in the input's order. Every topic's typical ones are among them, and
     those that the page has `cited` by row and passage."""
-    passages, roots = _listed(tables)
+    tiles, texts, by_passage = _tiles(tables), tables.shown.texts, lists_passages(tables.run)
+    owners = tiles["row"].to_numpy() if by_passage else np.arange(1, len(texts) + 1)
     wanted = np.array([*tables.typical[["row", "passage"]].to_numpy(), *cited], int).reshape(-1, 2)
-    kept = np.searchsorted(passages["row"], wanted[:, 0]) + (wanted[:, 1] - 1) * lists_passages(tables.run)
+    kept = np.searchsorted(owners, wanted[:, 0]) + (wanted[:, 1] - 1) * by_passage
     topics = tables.typical["topic"].to_numpy()
-    filled = np.flatnonzero(passages["text"].str.strip() != "")
+    listed = pd.Series(passage_texts(tiles, texts), dtype=object) if by_passage else texts
+    filled = np.flatnonzero((listed != "") & ~listed.str.isspace())
 
     def packed(sample: np.ndarray, longest: int | None, kept: np.ndarray = kept) -> Library:
         chosen = np.union1d(sample, kept)
-        columns = _columns(tables, facets, passages.iloc[chosen], roots[chosen], longest)
+        columns = _columns(
+            tables, facets, *(_passages if by_passage else _documents)(tables, tiles, chosen), longest
+        )
         typical = pd.Series(np.searchsorted(chosen, kept[: len(topics)])).groupby(topics[: len(kept)])
         unsampled = np.flatnonzero(~np.isin(chosen, sample)).tolist()
         places = {int(topic): own.unique().tolist() for topic, own in typical}
@@ -58,12 +63,11 @@ def pack_library(
         # Generous, since many texts compress better than few, and the loop below only shrinks.
         return int(1.4 * budget * trial.listed / len(trial.packed))
 
-    if passages["text"].str.len().sum() < _COMPRESSION * budget and room(None) >= len(filled):
+    if listed.str.len().sum() < _COMPRESSION * budget and room(None) >= len(filled):
         whole = packed(filled, None)
         if len(whole.packed) <= budget:
             return whole
     size = min(max(room(LONGEST_SAMPLED_TEXT), 1), len(filled))
-    owners = passages["row"].to_numpy()
     if size / len(filled) * owners[-1] >= _FEWEST_WHOLE_DOCUMENTS:
         order = filled[np.argsort(rng.permutation(owners[-1] + 1)[owners[filled]], kind="stable")]
     while len((library := packed(order[:size], LONGEST_SAMPLED_TEXT)).packed) > budget and size > 1:
@@ -71,70 +75,68 @@ def pack_library(
     return library
 
 
-def _listed(tables: Tables) -> tuple[pd.DataFrame, np.ndarray]:
-    """Every listed text, also those that no figure counts; and (texts, topics) bytes of their shares.
-
-    A byte holds the root of a share, which is what similarity multiplies.
-    """
-    run, counted = tables.run, tables.counted_passages
-    table = tables.shown.passages.reset_index(drop=True)
-    table = table.assign(row=table["document"] + 1, passage=table.groupby("document").cumcount() + 1)
-    places = np.searchsorted(table["row"], counted["row"]) + counted["passage"].to_numpy() - 1
-    table["text"], shares = _tiles(tables.shown.texts.tolist(), table), tables.passage_shares
-    if not lists_passages(run):
-        table["on"] = pd.Series(raised_by_passages(tables), places, object).reindex(table.index)
-        table, places, shares = (
-            _whole(table),
-            np.flatnonzero(tables.plan.used),
-            tables.shares.to_numpy(),
-        )
-        numbers = tables.mentions.columns.to_numpy()
-        table["raised"] = pd.Series([numbers[own].tolist() for own in tables.mentions.to_numpy()], places)
-    roots = np.zeros((len(table), shares.shape[1]), np.uint8)
-    roots[places] = np.round(255 * np.sqrt(shares.clip(0, 1)))
-    main = np.full(len(table), _SET_ASIDE)
-    main[places] = listed_topics(tables)
-    reasons = tables.texts["set_aside"].replace("", "no known word").to_numpy()[table["document"]]
+def _tiles(tables: Tables) -> pd.DataFrame:
+    """Every passage, with whatever lies before the next, so that they join to their document."""
+    table = numbered(tables.shown.passages).reset_index(drop=True)
+    starts = table["start"].where(table["passage"] > 1, 0)
+    last = table["document"].diff(-1) != 0
     return table.assign(
-        main=main,
-        aside=np.where(main == _SET_ASIDE, reasons, ""),
-        passages=table.groupby("document")["document"].transform("size"),
-    ), roots
-
-
-def _tiles(texts: list[str], passages: pd.DataFrame) -> pd.Series:
-    """Each passage's text, with whatever lies before the next, so that they join to their document."""
-    owners, first = passages["document"].tolist(), (passages["passage"] == 1).to_numpy()
-    starts = np.where(first, 0, passages["start"]).tolist()
-    ends = [None if opens else start for start, opens in zip(starts[1:], first[1:], strict=True)]
-    pieces = (texts[own][start:end] for own, start, end in zip(owners, starts, [*ends, None], strict=True))
-    return pd.Series([unicodedata.normalize("NFC", piece) for piece in pieces], dtype=object)
-
-
-def _whole(passages: pd.DataFrame) -> pd.DataFrame:
-    """A row for each document. One of several passages has `parts`: each one's length, and its topics."""
-    table = passages[passages["passage"] == 1].reset_index(drop=True)
-    texts, parts = table["text"].tolist(), dict[int, list[tuple[int, list[int]]]]()
-    several = passages[passages.duplicated("document", keep=False)]
-    for own, number, text, topics in zip(*(several[name].tolist() for name in _PART), strict=True):
-        texts[own] += text * (number > 1)
-        length = len(text.encode("utf-16-le", "replace")) // 2  # as scripts count
-        parts.setdefault(own, []).append((length, topics if isinstance(topics, list) else []))
-    words = np.bincount(passages["document"], passages["known_words"]).astype(int)
-    return table.assign(
-        text=pd.Series(texts, dtype=object), known_words=words, parts=pd.Series(parts, dtype=object)
+        start=starts,
+        end=starts.shift(-1, fill_value=0).mask(last, sys.maxsize),
+        passages=np.bincount(table["document"])[table["document"]],
+        place=_places(tables.counted),
     )
+
+
+def _places(counted: np.ndarray) -> np.ndarray:
+    """Each one's position among those that count, or −1."""
+    return np.where(counted, counted.cumsum() - 1, -1)
+
+
+def _passages(tables: Tables, tiles: pd.DataFrame, chosen: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+    """The chosen tiles with their `text`, and the shares that their `place` refers to."""
+    texts = passage_texts(table := tiles.iloc[chosen], tables.shown.texts)
+    texts = [unicodedata.normalize("NFC", text) for text in texts]
+    return table.assign(text=pd.Series(texts, table.index, object)), tables.passage_shares
+
+
+def _documents(tables: Tables, tiles: pd.DataFrame, chosen: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+    """As `_passages`. A document of several passages has `parts`: each one's length, and its topics."""
+    own, _ = _passages(tables, tiles, np.flatnonzero(np.isin(tiles["document"], chosen)))
+    table = own[own["passage"] == 1].set_axis(chosen)
+    texts, several = table["text"].to_dict(), own[own["passages"] > 1]
+    raised = iter(raised_by_passages(tables, several["place"][several["place"] >= 0].to_numpy()))
+    parts: dict[int, list[tuple[int, list[int]]]] = {document: [] for document in texts}
+    for document, number, text, place in several[["document", "passage", "text", "place"]].to_numpy():
+        texts[document] += text * (number > 1)
+        length = len(text.encode("utf-16-le", "replace")) // 2  # as scripts count
+        parts[document].append((length, next(raised) if place >= 0 else []))
+    places, topics = _places(tables.plan.used)[chosen], tables.mentions.columns.to_numpy()
+    mentions = tables.mentions.to_numpy()[places] & (places >= 0)[:, None]
+    return table.assign(
+        text=pd.Series(texts, dtype=object),
+        known_words=own.groupby("document")["known_words"].sum(),
+        passages=1,
+        place=places,
+        parts=pd.Series(parts, dtype=object),
+        raised=pd.Series([topics[one].tolist() for one in mentions], chosen, object),
+    ), tables.shares.to_numpy()
 
 
 def _columns(
     tables: Tables,
     facets: list[Facet],
     passages: pd.DataFrame,
-    roots: np.ndarray,
+    shares: np.ndarray,
     longest: int | None,
 ) -> dict[str, object]:
-    owners = passages["document"].to_numpy()
-    texts = passages["text"].tolist()
+    """A byte of `roots` holds the root of a share, which is what similarity multiplies."""
+    owners, places = passages["document"].to_numpy(), passages["place"].to_numpy()
+    texts, counts = passages["text"].tolist(), places >= 0
+    roots = np.round(255 * np.sqrt(shares[places].clip(0, 1))).astype(np.uint8) * counts[:, None]
+    reasons = tables.texts["set_aside"].iloc[owners].replace("", "no known word")
+    main = np.where(counts, listed_topics(tables).to_numpy()[places], _SET_ASIDE)
+    passages = passages.assign(main=main, aside=np.where(counts, "", reasons))
     columns: dict[str, object] = {
         "text": [text[:longest] for text in texts],
         "cut": {place: True for place, text in enumerate(texts) if longest and len(text) > longest},
@@ -143,8 +145,8 @@ def _columns(
         "facets": {facet.key: facet.codes[owners].tolist() for facet in facets},
     } | {name: passages[name].tolist() for name in ("row", "passage", "passages", "main", "aside")}
     for name in passages.columns.intersection(["parts", "raised"]):
-        columns[name] = [own if isinstance(own, list) else [] for own in passages[name]]
-    if lists_passages(tables.run):  # a script without spaces has at least its known words
+        columns[name] = passages[name].tolist()
+    if "parts" not in passages:  # a script without spaces has at least its known words
         spaced = [len(text.split()) for text in texts]
         columns["length"] = np.maximum(spaced, passages["known_words"]).tolist()
     if tables.run.columns.weight:
@@ -157,18 +159,27 @@ def origins(tables: Tables, rows: np.ndarray) -> dict[str, list[str]]:
     person's name or address."""
     documents, about = tables.run.documents, {}
     if "group" in documents:
-        labels = documents["group"].iloc[rows].astype(object).fillna("")
-        about["group"] = labels.map({one: tables.mask(one)[:_LONGEST_LABEL] for one in set(labels)}).tolist()
+        kinds, labels = pd.factorize(documents["group"].iloc[rows])
+        shown = [*(tables.mask(label)[:_LONGEST_LABEL] for label in labels), ""]
+        about["group"] = np.array(shown, object)[kinds].tolist()
     if "date" in documents:
-        about["date"] = _dates(documents["date"], rows, str(tables.run.columns.time))
+        kinds, dates = pd.factorize(documents["date"], use_na_sentinel=False)
+        about["date"] = _dates(pd.Series(dates), kinds[rows], str(tables.run.columns.time))
     return about
 
 
 def _dates(dates: pd.Series, owners: np.ndarray, name: str) -> list[str]:
     """No finer than the dates themselves, so that their digits sort them: 1863, 2016-07-04, or wave 3."""
+    needed, places = np.unique(owners, return_inverse=True)
     if pd.api.types.is_float_dtype(dates):
-        return ["" if np.isnan(number) else f"{name} {number:g}" for number in dates.iloc[owners]]
-    known = dates.dropna()
-    unit = "m" if (known != known.dt.normalize()).any() else "D" if (known.dt.day_of_year > 1).any() else "Y"
-    shown = dates.to_numpy("datetime64[us]")[owners].astype(f"datetime64[{unit}]").astype(str).tolist()
-    return ["" if moment == "NaT" else moment.replace("T", " ") for moment in shown]
+        shown = ["" if np.isnan(number) else f"{name} {number:g}" for number in dates[needed]]
+    else:
+        known = dates.dropna()
+        timed, dated = (known != known.dt.normalize()).any(), (known.dt.day_of_year > 1).any()
+        moments = dates.to_numpy("datetime64[us]")[needed].astype(
+            f"datetime64[{'m' if timed else 'D' if dated else 'Y'}]"
+        )
+        shown = [
+            "" if moment == "NaT" else moment.replace("T", " ") for moment in moments.astype(str).tolist()
+        ]
+    return np.array(shown, object)[places].tolist()

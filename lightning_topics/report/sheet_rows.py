@@ -1,19 +1,23 @@
-"""Many rows as a worksheet's XML. XlsxWriter takes a cell at a time, which is four times as slow."""
+"""Many rows as a worksheet's XML. XlsxWriter takes a cell at a time, which is many times as slow."""
 
 import re
 from collections.abc import Iterator, Sequence
-from html import escape
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from xlsxwriter.utility import xl_col_to_name
 
-_CHUNK = 20_000
+from lightning_topics.tables.bulk import as_bytes, as_strings, in_threads, side_by_side
+
+_CHUNK = 10_000
 # XML cannot hold these, so Excel writes _x0001_; and so it must escape a text that looks like that.
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
+_MAY_BE_ESCAPED = r"[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]|_x"
 _COLUMN = re.compile(r'<col min="(\d+)" max="(\d+)"[^>]* style="(\d+)"')
 # A cell with no address follows the one before. That keeps a column for each topic small and quick.
-_FLAGS = np.array(["<c><v>0</v></c>", "<c><v>1</v></c>", "<c/>"], object)
+_FLAGS = pa.array(["<c><v>0</v></c>", "<c><v>1</v></c>", "<c/>"], pa.large_string())
 
 
 def is_flag(column: pd.Series) -> bool:
@@ -21,39 +25,52 @@ def is_flag(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.BooleanDtype)
 
 
-def with_rows(sheet: str, columns: Sequence[pd.Series]) -> Iterator[str]:
+def with_rows(sheet: str, columns: Sequence[pd.Series]) -> Iterator[bytes]:
     """The pieces of a sheet's XML, with `columns` under its headings, each in its column's style."""
     styles = [
         style for first, last, style in _COLUMN.findall(sheet) for _ in range(int(first), int(last) + 1)
     ]
     size, letters = len(columns[0]), list(map(xl_col_to_name, range(len(columns))))
-    head, _, tail = sheet.partition("</sheetData>")
-    yield re.sub("<dimension [^>]*>", f'<dimension ref="A1:{letters[-1]}{size + 1}"/>', head)
-    for start in range(0, size, _CHUNK):
+
+    def rows(chunk: slice) -> bytes:
+        numbers = pa.array(np.arange(chunk.start, chunk.stop) + 2).cast(pa.large_string())
         cells = [
-            _cells(column.iloc[start : start + _CHUNK], letter, style, start + 2)
+            _cells(column.iloc[chunk], letter, style, numbers)
             for column, letter, style in zip(columns, letters, styles, strict=True)
         ]
         # A fixed height, since one text of many lines could fill the screen.
-        yield "".join(
-            f'<row r="{row}" ht="16" customHeight="1">{"".join(own)}</row>'
-            for row, own in enumerate(zip(*cells, strict=True), start + 2)
-        )
-    yield "</sheetData>" + tail
+        return as_bytes(side_by_side('<row r="', numbers, '" ht="16" customHeight="1">', *cells, "</row>"))
+
+    head, _, tail = sheet.partition("</sheetData>")
+    yield re.sub("<dimension [^>]*>", f'<dimension ref="A1:{letters[-1]}{size + 1}"/>', head).encode()
+    yield from in_threads(rows, (slice(start, min(start + _CHUNK, size)) for start in range(0, size, _CHUNK)))
+    yield f"</sheetData>{tail}".encode()
 
 
-def _cells(column: pd.Series, letter: str, style: str, first: int) -> list[str]:
+def _cells(column: pd.Series, letter: str, style: str, rows: pa.Array) -> pa.Array:
     if is_flag(column):
-        return _FLAGS[column.to_numpy(np.int8, na_value=2)].tolist()
-    values = enumerate(column.astype(object).where(column.notna(), "").tolist(), first)
+        return _FLAGS.take(column.to_numpy(np.int8, na_value=2))
     if pd.api.types.is_numeric_dtype(column):
-        return [f'<c r="{letter}{row}" s="{style}"><v>{one}</v></c>' * (one != "") for row, one in values]
-    kind = f's="{style}" t="inlineStr"><is><t xml:space="preserve"'
-    return [
-        f'<c r="{letter}{row}" {kind}>{_text(one)}</t></is></c>' if one else f'<c r="{letter}{row}"/>'
-        for row, one in values
-    ]
+        numbers = pa.array(column.astype(float), from_pandas=True).cast(pa.large_string())
+        filled = side_by_side(f' s="{style}"><v>', numbers, "</v></c>")
+    else:
+        opening = f' s="{style}" t="inlineStr"><is><t xml:space="preserve">'
+        filled = side_by_side(opening, _texts(column), "</t></is></c>")
+    return side_by_side(f'<c r="{letter}', rows, '"', filled.fill_null("/>"))
 
 
-def _text(text: str) -> str:
-    return _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(text, quote=False))
+def _texts(column: pd.Series) -> pa.Array:
+    """As XML holds them. An empty one is missing."""
+    texts = as_strings(column)
+    odd = pc.match_substring_regex(texts, _MAY_BE_ESCAPED)
+    if escaped := [_ESCAPED.sub(_code, text) for text in texts.filter(odd).to_pylist()]:
+        texts = pc.replace_with_mask(texts, odd, pa.array(escaped, texts.type))
+    held = as_bytes(texts)
+    for sign, entity in ("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"):
+        if sign.encode() in held:
+            texts = pc.replace_substring(texts, sign, entity)
+    return pc.if_else(pc.equal(texts, ""), None, texts)
+
+
+def _code(found: re.Match[str]) -> str:
+    return f"_x{ord(found[0]):04X}_"

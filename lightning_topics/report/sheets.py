@@ -210,15 +210,14 @@ def new_book(path: Path, mask: Callable[[str], str]) -> Iterator[Book]:
         yield (book := Book(workbook, mask))
     with ZipFile(frame) as parts, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as archive:
         for name in parts.namelist():
-            xml, columns = parts.read(name).decode(), book.long_tables.get(name, [])
+            xml, columns = parts.read(name), book.long_tables.get(name, [])
             # A rough bound on the sheet's size. Some programs cannot read ZIP64, so only a huge one gets it.
             size = sum(
                 15 * len(own) if is_flag(own) else 100 * len(own) + 2 * own.memory_usage(deep=True)
                 for own in columns
             )
             with archive.open(name, "w", force_zip64=size >= 2**31) as part:
-                for piece in with_rows(xml, columns) if columns else [xml]:
-                    part.write(piece.encode(errors="replace"))
+                part.writelines(with_rows(xml.decode(), columns) if columns else [xml])
         archive.comment = _signature(archive)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.categories.codes import code_table
+from lightning_topics.analysis.categories.codes import code_table, joined
 from lightning_topics.report.charts import write_charts
 from lightning_topics.report.crosstab import write_crosstab
 from lightning_topics.report.facets import facets_of
@@ -210,7 +210,9 @@ def _rows(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     main = main.where(main.isin(topics.index))
     names = {"group": run.columns.group, "date": run.columns.time}
     columns = {Column("Row", "number", 8): rows.index.to_series()}
-    columns |= {Column(str(names[role]), "plain", 17): pd.Series(cells) for role, cells in about.items()}
+    columns |= {
+        Column(str(names[role]), "plain", 17): pd.Series(cells, dtype=object) for role, cells in about.items()
+    }
     for facet in facets_of(tables):
         if facet.key not in ("group", "period", "category", "tone", "outcome"):
             columns[Column(facet.name, "plain", 16)] = pd.Series(
@@ -222,28 +224,29 @@ def _rows(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
         columns[Column(run.columns.outcome, "as it is", 10)] = rows["outcome"]
     columns[Column("Main topic", "number", 9)] = main
     columns[Column("Its name", "plain", 36)] = main.map(topics["name"])
-    raised, labels = tables.mentions[topics.index], topics["name"].to_numpy()
-    listed = pd.Series([fitting("; ".join(labels[own]), "") for own in raised.to_numpy()], raised.index)
-    columns[Column("Topics raised", "plain", 40)] = listed.reindex(rows.index)
+    raised = tables.mentions[topics.index].astype("boolean").reindex(rows.index)
+    listed = joined(raised.fillna(False).set_axis(topics["name"], axis=1)).fillna("")
+    columns[Column("Topics raised", "plain", 40)] = _fitting(listed, "")
     if tables.coded:
         columns[Column("Category", "plain", 24)] = run.codes.answers["category"]
         columns[Column("Confidence", "percent", 13)] = run.codes.answers["confidence"]
     columns[Column("Not counted", "plain", 15)] = rows["set_aside"].where(rows["set_aside"] != "")
-    texts = [
-        fitting(text, f"All of it is in row {row} of documents.csv.") for row, text in rows["text"].items()
-    ]
-    columns[Column("Text", "plain", 90)] = pd.Series(texts, dtype=object)
+    columns[Column("Text", "plain", 90)] = _fitting(rows["text"], "All of it is in row {} of documents.csv.")
     for topic, label in topics["label"].sort_index().items():
-        columns[Column(label, "as it is", 16)] = raised[topic].astype("boolean").reindex(rows.index)
+        columns[Column(label, "as it is", 16)] = raised[topic]
     if tables.coded:
-        given = code_table(run.codes.answers["category"]).reindex(
-            columns=tables.coded.codes.columns, fill_value=False
-        )
-        for name, own in given.items():
-            columns[Column(f"Category: {name}", "as it is", 16)] = own.astype("boolean").where(
-                tables.plan.used
-            )
+        kinds, cells = pd.factorize(run.codes.answers["category"].fillna(""))
+        given = code_table(pd.Series(cells)).reindex(columns=tables.coded.codes.columns, fill_value=False)
+        for name, own in given.iloc[kinds].astype("boolean").items():
+            columns[Column(f"Category: {name}", "as it is", 16)] = own.where(tables.plan.used)
     book.long_table("Rows", {column: cells for column, cells in columns.items() if cells.notna().any()})
+
+
+def _fitting(texts: pd.Series, whole: str) -> pd.Series:
+    """By row. `whole` has a place for the row's number."""
+    long = texts[texts.str.len() >= MAX_CHARACTERS / 2]
+    cut = pd.Series([fitting(text, whole.format(row)) for row, text in long.items()], long.index, object)
+    return texts.astype(object).mask(texts.index.isin(cut.index), cut) if len(cut) else texts
 
 
 def _notes(tables: Tables) -> Iterator[tuple[str, str]]:

@@ -27,8 +27,11 @@ _WATCHED = ("row", "main_topic", "main_name", "topics", "category")
 def retag_documents(found: RunState, path: Path, draft: Path) -> list[str]:
     """Write the file at `path` to `draft` with our columns renewed, and return any notices."""
     try:
-        write_csv(_retagged(found, path), draft)
-        changes = _her_changes(path, draft)
+        watched = list[list[pd.DataFrame]]()
+        write_csv(_retagged(found, path, watched), draft)
+        changes = _her_changes(
+            *(pd.concat(own, ignore_index=True) for own in zip(*watched, strict=True)), path
+        )
     except (ValueError, LookupError, csv.Error):
         draft.unlink(missing_ok=True)
         return [
@@ -41,35 +44,15 @@ def retag_documents(found: RunState, path: Path, draft: Path) -> list[str]:
     return [f"You had changed {path}, so it is kept as {kept}. That changes no figure. {' '.join(changes)}"]
 
 
-def _her_changes(path: Path, draft: Path) -> list[str]:
+def _her_changes(hers: pd.DataFrame, ours: pd.DataFrame, path: Path) -> list[str]:
     """For each of our columns that the user has typed in, how to get what she meant."""
-    hers, ours = (
-        pd.concat([table.loc[:, table.columns.isin(_WATCHED)] for table in _chunks(one)], ignore_index=True)
-        for one in (path, draft)
-    )
     if "row" not in hers or not hers.columns.is_unique:
         return []
-    hers, ours, said = hers.astype(object), ours.astype(object), []
-    main, raised = (hers[name].str.removesuffix(".0") for name in ("main_topic", "topics"))
-    # Edits change these columns too, but never so that a row's own cells disagree.
-    pairs = hers.groupby([main, "main_name"])["row"].transform("size")
-    odd = pairs < pairs.groupby(main).transform("max")
-    odd |= np.array([one not in own.split("; ") for one, own in zip(main, raised, strict=True)])
-    if (moved := odd & (main != ours["main_topic"])).any():
-        topic = main[moved].iloc[0]
-        rows = ", ".join(hers["row"][moved & (main == topic)][:10])
-        said.append(
-            f"To move a text to another topic, list it under `shape:` in {folder.EDITS}, as in "
-            f"`- {{move: [{rows}], to: {topic or 5}}}`, and run `report`."
-        )
-    elif ((pairs < pairs.groupby(main).transform("max")) & (hers["main_name"] != ours["main_name"])).any():
-        said.append(f"To rename a topic, give it a name in {folder.EDITS}, and run `report`.")
+    said = _her_topics(hers, ours)
     if "category" in hers and len(written := stored_answers(path.with_name(folder.RUN))):
-        before = written["category"].iloc[hers["row"].astype(int) - 1].fillna("").to_numpy()
-        cells = hers["category"]
-        if (
-            (cells != before) & (cells != "'" + before) & (cells != ours.get("category")) & (cells != "")
-        ).any():
+        before = written["category"].iloc[hers["row"].astype(int) - 1].set_axis(hers.index)
+        cells, now = hers["category"], ours.get("category", before)
+        if (_differ(cells, before) & _differ(cells, now) & (cells != "")).any():
             said.append(
                 "To correct a category, put its `row` and its `code` in a sheet, and give that to "
                 "`report --codes`."
@@ -77,7 +60,35 @@ def _her_changes(path: Path, draft: Path) -> list[str]:
     return said
 
 
-def _retagged(found: RunState, path: Path) -> Iterator[pd.DataFrame]:
+def _her_topics(hers: pd.DataFrame, ours: pd.DataFrame) -> list[str]:
+    main, raised = (hers[name].str.removesuffix(".0") for name in ("main_topic", "topics"))
+    moved, renamed = _differ(main, ours["main_topic"]), _differ(hers["main_name"], ours["main_name"])
+    if not (moved | renamed).any():
+        return []
+    # Edits change these columns too, but never so that a row's own cells disagree.
+    pairs = hers.groupby([main, "main_name"])["row"].transform("size")
+    odd = (pairs < pairs.groupby(main).transform("max")).to_numpy(bool)
+    cells = zip(main[moved], raised[moved], strict=True)
+    moved[moved] = odd[moved] | np.array([one not in own.split("; ") for one, own in cells], bool)
+    if moved.any():
+        topic = main[moved].iloc[0]
+        rows = ", ".join(hers["row"][moved & (main == topic)][:10])
+        return [
+            f"To move a text to another topic, list it under `shape:` in {folder.EDITS}, as in "
+            f"`- {{move: [{rows}], to: {topic or 5}}}`, and run `report`."
+        ]
+    renaming = f"To rename a topic, give it a name in {folder.EDITS}, and run `report`."
+    return [renaming] if (odd & renamed).any() else []
+
+
+def _differ(cells: pd.Series, values: pd.Series) -> np.ndarray:
+    """Whether the file's cells are other than these values. Text like a formula has gained an apostrophe."""
+    written = values.astype("string[pyarrow]").fillna("")
+    return np.array((cells != written) & (cells != "'" + written), bool)
+
+
+def _retagged(found: RunState, path: Path, watched: list[list[pd.DataFrame]]) -> Iterator[pd.DataFrame]:
+    """`watched` gets the `_WATCHED` columns of each chunk, as they were and as they become."""
     topics = [f"topic_{topic}" for topic in found.run.numbers]
     added = added_columns(found)
     chunks = _chunks(path)
@@ -90,14 +101,11 @@ def _retagged(found: RunState, path: Path) -> Iterator[pd.DataFrame]:
     numbered, start = "row" in ours, 0
     in_order = not numbered and _in_order(found, path)
     for table in chain([first], chunks):
+        before = table.loc[:, table.columns.isin(_WATCHED)]
         if numbered or in_order:
-            places = (
-                table["row"].to_numpy(object).astype(int) - 1
-                if numbered
-                else np.arange(start, start + len(table))
-            )
+            places = table["row"].astype(int).to_numpy() - 1 if numbered else start + np.arange(len(table))
             own, start = added.loc[places], start + len(table)
-            if (table["known_words"].to_numpy(object).astype(int) != own["known_words"]).any():
+            if (table["known_words"].astype(int).to_numpy() != own["known_words"]).any():
                 raise ValueError("The rows are another run's.")
             own, table = own.drop(columns="known_words"), table.drop(columns=shares_now)
         elif found.contents.steps:
@@ -110,6 +118,7 @@ def _retagged(found: RunState, path: Path) -> Iterator[pd.DataFrame]:
         held = [name for name in own if name in ours and name in table]
         table = with_columns(table.drop(columns=held), own)
         hers = [name for name in table.columns[table.columns.get_loc("known_words") :] if name not in added]
+        watched.append([before, table.loc[:, table.columns.isin(_WATCHED)]])
         yield table[[*table.columns.drop(hers), *hers]]
 
 

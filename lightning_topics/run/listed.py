@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.run.entries import entry_sizes
+from lightning_topics.run.memo import derived
 from lightning_topics.run.parts import Run
 from lightning_topics.run.state import RunState
 
@@ -16,17 +17,19 @@ def lists_passages(run: Run) -> bool:
     return run.split and bool(run.tags.passage_words or run.documents["text"].str.len().mean() > _LONG)
 
 
+@derived
 def passage_topics(state: RunState) -> np.ndarray:
     """The main topic of each of `state.counted_passages`, or NO_TOPIC."""
     largest = state.shares.columns.to_numpy()[state.passage_shares.argmax(1)]
     return np.where(state.counted_passages["placed"], largest, NO_TOPIC)
 
 
-def raised_by_passages(state: RunState) -> list[list[int]]:
-    """For each of `state.counted_passages`, its main topic, and any other that its text raises there."""
+def raised_by_passages(state: RunState, places: np.ndarray) -> list[list[int]]:
+    """For these of `state.counted_passages`: its main topic, and any other that its text raises there."""
+    raising = state.contents.placement.raising[np.flatnonzero(state.counted)[places]]
     topics = state.shares.columns.tolist()
-    found = [[] if topic == NO_TOPIC else [topic] for topic in passage_topics(state).tolist()]
-    for place, column in np.argwhere(state.contents.placement.raising[state.counted]).tolist():
+    found = [[] if topic == NO_TOPIC else [topic] for topic in passage_topics(state)[places].tolist()]
+    for place, column in np.argwhere(raising).tolist():
         if topics[column] not in found[place]:
             found[place].append(topics[column])
     return found

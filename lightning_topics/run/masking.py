@@ -9,7 +9,11 @@ import pandas as pd
 
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Run
+from lightning_topics.tables.bulk import matching
 from lightning_topics.text.noise.personal import personal_details, replaced
+
+# Every detail has a sign of an address, or seven digits with no comma among them. Few texts have either.
+_MAY_HOLD_ONE = r"[@＠]|%40|at[)\]]|\p{Nd}(?:[^,]*\p{Nd}){6}"
 
 
 class Shown(NamedTuple):
@@ -21,8 +25,8 @@ class Shown(NamedTuple):
 def shown_texts(run: Run) -> Shown:
     """Each text is masked whole, since a detail that a passage's end or a quote has cut cannot be found."""
     texts, passages, counts = run.documents["text"], run.tags.passages, Counter[str]()
-    found = {} if run.asked["keep_personal"] else dict(enumerate(map(personal_details, texts)))
-    if not (found := {row: details for row, details in found.items() if details}):
+    searched = texts[:0] if run.asked["keep_personal"] else texts[matching(texts, _MAY_HOLD_ONE)]
+    if not (found := {row: details for row, text in searched.items() if (details := personal_details(text))}):
         return Shown(texts, passages, counts)
     cells, borders = texts.tolist(), passages[["start", "end"]].to_numpy(copy=True)
     firsts = np.searchsorted(passages["document"], np.arange(len(cells) + 1))
@@ -43,8 +47,10 @@ def label_mask(run: Run) -> Callable[[str], str]:
     """For any other string of a page. Groups that go by their address or number are numbered."""
     if run.asked["keep_personal"]:
         return str
-    columns = [run.documents.get("group", ()), *(own for _, own in run.rows.covariates.items())]
-    labels = {label for own in columns for label in set(own) if isinstance(label, str)}
+    columns = [
+        own for table in (run.documents.filter(["group"]), run.rows.covariates) for _, own in table.items()
+    ]
+    labels = {label for own in columns for label in pd.unique(own) if isinstance(label, str)}
     held = sorted({label[start:end] for label in labels for start, end, _ in personal_details(label)})
     numbers = {detail: f" {number}" for number, detail in enumerate(held, start=1)}
 

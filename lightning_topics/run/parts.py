@@ -303,11 +303,18 @@ class Run:
 
 
 def with_texts(passages: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
-    """`Tags.passages` with each one's `text`, its `row` from 1, and its number in that row as `passage`."""
-    whole = texts.tolist()
-    places = zip(*(passages[name].tolist() for name in ("document", "start", "end")), strict=True)
-    return passages.assign(
-        row=passages["document"] + 1,
-        passage=passages.groupby("document").cumcount() + 1,
-        text=pd.Series([whole[own][start:end] for own, start, end in places], passages.index, object),
-    )
+    """`numbered` passages, with each one's `text`."""
+    return numbered(passages).assign(text=pd.Series(passage_texts(passages, texts), passages.index, object))
+
+
+def numbered(passages: pd.DataFrame) -> pd.DataFrame:
+    """`Tags.passages` with each one's `row` from 1, and its number in that row as `passage`."""
+    return passages.assign(row=passages["document"] + 1, passage=passages.groupby("document").cumcount() + 1)
+
+
+def passage_texts(passages: pd.DataFrame, texts: pd.Series) -> list[str]:
+    """Of any of `Tags.passages`, from the `texts` of all the documents."""
+    documents, owners = np.unique(passages["document"], return_inverse=True)
+    whole = texts.iloc[documents].to_numpy(object)[owners]
+    places = zip(whole, passages["start"].tolist(), passages["end"].tolist(), strict=True)
+    return [text[start:end] for text, start, end in places]

@@ -12,7 +12,7 @@ from lightning_topics.run.contents import Contents
 from lightning_topics.run.edits import Edits
 from lightning_topics.run.masking import Shown, label_mask, shown_texts
 from lightning_topics.run.memo import Memo, derived
-from lightning_topics.run.parts import Codes, Run, Shaping, with_texts
+from lightning_topics.run.parts import Codes, Run, Shaping, numbered
 from lightning_topics.run.plan import Plan, plan_of, set_aside
 
 
@@ -60,20 +60,21 @@ class RunState(Memo):
     def shares(self) -> pd.DataFrame:
         """The rows that count × the topics that remain."""
         texts, rows = self.contents.placement.texts, pd.Index(np.flatnonzero(self.plan.used) + 1, name="row")
-        return pd.DataFrame(texts.shares[self.plan.used], rows, texts.topics)
+        return pd.DataFrame(texts.shares[self.plan.used], rows, texts.topics, copy=False)
 
     @property
     @derived
     def mentions(self) -> pd.DataFrame:
         """As `shares`: whether each text raises each topic."""
         raised = self.contents.placement.mentions[self.plan.used]
-        return pd.DataFrame(raised, self.shares.index, self.shares.columns)
+        return pd.DataFrame(raised, self.shares.index, self.shares.columns, copy=False)
 
     @property
     @derived
     def main_topic(self) -> pd.Series:
         """By row, for every row: its largest topic, or a missing value where it has none."""
-        return self.contents.placement.texts.main.rename("main_topic").set_axis(self.texts.index)
+        main = self.contents.placement.texts.main.rename("main_topic")
+        return main.set_axis(pd.RangeIndex(1, len(main) + 1, name="row"))
 
     @property
     def unplaced(self) -> int:
@@ -108,9 +109,9 @@ class RunState(Memo):
     @property
     @derived
     def counted_passages(self) -> pd.DataFrame:
-        """Those that count, as `Run.passages` gives them, and whether each is `placed` in a topic."""
-        placed = self.contents.placement.passages.main.notna().to_numpy()[self.counted]
-        return self._counted_texts().assign(placed=placed)
+        """Those that count, `numbered`, as the `shown` texts have them, and whether each is `placed`."""
+        placed = self.contents.placement.passages.main.notna()
+        return numbered(self.shown.passages).assign(placed=placed)[self.counted].reset_index(drop=True)
 
     @property
     @derived
@@ -126,12 +127,3 @@ class RunState(Memo):
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """With the `name` of each row's `topic`, or of the topic that it was merged into."""
         return table.assign(name=table["topic"].map(self.contents.heirs).map(self.naming.names))
-
-    @derived
-    def _counted_texts(self) -> pd.DataFrame:
-        columns = ["row", "passage", "start", "end", "text", "known_words"]
-        return (
-            with_texts(self.shown.passages, self.shown.texts)
-            .loc[self.counted, columns]
-            .reset_index(drop=True)
-        )

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from lightning_topics.analysis.categories.codes import joined
 from lightning_topics.analysis.tone.sides import text_sides, text_tones
 from lightning_topics.run.placement import Placed, Placement
 from lightning_topics.run.plan import set_aside
@@ -12,17 +13,15 @@ from lightning_topics.run.plan import set_aside
 
 def share_columns(known_words: pd.Series, placed: Placed, names: Mapping[int, str]) -> pd.DataFrame:
     """`known_words`, each topic's share before merges, and the main topic."""
-    columns = (
-        pd.DataFrame(placed.unmerged.astype(np.float32), columns=placed.numbers)
-        .sort_index(axis=1)
-        .add_prefix("topic_")
-    )
+    columns = pd.DataFrame(placed.unmerged, columns=placed.numbers, dtype=np.float32)
+    columns = columns.sort_index(axis=1).add_prefix("topic_")
     columns.insert(0, "known_words", known_words.to_numpy(np.int64))
     return columns.join(main_columns(placed, names))
 
 
 def main_columns(placed: Placed, names: Mapping[int, str]) -> pd.DataFrame:
-    return pd.DataFrame({"main_topic": placed.main, "main_name": placed.main.map(names).astype(object)})
+    main_name = pd.Series(names, dtype=object).reindex(placed.main.fillna(-1)).set_axis(placed.main.index)
+    return pd.DataFrame({"main_topic": placed.main, "main_name": main_name})
 
 
 def document_columns(
@@ -60,7 +59,4 @@ def document_columns(
 
 def _listed(chosen: np.ndarray, labels: Sequence[str]) -> pd.Series:
     """For each row of (rows, labels) booleans, its labels as "a; b", or None."""
-    cells: list[list[str]] = [[] for _ in range(len(chosen))]
-    for row, label in np.argwhere(chosen).tolist():
-        cells[row].append(labels[label])
-    return pd.Series(["; ".join(own) or None for own in cells], dtype=object)
+    return joined(pd.DataFrame(chosen, columns=labels, copy=False))

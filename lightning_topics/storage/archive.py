@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ def write_archive(values: Mapping[str, Any], path: Path) -> None:
     with ZipFile(path, "w") as archive:
         for name, value in values.items():
             if isinstance(value, pd.DataFrame):
-                archive.writestr(f"{name}.parquet", _storable(value).to_parquet(compression="zstd"))
+                archive.writestr(f"{name}.parquet", _as_parquet(value.rename(columns=str)))
             elif isinstance(value, np.ndarray):
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                     np.save(file, value, allow_pickle=False)
@@ -55,32 +56,26 @@ def read_builtins(path: Path) -> dict[str, Any]:
 
 
 def _read_parquet(file: BytesIO) -> pd.DataFrame:
-    return pq.read_table(file).to_pandas(integer_object_nulls=True)  # as floats, long ids would change
+    table = pq.read_table(file).combine_chunks()  # or each look at a few rows would join the chunks again
+    return table.to_pandas(integer_object_nulls=True)  # as floats, long ids would change
 
 
-def _storable(table: pd.DataFrame) -> pd.DataFrame:
+def _as_parquet(table: pd.DataFrame) -> bytes:
     """A column that has no one type, as with numbers among words, is kept as the text that a CSV shows."""
-    table = table.rename(columns=str)
+    if content := _parquet(table):
+        return content
     for name in table.columns:
-        if not _fits_parquet(table[name]):
+        if not _parquet(table[[name]].reset_index(drop=True)):
             table[name] = table[name].astype(object).map(_text, na_action="ignore")
-    if (
-        table.index.dtype == object
-        and table.index.nlevels == 1
-        and not _fits_parquet(table.index.to_series())
-    ):
+    if not _parquet(table[[]]):
         table.index = table.index.map(_text)
-    return table
+    return table.to_parquet(compression="zstd")
 
 
-def _fits_parquet(column: pd.Series) -> bool:
-    if column.dtype.kind in "biufM" and not isinstance(column.dtype, pd.SparseDtype):
-        return True
-    try:
-        column.to_frame("cells").to_parquet(index=False, compression=None)
-    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
-        return False
-    return True
+def _parquet(table: pd.DataFrame) -> bytes | None:
+    with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        return table.to_parquet(compression="zstd")
+    return None
 
 
 def _text(cell: object) -> str:

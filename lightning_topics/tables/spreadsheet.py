@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lightning_topics.storage.files import written_whole
+from lightning_topics.tables.bulk import as_bytes, as_strings, in_threads, side_by_side
 from lightning_topics.tables.lengths import in_chunks
 
 _FORMULA = r"^(?:[\t\r]|[\s\pZ\pC]*[=+\-@])"
 _NUMBER = r"^\s*[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?\s*$"
-_COMMA, _APOSTROPHE, _QUOTE, _NOTHING = (pa.scalar(mark, pa.large_string()) for mark in (",", "'", '"', ""))
 
 
 def write_csv(tables: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
@@ -30,7 +30,7 @@ def write_csv(tables: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.Path
         for number, table in enumerate(chunks):
             if number == 0:
                 file.write(_lines(pd.DataFrame([list(table.columns)], dtype=object)))
-            file.writelines(map(_lines, in_chunks(table)))
+            file.writelines(in_threads(_lines, in_chunks(table)))
 
 
 def with_proportions(table: pd.DataFrame, known_words: np.ndarray, proportions: np.ndarray) -> pd.DataFrame:
@@ -54,30 +54,35 @@ def _lines(table: pd.DataFrame) -> bytes:
     """By whole columns, as pandas's writer is several times slower, and Arrow's quotes every string."""
     if not table.shape[1]:
         return b""
-    columns = [_cells(column).fill_null("") for _, column in table.items()]
-    lines = pc.binary_join_element_wise(*columns, _COMMA).cast(pa.large_binary()).to_pylist()
-    return b"".join((line or b'""') + b"\r\n" for line in lines)  # an empty line would be no row
+    lines = side_by_side(*(_cells(column).fill_null("") for _, column in table.items()), between=",")
+    if table.shape[1] == 1:  # an empty line would be no row
+        lines = pc.replace_substring_regex(lines, "^$", '""')
+    return as_bytes(side_by_side(lines, "\r\n"))
 
 
 def _cells(column: pd.Series) -> pa.Array:
     if column.dtype == np.float32 or (column.dtype.kind in "iu" and not hasattr(column, "sparse")):
         cells = pa.array(column, from_pandas=True).cast(pa.large_string())
-        whole = column.dtype == np.float32 and (column == column.round()).any()
-        return pc.replace_substring_regex(cells, r"^-?\d+$", r"\0.0") if whole else cells
-    cells = _strings(column.to_numpy(object))
-    held = cells.buffers()[2].to_pybytes()  # most columns need neither step, which one search shows
+        if column.dtype != np.float32 or not (whole := (values := column.to_numpy()) == values.round()).any():
+            return cells
+        with_point = pc.replace_substring_regex(cells.filter(whole), r"^-?\d+$", r"\0.0")
+        return pc.replace_with_mask(cells, whole, with_point)
+    held = as_bytes(cells := _strings(column))  # most columns need neither step, which one search shows
     if not pd.api.types.is_numeric_dtype(column) and any(mark in held for mark in b"=+-@\t\r"):
-        runs = pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _NUMBER))
-        cells = pc.if_else(runs, pc.binary_join_element_wise(_APOSTROPHE, cells, _NOTHING), cells)
+        runs = pc.match_substring_regex(cells, _FORMULA)
+        if pc.any(runs).as_py():
+            runs = pc.and_not(runs, pc.match_substring_regex(cells, _NUMBER))
+            cells = pc.if_else(runs, side_by_side("'", cells), cells)
     if any(mark in held for mark in b'",\r\n'):
-        quoted = pc.binary_join_element_wise(_QUOTE, pc.replace_substring(cells, '"', '""'), _QUOTE, _NOTHING)
+        quoted = side_by_side('"', pc.replace_substring(cells, '"', '""') if b'"' in held else cells, '"')
         cells = pc.if_else(pc.match_substring_regex(cells, '[",\r\n]'), quoted, cells)
     return cells
 
 
-def _strings(values: np.ndarray) -> pa.Array:
+def _strings(column: pd.Series) -> pa.Array:
+    values = column if column.dtype.type is str else column.astype(object)
     with suppress(pa.ArrowException, UnicodeError):  # JSON can hold half of a surrogate pair
-        return pa.array(values, pa.large_string(), from_pandas=True)
+        return as_strings(values)
     texts = [_as_text(value).encode(errors="replace") for value in np.where(pd.isna(values), "", values)]
     return pa.array(texts, pa.large_string())
 

@@ -19,6 +19,7 @@ from lightning_topics.analysis.categories.mentions import LEARNED, PRETRAINED, M
 from lightning_topics.analysis.categories.ridge import Features, Passages, Points, Ridge, Space, fit_ridge
 from lightning_topics.analysis.categories.spellings import OTHER, code_key
 from lightning_topics.errors import InputError
+from lightning_topics.tables.bulk import in_threads
 from lightning_topics.tables.categories import label_key
 
 _BALANCE = 0.15  # ridge favours large categories, so a score is divided by this power of the size
@@ -171,7 +172,10 @@ def fit_coder(
     # A few thousand at a time, since the points of all passages would fill the memory.
     others = np.flatnonzero(~filled)
     chunks = [others[start : start + _CHUNK] for start in range(0, len(others), _CHUNK)]
-    parts = [coding, *(coder.predict(features.at(rows), passages and passages.of(rows)) for rows in chunks)]
+    codings = in_threads(
+        lambda rows: coder.predict(features.at(rows), passages and passages.of(rows)), chunks
+    )
+    parts = [coding, *codings]
     order = np.argsort(np.concatenate([coded, others]))
     return coder, Coding(
         *(pd.concat(own).iloc[order].set_axis(codes.index) for own in zip(*parts, strict=True))

@@ -33,8 +33,10 @@ def code_table(cells: pd.Series) -> pd.DataFrame:
 
 
 def joined(table: pd.DataFrame) -> pd.Series:
-    """Each row's categories as "a; b", or None where it has none."""
-    cells, names = np.full(len(table), None, object), table.columns.tolist()
-    for row, column in zip(*np.nonzero(table.to_numpy()), strict=True):
-        cells[row] = names[column] if cells[row] is None else cells[row] + SEPARATOR + names[column]
-    return pd.Series(cells, table.index, object)
+    """From a table of booleans: the names of each row's columns as "a; b", or None where it has none."""
+    chosen, names, kinds = table.to_numpy(bool), table.columns.to_numpy(object), np.zeros(len(table), int)
+    for byte in np.packbits(chosen, axis=1).T:  # rows that are alike share one string
+        kinds = pd.factorize(kinds * 256 + byte)[0]
+    examples = chosen[~pd.Index(kinds).duplicated()]
+    cells = np.array([SEPARATOR.join(names[own]) or None for own in examples], object)
+    return pd.Series(cells[kinds], table.index, object)

@@ -41,12 +41,13 @@ class Features(NamedTuple):
 
 
 class Passages(NamedTuple):
-    owners: np.ndarray  # (passages,) the position of each one's text
+    owners: np.ndarray  # (passages,) the position of each one's text, in order
     features: Features
 
     def of(self, texts: np.ndarray) -> "Passages":
         """Those of these texts, which are in order, and which they now count from 0."""
-        kept = np.flatnonzero(np.isin(self.owners, texts))
+        first, last = np.searchsorted(self.owners, [texts[0], texts[-1] + 1])
+        kept = first + np.flatnonzero(np.isin(self.owners[first:last], texts))
         return Passages(np.searchsorted(texts, self.owners[kept]), self.features.at(kept))
 
 

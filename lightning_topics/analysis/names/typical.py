@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -21,14 +21,20 @@ _ENTITY = re.compile("&(?:amp|lt|gt|quot|#39);")
 _LINK = re.compile(r"<br ?/?>|https?://\S*|\b[\w.]{1,40}\.com/\S*")
 
 
-def typical_passages(passages: pd.DataFrame, shares: np.ndarray, words: Sequence[str]) -> list[int]:
-    """Positions in `passages` (`row`, `text`, `known_words`), from one topic's shares and leading words.
+Read = Callable[[pd.DataFrame], list[str]]  # the texts of some passages. Only the likely ones are read
+
+
+def typical_passages(
+    passages: pd.DataFrame, shares: np.ndarray, words: Sequence[str], read: Read
+) -> list[int]:
+    """Positions in `passages` (`row`, `known_words`), from one topic's shares and leading words.
 
     A passage ranks by its share, less if it is shorter than most, and more for each of the leading words that
     it holds. Near-copies of an earlier choice, and more passages of its row, come only after all others.
     """
     places, scores = _candidates(passages, shares)
-    held = dict(zip(places.tolist(), map(_word_set, passages["text"].iloc[places]), strict=True))
+    texts = pd.Series(read(passages.iloc[places]), places, object)
+    held = {place: _word_set(text) for place, text in texts.items()}
     leading = [_word_set(word) for word in words]
 
     def rank(place: int) -> float:
@@ -44,12 +50,12 @@ def typical_passages(passages: pd.DataFrame, shares: np.ndarray, words: Sequence
             spare.append(place)
         if len(chosen) == _SHOWN:
             return chosen
-    texts = passages["text"].iloc[chosen + spare].str.casefold().str.strip().str[:80]
+    texts = texts[chosen + spare].str.casefold().str.strip().str[:80]
     return np.array(chosen + spare)[~texts.duplicated().to_numpy()][:_SHOWN].tolist()
 
 
 def quotes(
-    passages: pd.DataFrame, shares: np.ndarray, words: Sequence[str], authors: np.ndarray
+    passages: pd.DataFrame, shares: np.ndarray, words: Sequence[str], authors: np.ndarray, read: Read
 ) -> list[tuple[int, str]]:
     """Up to three short sentences that show one topic, each with its position in `passages`.
 
@@ -59,7 +65,7 @@ def quotes(
     places, _ = _candidates(passages, shares, authors)
     leading = [(_word_set(word), 1 / np.sqrt(rank)) for rank, word in enumerate(words, start=1)]
     ranked = []
-    for place, sentences in zip(places.tolist(), _sentences(passages["text"].iloc[places]), strict=True):
+    for place, sentences in zip(places.tolist(), _sentences(read(passages.iloc[places])), strict=True):
         for sentence in sentences:
             quote = _shortened(sentence)
             held = _word_set(quote)

@@ -108,7 +108,7 @@ def _mean_shares(
     for name, prefix, given in ("share", "", shares), ("mentions", "mentions_", mentions):
         if given is None:
             continue
-        values = np.asarray(given, np.float64)
+        values = np.asarray(given)
         found = cell_means(values, cells.codes, len(cells.labels), weights, clusters, cells.fewest)
         low, high = intervals.of_means(found, values, weights)
         columns |= {name: found.means, f"{prefix}low": low, f"{prefix}high": high}

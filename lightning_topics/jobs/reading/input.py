@@ -236,7 +236,8 @@ def asked_of(given: Input, settings: Settings) -> dict[str, Any]:
 
 def clean_texts(table: pd.DataFrame, columns: list[str]) -> list[str]:
     # JSON can hold half of a surrogate pair, which no output file can.
-    return [text.encode(errors="replace").decode() for text in texts_of(table, columns)]
+    cleaned = ((text, text.encode(errors="replace").decode()) for text in texts_of(table, columns))
+    return [text if text == clean else clean for text, clean in cleaned]  # the table's own, and not a copy
 
 
 def own_vectors(table: pd.DataFrame, embeddings: Any) -> Any:

@@ -7,7 +7,7 @@ from lightning_topics.analysis.names.labels import plain_name
 from lightning_topics.analysis.shaping.suggestions import hints
 from lightning_topics.errors import InputError
 from lightning_topics.run.memo import derived
-from lightning_topics.run.parts import with_texts
+from lightning_topics.run.parts import passage_texts
 from lightning_topics.run.state import RunState
 from lightning_topics.run.steps import Add, Move, Split
 
@@ -94,10 +94,7 @@ def by_hand(state: RunState) -> str:
 
 
 def _places(state: RunState, positions: np.ndarray) -> pd.DataFrame:
-    table, firsts = state.shown.passages.iloc[positions], state.contents.passages.owners
-    numbers = positions - np.searchsorted(firsts, firsts[positions]) + 1
-    return (
-        with_texts(table, state.shown.texts)
-        .assign(passage=numbers)[["row", "passage", "text"]]
-        .reset_index(drop=True)
-    )
+    table, owners = state.shown.passages.iloc[positions], state.contents.passages.owners
+    numbers = positions - np.searchsorted(owners, owners[positions]) + 1
+    texts = pd.Series(passage_texts(table, state.shown.texts), dtype=object)
+    return pd.DataFrame({"row": owners[positions] + 1, "passage": numbers, "text": texts})

@@ -8,6 +8,7 @@ import pandas as pd
 from lightning_topics.analysis.tone.phrases import parting_phrases, phrases_in
 from lightning_topics.analysis.tone.sides import SIDES, passage_sides
 from lightning_topics.run.memo import derived
+from lightning_topics.run.parts import passage_texts
 from lightning_topics.run.sides import subjects
 from lightning_topics.run.state import RunState
 from lightning_topics.run.tables.topics import quotes_among
@@ -28,6 +29,7 @@ def side_quotes(state: RunState, sign: int) -> pd.DataFrame:
     return quotes_among(state, chosen)
 
 
+@derived
 def _on_side(state: RunState, sign: int) -> np.ndarray:
     """(`counted_passages`, topics) those that put their text on this side of each."""
     found, counted = subjects(state, "topic"), state.counted
@@ -70,5 +72,5 @@ def _held(state: RunState) -> list[set[str]]:
     """The phrases in each of `counted_passages` that takes a side."""
     vocabulary = set(state.run.words.vocabulary)
     sides = passage_sides(state.run.tones.passages[state.counted])
-    pairs = zip(state.counted_passages["text"], sides, strict=True)
+    pairs = zip(passage_texts(state.counted_passages, state.shown.texts), sides, strict=True)
     return [phrases_in(text, vocabulary) if side else set() for text, side in pairs]

@@ -1,6 +1,7 @@
 """The tables that describe the topics and their families."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from lightning_topics.analysis.stats.together import raised_together
 from lightning_topics.analysis.stats.trends import shares_overall
 from lightning_topics.run.entries import added_words, entry_sizes
 from lightning_topics.run.memo import derived
-from lightning_topics.run.own_words import own_passages
+from lightning_topics.run.own_words import own_words
 from lightning_topics.run.sides import with_sides
 from lightning_topics.run.state import RunState
 from lightning_topics.run.tables.drivers import outcomes
@@ -105,13 +106,16 @@ def typical(state: RunState) -> pd.DataFrame:
 
 @derived
 def _typical(state: RunState) -> pd.DataFrame:
-    tables, passages = [], own_passages(state)
+    tables, passages, read = [], state.counted_passages, partial(own_words, state)
     for (topic, leading), shares in zip(
         state.contents.top_words.items(), state.passage_shares.T, strict=True
     ):
-        best = examples.typical_passages(passages, shares, leading) if leading else []
+        best = examples.typical_passages(passages, shares, leading, read) if leading else []
         tables.append(passages.iloc[best].assign(topic=topic, share=shares[best]))
-    return pd.concat(tables)[["topic", "row", "passage", "share", "text"]]
+    table = pd.concat(tables)
+    return table[["topic", "row", "passage", "share"]].assign(
+        text=pd.Series(read(table), table.index, object)
+    )
 
 
 @derived
@@ -122,14 +126,16 @@ def quotes(state: RunState) -> pd.DataFrame:
 
 def quotes_among(state: RunState, chosen: dict[int, np.ndarray]) -> pd.DataFrame:
     """`topic`, `row`, `passage` and `quote`, from the `counted_passages` that are chosen for each topic."""
-    texts, passages, found = state.texts, own_passages(state), []
+    texts, passages, found = state.texts, state.counted_passages, []
     who = texts.get("cluster", texts.get("group", texts.index.to_series()))
     authors = pd.factorize(who)[0][passages["row"] - 1]
     for topic, own in chosen.items():
         if (leading := state.contents.top_words[topic]) and own.any():
             some = passages if own.all() else passages[own]
             shares = state.passage_shares[own, state.shares.columns.get_loc(topic)]
-            for place, quote in examples.quotes(some, shares, leading, authors[own]):
+            for place, quote in examples.quotes(
+                some, shares, leading, authors[own], partial(own_words, state)
+            ):
                 found.append((topic, some["row"].iat[place], some["passage"].iat[place], quote))
     return pd.DataFrame(found, columns=["topic", "row", "passage", "quote"])
 

@@ -51,7 +51,12 @@ def test_the_fewest_topics_within_an_error_of_the_best_are_recommended():
 def test_typical_texts_hold_the_topics_words_and_are_no_near_copies():
     texts = ["I lost my card", "Help, I lost my card", "Thieves took a wallet", "Card stolen abroad today"]
     passages = pd.DataFrame({"row": range(5), "text": [*texts, texts[0].upper()], "known_words": 3})
-    assert typical_passages(passages, np.ones(5), ["lost", "card"]) == [0, 3, 2, 1]
+    assert typical_passages(passages, np.ones(5), ["lost", "card"], lambda some: some["text"].tolist()) == [
+        0,
+        3,
+        2,
+        1,
+    ]
 
 
 def test_a_row_with_two_codes_agrees_on_either_and_an_entry_keeps_its_code():

@@ -15,7 +15,15 @@ TEXTS = [
 
 def quoted(authors):
     passages = pd.DataFrame({"row": range(5), "text": TEXTS, "known_words": 5})
-    return dict(quotes(passages, np.ones(5), ["farm", "wheat"], np.array(list(authors))))
+    return dict(
+        quotes(
+            passages,
+            np.ones(5),
+            ["farm", "wheat"],
+            np.array(list(authors)),
+            lambda some: some["text"].tolist(),
+        )
+    )
 
 
 def test_quotes_are_short_sentences_of_different_authors_and_no_near_copies():
