@@ -16,6 +16,7 @@ from lightning_topics.tables.order import ordered
 
 MAX_ANSWERS = 50
 _SEPARATORS = ";|\n,"
+_LISTS = list, tuple, set, np.ndarray
 
 
 def separator_of(column: pd.Series) -> str | None:
@@ -27,7 +28,7 @@ def separator_of(column: pd.Series) -> str | None:
         return None
     cells = _cells(column)
     counts = cells[cells != ""].value_counts()
-    if len(counts) and any(map(_is_list, column.tolist())):
+    if len(counts) and any(issubclass(kind, _LISTS) for kind in set(map(type, column.tolist()))):
         return "\n"
     for separator in _SEPARATORS:
         if not any(separator in cell for cell in counts.index):
@@ -98,14 +99,11 @@ def _split(cell: str, separator: str) -> list[str]:
     return [part.strip() for part in parts if part.strip()]
 
 
-def _is_list(cell: object) -> bool:
-    return isinstance(cell, list | tuple | set | np.ndarray)
-
-
 def _cells(column: pd.Series) -> pd.Series:
     def text(cell: object) -> str:
-        if isinstance(cell, list | tuple | set | np.ndarray):
+        if isinstance(cell, _LISTS):
             return "\n".join(tidy_cells(pd.Series(list(cell), dtype=object, name=column.name)).dropna())
         return "" if pd.isna(cell) else str(cell)
 
-    return column.astype(object).map(text).astype(object)
+    cells = [cell if type(cell) is str else text(cell) for cell in column.astype(object).tolist()]
+    return pd.Series(cells, column.index, object, column.name)

@@ -21,11 +21,12 @@ from lightning_topics.text.segmenter import dictionary_words
 VARYING = regex.compile(
     r"(?:\b[\w.+-]{1,64})?@[\w.-]+|(?:\bhttps?://|\bwww\.)[!-~]*|[A-Za-z]{0,20}\d[A-Za-z\d]*"
 )
-_DATE_WORDS = regex.compile(
-    "[a-z]|[ap]m|utc|gmt|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|may"
-    "|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|june?|july?|aug(?:ust)?|sept?|oct(?:ober)?|(?:septem|novem|decem)ber"
-    "|nov|dec"
-)
+_CALENDAR = """
+am pm utc gmt mon monday tue tues tueday tuesday wed wednes wedday wednesday thu thurs thuday thursday fri
+friday sat satur satday saturday sun sunday jan january feb february mar march apr april may jun june jul july
+aug august sep sept september oct october nov november dec december"""
+_DATE_WORDS = frozenset([*string.ascii_lowercase, *_CALENDAR.split()])
+_PUNCTUATION = string.punctuation.replace("@", "")
 _ONLY_LETTERS = bytes(ord(chr(code).lower()) if bytes([code]).isalpha() else 32 for code in range(256))
 _DASH = re.compile(r" (?<=[.!?] )(?=[-–—]+ )")  # before a signature, where ICU reads on
 _PARAGRAPHS = re.compile(r"(\n\r?\n)")
@@ -63,7 +64,7 @@ def sentences_of(text: str) -> list[str]:
 
 def words_of(piece: str) -> tuple[Word, ...]:
     """The words that cannot vary freely, of a piece of text without spaces."""
-    found = [piece.strip(string.punctuation.replace("@", ""))]
+    found = [piece.strip(_PUNCTUATION)]
     if not (piece.isascii() and found[0].isalpha()):
         parts = UNSPACED_RUN.split(VARYING.sub(" ", unicodedata.normalize("NFKC", piece)))
         found = [
@@ -71,8 +72,8 @@ def words_of(piece: str) -> tuple[Word, ...]:
             for place, part in enumerate(parts)
             for word in (dictionary_words if place % 2 else _LETTERS.findall)(part)
         ]
-    words = (Word(digest(word.lower()), word.lower(), word[0].isupper()) for word in found)
-    return tuple(word for word in words if not _DATE_WORDS.fullmatch(word.text))
+    lowered = [(word.lower(), word[0].isupper()) for word in found]
+    return tuple([Word(digest(word), word, capital) for word, capital in lowered if word not in _DATE_WORDS])
 
 
 class Boilerplate:

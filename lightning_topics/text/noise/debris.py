@@ -12,8 +12,6 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from urllib.parse import unquote
 
-from ftfy import fix_encoding
-
 _HEX = "[0-9A-Fa-f]"
 _BLOCKS = "br|p|div|li|ul|ol|tr|td|th|table|h[1-6]|hr|blockquote|html|head|body"
 _INLINE = "a|b|i|u|em|strong|span|font|img|meta|sub|sup|tbody|center|o:p"
@@ -41,6 +39,8 @@ def mended(text: str) -> str:
         return text
     # By the line, since one line of a mail can be garbled and the next whole.
     if _SUSPECT.search(text := unicodedata.normalize("NFC", text)):
+        from ftfy import fix_encoding
+
         text = "\n".join(map(fix_encoding, text.split("\n")))
     return _LOST_LETTER.sub(_without_lost, text) if "\ufffd" in text else text
 

@@ -83,9 +83,10 @@ class WordLearner:
         if base.rules < 4:
             return base
         if base.languages:
-            plain = Terms(base.segmenter)
             sample = evenly_sampled([text for text in texts if tokens_in(text) is None])
-            documents = [plain(base.clean(text[:_OPENING])) for text in sample]
+            documents = list(
+                Terms(base.segmenter).stream(base.clean(text[:_OPENING]) for text in sample).documents()
+            )
             found = languages_of(documents) if self._finds_languages else []
             learned = {"found": found if found[1:] else [], "nouns": korean_nouns(chain(*documents))}
             base = base._with(base.settings() | learned)
