@@ -62,7 +62,7 @@ def explore(
     with ExitStack() as stack:
         if target:
             earlier = stack.enter_context(claimed_for_run(target, overwrite))
-            own = outputs.own_files(earlier)
+            own = earlier.files
             folder.spare_inputs(target, [*own, *outputs.expected_files(vars(asked))], [path, *asked.files()])
         given = read_input(source, asked, embeddings, [target] if target else [])
         if codes is not None:  # a wrong sheet is refused now, so that no fit is lost

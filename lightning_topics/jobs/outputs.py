@@ -1,6 +1,5 @@
 """What a run writes into its folder."""
 
-import shutil
 from collections.abc import Iterable, Mapping
 from copy import copy
 from pathlib import Path
@@ -21,9 +20,9 @@ def expected_files(asked: Mapping[str, Any]) -> list[str]:
     return [*_OTHERS, *(f"{name}.csv" for name, table in TABLES.items() if all(map(asked.get, table.needs)))]
 
 
-def own_files(tables: Tables | None) -> list[str]:
+def own_files(tables: Tables) -> list[str]:
     """The files that this run writes, whatever its edits. Any other file in its folder is the user's."""
-    return [] if tables is None else [*_OTHERS, *(f"{name}.csv" for name in tables.held())]
+    return [*_OTHERS, *(f"{name}.csv" for name in tables.held())]
 
 
 def write_report(found: Tables, target: Path, draft: Path, keep_documents: bool) -> list[str]:
@@ -55,10 +54,8 @@ def _write_workbook(found: Tables, target: Path, draft: Path) -> list[str]:
         write_workbook(found, draft / (name := folder.free_name(target, "report-new-{}.xlsx")))
         return [f"{path} is open in another program, and was left as it is. The new workbook is {name}."]
     write_workbook(found, draft / path.name)
-    if not (path.is_file() and was_changed(path)):
-        return []
-    shutil.copyfile(path, draft / (name := folder.free_name(target, "report-earlier-{}.xlsx")))
-    return [f"You had changed {path}, so it is kept as {name}."]
+    changed = path.is_file() and was_changed(path)
+    return [f"You had changed {path}, so it is kept as {folder.kept_copy(path, draft)}."] if changed else []
 
 
 def checked_file(target: Path, overwrite: bool, inputs: Iterable[Path], own: Iterable[Path]) -> Path:

@@ -1,12 +1,13 @@
 """A whole run into a folder, in place of any earlier one."""
 
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
+
+import pandas as pd
 
 from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
@@ -17,7 +18,7 @@ from lightning_topics.run.archive import load_run, save_run
 from lightning_topics.run.code_sheet import as_sheet
 from lightning_topics.run.coded import up_to_date
 from lightning_topics.run.edits import Edits
-from lightning_topics.run.edits_file import carry_edits, read_edits, write_edits
+from lightning_topics.run.edits_file import EarlierEdits, carry_edits, read_edits, write_edits
 from lightning_topics.run.parts import Run
 from lightning_topics.run.recent_codes import RECENT, with_recent
 from lightning_topics.run.tables.declared import Tables
@@ -65,28 +66,36 @@ def own_paths(found: OpenRun) -> list[Path]:
     return [found.saved.folder / name for name in outputs.own_files(found.tables)] if found.saved else []
 
 
+class Earlier(NamedTuple):
+    """What a new run needs of the one in its folder, if any. All of that would fill the memory meanwhile."""
+
+    files: Sequence[str] = ()
+    codes: pd.DataFrame | None = None  # those that came in sheets
+    edits: EarlierEdits | None = None
+
+    @classmethod
+    def of(cls, home: Path) -> Self:
+        tables = Tables(with_recent(load_run(home / folder.RUN), home))
+        return cls(outputs.own_files(tables), as_sheet(tables.run), EarlierEdits(tables, home / folder.EDITS))
+
+
 @contextmanager
-def claimed_for_run(target: Path, overwrite: bool) -> Iterator[Tables | None]:
-    """Keep other runs out of `target` for the block, and yield the run that is there."""
+def claimed_for_run(target: Path, overwrite: bool) -> Iterator[Earlier]:
+    """Keep other runs out of `target` for the block."""
     with folder.claimed(target):
-        if not (target / folder.RUN).is_file():
-            yield None
-        elif overwrite:
-            yield Tables(with_recent(load_run(target / folder.RUN), target))
-        else:
+        if (taken := (target / folder.RUN).is_file()) and not overwrite:
             raise FileExistsError(
                 f"{target} already holds an earlier run. Choose another `out`, or add --overwrite."
             )
+        yield Earlier.of(target) if taken else Earlier()
 
 
-def write_run(found: OpenRun, target: Path, earlier: Tables | None, say: Say) -> None:
+def write_run(found: OpenRun, target: Path, earlier: Earlier, say: Say) -> None:
     """Inside `claimed_for_run`."""
     found.tables.recode(up_to_date(found.run))
-    own = outputs.own_files(earlier)
     same = found.saved is not None and found.saved.is_in(target)
-    with folder.staged(
-        target, own, stale=set(own) - {folder.EDITS, folder.DOCUMENTS, folder.WORKBOOK}
-    ) as draft:
+    stale = set(earlier.files) - {folder.EDITS, folder.DOCUMENTS, folder.WORKBOOK}
+    with folder.staged(target, earlier.files, stale) as draft:
         save_run(found.run, draft / folder.RUN)
         found.model.save(draft / folder.MODEL)
         if found.config:
@@ -95,8 +104,8 @@ def write_run(found: OpenRun, target: Path, earlier: Tables | None, say: Say) ->
         if same:
             notices += _revise_edits(found, target, draft)
         else:
-            notices += _keep_codes(found.tables, earlier, target, draft)
-            notices += filter(None, [carry_edits(found.tables, earlier, target, draft)])
+            notices += _keep_codes(found.run, earlier.codes, target, draft)
+            notices += carry_edits(found.tables, earlier.edits, target, draft)
             if found.tables.edits != Edits():
                 write_edits(draft / folder.EDITS, found.tables.edits)
         written = (draft / folder.EDITS).read_bytes() if (draft / folder.EDITS).exists() else None
@@ -105,12 +114,9 @@ def write_run(found: OpenRun, target: Path, earlier: Tables | None, say: Say) ->
         say(notice)
 
 
-def _keep_codes(found: Tables, earlier: Tables | None, target: Path, draft: Path) -> list[str]:
+def _keep_codes(run: Run, codes: pd.DataFrame | None, target: Path, draft: Path) -> list[str]:
     """Codes that came in sheets cost hours, and the earlier run may hold their only copy."""
-    if earlier is None or not earlier.codes.entered["coded_in"].any():
-        return []
-    codes, now = as_sheet(earlier.run), as_sheet(found.run)
-    if set(codes.itertuples(index=False)) <= set(now.itertuples(index=False)):
+    if codes is None or set(codes.itertuples(index=False)) <= set(as_sheet(run).itertuples(index=False)):
         return []
     write_csv(codes, draft / (kept := folder.free_name(target, "codes-earlier-{}.csv")))
     return [
@@ -128,5 +134,4 @@ def _revise_edits(found: OpenRun, target: Path, draft: Path) -> list[str]:
     write_edits(draft / folder.EDITS, found.tables.edits)
     if stored == Edits() or (found.saved and path.read_bytes() == found.saved.edits):
         return []
-    shutil.copyfile(path, draft / (kept := folder.free_name(target, "edits-earlier-{}.yaml")))
-    return [f"{path} held other edits, which are kept as {kept}."]
+    return [f"{path} held other edits, which are kept as {folder.kept_copy(path, draft)}."]

@@ -94,9 +94,10 @@ def update(
     with ExitStack() as stack:
         if target:
             earlier = stack.enter_context(claimed_for_run(target, overwrite))
-            own, names = outputs.own_files(earlier), [*outputs.own_files(found.tables), "changes.csv"]
-            folder.spare_inputs(target, own + names, [Path(source).expanduser()] if is_path(source) else [])
-            folder.refuse_others(target, names, own)
+            names = [*outputs.own_files(found.tables), "changes.csv"]
+            inputs = [Path(source).expanduser()] if is_path(source) else []
+            folder.spare_inputs(target, [*earlier.files, *names], inputs)
+            folder.refuse_others(target, names, earlier.files)
         form = file_form(old, source, options) | {"leave_out": [target] if target else []}
         export = read_export(old, source, text_column, settings, embeddings, all_new, **form)
         name, later, fitted = source_name(source), export.run, found.model
@@ -122,8 +123,10 @@ def update(
             origin=replace(later.origin, asked=old.asked | asked, notes=old.origin.notes + notes + said),
         )
         config = f"{found.config}# Then updated with {name or 'a table'!a}.\n"
+        edits = found.tables.edits
+        del found, old, export  # the old run is nearly as large as the new
         plan = plan_of(later)
-        result = Results(Tables(_described(later, plan, say), found.tables.edits, plan), fitted, config)
+        result = Results(Tables(_described(later, plan, say), edits, plan), fitted, config)
         tell(say, said + cautions(result.tables))
         if target:
             say("Writing the report")

@@ -14,6 +14,7 @@ from lightning_topics.text.passages.pieces import Pieces
 
 # A passage raises its largest topic. One with this many known words also raises any with this share.
 _MIXED_WORDS, _MIXED_SHARE = 10, 0.25
+_TEXTS = 50_000  # that are cut at a time, since each of their pieces needs several numbers a topic
 
 
 class Tagged(NamedTuple):
@@ -40,9 +41,15 @@ def passage_numbers(model: FittedTopics, pieces: Pieces, rows: Rows) -> np.ndarr
     opens = np.ones(len(pieces.owners), bool)
     several = np.bincount(pieces.owners)[pieces.owners] > 1
     if (cost := model.fitted_schema.switch_cost) and several.any():
-        rows = model.with_inputs(rows, lambda: pieces.texts)._replace(numbers=rows.numbers[several])
-        runs = subject_runs(model.affinities(rows).numpy(), rows.lengths(), pieces.owners[several], cost)
-        opens[several] = np.diff(runs, prepend=-1) > 0
+        rows, words, places = (
+            model.with_inputs(rows, lambda: pieces.texts),
+            rows.lengths(),
+            np.flatnonzero(several),
+        )
+        for some in np.split(places, np.flatnonzero(np.diff(pieces.owners[places] // _TEXTS)) + 1):
+            affinities = model.affinities(rows._replace(numbers=rows.numbers[some])).numpy()
+            runs = subject_runs(affinities, words[some], pieces.owners[some] - pieces.owners[some[0]], cost)
+            opens[some] = np.diff(runs, prepend=-1) > 0
     return opens.cumsum() - 1
 
 

@@ -76,7 +76,7 @@ def as_sheet(run: Run) -> pd.DataFrame:
     """The codes that came in sheets, as one that `read_codes` takes. A settled row has only that code."""
     lines = run.codes.entered[run.codes.entered["coded_in"] != ""]
     lines = lines[lines["settles"] | ~lines["document"].isin(lines["document"][lines["settles"]])]
-    texts = run.documents["text"].to_numpy()[lines["document"]]
+    texts = run.documents["text"].iloc[lines["document"]].to_numpy()
     sheet = pd.DataFrame({"row": lines["document"] + 1, "text": texts, "code": lines["code"]})
     sampled = in_sample(run.codes, coded := pd.Index(lines["document"].unique()), run.waves)
     sheet[_RANDOM] = lines["document"].isin(coded[sampled])

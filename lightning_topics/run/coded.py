@@ -14,7 +14,7 @@ from lightning_topics.analysis.categories.mentions import Marks
 from lightning_topics.analysis.categories.ridge import Features, Passages
 from lightning_topics.analysis.categories.wording import wording
 from lightning_topics.run.entered import IN_PYTHON, WHOLE, as_lines, refuse_slips, spelt, standing, with_lines
-from lightning_topics.run.parts import Codes, Run, Tags, with_texts
+from lightning_topics.run.parts import Codes, Run, Tags, passage_texts
 from lightning_topics.run.random_part import first_codes, in_sample
 from lightning_topics.text.words.tokenizer import Tokenizer
 from lightning_topics.text.words.vocabulary import count_words
@@ -69,7 +69,7 @@ def _learned(run: Run) -> Codes:
         coded_in=lines["coded_in"].replace({"": None}), sampled=in_sample(codes, lines.index, run.waves)
     )
     run = run.with_codes(replace(codes, given=given, learned=codes.revision, method=Codes.method))
-    features, passages = _Reader(run)(run.tags, documents["text"].tolist(), documents.get("guess"))
+    features, passages = _Reader(run)(run.tags, documents["text"], documents.get("guess"))
     table = code_table(run.code_cells())
     coder, coding = fit_coder(
         features, table, passages, _marks(run, lines, table.columns) if passages else None
@@ -112,14 +112,14 @@ class NewCodes:
         self.coder, self.read = Coder.from_arrays(run.codes.coder), _Reader(run)
 
     def __call__(self, tags: Tags, texts: Sequence[str], guesses: pd.Series | None) -> Coding:
-        return self.coder.predict(*self.read(tags, texts, guesses))
+        return self.coder.predict(*self.read(tags, pd.Series(texts, dtype=object), guesses))
 
 
 def passage_chances(run: Run) -> np.ndarray:
     """(passages, categories) that each mentions a category. Where texts have one code, each is sure to."""
     coder, several = Coder.from_arrays(run.codes.coder), run.tags.among_several
     chances = np.ones((len(several), len(coder.judge.categories)), np.float32)
-    if coder.mentions and (passages := _Reader(run)(run.tags, run.documents["text"].tolist(), None)[1]):
+    if coder.mentions and (passages := _Reader(run)(run.tags, run.documents["text"], None)[1]):
         points, size = coder.space.points(passages.features), len(passages.owners)
         chances[several] = -np.expm1(-coder.mentions.rates(points, np.arange(size), size))
     return chances
@@ -143,19 +143,18 @@ class _Reader:
             )
 
     def __call__(
-        self, tags: Tags, texts: Sequence[str], guesses: pd.Series | None
+        self, tags: Tags, texts: pd.Series, guesses: pd.Series | None
     ) -> tuple[Features, Passages | None]:
         if self.tokenizer:
-            counts = self._words(count_words(texts, self.tokenizer, self.vocabulary), texts)
+            counts = self._words(count_words(texts.tolist(), self.tokenizer, self.vocabulary), texts)
             return Features(counts, shares=tags.shares, guesses=guesses), None
         whole = Features(self._words(tags.counts, texts), tags.vectors, tags.embeddings, tags.shares, guesses)
         if tags.passage_counts is None or not (several := tags.among_several).any():
             return whole, None
-        passages = with_texts(tags.passages[several], pd.Series(texts))
-        counts = self._words(tags.passage_counts, passages["text"].tolist())
+        counts = self._words(tags.passage_counts, passage_texts(passages := tags.passages[several], texts))
         parts = Features(counts, tags.passage_vectors, tags.passage_embeddings, tags.passage_shares[several])
         return whole, Passages(passages["document"].to_numpy(), parts)
 
-    def _words(self, counts: sp.csr_matrix, texts: Sequence[str]) -> sp.csr_matrix:
+    def _words(self, counts: sp.csr_matrix, texts: Sequence[str] | pd.Series) -> sp.csr_matrix:
         """The run's own words add its phrases, lemmas and segmenting. A model of format 3 read only those."""
         return counts if self.method == 3 else sp.hstack([wording(texts), counts], "csr", np.float32)

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import shutil
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -40,7 +39,7 @@ def retag_documents(found: RunState, path: Path, draft: Path) -> list[str]:
         ]
     if not changes:
         return []
-    shutil.copyfile(path, draft.with_name(kept := folder.free_name(path.parent, "documents-earlier-{}.csv")))
+    kept = folder.kept_copy(path, draft.parent)
     return [f"You had changed {path}, so it is kept as {kept}. That changes no figure. {' '.join(changes)}"]
 
 

@@ -1,7 +1,6 @@
 """Changing edits.yaml in place, so that a person's comments stay beside the lines that they speak of."""
 
 import re
-import shutil
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -38,7 +37,7 @@ def revise_edits(path: Path, before: Edits, after: Edits, run: Run) -> list[str]
                 return []
         # It was in a form that cannot be changed line by line, such as JSON.
         write_edits(draft, after)
-        shutil.copyfile(path, path.with_name(kept := folder.free_name(path.parent, "edits-earlier-{}.yaml")))
+        kept = folder.kept_copy(path, path.parent)
     return [f"{path.name} had to be written anew. As you typed it, it is kept as {kept}."]
 
 

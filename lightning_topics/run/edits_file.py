@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -135,55 +134,54 @@ def _write(path: Path, text: str) -> None:
         draft.write_text(text, "utf-8")
 
 
-def carry_edits(found: RunState, earlier: RunState | None, target: Path, draft: Path) -> str | None:
-    """Write the new run's edits.yaml. Keep an earlier run's edits beside it, and return a notice of that."""
-    path, offered, notice = target / folder.EDITS, {}, None
-    if earlier is not None and path.is_file() and _was_edited(path, earlier):
-        kept = folder.free_name(target, "edits-earlier-{}.yaml")
-        shutil.copyfile(path, draft / kept)
-        notice = f"The earlier run's edits are kept as {kept}. They are not applied, as the topics are new."
+class EarlierEdits:
+    """What a new run needs to know of the edits of the one that it replaces."""
+
+    def __init__(self, earlier: RunState, path: Path) -> None:
+        run, leading = earlier.run, earlier.contents.top_words
+        self.written = {line.strip() for line in _template_of(earlier, {}).splitlines()}
+        self.written |= {f"# {topic}: {' '.join(words)}" for topic, words in leading.items()}  # format 1
+        self.scores = pd.DataFrame(run.topics.word_scores, run.numbers, run.words.vocabulary)
+        self.names: dict[int, str] = {}
         with suppress(ValueError):  # a file with a mistake is kept all the same
-            edits = read_edits(path, earlier.run)
-            offered = _returned_names(found.run, earlier.run, edits)
-    if offered:
-        names = ", ".join(f"{topic}: {name}" for topic, name in offered.items())
-        notice = f"{notice} These topics came back, and {path} offers their old names: {names}."
+            edits = read_edits(path, run)
+            members = {topics[0]: topics for topics in edits.merge}
+            merged = {own: name for topic, name in edits.names.items() for own in members.get(topic, [])}
+            self.names = merged | edits.names
+
+    def are_in(self, path: Path) -> bool:
+        """Whether a person has typed in the file. Her comments count too."""
+        lines = path.read_text("utf-8-sig", "replace").splitlines() if path.is_file() else []
+        return not self.written.issuperset(line.strip() for line in lines)
+
+    def returned_names(self, run: Run) -> dict[int, str]:
+        """The earlier names of the topics that return, by the test of stability, over both runs' words."""
+        scores = pd.DataFrame(run.topics.word_scores, columns=run.words.vocabulary)
+        new, old = (own.to_numpy() for own in scores.align(self.scores, axis=1, fill_value=0))
+        old = np.pad(old, ((0, max(len(new) - len(old), 0)), (0, 0)))  # so that every new topic has a partner
+        return {
+            topic: self.names[self.scores.index[partner]]
+            for topic, (partner, cosine) in enumerate(zip(*match_topics(new, old), strict=True))
+            if cosine >= RETURNS_AT and self.scores.index[partner] in self.names
+        }
+
+
+def carry_edits(found: RunState, earlier: EarlierEdits | None, target: Path, draft: Path) -> list[str]:
+    """Write the new run's edits.yaml. Keep an earlier run's edits beside it, and return a notice of that."""
+    path, offered, notices = target / folder.EDITS, {}, []
+    if earlier and earlier.are_in(path):
+        kept, offered = folder.kept_copy(path, draft), earlier.returned_names(found.run)
+        notice = f"The earlier run's edits are kept as {kept}. They are not applied, as the topics are new."
+        if names := ", ".join(f"{topic}: {name}" for topic, name in offered.items()):
+            notice += f" These topics came back, and {path} offers their old names: {names}."
+        notices.append(notice)
     (draft / folder.EDITS).write_text(_template_of(found, offered), "utf-8")
-    return notice
+    return notices
 
 
 def _template_of(found: RunState, offered: Mapping[int, str]) -> str:
     families = {number: family.name for number, family in found.naming.families.items()}
     return edits_template(found.contents.top_words, families, found.naming.given | dict(offered))
-
-
-def _was_edited(path: Path, earlier: RunState) -> bool:
-    """A user's own comments count too."""
-    lines = {line.strip() for line in path.read_text("utf-8-sig", "replace").splitlines()}
-    written = {line.strip() for line in _template_of(earlier, {}).splitlines()}
-    written |= {
-        f"# {topic}: {' '.join(words)}" for topic, words in earlier.contents.top_words.items()
-    }  # format 1
-    return not lines <= written
-
-
-def _returned_names(run: Run, earlier: Run, edits: Edits) -> dict[int, str]:
-    """The earlier names of the topics that return, by the test of stability, over both runs' words."""
-    words = pd.Index(run.words.vocabulary).union(earlier.words.vocabulary)
-    new, old = (
-        pd.DataFrame(one.topics.word_scores, columns=one.words.vocabulary)
-        .reindex(columns=words, fill_value=0)
-        .to_numpy()
-        for one in (run, earlier)
-    )
-    old = np.pad(old, ((0, max(len(new) - len(old), 0)), (0, 0)))  # so that every new topic has a partner
-    members = {topics[0]: topics for topics in edits.merge}
-    names = {own: name for topic, name in edits.names.items() for own in members.get(topic, [])} | edits.names
-    return {
-        topic: names[earlier.numbers[partner]]
-        for topic, (partner, cosine) in enumerate(zip(*match_topics(new, old), strict=True))
-        if cosine >= RETURNS_AT and earlier.numbers[partner] in names
-    }
 
 
 def _parsed(content: Any) -> Edits:

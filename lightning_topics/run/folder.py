@@ -1,6 +1,7 @@
 """A run's folder: which files are the run's own, and how they are replaced all together or not at all."""
 
 import os
+import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count, takewhile
@@ -98,6 +99,13 @@ def same_file(first: Path, second: Path) -> bool:
 
 def free_name(target: Path, pattern: str) -> str:
     return next(name for number in count(1) if not (target / (name := pattern.format(number))).exists())
+
+
+def kept_copy(path: Path, into: Path) -> str:
+    """Copy a file that is about to be replaced `into` a folder, and return the copy's name."""
+    name = free_name(path.parent, f"{path.stem}-earlier-{{}}{path.suffix}")
+    shutil.copyfile(path, into / name)
+    return name
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import scipy.sparse as sp
 from lightning_topics.analysis.shaping.points import PassagePoints, Scales
 from lightning_topics.analysis.shaping.rules import Rule
 from lightning_topics.errors import InputError
-from lightning_topics.run.parts import Run, Tags, with_texts
+from lightning_topics.run.parts import Run, Tags, passage_texts
 from lightning_topics.run.steps import Place
 from lightning_topics.text.regexes import UNSPACED_RUN
 from lightning_topics.text.words.keywords import star_pattern
@@ -31,7 +32,7 @@ class RunPassages:
 
     @cached_property
     def texts(self) -> pd.Series:
-        return with_texts(self.run.tags.passages, self.run.documents["text"])["text"]
+        return pd.Series(passage_texts(self.run.tags.passages, self.run.documents["text"]), dtype=object)
 
     @cached_property
     def counts(self) -> sp.csr_matrix:
@@ -63,11 +64,8 @@ class RunPassages:
         if not 0 <= place.passage <= len(own):
             raise InputError(f"Row {place.row} has no passage {place.passage}. It has {len(own)}.")
         own = own[place.passage - 1 : place.passage] if place.passage else own
-        if not len(
-            own := own[
-                np.isin(own, self.counted[slice(*np.searchsorted(self.counted, [own[0], own[-1] + 1]))])
-            ]
-        ):
+        own = self.counted[slice(*np.searchsorted(self.counted, [own[0], own[-1] + 1]))]
+        if not len(own):
             raise InputError(f"Passage {place} has no known word, so it has no topic.")
         return own
 
@@ -107,11 +105,11 @@ def _vectors(tags: Tags) -> dict[str, np.ndarray]:
     }
 
 
-def of_passages(tags: Tags, name: str) -> sp.csr_matrix:
-    """A text that is one passage stands for that passage."""
+def of_passages(tags: Tags, name: str, chosen: np.ndarray | slice = slice(None)) -> Any:
+    """Their "counts", "vectors" or "embeddings". A text that is one passage stands for that passage."""
     whole, parts, several = getattr(tags, name), getattr(tags, f"passage_{name}"), tags.among_several
     owners = tags.passages["document"].to_numpy()
     if parts is None or not several.any():
-        return whole[owners]
+        return None if whole is None else whole[owners[chosen]]
     both = sp.vstack([whole, parts], "csr") if sp.issparse(whole) else np.vstack([whole, parts])
-    return both[np.where(several, whole.shape[0] + several.cumsum() - 1, owners)]
+    return both[np.where(several, whole.shape[0] + several.cumsum() - 1, owners)[chosen]]

@@ -45,7 +45,8 @@ def read_archive(path: Path) -> dict[str, Any]:
         for member in archive.namelist():
             name, _, suffix = member.rpartition(".")
             if suffix in readers:
-                values[name] = readers[suffix](BytesIO(archive.read(member)))
+                with archive.open(member) as file:  # an array is read straight into its place
+                    values[name] = readers[suffix](file if suffix == "npy" else BytesIO(file.read()))
     return values
 
 

@@ -15,7 +15,9 @@ from lightning_topics.run.parts import Run, Tags
 if TYPE_CHECKING:
     from lightning_topics.estimator import TopicModel
     from lightning_topics.models.tagging import Tagged
+    from lightning_topics.text.corpus.splits import Rows
 
+_EMBEDDED = 65_536  # rows at a time
 # New subjects are sought among at most this many new texts, beside four times as many old ones.
 _MOST_NEW, _FEWEST_OLD = 10_000, 4_000
 _OLD_OF_EACH_TOPIC = 30  # at least, so that a small topic is not taken for new when it comes back
@@ -83,15 +85,22 @@ def as_tags(model: "TopicModel", tagged: "Tagged", counted: np.ndarray) -> Tags:
         tagged.mentions & counted[:, None],
         model.model_.fitted_schema.passage_words,
         rows.counts,
-        model.model_.embed(rows).float().numpy(),
+        _vectors(model, rows),
         rows.vectors(),
     )
     parts = tagged.passage_rows._replace(numbers=tagged.passage_rows.numbers[tags.among_several])
     assert tags.vectors is not None
-    vectors = model.model_.embed(parts).float().numpy() if len(parts.numbers) else tags.vectors[:0]
+    vectors = _vectors(model, parts) if len(parts.numbers) else tags.vectors[:0].copy()
     return replace(
         tags, passage_counts=parts.matrix(), passage_vectors=vectors, passage_embeddings=parts.vectors()
     )
+
+
+def _vectors(model: "TopicModel", rows: "Rows") -> np.ndarray:
+    """In blocks, since the model makes them in float64."""
+    starts = range(0, len(rows.numbers), _EMBEDDED)
+    blocks = (rows._replace(numbers=rows.numbers[start : start + _EMBEDDED]) for start in starts)
+    return np.concatenate([model.model_.embed(block).float().numpy() for block in blocks])
 
 
 def tag_texts(

@@ -7,6 +7,7 @@ import scipy.sparse as sp
 
 from lightning_topics.analysis.stats.neighbours import MOST_REFERENCES, nearest, strays
 from lightning_topics.run.parts import Run, Tags
+from lightning_topics.run.passages import of_passages
 
 _MOST_JUDGED = 20_000  # at a time
 
@@ -28,8 +29,9 @@ def placed_alike(run: Run, new: Tags, counted: np.ndarray) -> Tags:
         return new
     rate = 1 - old.passages["placed"].to_numpy()[earlier].mean()
     earlier = rng.permutation(earlier)[:MOST_REFERENCES]
+    was, old_vectors = (of_passages(old, name, earlier) for name in ("counts", "embeddings"))
     for some in np.array_split(rng.permutation(later), -(-len(later) // _MOST_JUDGED)):
-        (was, old_vectors), (now, new_vectors) = _features(old, earlier), _features(new, some)
+        now, new_vectors = (of_passages(new, name, some) for name in ("counts", "embeddings"))
         found = nearest(
             sp.vstack([was, now[:, : was.shape[1]]], "csr"),
             None if old_vectors is None or new_vectors is None else np.vstack([old_vectors, new_vectors]),
@@ -44,12 +46,3 @@ def placed_alike(run: Run, new: Tags, counted: np.ndarray) -> Tags:
     gained, mentions = placed & ~new.passages["placed"].to_numpy(), new.mentions.copy()
     mentions[owners[gained], new.passage_shares[gained].argmax(1)] = True
     return replace(new, passages=new.passages.assign(placed=placed), mentions=mentions)
-
-
-def _features(tags: Tags, chosen: np.ndarray) -> tuple[sp.csr_matrix, np.ndarray | None]:
-    """The counts and pretrained vectors of these passages. A text's only passage has the text's."""
-    several = tags.among_several
-    places = np.where(several, len(tags.shares) + several.cumsum() - 1, tags.passages["document"])[chosen]
-    counts = sp.vstack([own for own in (tags.counts, tags.passage_counts) if own is not None], "csr")[places]
-    vectors = [own for own in (tags.embeddings, tags.passage_embeddings) if own is not None]
-    return counts, np.vstack(vectors)[places] if vectors else None

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.errors import InputError
+from lightning_topics.jobs.reading.input import checks
 from lightning_topics.jobs.reading.overlap import NEW, by_id, by_latest_rows, by_text
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Run
-from lightning_topics.tables.categories import as_codes
 from lightning_topics.tables.columns import find_column, listing, name_key
 from lightning_topics.tables.ids import id_cells, is_id_name, row_id_column
 
@@ -86,7 +86,7 @@ def revised(run: Run, held: pd.DataFrame, notes: list[Note]) -> tuple[Run, pd.Se
     codes = pd.Series(dtype=object)
     if "code" in held:
         # Against the column and not the run's codes, so that an unchanged export undoes no later correction.
-        earlier = as_codes(table.rename(columns=str)[run.columns.check].reset_index(drop=True))[0]
+        earlier = checks(table.rename(columns=str)[run.columns.check].reset_index(drop=True))[0]
         codes = held["code"].dropna()
         changes[run.columns.check] = codes = codes[codes != earlier[codes.index]]
         notes += [Note(f"{len(codes):,} of them take their new codes.")] if len(codes) else []

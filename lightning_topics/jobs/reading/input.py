@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.categories.codes import code_table
+from lightning_topics.analysis.categories.spellings import OTHER
 from lightning_topics.analysis.stats.pooling import in_order
 from lightning_topics.errors import InputError
 from lightning_topics.jobs.reading.authors import author_column, holds_people, shared_labels, with_own_facts
@@ -19,7 +20,7 @@ from lightning_topics.jobs.reading.copies import originals, with_all_codes
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Columns
 from lightning_topics.run.settings import NO_EMBEDDINGS, Settings
-from lightning_topics.tables.categories import as_categories, as_codes, label_key
+from lightning_topics.tables.categories import as_categories, as_codes, label_key, tidy_cells
 from lightning_topics.tables.choices import answers_in, choice_columns, separator_of
 from lightning_topics.tables.columns import find_column, listing, name_key, refuse_repeats
 from lightning_topics.tables.covariates import read_covariate
@@ -38,6 +39,7 @@ from lightning_topics.text.words.stop_words import stop_words_of
 FEWEST_TEXTS = 5
 ROLES = ("group", "time", "cluster", "weight", "check", "guess", "id", "outcome")
 _RATING = re.compile(r"(?i)(?<![a-z])(?:rating|stars?|nps|csat|satisf\w+|recommend\w*)(?![a-z])")
+_NONE_FITS = re.compile(r"(?i:n/a|n\.a\.?)|[-–—]")  # not NA or #N/A, which programs write
 _STRAY_ADVICE = " or leave it blank. To read the column as categories, name one in `reference`"
 
 
@@ -193,7 +195,7 @@ def by_role(table: pd.DataFrame, columns: Columns, settings: Settings, notes: li
     def cells(name: str) -> pd.Series:
         return without_missing(table[find_column(table.columns, name)], settings.missing)
 
-    for role, name, read in ("group", columns.group, as_categories), ("code", columns.check, as_codes):
+    for role, name, read in ("group", columns.group, as_categories), ("code", columns.check, checks):
         if name:
             found[role], said = read(cells(name))
             notes += said
@@ -208,6 +210,17 @@ def by_role(table: pd.DataFrame, columns: Columns, settings: Settings, notes: li
     if columns.weight:
         found["weight"] = _weights(cells(columns.weight), settings.decimal)
     return found
+
+
+def checks(column: pd.Series) -> tuple[pd.Series, list[Note]]:
+    """As `as_codes`. But where uncoded rows are empty, someone who typed N/A meant that no category fits."""
+    cells = tidy_cells(column)
+    typed = cells.isin(marks := list(filter(_NONE_FITS.fullmatch, cells.dropna().unique())))
+    if not 0 < typed.sum() <= cells.isna().sum():
+        return as_codes(cells)
+    codes, notes = as_codes(cells.mask(typed, OTHER))
+    fact = f"In {column.name!r}, {listing(marks)} counts as {OTHER!r}, in {typed.sum():,} of the rows."
+    return codes, [*notes, Note(fact, "--missing reads it as a blank.")]
 
 
 def _weights(column: pd.Series, decimal: str | None) -> pd.Series:

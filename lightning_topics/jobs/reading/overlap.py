@@ -17,10 +17,11 @@ from lightning_topics.errors import InputError
 
 NEW = -1
 
+_NO_TEXT = hash("")
 _MOST = 0.8
 _FEWEST_TELLING = 10  # texts that the run holds once, in a stretch that chance cannot explain
 _DAY = 86_400  # seconds. A time zone, or a spreadsheet that cuts a time short, moves it by less
-_QUOTES_AND_SPACING = re.compile(r"""[\s'"`´‘’‚‛“”„‟«»‹›′″\u200b-\u200d\ufeff]+""")
+_QUOTES = re.compile(r"""['"`´‘’‚‛“”„‟«»‹›′″\u200b-\u200d\ufeff]+""")
 _ALL_NEW = "If the file holds no earlier row, add --all_new."
 
 
@@ -76,7 +77,7 @@ def by_latest_rows(old: pd.DataFrame, new: pd.DataFrame, text_column: str) -> np
     before, after = _comparable(old, new)
     copies = before.groupby("text")["text"].transform("size").to_numpy()
     present = _present(before, after)
-    telling = present & (copies == 1) & (before["text"] != "").to_numpy()
+    telling = present & (copies == 1) & (before["text"] != _NO_TEXT).to_numpy()
     stretch = max((_stretch(order, before, after, present, telling) for order in _orders(before)), key=len)
     inside = telling[stretch].sum()
     if inside < min(_FEWEST_TELLING, telling.sum() - inside + 1):
@@ -91,7 +92,8 @@ def by_latest_rows(old: pd.DataFrame, new: pd.DataFrame, text_column: str) -> np
     doubtful = too_many or _answered_again(partners, before)
     if len(stretch) and not doubtful:
         return partners
-    if (equal := (by_text(old, new) != NEW).sum()) >= _MOST * len(old) or doubtful:
+    _pair_texts(alike := np.full(len(new), NEW), before, after)
+    if (equal := (alike != NEW).sum()) >= _MOST * len(old) or doubtful:
         raise InputError(
             f"{equal:,} of this file's {len(new):,} texts are in the run, but they are not simply its latest "
             f"rows, and no id tells whether the same people wrote them. {_ALL_NEW} Otherwise name a column "
@@ -101,10 +103,13 @@ def by_latest_rows(old: pd.DataFrame, new: pd.DataFrame, text_column: str) -> np
 
 
 def _comparable(old: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """With plain texts, and a `time` in seconds. A numbered period counts as a day, and a blank is 0."""
+    """`text` becomes a hash that ignores case, spacing and quotes, and is _NO_TEXT for an empty one.
 
-    def plain(text: str) -> str:
-        return _QUOTES_AND_SPACING.sub("", unicodedata.normalize("NFC", text)).casefold()
+    `time` is in seconds. A numbered period counts as a day, and a blank is 0.
+    """
+
+    def plain(text: str) -> int:
+        return hash(_QUOTES.sub("", "".join(unicodedata.normalize("NFC", text).split())).casefold())
 
     def comparable(rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows.reset_index(drop=True)
@@ -114,7 +119,9 @@ def _comparable(old: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, pd.
             if dates.dtype.kind == "M"
             else dates * _DAY
         )
-        return rows.assign(text=rows["text"].map(plain).astype(object), time=seconds.fillna(0).astype(float))
+        return rows.assign(
+            text=np.fromiter(map(plain, rows["text"]), np.int64), time=seconds.fillna(0).astype(float)
+        )
 
     return comparable(old), comparable(new)
 
@@ -142,10 +149,10 @@ def _pair(partners: np.ndarray, old: pd.DataFrame, new: pd.DataFrame, columns: l
 
 def _pair_texts(partners: np.ndarray, old: pd.DataFrame, new: pd.DataFrame) -> None:
     """Rows that agree in more come first, since equal answers differ in who gave them."""
-    who = new.columns.intersection(["group", "cluster"]).tolist()
+    old, who = old[old["text"].isin(new["text"])], new.columns.intersection(["group", "cluster"]).tolist()
     _pair(partners, old, new, ["text", "time", *who])
     _pair(partners, old, new, ["text", "time"])
-    waiting: dict[str, list[tuple[float, int]]] = {}
+    waiting: dict[int, list[tuple[float, int]]] = {}
     for row in old[~old.index.isin(partners)].sort_values("time", ascending=False).itertuples():
         waiting.setdefault(row.text, []).append((row.time, row.Index))
     for row in new[partners[new.index] == NEW].sort_values("time").itertuples():
@@ -160,7 +167,7 @@ def _present(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
     """(old rows,) whether the file has its text at about its time. An export may leave out the empty ones."""
     was, now = (one[["text", "time"]].sort_values("time") for one in (old, new))
     near = pd.merge_asof(was, now.assign(then=now["time"]), on="time", by="text", direction="nearest")
-    found = ((near["then"] - near["time"]).abs() < _DAY) | (near["text"] == "")
+    found = ((near["then"] - near["time"]).abs() < _DAY) | (near["text"] == _NO_TEXT)
     return found.set_axis(was.index).sort_index().to_numpy()
 
 

@@ -4,6 +4,7 @@ import csv
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from lightning_topics.tables.opening import format_suffix
 from lightning_topics.tables.options import Request
 
 _SEPARATORS = ",;\t|"
+_RECENT_CELLS = 5_000
 _LONGEST_HEADING = 4  # words, where nothing else shows that a .txt file is a table
 
 
@@ -26,7 +28,8 @@ def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     for name in request.wanted:  # before the body is read: a wrong name explains more than a ragged row does
         if not choice_of(names, name):
             find_column(names, name)
-    return row_chunks(body, names)
+    shared = lru_cache(_RECENT_CELLS)(lambda cell: cell)  # a label that comes again takes no more memory
+    return row_chunks((list(map(shared, cells)) for cells in body), names)
 
 
 def rows(path: Path, request: Request) -> Iterator[Row]:

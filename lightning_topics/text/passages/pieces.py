@@ -1,11 +1,12 @@
 """Texts in pieces: the smallest stretches that a passage is made of."""
 
-from collections.abc import Iterable, Sequence
-from itertools import compress, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from lightning_topics.tables.lengths import batched
 from lightning_topics.tables.token_lists import readable, tokens_in
 from lightning_topics.text.passages.by_length import by_length
 from lightning_topics.text.passages.clauses import Clauses, with_letters
@@ -26,9 +27,11 @@ class Pieces(NamedTuple):
 
     @classmethod
     def of(cls, split: Iterable[list[str]]) -> Self:
-        split = list(split)
-        owners = np.repeat(np.arange(len(split)), np.fromiter(map(len, split), np.int64, len(split)))
-        return cls([piece for own in split for piece in own], owners)
+        texts, sizes = list[str](), list[int]()
+        for own in split:
+            texts += own
+            sizes.append(len(own))
+        return cls(texts, np.repeat(np.arange(len(sizes)), sizes))
 
     @classmethod
     def by_length(cls, texts: Sequence[str], words: int, rules: int) -> Self:
@@ -39,7 +42,7 @@ class Pieces(NamedTuple):
 
     @classmethod
     def by_sentence(cls, texts: Sequence[str]) -> Self:
-        return cls.of(map(_sentences, texts, sentence_ends_of(texts)))
+        return cls.of(map(_sentences, texts, _ends(texts)))
 
     @classmethod
     def by_clause(cls, texts: Sequence[str], clauses: Clauses) -> Self:
@@ -49,7 +52,7 @@ class Pieces(NamedTuple):
             found = (clause for start, end in pairwise([0, *ends]) for clause in clauses(text[start:end]))
             return with_letters([part for clause in found for part in _bounded(clause)])
 
-        return cls.of(map(parts, texts, sentence_ends_of(texts)))
+        return cls.of(map(parts, texts, _ends(texts)))
 
     def sizes(self) -> np.ndarray:
         """(pieces,) in characters, as a reader sees them."""
@@ -72,6 +75,11 @@ class Pieces(NamedTuple):
         return type(self)(
             list(compress(self.texts, kept)), np.unique(self.owners[kept], return_inverse=True)[1]
         )
+
+
+def _ends(texts: Sequence[str]) -> Iterator[list[int]]:
+    """A batch at a time, since ICU copies what it is given several times."""
+    return chain.from_iterable(map(sentence_ends_of, batched(texts)))
 
 
 def _sentences(text: str, ends: list[int]) -> list[str]:

@@ -146,3 +146,16 @@ def test_bad_input_is_refused_before_training(table, settings, cause, tmp_path, 
     with pytest.raises(ValueError, match=cause):
         explore(table, out=tmp_path / "run", progress=False, **COLUMNS | {"phrases": False} | settings)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("cells", "missing", "codes"),
+    [
+        (["sea", "N/A", "-", "NA", None, None], (), ["sea", "other", "other"]),
+        (["sea", "N/A", "-", "NA", None, None], ["N/A"], ["sea", "other"]),
+        (["sea", "N/A", "N/A", "N/A", "N/A", None], (), ["sea"]),
+    ],
+)
+def test_a_typed_mark_in_the_check_column_is_a_code_where_uncoded_rows_are_empty(cells, missing, codes):
+    given = read_input(TABLE[:6].assign(code=cells), Settings(check_column="code", missing=missing))
+    assert given.codes.tolist() == codes
