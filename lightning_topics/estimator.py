@@ -213,7 +213,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def score(self, X: Any, y: Any = None) -> float:
         """The mean NPMI of the topics' top ten words in the documents of X. Higher is better."""
         documents = self._documents(X)
-        counts = self.model_.count(documents)
+        counts = self.model_.fitted_schema.count(documents)
         return float(npmi_of_counts(self.model_.top_word_indices(10), counts).mean())
 
     def top_words(self, n: int = 10) -> list[list[str]]:
@@ -258,7 +258,10 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
                 "A `model` that is already built must not be fitted, and takes no codebook or other numbers "
                 "of topics. Pass its class, or functools.partial(its class, its other arguments)."
             )
-        return deepcopy(self.model).with_default_seed(seed)
+        model = deepcopy(self.model)
+        if model.draws_seed:
+            model.seed, model.draws_seed = seed, False
+        return model
 
     def _keep(self, model: TopicModule) -> Self:
         # In float64, a document's shares are the same to the last digits in any batch.

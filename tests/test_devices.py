@@ -13,6 +13,7 @@ from lightning.pytorch import LightningDataModule, LightningModule
 import lightning_topics as lt
 from lightning_topics.analysis import evaluation
 from lightning_topics.cli.main import main
+from lightning_topics.models.completion import completion
 from tests.corpora import PAPER, THEMES, planted_data, planted_texts
 from tests.simulated_device import machine_with
 
@@ -137,7 +138,7 @@ def test_a_topic_model_trains_resumes_scores_and_predicts(kind, machine, trainer
     trainer().predict(model, data)
     loaded = kind.load_from_checkpoint("model.ckpt").to(machine.device)
     assert np.asarray(loaded.transform(TABLE["text"])).shape == (48, 4)
-    loaded.completion(TABLE["text"])
+    completion(loaded, TABLE["text"])
     assert len(loaded.top_words()) == len(evaluation.intrusion_questions(loaded)) == 4
     evaluation.align_topics(loaded.topic_word(), loaded.topic_word())
     evaluation.perplexity(loaded, TABLE["text"])

@@ -57,7 +57,7 @@ def main():
         began = time.process_time()
         families = model.families(FAMILIES)
         seconds.append(time.process_time() - began)
-        groupings = families, ward(shares, model.model_.count(texts)), np.eye(50)
+        groupings = families, ward(shares, model.model_.schema.count(texts)), np.eye(50)
         scores.append([share_scores(shares @ grouping, truth)["overlap"] for grouping in groupings])
     print_header("grouping", "mean overlap", "by seed")
     names = "`families(6)`", "Ward on c-TF-IDF", "each topic given its true family"

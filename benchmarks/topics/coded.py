@@ -181,7 +181,7 @@ def new() -> Iterator[Row]:
             model = TopicModel(topics, random_state=seed).fit(banking)
             for name, texts in ("own", banking), ("questions", questions):
                 row[f"none, {topics} topics, {name}"] = np.mean(model.main_topics(texts) < 0)
-        counts, start = model.model_.count(banking * 10), time.process_time()
+        counts, start = model.model_.schema.count(banking * 10), time.process_time()
         model.transform(counts)
         yield {
             "corpus": "posts, banking",

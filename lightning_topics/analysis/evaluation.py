@@ -15,6 +15,7 @@ from sklearn.metrics import f1_score, normalized_mutual_info_score
 from lightning_topics.analysis.stats.seed_tests import seed_difference
 from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import npmi_of_counts, topic_diversity
+from lightning_topics.models.completion import completion
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.text.corpus.counts import as_counts
 from lightning_topics.text.words.tokenizer import Tokenizer
@@ -110,7 +111,7 @@ def perplexity(model: TopicModule, texts_or_counts: Any, embeddings: Any = None)
     batches = model.batches(texts_or_counts, embeddings)
     if not (words := sum(int((documents.offsets.diff() // 2).sum()) for documents in batches)):
         raise InputError("No document holds two words of the model's vocabulary, so none can be completed.")
-    return math.exp(-float(model.completion(texts_or_counts, embeddings).double().sum()) / words)
+    return math.exp(-float(completion(model, texts_or_counts, embeddings).double().sum()) / words)
 
 
 def reference_npmi(

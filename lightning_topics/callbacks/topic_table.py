@@ -27,8 +27,6 @@ class Topical(Protocol):
 
     def top_word_indices(self, n: int) -> Tensor: ...
 
-    def update_shares(self) -> None: ...
-
     def transform(self, documents: Rows) -> Tensor: ...
 
 
@@ -71,9 +69,8 @@ class TopicTable(Callback):
 class WandbTopics(Callback):
     """Logs the table as "topics" to each WandbLogger. Topic models add it by themselves."""
 
-    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+    def on_fit_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if trainer.is_global_zero and isinstance(pl_module, Topical):
-            pl_module.update_shares()  # callbacks come before the model's own hook
             topics, _ = score_topics(trainer, pl_module)
             for logger in trainer.loggers:
                 if isinstance(logger, WandbLogger):

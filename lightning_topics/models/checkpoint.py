@@ -1,5 +1,6 @@
 """The checkpoint format: what marks a file as ours, and how it is loaded without running its content."""
 
+import inspect
 import json
 import os
 import re
@@ -145,6 +146,26 @@ def check_restorable(model: LightningModule, checkpoint: dict[str, Any]) -> None
     fitted, own = revived(stored.get("encoder_input")), revived(given.get("encoder_input"))
     if fitted and "encoder_input" in given and fitted != own:
         raise InputError(f"The checkpoint was fitted with encoder_input={fitted}. Give the model the same.")
+
+
+def keep_resumed(model: LightningModule, checkpoint: dict[str, Any], names: Iterable[str]) -> None:
+    """A resumed run takes these arguments from the checkpoint, and its logger should record what trains."""
+    if model._trainer is None or model.trainer.state.fn != "fit":
+        return
+    stored = checkpoint["hyper_parameters"]
+    for name in (name for name in names if name in stored and name in model.hparams):
+        if model.hparams[name] not in (stored[name], default_of(model, name)):
+            raise InputError(
+                f"`{name}` has no effect in a resumed run, which keeps the checkpoint's {stored[name]}. "
+                "Leave it out, or start a new run from the model that load_from_checkpoint gives."
+            )
+        model.hparams[name] = stored[name]
+
+
+def default_of(model: LightningModule, name: str) -> Any:
+    """The default of one of the model's arguments, or None if it has no such argument."""
+    signatures = (inspect.signature(kind.__init__).parameters for kind in type(model).__mro__)  # type: ignore[misc]
+    return next((arguments[name].default for arguments in signatures if name in arguments), None)
 
 
 def to_extra_state(state: dict[str, Any]) -> torch.Tensor:

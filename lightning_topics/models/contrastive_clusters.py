@@ -12,6 +12,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.topics import Ranking
 from lightning_topics.models.adam import adam
+from lightning_topics.models.completion import completed
 from lightning_topics.models.guards import check_range, refuse_idle
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.bag_encoder import WIDTH, BagEncoder, temperature_for
@@ -114,9 +115,6 @@ class ContrastiveClusters(TopicModule):
         """z, z⁺ and z⁻ as a training step would draw them, with no effect on the model."""
         return tuple(map(self.bag.proportions, self._view_vectors(documents, generator)))
 
-    def encode(self, documents: Documents) -> Tensor:
-        return self.bag(documents)
-
     def proportions(self, documents: Documents) -> Tensor:
         return self.bag.proportions(self.bag(documents))
 
@@ -124,7 +122,7 @@ class ContrastiveClusters(TopicModule):
         return self.bag.topics, self.bag.background
 
     def held_out_loss(self, documents: Documents) -> Tensor:
-        return -self._completed(documents)
+        return -completed(self, documents)
 
     def build(self, schema: Preprocessing) -> None:
         self.bag = BagEncoder(len(schema.vocabulary), self.num_topics)
@@ -138,6 +136,9 @@ class ContrastiveClusters(TopicModule):
     def configure_optimizers(self) -> Any:
         settings = (self.hparams[name] for name in ("learning_rate", "adam_beta1", "decay_learning_rate"))
         return adam(self.trainer, self.bag.parameters(), *settings)
+
+    def _encode(self, documents: Documents) -> Tensor:
+        return self.bag(documents)
 
     def _word_vectors(self) -> Tensor:
         return self.bag.word_vectors()

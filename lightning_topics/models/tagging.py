@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import torch
 
 from lightning_topics.functional.segments import subject_runs, summing
-from lightning_topics.models.fitted_topics import FittedTopics
+from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.passages.by_length import document_proportions
 from lightning_topics.text.passages.pieces import Pieces
@@ -36,7 +37,7 @@ class Tagged(NamedTuple):
         return self.passage_rows.joined(self.passages["document"].to_numpy())
 
 
-def passage_numbers(model: FittedTopics, pieces: Pieces, rows: Rows) -> np.ndarray:
+def passage_numbers(model: TopicModule, pieces: Pieces, rows: Rows) -> np.ndarray:
     """(pieces,) the number of each one's passage."""
     opens = np.ones(len(pieces.owners), bool)
     several = np.bincount(pieces.owners)[pieces.owners] > 1
@@ -47,14 +48,14 @@ def passage_numbers(model: FittedTopics, pieces: Pieces, rows: Rows) -> np.ndarr
             np.flatnonzero(several),
         )
         for some in np.split(places, np.flatnonzero(np.diff(pieces.owners[places] // _TEXTS)) + 1):
-            affinities = model.affinities(rows._replace(numbers=rows.numbers[some])).numpy()
+            affinities = _affinities(model, rows._replace(numbers=rows.numbers[some]))
             runs = subject_runs(affinities, words[some], pieces.owners[some] - pieces.owners[some[0]], cost)
             opens[some] = np.diff(runs, prepend=-1) > 0
     return opens.cumsum() - 1
 
 
 def tag(
-    model: FittedTopics,
+    model: TopicModule,
     pieces: Pieces,
     rows: Rows,
     embeddings: Any = None,
@@ -90,8 +91,17 @@ def tag(
     )
 
 
+@torch.no_grad()
+def _affinities(model: TopicModule, rows: Rows) -> np.ndarray:
+    """(pieces, topics) values of at most 1, by which neighbouring sentences are joined or parted."""
+    if model.vector_width and "vectors" not in rows.inputs and not model.learned_width:
+        return np.zeros((len(rows.numbers), 1), np.float32)  # such a network cannot judge by words alone
+    batches = map(model._encoded, model.batches(rows))
+    return torch.cat([model.share_layer.affinities(one, model.proportions).cpu() for one in batches]).numpy()
+
+
 def _runs_of_clauses(
-    model: FittedTopics, pieces: Pieces, rows: Rows
+    model: TopicModule, pieces: Pieces, rows: Rows
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each clause's passage, and the passages' shares and `placed`. Neighbours with one topic are joined."""
     shares, placed = (
@@ -104,7 +114,7 @@ def _runs_of_clauses(
 
 
 def _with_vectors(
-    model: FittedTopics,
+    model: TopicModule,
     pieces: Pieces,
     numbers: np.ndarray,
     rows: Rows,

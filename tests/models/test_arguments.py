@@ -182,8 +182,10 @@ def test_a_resumed_run_records_the_learning_rate_that_it_goes_on_with(make_train
     fit_quietly(lt.ContrastiveNTM(4, learning_rate=0.1), data(), max_steps=1).save_checkpoint(path)
     make_trainer(max_steps=2).fit(model := lt.ContrastiveNTM(4), data(), ckpt_path=path)
     assert model.hparams_initial["learning_rate"] == 0.1
-    with pytest.raises(lt.InputError, match=r"learning_rate=0\.5 has no effect"):
+    with pytest.raises(lt.InputError, match=r"`learning_rate` has no effect .* keeps the checkpoint.s 0\.1"):
         make_trainer(max_steps=2).fit(lt.ContrastiveNTM(4, learning_rate=0.5), data(), ckpt_path=path)
+    with pytest.raises(lt.InputError, match="`seed` has no effect"):
+        make_trainer(max_steps=2).fit(lt.ContrastiveNTM(4, seed=model.seed + 1), data(), ckpt_path=path)
 
 
 def test_the_published_settings():
@@ -220,4 +222,4 @@ def test_a_models_own_inputs_reach_validation_prediction_and_transform(make_trai
     estimator = lt.TopicModel(2, model=Shouting, model_args={"shares": lt.EncoderShares()}, max_epochs=1)
     assert estimator.fit(TABLE["text"]).transform(texts).tolist() == expected
     with pytest.raises(lt.InputError, match="Give it texts"):
-        model.transform(model.count(texts))
+        model.transform(model.schema.count(texts))

@@ -79,7 +79,7 @@ def test_rankings_follow_their_definitions():
 
 def test_transform_is_the_same_for_any_container(model):
     texts = planted_texts(9, seed=2)
-    expected, counts = model.transform(texts), model.count(texts)
+    expected, counts = model.transform(texts), model.schema.count(texts)
     dense = torch.tensor(counts.toarray())
     frame = pd.DataFrame({"id": range(9), "text": texts})
     containers = (counts, counts.tocoo(), counts.toarray(), dense, dense.to_sparse_csr(), dense.tolist())

@@ -95,7 +95,7 @@ def test_fitting_on_more_documents_updates_the_idf_and_names_new_words():
         fit_quietly(model, TextDataModule(texts, val_fraction=0), max_epochs=1)
     assert model.schema.num_documents == 90
     np.testing.assert_allclose(
-        model.encoder.idf, np.log(91 / (1 + model.count(texts).getnnz(0))) + 1, rtol=1e-6
+        model.encoder.idf, np.log(91 / (1 + model.schema.count(texts).getnnz(0))) + 1, rtol=1e-6
     )
 
 

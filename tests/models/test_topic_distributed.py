@@ -51,7 +51,7 @@ def test_validation_during_the_fit_equals_one_process(ranks, model, make_trainer
 
 @pytest.mark.parametrize("size", [1, 37])
 def test_scores_and_predictions_equal_one_process(ranks, model, make_trainer, size):
-    counts = model.count(planted_texts(size, length=5, seed=4))
+    counts = model.schema.count(planted_texts(size, length=5, seed=4))
     (expected,) = make_trainer().validate(
         model, BagOfWordsDataModule(counts, model.vocabulary, counts), verbose=False
     )

@@ -64,7 +64,7 @@ def main(folder):
     for size in (1, 37):
         texts = planted_texts(size, length=5, seed=4)
         held_out = BagOfWordsDataModule(
-            model.count(texts), model.vocabulary, val=model.count(texts), batch_size=8
+            model.schema.count(texts), model.vocabulary, val=model.schema.count(texts), batch_size=8
         )
         seen[f"scores of {size}"] = trainer().validate(model, held_out, verbose=False)[0]
         seen[f"predictions of {size}"] = torch.cat(

@@ -26,14 +26,15 @@ from lightning_topics.hierarchy.functional.tensors import DataTensor, SplitTenso
 from lightning_topics.hierarchy.models.refusals import (
     check_size,
     checked_ranks,
-    default_of,
     refuse_dense,
     refuse_idle_arguments,
     refuse_tuning,
     warn_of_unobserved,
 )
 from lightning_topics.models.checkpoint import (
+    default_of,
     from_extra_state,
+    keep_resumed,
     load_model,
     stamp,
     to_extra_state,
@@ -278,12 +279,7 @@ class HierarchyModel(LightningModule):
         for name in ("ranks", "starts", "mode", "loss"):
             if (saved := stored.get(name, default_of(self, name))) != (own := given.get(name)):
                 raise InputError(f"The checkpoint was fitted with {name}={saved}, not {own}. Use the same.")
-        if self._trainer is not None and self.trainer.state.fn == "fit":
-            # A resumed run takes these from the checkpoint, and its logger should record what trains.
-            kept = {name: stored[name] for name in ("learning_rate", "schedule", "seed") if name in stored}
-            when = "in a resumed run, which keeps the checkpoint's"
-            refuse_idle_arguments(self, {name: when for name in kept if given[name] != kept[name]})
-            self.hparams.update(kept)
+        keep_resumed(self, checkpoint, ("learning_rate", "schedule", "seed"))
 
     # `_fit` travels with the weights, because those are all that a spawned process hands back to its parent.
     def get_extra_state(self) -> Tensor:

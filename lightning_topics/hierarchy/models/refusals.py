@@ -1,11 +1,9 @@
 """What the hierarchy models refuse: wrong or idle arguments, sizes past their limits, and the Tuner."""
 
-import inspect
 import math
 import operator
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any
 
 from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.callbacks import LearningRateFinder
@@ -14,6 +12,7 @@ from lightning.pytorch.utilities import rank_zero_warn
 from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.hierarchy.functional.tensors import longest_mode
+from lightning_topics.models.checkpoint import default_of
 from lightning_topics.models.guards import refuse_idle
 
 MAX_RANK = 200
@@ -80,12 +79,6 @@ def checked_ranks(ranks: Sequence[int]) -> tuple[int, ...]:
     if checked[0] > MAX_RANK:
         raise InputError(f"A rank of {checked[0]} is past the limit of {MAX_RANK}. Lower ranks.")
     return checked
-
-
-def default_of(model: LightningModule, name: str) -> Any:
-    """The default of one of the model's arguments, or None if it has no such argument."""
-    signatures = (inspect.signature(kind.__init__).parameters for kind in type(model).__mro__)  # type: ignore[misc]
-    return next((arguments[name].default for arguments in signatures if name in arguments), None)
 
 
 def refuse_idle_arguments(model: LightningModule, reasons: Mapping[str, str]) -> None:

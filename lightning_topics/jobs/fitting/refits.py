@@ -18,6 +18,7 @@ from lightning_topics.estimator import TopicModel
 from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.jobs.fitting.fit_pool import Submit
 from lightning_topics.jobs.progress import Countdown, Say
+from lightning_topics.models.completion import completion
 from lightning_topics.models.tagging import Tagged
 from lightning_topics.run.parts import Refits
 from lightning_topics.run.settings import Settings
@@ -106,7 +107,7 @@ def _refit(
     estimator = copy(estimator).train(sample.only(chosen))  # or the waiting calls would keep every fit
     held_out = np.zeros(0)
     if compared and 0 < number <= _COMPARISON_REFITS and not chosen.all():
-        held_out = estimator.model_.completion(sample.only(~chosen).unit_rows()).numpy()
+        held_out = completion(estimator.model_, sample.only(~chosen).unit_rows()).numpy()
     return estimator, held_out
 
 
