@@ -5,7 +5,8 @@ from lightning_topics.run.news import news, trend
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.waves import wave_name
 
-_FIGURES = ("before", "after", "change", "same_mix_change", "same_mix_low", "same_mix_high", "p_adjusted")
+# As the scripts name the parts of any difference.
+_TESTED = {"estimate": "same_mix_change", "low": "same_mix_low", "high": "same_mix_high", "p": "p_adjusted"}
 
 
 def update_view(tables: Tables) -> View | None:
@@ -32,7 +33,8 @@ def update_view(tables: Tables) -> View | None:
 def change_views(tables: Tables) -> dict[int, View]:
     """By topic; none in a run that was not updated."""
     return {
-        row["topic"]: figures(row, _FIGURES)
+        row["topic"]: figures(row, ("before", "after", "change"))
+        | {name: rounded(row[column]) for name, column in _TESTED.items()}
         | {
             "clear": row["clear"],
             "verdict": row["verdict"],

@@ -53,7 +53,7 @@ def test_every_mark_of_every_figure_is_a_link_to_texts(visit, report):
 
 
 def test_search(visit, report):
-    page, text = visit(report, "#search"), TABLE.text.str
+    page, text = visit(report, "#texts"), TABLE.text.str
     for query, expected in {
         "#TaxFail": text.contains("#TaxFail"),  # one of them has no known word
         "fail": text.contains("#TaxFail"),

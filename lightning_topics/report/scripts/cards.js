@@ -1,12 +1,12 @@
 // One text in a list: where it is from, an excerpt with its words marked, and its topics.
 
-import { data, topics } from "./data.js";
-import { dotted, html, separated } from "./dom.js";
+import { data, facetOf, topics } from "./data.js";
+import { dotted, html, link, separated } from "./dom.js";
 import { NO_TOPIC, SET_ASIDE, library, mixOf, passagesOn, withSpill } from "./library.js";
 import { topicLink } from "./names.js";
 import { find, parseQuery, termOf, wantedTerms } from "./query.js";
 import { address } from "./state.js";
-import { count, percent, shortened } from "./wording.js";
+import { percent, rowName, shortened } from "./wording.js";
 
 const EXCERPT = 420;
 
@@ -51,7 +51,7 @@ export function markedWithin(text, spans, passages, start = 0, end = text.length
   });
 }
 
-const rated = data.facets.find(({ key }) => key === "outcome");
+const rated = facetOf("outcome");
 const outcomeOf = (i) => library.facets.outcome?.[i] >= 0 && `${rated.name} ${rated.levels[library.facets.outcome[i]]}`;
 
 export const originOf = (i) => [...new Set([library.group?.[i], library.date?.[i], outcomeOf(i)])].filter(Boolean);
@@ -88,12 +88,12 @@ function card(i, marks, context) {
   const cut = length - start > EXCERPT || length > library.text[i].length;
   const end = cut ? start + shortened(text.slice(start), EXCERPT).replace(/…$/, "").length : length;
   const passage = data.unit === "passage" ? library.passage[i] : null;
-  const origin = [...originOf(i), `row\u00a0${count(library.row[i])}${passage ? `, passage\u00a0${passage}` : ""}`];
+  const origin = [...originOf(i), rowName(library.row[i]) + (passage ? `, passage\u00a0${passage}` : "")];
   const whole = address(`document-${library.row[i]}`, { passage, ...context });
   const like = address("texts", { like: `${library.row[i]}.${library.passage[i]}` });
   const actions = [
-    (passage || start > 0 || cut) && html("a", { href: whole }, "Read all"),
-    library.main[i] !== SET_ASIDE && html("a", { href: like }, "More like this"),
+    (passage || start > 0 || cut) && link(whole, "Read all"),
+    library.main[i] !== SET_ASIDE && link(like, "More like this"),
   ];
   return html(
     "li",

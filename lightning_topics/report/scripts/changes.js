@@ -1,12 +1,12 @@
 // The view that an updated run opens on: what is new, what rose and what fell.
 
 import { data } from "./data.js";
-import { differences } from "./differences.js";
-import { byId, fill, html, separated } from "./dom.js";
+import { allDifferences } from "./differences.js";
+import { byId, enumerated, fill, html, moreLink, quiet } from "./dom.js";
 import { showFigure } from "./figure.js";
-import { topicAddress, topicLink } from "./names.js";
-import { address } from "./state.js";
-import { flaggedLabel, flagsOf, quotesOf } from "./topic-parts.js";
+import { ALLOWING_FOR_CLUSTERS } from "./means.js";
+import { topicLink } from "./names.js";
+import { flagsOf, leading, quotesOf } from "./topic-parts.js";
 import { OF_A_DOCUMENT, base, counted, inPercent, percent, points, sentences } from "./wording.js";
 
 // A heading, the verdicts under it, and what the summary says of one such topic and of several.
@@ -34,9 +34,9 @@ export function show() {
   fill(
     byId("changes-summary"),
     unbroken(`${sides} `),
-    told.length ? [separated(told, ", ", " and "), ". "] : calm,
+    told.length ? [enumerated(told), ". "] : calm,
     `${sentences(untested, mix, mix && sameMix() && "The changes here allow for that.")} `,
-    html("a", { href: "#overview", class: "more" }, "All of them together"),
+    moreLink("#overview", "All of them together"),
   );
   fill(
     byId("changes-list"),
@@ -54,39 +54,28 @@ function figure() {
     label: `${after.dates || "the latest documents"} against ${before.dates || "those before"}`,
     no_interval: "",
     clustered: Boolean(data.columns.cluster),
-  };
-  const items = data.topics
-    .map((topic) => ({
-      contrast,
+    rows: data.topics.map((topic) => ({
       topic,
-      estimate: topic.change.same_mix_change,
-      low: topic.change.same_mix_low,
-      high: topic.change.same_mix_high,
-      p: topic.change.p_adjusted,
-      clear: topic.change.clear,
-      label: flaggedLabel(topic),
-      href: topicAddress(topic),
-    }))
-    .sort((a, b) => b.estimate - a.estimate);
-  const { chart, table } = differences(items, ["← fell", "rose →"]);
-  const plain = ({ before: was, after: now }) => ({ percent_before: inPercent(was), percent_latest: inPercent(now) });
+      ...topic.change,
+      columns: { percent_before: inPercent(topic.change.before), percent_latest: inPercent(topic.change.after) },
+    })),
+  };
   return {
     title: "The change in every topic",
     note: sentences(
       `Each point is a topic's share in the latest documents, less its share before, in percentage points${fixed ? `, ${sameMix()}` : ""}.`,
       "Among many topics some move by chance, so a hollow point's interval can miss zero.",
-      data.columns.cluster && `Intervals allow for documents of one ${data.columns.cluster} being alike.`,
+      data.columns.cluster && ALLOWING_FOR_CLUSTERS,
     ),
     sources,
     sample: `the latest ${dated(after)}; before them ${dated(before)}`,
     file: ["changes"],
-    chart,
-    table: () => table().map((row, place) => ({ ...row, ...plain(items[place].topic.change) })),
+    ...allDifferences(contrast, ["← fell", "rose →"]),
   };
 }
 
 function card(topic) {
-  const { verdict, before, after, same_mix_low: low, same_mix_high: high, trend } = topic.change;
+  const { verdict, before, after, low, high, trend } = topic.change;
   const went = verdict === "fell" || verdict === "had fallen";
   const size = topic.new
     ? `${percent(after)} ${OF_A_DOCUMENT}, among the latest.`
@@ -95,15 +84,15 @@ function card(topic) {
         `${sentences("The change", sameMix())} is ${points(low)} to ${points(high)} points.`,
         verdict.startsWith("had") && `It was already ${percent(trend.at(-2))} just before (${data.update.steps.at(-2)}).`,
       );
-  const texts = address("texts", { topic: topic.topic, wave: data.update[went ? "before" : "after"].wave });
+  const texts = leading(topic, { wave: data.update[went ? "before" : "after"].wave });
   return html(
     "li",
     {},
     html("h3", {}, topicLink(topic), flagsOf(topic)),
-    html("p", { class: "quiet" }, unbroken(size)),
+    quiet(unbroken(size)),
     trend.filter((share) => share !== null).length > 2 && steps(trend),
     quotesOf(topic, topic.news).slice(0, 2),
-    html("a", { href: texts, class: "more" }, `Read the ${went ? "earlier" : "latest"} texts`),
+    moreLink(texts, `Read the ${went ? "earlier" : "latest"} texts`),
   );
 }
 

@@ -22,13 +22,16 @@ export const largest = (values) => values.reduce((most, value) => Math.max(most,
 // By number, the largest first.
 export const topics = new Map(data.topics.map((topic) => [topic.topic, topic]));
 
-export const seriesOf = (group) => (group === null ? 0 : 1 + data.groups.findIndex(({ name }) => name === group));
+export const groupNames = data.groups.map(({ name }) => name);
+export const facetOf = (key) => data.facets.find((facet) => facet.key === key);
 
-// One topic's shares by period, for a group's name or for all documents (null). A period is `solid` where it
-// has enough documents, and `sure` where it also shows no rise that one of them gives. The `peak` is sure.
-export function trendOf(topic, group = null) {
+// The place of a group's line over time. That of all documents (null) is the first.
+export const seriesOf = (group) => 1 + groupNames.indexOf(group);
+
+// One line's shares as a cell for each period. A period is `solid` where it has enough documents, and `sure`
+// where it also shows no rise that one of them gives. The `peak` is sure.
+export function cellsOf({ share, low, high, unsure = [], peak, peak_texts: texts }, group = null) {
   const { documents, effective, fewest } = data.series[seriesOf(group)];
-  const { share, low, high, unsure, peak, peak_texts: texts } = topic.trends[seriesOf(group)];
   return data.periods.map((period, i) => ({
     period,
     inWords: data.periods_in_words[i],
@@ -43,8 +46,8 @@ export function trendOf(topic, group = null) {
   }));
 }
 
-export const peakOf = (topic, group = null) =>
-  data.periods.length ? trendOf(topic, group).find((cell) => cell.peak) : undefined;
+export const trendOf = (topic, group = null) => cellsOf(topic.trends[seriesOf(group)], group);
+export const peakOf = (topic) => topic.trends && trendOf(topic).find((cell) => cell.peak);
 
 // A covariate's level `a` against `b`, or its slope if it is a number. Each pair is stored in one direction.
 // A row is for a `topic`, or with `ofCategories` for a `category`. There is no result for a pair that lacks codes.

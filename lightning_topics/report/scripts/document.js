@@ -1,8 +1,8 @@
 // One whole document, opened at a passage.
 
 import { markedWithin, marksFor, originOf, placeOf, spansOf, topicsOf } from "./cards.js";
-import { data, topics } from "./data.js";
-import { byId, fill, html, separated } from "./dom.js";
+import { data, facetOf, topics } from "./data.js";
+import { byId, fill, html, link, separated } from "./dom.js";
 import { follows, library, mixOf, passagesOf, passagesOn } from "./library.js";
 import { topicLink } from "./names.js";
 import { address } from "./state.js";
@@ -13,10 +13,8 @@ export const needsTexts = true;
 const mainOf = (texts) => (texts.length > 1 ? mixOf(texts)[0].topic.topic : library.main[texts[0]]);
 
 function categoriesOf(i) {
-  const facet = data.facets.find(({ key }) => key === "category");
-  const links = (facet ? library.facets.category[i] : []).map((code) =>
-    html("a", { href: address("texts", { category: facet.levels[code] }) }, facet.levels[code]),
-  );
+  const categories = (library.facets.category?.[i] ?? []).map((code) => facetOf("category").levels[code]);
+  const links = categories.map((category) => link(address("texts", { category }), category));
   return links.length > 0 && [links.length > 1 ? "Categories: " : "Category: ", separated(links, "; "), "."];
 }
 

@@ -22,13 +22,18 @@ export function fill(element, ...children) {
   return element;
 }
 
-// `choices` are [value, label].
+export const link = (href, ...children) => html("a", { href }, children);
+export const moreLink = (href, label) => html("a", { href, class: "more" }, label);
+export const quiet = (...children) => html("p", { class: "quiet" }, children);
+export const numberCell = (content, more = "") => html("td", { class: `number ${more}` }, content);
+export const button = (label, onclick, attributes = {}) =>
+  html("button", { type: "button", onclick, ...attributes }, label);
+
+// A choice is [value, label], or a name that is both.
 export function offer(select, choices, chosen) {
   if (!select) return;
-  fill(
-    select,
-    choices.map(([value, label]) => html("option", { value }, label)),
-  );
+  const pairs = choices.map((one) => (Array.isArray(one) ? one : [one, one]));
+  select.replaceChildren(...pairs.map(([value, label]) => html("option", { value }, label)));
   select.value = chosen;
 }
 
@@ -41,3 +46,4 @@ export const dotted = (facts) =>
 
 export const separated = (items, mark, last = mark) =>
   items.map((item, i) => [i > 0 && (i === items.length - 1 ? last : mark), item]);
+export const enumerated = (items) => separated(items, ", ", " and ");

@@ -45,6 +45,11 @@ export const rule = (x1, y1, x2, y2, stroke = GRID, width = 1) =>
 export const box = (x, y, width, height, fill, more = {}) =>
   svg("rect", { x, y, width: Math.max(width, 0), height: Math.max(height, 0), fill, ...more });
 
+export const dot = (cx, cy, r, colour, filled, width = 1.5) =>
+  svg("circle", { cx, cy, r, fill: filled ? colour : "#fff", stroke: colour, "stroke-width": width });
+// What the pointer may hit around a thin mark.
+export const target = (x, y, width, height) => box(x, y, width, height, "#fff", { "fill-opacity": 0 });
+
 export const panel = (width, height, ...children) =>
   svg("svg", { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": FONT }, children);
 
@@ -77,6 +82,8 @@ export function periodLabels(left, right, y) {
     return i % every === 0 && x + room / 2 - 9 <= right && small(x, y, period, "middle");
   });
 }
+
+export const swatch = (colour) => (x, y) => box(x - 9, y - 7, 20, 14, colour);
 
 // `entries` are [label, a function that draws its sign around x and y].
 export function key(width, entries) {

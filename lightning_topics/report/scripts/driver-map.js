@@ -3,7 +3,8 @@
 import { largest } from "./data.js";
 import { svg } from "./dom.js";
 import * as draw from "./drawing.js";
-import { TONES, UNIT, difference, outcome } from "./tone-parts.js";
+import { TONES, UNIT, outcome } from "./tone-parts.js";
+import { signedTick } from "./wording.js";
 
 const LEFT = 48;
 const TOP = 28;
@@ -11,8 +12,6 @@ const BOTTOM = 44;
 const LABEL = 12; // points
 const LABELLED = 8; // of each tone
 
-const dot = (colour, filled) => (cx, cy) =>
-  svg("circle", { cx, cy, r: 5, fill: filled ? colour : "#fff", stroke: colour, "stroke-width": 1.5 });
 const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
 
 // The first place beside a point where a label covers nothing that is `taken`, as [left, top, right, bottom].
@@ -32,9 +31,8 @@ export function driverMap(width, points) {
   const reach = (sign) => largest([0, ...points.map((one) => 1.05 * sign * one.estimate)]);
   const up = draw.ticks(-reach(-1), reach(1), height / 55);
   const [x, y] = [draw.scale(across, LEFT, width - 16), draw.scale(up, height - BOTTOM, TOP)];
-  const tick = (value) => (value ? difference(value, 7).replace(/\.?0+$/, "") : "0");
 
-  const placed = points.map((one) => ({ ...one, cx: x(one.mentions), cy: y(one.estimate) }));
+  const placed = points.map((one) => ({ ...one, ...TONES[one.tone], cx: x(one.mentions), cy: y(one.estimate) }));
   const taken = placed.map(({ cx, cy }) => [cx - 6, cy - 6, cx + 6, cy + 6]);
   const labels = Object.keys(TONES)
     .flatMap((tone) => placed.filter((one) => one.tone === tone && one.clear).slice(0, LABELLED))
@@ -48,8 +46,8 @@ export function driverMap(width, points) {
       return [edge !== cy && draw.rule(cx, cy + 5 * Math.sign(edge - cy), cx, edge, draw.QUIET), label];
     });
   const key = [
-    ...Object.values(TONES).map(({ title, colour }) => [title, dot(colour, true)]),
-    ["Could be chance", dot(draw.QUIET, false)],
+    ...Object.values(TONES).map(({ title, colour }) => [title, (a, b) => draw.dot(a, b, 5, colour, true)]),
+    ["Could be chance", (a, b) => draw.dot(a, b, 5, draw.QUIET, false)],
   ];
   const parts = [
     draw.small(0, 8, `Difference in ${outcome.name}${UNIT && `, in${UNIT}`}`),
@@ -59,10 +57,10 @@ export function driverMap(width, points) {
     ]),
     up.map((value) => [
       draw.rule(LEFT, y(value), x(across.at(-1)), y(value), value ? draw.GRID : draw.QUIET),
-      draw.small(LEFT - 6, y(value), tick(value), "end"),
+      draw.small(LEFT - 6, y(value), signedTick(outcome.yes_or_no ? 100 * value : value), "end"),
     ]),
     draw.small((LEFT + width) / 2, height - 9, "Documents that say it", "middle"),
-    placed.toReversed().map((one) => draw.mark(one.href, one.hint, dot(TONES[one.tone].colour, one.clear)(one.cx, one.cy))),
+    placed.toReversed().map((one) => draw.mark(one.href, one.hint, draw.dot(one.cx, one.cy, 5, one.colour, one.clear))),
     labels,
   ];
   return [draw.key(width, key), draw.panel(width, height, parts)];

@@ -1,7 +1,7 @@
 // The view of praise and complaints, and of how the outcome differs with them.
 
 import { data, largest } from "./data.js";
-import { byId, fill, html, separated } from "./dom.js";
+import { byId, enumerated, fill, html, link, numberCell, quiet, separated } from "./dom.js";
 import * as draw from "./drawing.js";
 import { driverMap } from "./driver-map.js";
 import { showFigure } from "./figure.js";
@@ -34,35 +34,31 @@ export function start() {
 }
 
 // A sentence on the complaints and one on the praise, which the overview shares.
-export function findingsOfDrivers(kind = "topic") {
-  return Object.keys(TONES).map((tone) => (outcome ? weightiest(kind, tone) : commonest(kind, tone)));
+export const findingsOfDrivers = (kind = "topic") =>
+  Object.keys(TONES).map((tone) => (outcome ? weightiest(kind, tone) : commonest(kind, tone)));
+
+// The first few of [subject, its part of the documents, any driver], after an opening.
+function told(opening, tone, found) {
+  const named = found.slice(0, NAMED).map(([subject, share, driver], i) => {
+    const size = link(textsOn(subject, tone), percent(share) + (i ? "" : " of the documents"));
+    const effect = driver && `, ${i ? "" : `whose ${outcome.name} is `}${parts.moved(driver)}`;
+    return [linkTo(subject, true), " (", size, effect, ")"];
+  });
+  return [opening, enumerated(named), ". "];
 }
 
 function weightiest(kind, tone) {
   const clear = ranked(kind, tone).filter((one) => one.clear && one.merit > 0);
-  const [what, way] = tone === "praise" ? ["praise", "better"] : ["complaint", "worse"];
-  if (!clear.length) return [`No ${what} goes clearly with a ${way} ${outcome.name}. `];
-  const named = clear.slice(0, NAMED).map((one, i) => [
-    linkTo(one.subject, true),
-    " (",
-    html("a", { href: one.href }, percent(one.mentions) + (i ? "" : " of the documents")),
-    `, ${i ? "" : `whose ${outcome.name} is `}${parts.moved(one)})`,
-  ]);
+  const way = tone === "praise" ? "better" : "worse";
+  if (!clear.length) return `No ${tone} goes clearly with a ${way} ${outcome.name}. `;
   const opening = tone === "praise" ? "The praise that weighs most is of " : "The complaints that weigh most are about ";
-  return [opening, separated(named, ", ", " and "), ". "];
+  return told(opening, tone, clear.map((one) => [one.subject, one.mentions, one]));
 }
 
 function commonest(kind, tone) {
-  const named = data.tone[kind]
-    .filter((subject) => subject[tone].documents)
-    .sort((a, b) => b[tone].share - a[tone].share)
-    .slice(0, NAMED)
-    .map((subject, i) => {
-      const share = percent(subject[tone].share) + (i ? "" : " of the documents");
-      return [linkTo(subject, true), " (", html("a", { href: textsOn(subject, tone) }, share), ")"];
-    });
+  const said = data.tone[kind].filter((one) => one[tone].documents).map((one) => [one, one[tone].share]);
   const opening = tone === "praise" ? "The commonest praise is of " : "The commonest complaints are about ";
-  return named.length ? [opening, separated(named, ", ", " and "), ". "] : [`No ${tone} was found. `];
+  return said.length ? told(opening, tone, said.toSorted((a, b) => b[1] - a[1])) : `No ${tone} was found. `;
 }
 
 function overall() {
@@ -81,13 +77,12 @@ export function show({ choices }) {
   if (byId("driver-kind")) byId("driver-kind").value = kind;
   const tagged = kind === "category" && "These count the model's tags, with its mistakes.";
   const paragraphs = [outcome && overall(), ...findingsOfDrivers(kind)].map((own) => html("p", { class: "lead" }, own));
-  fill(byId("driver-findings"), paragraphs, html("p", { class: "quiet" }, tagged));
+  fill(byId("driver-findings"), paragraphs, quiet(tagged));
   showFigure("driver-sides", sidesFigure(kind));
-  if (!outcome) return {};
+  if (!outcome) return;
   const lists = Object.keys(TONES).map((tone) => ranked(kind, tone));
   showFigure("driver-map", mapFigure(kind, lists.flat()));
   fill(byId("driver-tables"), lists.filter((list) => list.length).map(tableOf));
-  return {};
 }
 
 function mapFigure(kind, drivers) {
@@ -124,7 +119,6 @@ function mapFigure(kind, drivers) {
 
 function tableOf(drivers) {
   const { title } = TONES[drivers[0].tone];
-  const number = (content, more = "") => html("td", { class: `number ${more}` }, content);
   const row = (one) =>
     html(
       "tr",
@@ -135,10 +129,10 @@ function tableOf(drivers) {
         linkTo(one.subject),
         html("span", { class: "words" }, separated(parts.phrasesOf(one.subject, one.tone, PHRASES), ", ")),
       ),
-      number(html("a", { href: one.href, title: counted(one.documents, "document") }, percent(one.mentions))),
-      number(difference(one.estimate)),
-      number(parts.interval(one), "roomy"),
-      number(difference(one.impact, 3)),
+      numberCell(html("a", { href: one.href, title: counted(one.documents, "document") }, percent(one.mentions))),
+      numberCell(difference(one.estimate)),
+      numberCell(parts.interval(one), "roomy"),
+      numberCell(difference(one.impact, 3)),
     );
   const heads = () => ["Say it", "Difference", "95% interval", "Impact"].map((head, i) =>
     html("th", { class: i === 2 ? "number roomy" : "number" }, head),
@@ -152,17 +146,15 @@ function tableOf(drivers) {
   return [
     html("h2", {}, title),
     unsure.length < estimated.length &&
-      html(
-        "p",
-        { class: "quiet" },
+      quiet(
         `Impact is the part of the documents times the difference${parts.UNIT && `, in${parts.UNIT}`}. `,
         "These differences are clear: chance is an unlikely reason, even after looking at them all.",
       ),
     table(estimated.filter((one) => one.clear)),
     unsure.length > 0 && html("details", {}, html("summary", {}, `${unsure.length} that could be chance`), table(unsure)),
     lacking.map(([reason, own]) => {
-      const links = own.map(({ name, href }) => html("a", { href }, name));
-      return html("p", { class: "quiet" }, `No estimate, as ${reason}: `, separated(links, "; "), ".");
+      const links = own.map(({ name, href }) => link(href, name));
+      return quiet(`No estimate, as ${reason}: `, separated(links, "; "), ".");
     }),
   ];
 }

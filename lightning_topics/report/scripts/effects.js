@@ -1,12 +1,12 @@
 // The Compare view: any two levels of a column, or the slope of a number, across all topics.
 
 import { contrastOf, data } from "./data.js";
-import { differences, heldFixed } from "./differences.js";
-import { byId, fill, html, offer, separated } from "./dom.js";
+import { allDifferences, heldFixed } from "./differences.js";
+import { byId, enumerated, fill, html, offer } from "./dom.js";
 import { showFigure } from "./figure.js";
-import { topicAddress, topicLink } from "./names.js";
-import { address, choose, state } from "./state.js";
-import { flaggedLabel } from "./topic-parts.js";
+import { ALLOWING_FOR_CLUSTERS } from "./means.js";
+import { topicLink } from "./names.js";
+import { choose, state } from "./state.js";
 import { base, counted, points, sentences } from "./wording.js";
 
 const NAMED = 3;
@@ -58,21 +58,18 @@ export function findingsOf(contrast, most = NAMED) {
             " about ",
           ]
         : ["More for ", html("strong", {}, sign > 0 ? a : b), ` than for ${sign > 0 ? b : a}: `];
-    return named.length > 0 && [opening, separated(named, ", ", " and "), ". "];
+    return named.length > 0 && [opening, enumerated(named), ". "];
   });
 }
 
 function categoriesFigure(contrast, { title, sample, file }, axis) {
   if (!contrast?.comparable) return null;
-  const items = contrast.rows
-    .toSorted((x, y) => y.estimate - x.estimate)
-    .map((row) => ({ ...row, contrast, label: row.category, href: address("codes", { category: row.category }) }));
   return {
     title: `${title}, in your own categories`,
     note: `The difference in each category's corrected share of the documents${heldFixed(contrast.covariate)}.`,
     sample,
     file: [...file, "categories"],
-    ...differences(items, axis),
+    ...allDifferences(contrast, axis),
   };
 }
 
@@ -81,18 +78,11 @@ export function show({ choices }) {
   const { covariate, a, b, rows } = contrast;
   const { elements } = byId("comparison");
   const levels = covariate.levels.map(({ name, documents }) => [name, `${name} (${counted(documents, "document")})`]);
-  offer(
-    elements.by,
-    data.covariates.map(({ name }) => [name, name]),
-    covariate.name,
-  );
+  offer(elements.by, data.covariates.map(({ name }) => name), covariate.name);
   elements.by.parentElement.hidden = data.covariates.length === 1;
-  for (const [select, level] of [
-    [elements.a, a],
-    [elements.b, b],
-  ]) {
-    offer(select, levels, level);
-    select.parentElement.hidden = a === null;
+  for (const side of ["a", "b"]) {
+    offer(elements[side], levels, contrast[side]);
+    elements[side].parentElement.hidden = a === null;
   }
   const clear = rows.filter((row) => row.clear).length;
   fill(
@@ -101,9 +91,6 @@ export function show({ choices }) {
     findingsOf(contrast),
   );
 
-  const items = rows
-    .toSorted((x, y) => y.estimate - x.estimate)
-    .map((row) => ({ ...row, contrast, label: flaggedLabel(row.topic), href: topicAddress(row.topic) }));
   const axis =
     a === null
       ? [`Percentage points, for ${covariate.name} ${covariate.step}`]
@@ -111,15 +98,12 @@ export function show({ choices }) {
   const sides = (covariate.facet === "group" ? data.groups : covariate.levels).filter(
     ({ name }) => name === a || name === b,
   );
+  const dependence = contrast.clustered ? ALLOWING_FOR_CLUSTERS : "Intervals treat documents as independent.";
   const figure = {
     title: contrast.label,
     note: sentences(
       `The difference in each topic's share, in percentage points${heldFixed(covariate)}.`,
-      contrast.no_interval && `There is no interval: ${contrast.no_interval}.`,
-      !contrast.no_interval &&
-        (contrast.clustered
-          ? `Intervals allow for documents of one ${data.columns.cluster} being alike.`
-          : "Intervals treat documents as independent."),
+      contrast.no_interval ? `There is no interval: ${contrast.no_interval}.` : dependence,
       contrast.freedom !== null &&
         contrast.freedom < 5 &&
         "They are wide, because few independent sources stand behind this comparison.",
@@ -128,18 +112,12 @@ export function show({ choices }) {
     ),
     sample: sides.map((side) => `${side.name}, ${base(side)}`).join("; "),
     file: ["compare", covariate.name, ...(a === null ? [] : [a, "against", b])],
-    ...differences(items, axis),
+    ...allDifferences(contrast, axis),
   };
   showFigure("term-effects", contrast.comparable && figure);
   showFigure("category-effects", categoriesFigure(contrastOf(covariate, a, b, true), figure, axis));
-  const lost = [
-    ["by", covariate.name],
-    ["a", a],
-    ["b", b],
-  ].filter(([name, value]) => choices.has(name) && choices.get(name) !== value);
-  return {
-    notice:
-      lost.length > 0 &&
-      `This report cannot compare “${choices.get(lost[0][0])}” like that, so it shows another comparison.`,
-  };
+  const shown = { by: covariate.name, a, b };
+  const lost = Object.keys(shown).find((name) => choices.has(name) && choices.get(name) !== shown[name]);
+  const notice = `This report cannot compare “${choices.get(lost)}” like that, so it shows another comparison.`;
+  return { notice: lost && notice };
 }

@@ -1,8 +1,8 @@
 // The view of one family: its topics.
 
 import { data, topics } from "./data.js";
-import { byId, fill, html } from "./dom.js";
-import { creditOf, familyTexts, topicLink } from "./names.js";
+import { byId, fill, html, quiet } from "./dom.js";
+import { familyTexts, showName, topicLink } from "./names.js";
 import { flagsOf, quotesOf } from "./topic-parts.js";
 import { OF_A_DOCUMENT, counted, percent } from "./wording.js";
 
@@ -10,9 +10,7 @@ export function show({ number }) {
   const family = data.families.find((one) => one.family === number);
   if (!family) return { missing: `This report shows no family ${number ?? "?"}.` };
   byId("family").dataset.family = number;
-  fill(byId("family-name"), family.name);
-  fill(byId("family-sentence"), family.suggestion?.sentence);
-  fill(byId("family-credit"), creditOf(family));
+  showName("family", family);
   fill(
     byId("family-summary"),
     family.mentions !== null && `${percent(family.mentions)} of the documents raise one of its topics or more. `,
@@ -24,7 +22,7 @@ export function show({ number }) {
       "li",
       {},
       html("h3", {}, topicLink(topic), flagsOf(topic)),
-      html("p", { class: "quiet" }, `${percent(topic.share)} · ${topic.words.slice(0, 6).join(", ")}`),
+      quiet(`${percent(topic.share)} · ${topic.words.slice(0, 6).join(", ")}`),
       quotesOf(topic).slice(0, 1),
     );
   fill(

@@ -1,7 +1,7 @@
 // A chart with its title, its note, and buttons that save it and its numbers.
 
 import { data } from "./data.js";
-import { byId, fill, html, svg } from "./dom.js";
+import { button, byId, fill, html, svg } from "./dom.js";
 import { fileName, saveFile, saveTable } from "./downloads.js";
 import * as draw from "./drawing.js";
 import { base, sentences } from "./wording.js";
@@ -11,10 +11,10 @@ const SLIDE = { width: 1280, height: 720, margin: 40, gap: 30 };
 
 export const medium = { paper: false };
 
-// `figure` is { title, note, subject, sample, file, chart, table }. `chart(width)` gives the panels and `table()` the rows.
-// `subject` is what the page's heading tells a reader, and a saved file must say for itself, as it must
-// say the `sample` that it rests on, where that is not all documents, and its `sources`, where not all files.
-// The page shows a `body`, if it has one, in place of the chart.
+// A figure has a `title`, a `note`, the parts of its `file` name, `chart(width)` for its panels and `table()` for
+// its rows. The page shows its `body`, if it has one, in place of the chart.
+// A saved figure lacks the page around it, so it also prints the `subject` that the page's heading gives, the
+// `sample` that it rests on (by default all documents) and its `sources` (by default all files).
 export function showFigure(id, figure) {
   const element = byId(id);
   if (!element) return;
@@ -23,9 +23,11 @@ export function showFigure(id, figure) {
   const { title, note, file, chart, table } = figure;
   const width = medium.paper ? PAPER_WIDTH : element.clientWidth;
   const weighted = data.columns.weight && !figure.unweighted && ` Weighted by ${data.columns.weight}.`;
+  const saving = (kind, save) =>
+    button(kind.toUpperCase(), save, { "data-export": kind, "aria-label": `Save as ${kind.toUpperCase()}: ${title}` });
   const actions = [
-    saveButton("svg", title, () => saveFile(fileName(file, "svg"), "image/svg+xml", standalone(figure))),
-    saveButton("csv", title, () => saveTable(file, table())),
+    saving("svg", () => saveFile(fileName(file, "svg"), "image/svg+xml", standalone(figure))),
+    saving("csv", () => saveTable(file, table())),
   ];
   fill(
     element,
@@ -45,15 +47,6 @@ export function showFigures(figures) {
   const present = Object.entries(figures).filter(([id]) => byId(id));
   for (const [id, figure] of present) byId(id).hidden = !figure;
   for (const [id, figure] of present) showFigure(id, figure);
-}
-
-function saveButton(kind, title, onclick) {
-  const label = kind.toUpperCase();
-  return html(
-    "button",
-    { type: "button", "data-export": kind, "aria-label": `Save as ${label}: ${title}`, onclick },
-    label,
-  );
 }
 
 // Panels one under another in some columns, below their key: { parts, height }.

@@ -2,10 +2,9 @@
 
 import { data } from "./data.js";
 import { html } from "./dom.js";
-import { BLUE, tickPercent } from "./drawing.js";
+import { byCategory, sizedCategories } from "./means.js";
 import { nameOf, topicAddress, topicColumns, topicLink } from "./names.js";
-import { bars, intervals } from "./row-charts.js";
-import { address } from "./state.js";
+import { bars } from "./row-charts.js";
 import { flagsOf, quotesOf, raising } from "./topic-parts.js";
 import { OF_A_DOCUMENT, counted, inPercent, percent, sentences } from "./wording.js";
 
@@ -25,7 +24,7 @@ export function largestTopics() {
     label: nameOf(topic),
     href: topicAddress(topic),
     value: percent(size(topic)),
-    parts: [{ size: size(topic), colour: BLUE }],
+    size: size(topic),
     below: topic.quotes[0] && `“${topic.quotes[0].quote}”`,
   }));
   const item = (topic) =>
@@ -63,32 +62,12 @@ export function largestTopics() {
 }
 
 export function largestCategories() {
-  const sized = data.categories.filter(({ share }) => share !== null).sort((a, b) => b.share - a.share);
-  const shown = sized.slice(0, CATEGORIES);
-  if (!shown.length) return null;
-  const rows = shown.map(({ name, share, low, high }) => ({
-    label: name,
-    href: address("codes", { category: name }),
-    texts: address("texts", { category: name }),
-    value: percent(share),
-    hint: `${name}: ${percent(share)}${low === null ? "" : ` (${percent(low)} to ${percent(high)})`}`,
-    at: share,
-    low,
-    high,
-    filled: true,
-    colour: BLUE,
-  }));
+  const [shown, all] = [sizedCategories.slice(0, CATEGORIES), sizedCategories.length];
+  if (!all) return null;
   return {
-    title: shown.length < sized.length ? `The ${shown.length} largest of ${sized.length} categories` : "The categories",
+    title: shown.length < all ? `The ${shown.length} largest of ${all} categories` : "The categories",
     note: "These rest on people's codes. A line is a 95% interval, which also covers the model's mistakes on any other documents.",
     file: ["largest categories"],
-    chart: (width) => intervals(width, rows, tickPercent, ["Part of the documents"]),
-    table: () =>
-      shown.map(({ name, share, low, high }) => ({
-        category: name,
-        share_percent: inPercent(share),
-        low_95: inPercent(low),
-        high_95: inPercent(high),
-      })),
+    ...byCategory(shown, "Part of the documents"),
   };
 }

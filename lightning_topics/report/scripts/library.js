@@ -2,6 +2,7 @@
 
 import { bytesOf, data, sum, topics, unpack } from "./data.js";
 import { find, parseQuery, satisfies } from "./query.js";
+import { count } from "./wording.js";
 
 export const NO_TOPIC = -1;
 export const SET_ASIDE = -2;
@@ -35,6 +36,10 @@ export function passagesOn(i, topic) {
   const parts = (library.parts?.[i] ?? []).map(([length, own]) => [end, (end += length), own]);
   return parts.filter(([, , own]) => own.includes(topic?.topic)).map(([from, to]) => [from, to]);
 }
+
+// Where the page holds only a sample of the texts, `told` gets its size and that of the whole, in print.
+export const sampleOf = (told) =>
+  library.sample.length < library.total ? told(count(library.sample.length), count(library.total)) : "";
 
 export const weightOf = (i) => library.weight?.[i] ?? 1;
 export const shareIn = (i, topic) => rootOf(i, columns.get(topic.topic)) ** 2;

@@ -1,11 +1,10 @@
 // Beside the list of texts: who wrote them, when, and in which topics.
 
 import { spansOf } from "./cards.js";
-import { data, sum, topics } from "./data.js";
-import { BLUE } from "./drawing.js";
+import { data, facetOf, sum, topics } from "./data.js";
 import { showFigure } from "./figure.js";
-import { library, weightOf, withSpill, within } from "./library.js";
-import { colourOf, familyOf, labelOf, topicColumns } from "./names.js";
+import { library, sampleOf, weightOf, withSpill, within } from "./library.js";
+import { labelOf, topicColour, topicColumns } from "./names.js";
 import { parseQuery, wantedTerms } from "./query.js";
 import { bars } from "./row-charts.js";
 import { columns } from "./time-charts.js";
@@ -33,10 +32,7 @@ const baseOf = (filter) => within(library.sample, bounds(filter));
 export function showMatches(filter, found, narrowed) {
   const chosen = filter.levels.map(levelsInWords);
   const parts = [filter.query, filter.subject?.label, ...chosen].filter(Boolean);
-  const drawn =
-    library.sample.length < library.total
-      ? `, of a random ${count(library.sample.length)} from all ${count(library.total)}`
-      : "";
+  const drawn = sampleOf((some, all) => `, of a random ${some} from all ${all}`);
   const among =
     counted(baseOf(filter).length, data.unit) +
     (bounds(filter).length ? ` of ${bounds(filter).map(levelsInWords).join("; ")}` : "");
@@ -46,34 +42,21 @@ export function showMatches(filter, found, narrowed) {
   };
   const context = { filter, found, narrowed, parts, about, measure: measureOf(filter) };
   const comparable = found.length > 0 && filter.like === null && Boolean(filter.query || filter.subject);
-  const free = (key) =>
-    comparable && data.facets.find((facet) => facet.key === key && !filter.levels.some(([one]) => one === facet));
-  showFigure("match-groups", free("group") && groupsFigure(free("group"), context));
-  showFigure("match-periods", free("period") && periodsFigure(free("period"), context));
+  const free = (facet) => comparable && facet && !filter.levels.some(([one]) => one === facet);
+  const [group, period] = ["group", "period"].map(facetOf);
+  showFigure("match-groups", free(group) && groupsFigure(group, context));
+  showFigure("match-periods", free(period) && periodsFigure(period, context));
   showFigure("match-topics", !filter.subject && topicsFigure(context));
 }
 
 // What a bar stands for. Passages differ widely in length, so there it counts words, and not passages.
 function measureOf({ query }) {
-  const part = { printed: percent, column: RATE, saved: inPercent };
-  if (!library.length)
-    return {
-      ...part,
-      bar: "the part of its documents that match",
-      axis: "Matching documents",
-      amount: () => 1,
-      size: () => 1,
-    };
-  const size = (i) => library.length[i];
+  const size = (i) => library.length?.[i] ?? 1;
+  const part = { amount: size, size, printed: percent, column: RATE, saved: inPercent };
+  if (!library.length) return { ...part, bar: "the part of its documents that match", axis: "Matching documents" };
   const found = wantedTerms(parseQuery(query).tree);
   if (!found.length)
-    return {
-      ...part,
-      bar: "the part of its words that are in these passages",
-      axis: "Part of all words",
-      amount: size,
-      size,
-    };
+    return { ...part, bar: "the part of its words that are in these passages", axis: "Part of all words" };
   const often = (rate) => Number((PER * rate).toPrecision(3));
   return {
     bar: `how often these passages use the words of the search, for every ${count(PER)} words in all`,
@@ -129,7 +112,8 @@ function groupsFigure(facet, context) {
     value: library.length
       ? String((measure.tick ?? percent)(rate))
       : `${WEIGHTED && `${percent(rate, 0)}, from `}${count(matches)} of ${count(all)}`,
-    parts: [{ size: rate, colour: BLUE, href, hint }],
+    size: rate,
+    hint,
   }));
   const others = rows.length - holding.length;
   return {
@@ -170,16 +154,14 @@ function topicsFigure({ found, narrowed, parts, about }) {
   const drawn = rows
     .sort((a, b) => b[2] - a[2])
     .slice(0, MOST_ROWS)
-    .map(([topic, size, rate]) => {
-      const href = narrowed({ topic: topic.topic });
-      const part = { size: rate, colour: colourOf(familyOf(topic)), href, hint: counted(size, data.unit) };
-      return {
-        label: labelOf(topic),
-        href,
-        value: `${WEIGHTED && `${percent(rate, 0)}, from `}${count(size)}`,
-        parts: [part],
-      };
-    });
+    .map(([topic, size, rate]) => ({
+      label: labelOf(topic),
+      href: narrowed({ topic: topic.topic }),
+      value: `${WEIGHTED && `${percent(rate, 0)}, from `}${count(size)}`,
+      size: rate,
+      colour: topicColour(topic),
+      hint: counted(size, data.unit),
+    }));
   return {
     title: "By main topic",
     note: `How many of these ${data.unit}s each topic leads${rows.length > MOST_ROWS ? `, for the first ${MOST_ROWS} of ${rows.length}` : ""}.`,

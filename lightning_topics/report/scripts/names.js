@@ -1,7 +1,7 @@
 // What topics and families are called, and links to them.
 
 import { data } from "./data.js";
-import { html } from "./dom.js";
+import { byId, fill, html, link } from "./dom.js";
 import { address } from "./state.js";
 
 const FAMILY_COLOURS = [
@@ -27,6 +27,8 @@ export const colourOf = (family) =>
     ? FAMILY_COLOURS[Math.max(data.families.indexOf(family), 0) % FAMILY_COLOURS.length]
     : "#8793a0";
 
+export const topicColour = (topic) => colourOf(familyOf(topic));
+
 export const flag = (word) => [" ", html("span", { class: "flag" }, word)];
 
 export const topicAddress = (topic) => `#topic-${topic.topic}`;
@@ -37,15 +39,17 @@ export const topicLink = (topic, quoted = false) => [
   quoted && "”",
   topic.unsteady && flag("unsteady"),
 ];
-export const familyAddress = (family) => `#family-${family.family}`;
-export const familyLink = (family) => html("a", { href: familyAddress(family) }, family.name);
+export const familyLink = (family) => link(`#family-${family.family}`, family.name);
 export const familyTexts = (family) => address("texts", { topic: `family-${family.family}` });
 
-// Who wrote the name or the sentence that is shown, where a language model did.
-export const creditOf = ({ suggestion, name }) =>
-  suggestion &&
-  (suggestion.name === name || suggestion.sentence) &&
-  `A language model${suggestion.model && ` (${suggestion.model})`} wrote ${[suggestion.name === name && "the name", suggestion.sentence && "this sentence"].filter(Boolean).join(" and ")}.`;
+// The heading of a topic's or a family's view. It says so where a language model wrote what is shown.
+export function showName(view, { name, suggestion }) {
+  const written = [suggestion?.name === name && "the name", suggestion?.sentence && "this sentence"].filter(Boolean);
+  const writer = `A language model${suggestion?.model ? ` (${suggestion.model})` : ""}`;
+  fill(byId(`${view}-name`), name);
+  fill(byId(`${view}-sentence`), suggestion?.sentence);
+  fill(byId(`${view}-credit`), written.length > 0 && `${writer} wrote ${written.join(" and ")}.`);
+}
 
 // The first columns of a saved table's row.
 export const topicColumns = (topic) => ({

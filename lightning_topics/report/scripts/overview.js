@@ -2,7 +2,7 @@
 
 import { contrastOf, data, peakOf, sum, topics, trendOf } from "./data.js";
 import { heldFixed } from "./differences.js";
-import { byId, fill, html } from "./dom.js";
+import { byId, fill, html, link, moreLink, numberCell } from "./dom.js";
 import { saveTable } from "./downloads.js";
 import { findingsOfDrivers } from "./drivers.js";
 import { findingsOf } from "./effects.js";
@@ -11,7 +11,7 @@ import { largestCategories, largestTopics } from "./largest.js";
 import * as names from "./names.js";
 import { address } from "./state.js";
 import { sparkline } from "./time-charts.js";
-import { flagsOf, raising } from "./topic-parts.js";
+import { flagsOf, leading, raising } from "./topic-parts.js";
 import { OF_A_DOCUMENT, count, counted, inPercent, percent } from "./wording.js";
 
 const MOST_COMPARED = 2;
@@ -40,7 +40,7 @@ export function show() {
 }
 
 const finding = (title, body, href, more) =>
-  html("li", {}, html("h3", {}, title), html("p", {}, body, " ", href && html("a", { href, class: "more" }, more)));
+  html("li", {}, html("h3", {}, title), html("p", {}, body, " ", href && moreLink(href, more)));
 
 function drivers() {
   if (!data.tone) return null;
@@ -97,14 +97,12 @@ function steadiness() {
   return finding("How steady the topics are", body);
 }
 
-const numberCell = (content, more = "") => html("td", { class: `number ${more}` }, content);
-
 // Whole documents count as passages too, so the linked number is always that of the list it opens.
 function countCells(members, href) {
   const total = (unit) => count(sum(members.map((topic) => topic[unit])));
   return [
     data.unit === "passage" && numberCell(total("documents"), "roomy"),
-    numberCell(html("a", { href }, total("passages")), "roomy"),
+    numberCell(link(href, total("passages")), "roomy"),
   ];
 }
 
@@ -128,11 +126,11 @@ const aloneRow = () =>
   );
 
 function topicRow(topic) {
-  const colour = names.colourOf(names.familyOf(topic));
+  const colour = names.topicColour(topic);
   const name = ` ${topic.name.toLowerCase().replaceAll(",", "")} `;
   const words = topic.words.filter((word) => !name.includes(` ${word} `));
   const peak = peakOf(topic);
-  const peakAddress = address("texts", { topic: topic.topic, period: peak?.period });
+  const shares = topic.trends && trendOf(topic).map((cell) => (cell.solid ? cell.share : null));
   return html(
     "tr",
     { style: `--family: ${colour}`, "data-topic": topic.topic },
@@ -145,18 +143,11 @@ function topicRow(topic) {
       html("span", { class: "words" }, words.join(", ")),
     ),
     numberCell(percent(topic.share)),
-    topic.mentions !== null && numberCell(html("a", { href: raising(topic) }, percent(topic.mentions))),
-    countCells([topic], address("texts", { topic: topic.topic })),
-    data.periods.length > 0 && [
-      html(
-        "td",
-        { class: "roomy" },
-        sparkline(
-          trendOf(topic).map((cell) => (cell.solid ? cell.share : null)),
-          colour,
-        ),
-      ),
-      numberCell(peak && html("a", { href: peakAddress }, peak.inWords.replace(/^the /, "")), "roomy"),
+    topic.mentions !== null && numberCell(link(raising(topic), percent(topic.mentions))),
+    countCells([topic], leading(topic)),
+    shares && [
+      html("td", { class: "roomy" }, sparkline(shares, colour)),
+      numberCell(peak && link(leading(topic, { period: peak.period }), peak.inWords.replace(/^the /, "")), "roomy"),
     ],
   );
 }

@@ -1,8 +1,8 @@
 // The Patterns view: Neural NCPD's themes, and when each had its weight.
 
-import { data, largest, topics } from "./data.js";
-import { byId, fill, html } from "./dom.js";
-import { box, key } from "./drawing.js";
+import { data, facetOf, largest, topics } from "./data.js";
+import { byId, fill, html, quiet } from "./dom.js";
+import { key, swatch } from "./drawing.js";
 import { showFigure } from "./figure.js";
 import { library } from "./library.js";
 import { topicLink } from "./names.js";
@@ -32,7 +32,7 @@ export function show() {
 // The pattern with its groups' `texts` on its topics, so that no link leads to nothing.
 function withTexts(pattern) {
   const numbers = new Set(pattern.topics.map(([topic]) => topic));
-  const { levels } = data.facets.find((facet) => facet.key === "group");
+  const { levels } = facetOf("group");
   const texts = library?.sample.filter(
     (i) => numbers.has(library.main[i]) && pattern.groups.includes(levels[library.facets.group[i]]),
   );
@@ -64,7 +64,7 @@ function card({ number, title, span, documents, topics: shown, groups, when, tex
     "li",
     { id: `theme-${number}`, tabindex: -1 },
     html("h3", {}, html("span", { class: "tag" }, number), title),
-    html("p", { class: "quiet" }, `${groups.join(", ")}; ${span} (${counted(documents, "document")})`),
+    quiet(`${groups.join(", ")}; ${span} (${counted(documents, "document")})`),
     html("ul", {}, shown.map(item)),
   );
 }
@@ -86,10 +86,8 @@ function whenFigure(patterns) {
       cells: data.periods.map((period, i) => data.series[0].documents[i] > 0 && cell(period, i)),
     };
   });
-  const entries = SHADES.map((colour, i) => [
-    `up to ${percent(top * ((i + 1) / SHADES.length) ** 2, 0)}`,
-    (x, y) => box(x - 9, y - 7, 20, 14, colour),
-  ]);
+  const bound = (i) => percent(top * ((i + 1) / SHADES.length) ** 2, 0);
+  const entries = SHADES.map((colour, i) => [`up to ${bound(i)}`, swatch(colour)]);
   return {
     title: "When each pattern held",
     note: sentences(

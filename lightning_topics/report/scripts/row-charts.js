@@ -43,18 +43,13 @@ export function rowChart(width, rows, plot, { above, weight = 400 } = {}) {
   });
 }
 
-// A row also has `parts`, each { size, colour, href, hint }, which are laid end to end.
+// A row also has a `size`, and may have a `colour` and a `hint`.
 export function bars(width, rows, options) {
-  const longest = largest(rows.map((row) => row.parts.reduce((total, part) => total + part.size, 0))) || 1;
+  const longest = largest(rows.map((row) => row.size)) || 1;
   const plot = (left, right) => ({
-    mark(row, y) {
-      let x = left;
-      return row.parts.map(({ size, colour, href, hint }) => {
-        const length = ((right - left) * size) / longest;
-        x += length;
-        const bar = draw.box(x - length, y - 8, Math.max(length - 1.5, 0.5), 16, colour, { rx: 2 });
-        return draw.mark(href, hint, bar);
-      });
+    mark({ size, colour = draw.BLUE, href, hint }, y) {
+      const length = Math.max(((right - left) * size) / longest - 1.5, 0.5);
+      return draw.mark(href, hint, draw.box(left, y - 8, length, 16, colour, { rx: 2 }));
     },
   });
   return rowChart(width, rows, plot, options);
@@ -65,7 +60,7 @@ export const crossSign = (x, y, stroke) =>
 
 // `titles` are the axis's title, or two that name its ends.
 // A row also has `at`, `low`, `high`, `filled`, `colour`, `texts` (an address) and `hint`.
-// An interval that runs far past every estimate and most intervals is cut with an arrow, so that it does not flatten the others.
+// An interval that runs far past the others is cut with an arrow, so that it does not flatten them.
 export function intervals(width, rows, format, titles) {
   const ends = rows.flatMap(({ low, high }) => (low === null ? [] : Math.max(-low, high))).sort((a, b) => a - b);
   const furthest =
@@ -79,13 +74,7 @@ export function intervals(width, rows, format, titles) {
     );
     const x = draw.scale(values, left + 16, right - 18);
     const headings = titles.map((title) => draw.wrapped(title, (right - left) / titles.length - 6, 12));
-    const places =
-      titles.length === 1
-        ? [[(left + right) / 2, "middle"]]
-        : [
-            [left, "start"],
-            [right, "end"],
-          ];
+    const anchors = titles.length === 1 ? { middle: (left + right) / 2 } : { start: left, end: right };
     const head = draw.LINE * largest(headings.map((lines) => lines.length)) + 28;
     const end = (value, y) => {
       const inside = Math.min(Math.max(value, values[0]), values.at(-1));
@@ -95,7 +84,7 @@ export function intervals(width, rows, format, titles) {
     return {
       head,
       axis: () => [
-        places.map(([at, anchor], i) => draw.small(at, 13, headings[i], anchor)),
+        Object.entries(anchors).map(([anchor, at], i) => draw.small(at, 13, headings[i], anchor)),
         values.map((value) => draw.small(x(value), head - 11, format(value), "middle")),
       ],
       grid: values.map((value) => [x(value), value ? draw.GRID : draw.QUIET]),
@@ -106,12 +95,12 @@ export function intervals(width, rows, format, titles) {
         return draw.mark(
           row.texts,
           row.hint,
-          draw.box(from - 8, y - 10, to - from + 16, 20, "#fff", { "fill-opacity": 0 }),
+          draw.target(from - 8, y - 10, to - from + 16, 20),
           row.low === null
             ? crossSign(x(row.at), y, row.colour)
             : [
                 svg("path", { d: `M${from} ${y}H${to}${first}${last}`, fill: "none", ...stroke }),
-                svg("circle", { cx: x(row.at), cy: y, r: 4.5, fill: row.filled ? row.colour : "#fff", ...stroke }),
+                draw.dot(x(row.at), y, 4.5, row.colour, row.filled),
               ],
         );
       },

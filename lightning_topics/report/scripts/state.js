@@ -4,10 +4,7 @@
 import { data } from "./data.js";
 
 const TYPING_PAUSE = 2000;
-const RENAMED_VIEWS = new Map([
-  ["search", "texts"],
-  ["", data.update ? "changes" : "overview"],
-]);
+const FIRST_VIEW = data.update ? "changes" : "overview";
 
 export const state = {
   view: "overview",
@@ -42,7 +39,7 @@ export function addressWith(view, choices, changes) {
 export function parsed(hash) {
   const [, name, number, query] = /^#?([^?]*?)(?:-(\d+))?(?:\?(.*))?$/s.exec(hash);
   return {
-    view: RENAMED_VIEWS.get(name) ?? name,
+    view: name || FIRST_VIEW,
     number: number === undefined ? null : Number(number),
     choices: new URLSearchParams(query),
   };

@@ -2,14 +2,14 @@
 
 import { cards } from "./cards.js";
 import { data, topics } from "./data.js";
-import { byId, fill, html, offer, separated } from "./dom.js";
+import { byId, fill, html, link, offer, separated } from "./dom.js";
 import { saveTable } from "./downloads.js";
-import { NO_TOPIC, SOME, library, passagesOf, select, shareIn } from "./library.js";
+import { NO_TOPIC, SOME, library, passagesOf, sampleOf, select, shareIn } from "./library.js";
 import { levelName, levelsInWords, showMatches } from "./matches.js";
 import { labelOf, topicLink } from "./names.js";
 import { inWords, parseQuery } from "./query.js";
 import { addressWith, choose, state } from "./state.js";
-import { count, counted, inPercent, percent, shortened } from "./wording.js";
+import { counted, inPercent, percent, shortened } from "./wording.js";
 
 const PAGE = 10;
 const SEVERAL = "\n"; // the value of a choice that a link made, and that the list does not offer
@@ -80,23 +80,18 @@ function subjectOf(values) {
 }
 
 // The address's choices as a filter. `unknown` are those that this report does not have.
-export function filterOf(choices) {
+function filterOf(choices) {
   const subject = subjectOf(choices.getAll("topic"));
   const asked = data.facets
     .filter(({ key }) => choices.has(key))
     .map((facet) => [facet, choices.getAll(facet.key).map((level) => facet.levels.indexOf(level))]);
   const [row, passage] = (choices.get("like") ?? "").split(".").map(Number);
   const like = choices.has("like") ? (passagesOf(row).find((i) => library.passage[i] === passage) ?? null) : null;
-  const sorts = [
-    ...(subject?.topics.length ? [["share", "Largest share first"]] : []),
-    ["row", "As in the table"],
-    ...(library.date
-      ? [
-          ["oldest", "Oldest first"],
-          ["newest", "Newest first"],
-        ]
-      : []),
-  ];
+  const sorts = Object.entries({
+    ...(subject?.topics.length > 0 && { share: "Largest share first" }),
+    row: "As in the table",
+    ...(library.date && { oldest: "Oldest first", newest: "Newest first" }),
+  });
   const unknown = [
     ...(choices.has("topic") && !subject ? [`topic “${choices.get("topic")}”`] : []),
     ...(choices.has("like") && like === null ? [`text “${choices.get("like")}”`] : []),
@@ -171,12 +166,10 @@ function summaryOf({ subject, some, also, levels, like }, tree, found) {
     !found.length && subject?.name && !some && " Some may still hold it as a smaller topic: tick the box above.";
   const tagged = levels.some(([facet]) => facet.key === "category") && [
     " This counts the model's tags, with its mistakes. ",
-    html("a", { href: "#codes" }, "Quote the corrected share"),
+    link("#codes", "Quote the corrected share"),
     ".",
   ];
-  const sampled =
-    library.sample.length < library.total &&
-    `, in a random ${count(library.sample.length)} of all ${count(library.total)}`;
+  const sampled = sampleOf((size, all) => `, in a random ${size} of all ${all}`);
   return [
     html("strong", {}, amount),
     conditions.length > 0 && " ",
@@ -201,13 +194,13 @@ function save(filter) {
       ...(data.unit === "passage" ? [["passage", library.passage[i]]] : []),
       ...["group", "date", "weight"].filter((role) => library[role]).map((role) => [role, library[role][i]]),
       ["main_topic", main?.topic],
-      ["main_name", main && main.name],
+      ["main_name", main?.name],
       ...shares,
       ["text", library.text[i].trim() + (library.cut[i] ? " […]" : "")],
     ]);
   };
   const chosen = levels.map(levelsInWords);
-  const sampled = library.sample.length < library.total ? "sample" : null;
+  const sampled = sampleOf(() => "sample");
   saveTable(
     ["texts", sampled, subject?.label, ...chosen, query, like === null ? null : `like row ${library.row[like]}`],
     select(filter).map(row),

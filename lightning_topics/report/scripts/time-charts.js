@@ -3,7 +3,7 @@
 import { data, largest } from "./data.js";
 import { svg } from "./dom.js";
 import * as draw from "./drawing.js";
-import { SHARE_AXIS, percent } from "./wording.js";
+import { percent } from "./wording.js";
 
 const LEFT = 44;
 const TOP = 26;
@@ -43,19 +43,18 @@ function runs(cells, test) {
 }
 
 const stroke = ({ colour, dash }) => ({ fill: "none", stroke: colour, "stroke-width": 2, "stroke-dasharray": dash });
-const dot = (cx, cy, r, colour, solid) => svg("circle", { cx, cy, r, stroke: colour, fill: solid ? colour : "#fff" });
-
 const arrow = (x, y, colour) =>
   svg("path", { class: "off-scale", d: `M${x - 4} ${y + 3}l4 -8l4 8z`, stroke: colour, fill: "#fff" });
 
-// A series is { label, colour, dash, cells }, and a cell is one of `trendOf` with `href` and `hint`.
-export function lines(width, series, thinLabel, axis = SHARE_AXIS) {
+// A series is { label, colour, dash, cells }, and a cell is one of `cellsOf` with `href` and `hint`.
+export function lines(width, series, thinLabel, axis) {
   const cells = series.flatMap((one) => one.cells).filter((cell) => cell.share !== null);
   const solid = cells.some((cell) => cell.solid) ? cells.filter((cell) => cell.solid) : cells;
   // Neither a thin period nor a band from a few documents may flatten the lines.
   const top = largest([0.001, ...solid.map((cell) => cell.share)]);
   const highest = Math.min(largest([top, ...solid.map((cell) => cell.high)]), 1.5 * top);
-  const { axes, step, limit, x, y } = frame(width, width < 500 ? 230 : 290, highest, axis);
+  const height = width < 500 ? 230 : 290;
+  const { axes, step, limit, x, y } = frame(width, height, highest, axis);
   const path = (one, run, name) => run.map((i) => `${x(i)},${y(one.cells[i][name])}`).join(" ");
 
   const bands = series.map((one) =>
@@ -71,14 +70,13 @@ export function lines(width, series, thinLabel, axis = SHARE_AXIS) {
     ),
     one.cells.map((cell, i) => {
       if (cell.share === null) return null;
-      const target = draw.box(x(i) - step / 2, y(cell.share) - 12, step, 24, "#fff", { "fill-opacity": 0 });
       return draw.mark(
         cell.href,
         cell.hint,
-        target,
+        draw.target(x(i) - step / 2, y(cell.share) - 12, step, 24),
         cell.share > limit
           ? [arrow(x(i), TOP - 3, one.colour), step > 24 && draw.small(x(i) + 7, TOP - 5, percent(cell.share, 0))]
-          : dot(x(i), y(cell.share), step < 8 ? 1.5 : 3, one.colour, cell.sure),
+          : draw.dot(x(i), y(cell.share), step < 8 ? 1.5 : 3, one.colour, cell.sure, 1),
       );
     }),
   ]);
@@ -88,10 +86,10 @@ export function lines(width, series, thinLabel, axis = SHARE_AXIS) {
       `95% interval${solid.some((cell) => cell.high > limit) ? ", cut at the top of the scale" : ""}`,
       (a, b) => draw.box(a - 11, b - 6, 22, 12, draw.INK, { opacity: 0.12 }),
     ],
-    ...(cells.some((cell) => !cell.sure) ? [[thinLabel, (a, b) => dot(a, b, 3, draw.INK, false)]] : []),
+    ...(cells.some((cell) => !cell.sure) ? [[thinLabel, (a, b) => draw.dot(a, b, 3, draw.INK, false, 1)]] : []),
     ...(cells.some((cell) => cell.share > limit) ? [["above the scale", (a, b) => arrow(a, b, draw.INK)]] : []),
   ];
-  return [draw.panel(width, width < 500 ? 230 : 290, axes, bands, curves), draw.key(width, entries)];
+  return [draw.panel(width, height, axes, bands, curves), draw.key(width, entries)];
 }
 
 // A cell is { rate, href, hint }, one a period.

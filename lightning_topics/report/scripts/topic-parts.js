@@ -4,7 +4,7 @@ import { data } from "./data.js";
 import { dotted, html } from "./dom.js";
 import { flag, labelOf } from "./names.js";
 import { address } from "./state.js";
-import { count, counted, percent } from "./wording.js";
+import { counted, percent, rowName } from "./wording.js";
 
 export const flaggedLabel = (topic) => labelOf(topic) + (topic.basis === "tags" ? " (count of tags)" : "");
 
@@ -25,7 +25,7 @@ export const quotesOf = (topic, quotes = topic.quotes) =>
       "blockquote",
       { "data-row": row, "data-passage": passage },
       html("p", { dir: "auto" }, quote),
-      html("a", { class: "origin", href }, dotted([...origin, `row\u00a0${count(row)}`])),
+      html("a", { class: "origin", href }, dotted([...origin, rowName(row)])),
     );
   });
 
@@ -33,6 +33,6 @@ export const quotesOf = (topic, quotes = topic.quotes) =>
 export const peakInWords = ({ share, inWords, peak }) =>
   `${percent(share)} in ${inWords}, where it leads ${counted(peak.texts, data.unit)}`;
 
-// The texts that raise a topic. A long document raises it in the passages that it leads.
-export const raising = (topic, more = {}) =>
-  address("texts", { topic: topic.topic, some: data.unit === "document" ? 1 : null, ...more });
+// The addresses of the texts that a topic leads, and of those that raise it. In a long document these are the same.
+export const leading = (topic, more = {}) => address("texts", { topic: topic.topic, ...more });
+export const raising = (topic, more = {}) => leading(topic, { some: data.unit === "document" ? 1 : null, ...more });

@@ -1,25 +1,35 @@
 // The view of one topic.
 
 import { cards } from "./cards.js";
-import { contrastOf, data, peakOf, topics, trendOf } from "./data.js";
+import { contrastOf, data, groupNames, peakOf, seriesOf, topics, trendOf } from "./data.js";
 import { differences, heldFixed } from "./differences.js";
-import { byId, fill, html, offer, separated } from "./dom.js";
+import { byId, enumerated, fill, html, link, offer } from "./dom.js";
 import { showFigures } from "./figure.js";
 import { library } from "./library.js";
-import { byGroup } from "./means.js";
+import { ALLOWING_FOR_CLUSTERS, byGroup, datedBase, overTime, thinLabel } from "./means.js";
 import * as names from "./names.js";
 import { bars } from "./row-charts.js";
-import { showSides } from "./sides.js";
+import { complaintsByGroup, showSides, sidesOverTime } from "./sides.js";
 import { address, choose, go } from "./state.js";
-import { lineStyle, lines } from "./time-charts.js";
-import { peakInWords, quotesOf, raising } from "./topic-parts.js";
-import { datedBase, hintOf, meanColumns, thinLabel } from "./trends.js";
-import { OF_A_DOCUMENT, SHARE_AXIS, count, counted, percent, sentences } from "./wording.js";
+import { lineStyle } from "./time-charts.js";
+import { leading, peakInWords, quotesOf, raising } from "./topic-parts.js";
+import { CORRECTED_AXIS, OF_A_DOCUMENT, SHARE_AXIS, count, counted, percent, sentences } from "./wording.js";
 
 const ALL = "(all documents)";
 const MOST_COMPANIONS = 5;
 
-const axisOf = ({ basis }) => (basis === "codes" ? "Corrected share of the documents" : SHARE_AXIS);
+// By the id of their element, which a run without the data for one lacks. Each takes the topic and the chosen lines.
+const FIGURES = {
+  "sides-trend": sidesOverTime,
+  "sides-groups": complaintsByGroup,
+  "topic-words": wordsFigure,
+  "topic-trend": trendFigure,
+  "topic-groups": groupsFigure,
+  "topic-mentions": mentionsFigure,
+  "topic-effects": effectsFigure,
+};
+
+const axisOf = ({ basis }) => (basis === "codes" ? CORRECTED_AXIS : SHARE_AXIS);
 
 export const needsTexts = true;
 
@@ -27,7 +37,7 @@ export function start() {
   byId("topic-choice").addEventListener("change", ({ target }) => go(`#topic-${target.value}`, "choice"));
   const box = (name) =>
     html("label", {}, html("input", { type: "checkbox", value: name }), " ", name === ALL ? "All" : name);
-  fill(byId("series"), [ALL, ...data.groups.map(({ name }) => name)].map(box));
+  fill(byId("series"), [ALL, ...groupNames].map(box));
   byId("series")?.addEventListener("change", ({ currentTarget }) => {
     choose({ line: [...currentTarget.querySelectorAll(":checked")].map(({ value }) => value) });
   });
@@ -46,12 +56,9 @@ export function show({ number, choices }) {
     numbers.map((one) => [one, names.labelOf(topics.get(one))]),
     topic.topic,
   );
-  for (const [id, step] of [
-    ["topic-previous", -1],
-    ["topic-next", 1],
-  ]) {
-    byId(id).href = `#topic-${numbers.at((numbers.indexOf(topic.topic) + step) % numbers.length)}`;
-  }
+  const neighbour = (step) => `#topic-${numbers.at((numbers.indexOf(topic.topic) + step) % numbers.length)}`;
+  byId("topic-previous").href = neighbour(-1);
+  byId("topic-next").href = neighbour(1);
   const family = names.familyOf(topic);
   fill(
     byId("topic-family"),
@@ -59,9 +66,7 @@ export function show({ number, choices }) {
     topic.unsteady && names.flag("unsteady"),
     family && [", in the family ", names.familyLink(family)],
   );
-  fill(byId("topic-name"), topic.name);
-  fill(byId("topic-sentence"), topic.suggestion?.sentence);
-  fill(byId("topic-credit"), names.creditOf(topic));
+  names.showName("topic", topic);
   fill(byId("topic-headline"), headlineOf(topic));
   fill(byId("topic-quotes"), quotesOf(topic));
   fill(byId("topic-summary"), summaryOf(topic));
@@ -71,30 +76,23 @@ export function show({ number, choices }) {
   byId("topic-refits").hidden = !topic.refits.length;
   fill(byId("topic-cautions"), cautionsOf(topic));
   byId("topic-examples").hidden = topic.absent;
-  byId("topic-texts").href = address("texts", { topic: topic.topic });
+  byId("topic-texts").href = leading(topic);
   fill(byId("typical"), library && cards(library.typical[topic.topic] ?? [], { topic: topic.topic }));
   fill(byId("refits"), topic.refits.map(refitItem));
 
   showSides(topic);
 
-  const known = [ALL, ...data.groups.map(({ name }) => name)].filter((name) => choices.getAll("line").includes(name));
+  const known = [ALL, ...groupNames].filter((name) => choices.getAll("line").includes(name));
   const shown = known.length ? known : [ALL];
   for (const box of byId("series")?.querySelectorAll("input") ?? []) box.checked = shown.includes(box.value);
-  const figures = {
-    words: wordsFigure,
-    trend: trendFigure,
-    groups: groupsFigure,
-    mentions: mentionsFigure,
-    effects: effectsFigure,
-  };
   const about = (figure) =>
     figure && {
       ...figure,
       subject: `Topic ${names.labelOf(topic)}`,
       file: ["topic", `${topic.topic} ${topic.name}`, ...figure.file],
     };
-  const drawn = Object.entries(figures).filter(([kind]) => byId(`topic-${kind}`));
-  showFigures(Object.fromEntries(drawn.map(([kind, build]) => [`topic-${kind}`, about(build(topic, shown))])));
+  const drawn = Object.entries(FIGURES).filter(([id]) => byId(id));
+  showFigures(Object.fromEntries(drawn.map(([id, build]) => [id, about(build(topic, shown))])));
   return {
     notice:
       number !== null &&
@@ -109,7 +107,7 @@ function sizeOf(topic) {
     return `It is in ${share} of the documents (${percent(topic.low)} to ${percent(topic.high)})`;
   if (topic.basis === "tags") return `By a count of the model's tags, it makes up ${share} ${OF_A_DOCUMENT}`;
   const raised = topic.mentions !== null && [
-    html("a", { href: raising(topic) }, `${percent(topic.mentions)} of the documents`),
+    link(raising(topic), `${percent(topic.mentions)} of the documents`),
     " raise it. ",
   ];
   return [raised, `It makes up ${share} ${OF_A_DOCUMENT}`];
@@ -133,12 +131,12 @@ function companionsOf(topic) {
     .slice(0, MOST_COMPANIONS)
     .map(({ topic: other, documents, lift }) => {
       const both = counted(documents, "document");
-      const link = data.unit === "document" ? html("a", { href: raising(topic, { with: other }) }, both) : both;
-      return [names.topicLink(topics.get(other), true), " (", link, `, ${lift.toFixed(1)} times chance)`];
+      const number = data.unit === "document" ? link(raising(topic, { with: other }), both) : both;
+      return [names.topicLink(topics.get(other), true), " (", number, `, ${lift.toFixed(1)} times chance)`];
     });
   if (topic.absent) return "";
   if (!named.length) return "No topic in this report is raised together with it clearly more often than chance.";
-  return ["It is often raised together with ", separated(named, ", ", " and "), "."];
+  return ["It is often raised together with ", enumerated(named), "."];
 }
 
 function headlineOf(topic) {
@@ -203,7 +201,7 @@ function cautionsOf(topic) {
 }
 
 function dependence(clustered) {
-  if (clustered) return `Intervals allow for documents of one ${data.columns.cluster} being alike.`;
+  if (clustered) return ALLOWING_FOR_CLUSTERS;
   return data.columns.cluster
     ? `Intervals treat documents as independent, even those of one ${data.columns.cluster}.`
     : "";
@@ -211,11 +209,13 @@ function dependence(clustered) {
 
 function wordsFigure(topic) {
   if (topic.absent) return null;
-  const rows = topic.relevance.map(([word, size]) => {
-    const href = address("texts", { topic: topic.topic, q: `"${word}"` });
-    const colour = names.colourOf(names.familyOf(topic));
-    return { label: word, href, parts: [{ size, colour, href, hint: `${word}: relevance ${size.toPrecision(2)}` }] };
-  });
+  const rows = topic.relevance.map(([word, size]) => ({
+    label: word,
+    href: leading(topic, { q: `"${word}"` }),
+    size,
+    colour: names.topicColour(topic),
+    hint: `${word}: relevance ${size.toPrecision(2)}`,
+  }));
   return {
     title: "Its words",
     note: "A longer bar is a word that is both common in this topic and rare outside it.",
@@ -229,14 +229,15 @@ function wordsFigure(topic) {
 function trendFigure(topic, shown) {
   const series = shown.map((name) => {
     const group = name === ALL ? null : name;
-    const place = data.groups.findIndex((one) => one.name === group);
     const label = group ?? "All documents";
-    const cells = trendOf(topic, group).map((cell) => ({
-      ...cell,
-      href: address("texts", { topic: topic.topic, group, period: cell.period }),
-      hint: hintOf(label, cell),
-    }));
-    return { label, cells, ...data.series[place + 1], ...lineStyle(place) };
+    return {
+      ...data.series[seriesOf(group)],
+      ...lineStyle(seriesOf(group) - 1),
+      label,
+      cells: trendOf(topic, group),
+      textsOf: (more) => leading(topic, { group, ...more }),
+      columns: { ...names.topicColumns(topic), group: label },
+    };
   });
   const fewest = [...new Set(series.map((one) => one.fewest))].sort((a, b) => a - b);
   const mixed = series.some((one) => one.clustered !== series[0].clustered);
@@ -250,38 +251,28 @@ function trendFigure(topic, shown) {
         : dependence(series[0].clustered),
     ),
     file: ["over time", ...shown.filter((name) => name !== ALL || shown.length > 1)],
-    chart: (width) => lines(width, series, thinLabel(fewest), axisOf(topic)),
     sample: shown.map((name) => (name === ALL ? `all, ${datedBase(null)}` : `${name}, ${datedBase(name)}`)).join("; "),
-    table: () =>
-      series.flatMap(({ label, cells }) =>
-        cells.map((cell) => ({
-          ...names.topicColumns(topic),
-          group: label,
-          period: cell.period,
-          ...meanColumns(cell),
-        })),
-      ),
+    ...overTime(series, axisOf(topic), thinLabel(fewest)),
   };
 }
 
 function groupsFigure(topic) {
-  const href = (group) => address("texts", { topic: topic.topic, group });
   return {
     title: `Its share by ${data.columns.group}`,
     note: sentences("Each point is the mean over a group's documents.", groupIntervals(topic)),
     file: ["by", data.columns.group],
-    ...byGroup(topic.groups, axisOf(topic), href, names.topicColumns(topic)),
+    ...byGroup(topic.groups, axisOf(topic), (more) => leading(topic, more), names.topicColumns(topic)),
   };
 }
 
 function mentionsFigure(topic) {
-  if (!topic.group_mentions || topic.basis === "codes") return null;
-  const href = (group) => raising(topic, { group });
+  if (topic.basis === "codes") return null;
+  const textsOf = (more) => raising(topic, more);
   return {
     title: `Who raises it, by ${data.columns.group}`,
     note: sentences("Each point is the part of a group's documents that raise it.", groupIntervals(topic)),
     file: ["raised by", data.columns.group],
-    ...byGroup(topic.group_mentions, "Documents that raise it", href, names.topicColumns(topic)),
+    ...byGroup(topic.group_mentions, "Documents that raise it", textsOf, names.topicColumns(topic)),
   };
 }
 

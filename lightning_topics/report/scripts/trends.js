@@ -1,14 +1,14 @@
 // The Trends view: every topic over time, on one scale.
 
-import { data, seriesOf, sum, trendOf } from "./data.js";
+import { data, groupNames, seriesOf, trendOf } from "./data.js";
 import { byId, offer } from "./dom.js";
-import { NEGLIGIBLE, box, key } from "./drawing.js";
+import { NEGLIGIBLE, key, swatch } from "./drawing.js";
 import { showFigure } from "./figure.js";
-import { labelOf, topicAddress, topicColumns } from "./names.js";
+import { datedBase, hintOf, meanColumns, thinLabel } from "./means.js";
+import { labelOf, topicColumns } from "./names.js";
 import { peakSign, periodMap, thinSign } from "./row-charts.js";
 import { address, choose } from "./state.js";
-import { peakInWords } from "./topic-parts.js";
-import { base, inPercent, percent, sentences } from "./wording.js";
+import { percent, sentences } from "./wording.js";
 
 // A period's share over the topic's usual one: the bound below which each colour holds.
 const STEPS = [
@@ -25,41 +25,9 @@ export function start() {
   byId("trend-group")?.addEventListener("change", ({ target }) => choose({ group: target.value }));
 }
 
-export function hintOf(label, cell) {
-  const { inWords, share, low, high } = cell;
-  const band = low === null ? "" : ` (${percent(low)} to ${percent(high)})`;
-  return `${label}${inWords ? `, ${inWords}` : ""}: ${percent(share)}${band}, based on ${base(cell)}.${cell.peak ? ` Its peak is ${peakInWords(cell)}.` : ""}`;
-}
-
-// Why a period's mean is not to be trusted. `fewest` are the documents that each line asks of one.
-export const thinLabel = (fewest) =>
-  [
-    fewest.at(-1) > 1 && `fewer than ${fewest.join(" or ")} documents`,
-    data.short_periods.length > 0 && "a period cut short",
-    "a rise from just one document",
-  ]
-    .filter(Boolean)
-    .join(", or ");
-
-// What a line over time rests on: those of a group's documents, or of all, that have a date.
-export function datedBase(group) {
-  const whole = data.groups.find(({ name }) => name === group) ?? data.base;
-  const documents = sum(data.series[seriesOf(group)].documents);
-  return documents === whole.documents ? base(whole) : `${base({ documents })} with a date`;
-}
-
-export const meanColumns = ({ documents, effective, share, low, high }) => ({
-  documents,
-  ...(data.columns.weight && { effective_base: effective }),
-  share_percent: inPercent(share),
-  low_95: inPercent(low),
-  high_95: inPercent(high),
-});
-
 export function show({ choices }) {
-  const place = data.groups.findIndex(({ name }) => name === choices.get("group"));
-  const group = data.groups[place]?.name ?? null;
-  offer(byId("trend-group"), [["", "All"], ...data.groups.map(({ name }) => [name, name])], group ?? "");
+  const group = groupNames.find((name) => name === choices.get("group")) ?? null;
+  offer(byId("trend-group"), [["", "All"], ...groupNames], group ?? "");
 
   const series = data.topics.map((topic) => {
     const trend = trendOf(topic, group);
@@ -68,7 +36,7 @@ export function show({ choices }) {
   series.sort((a, b) => a.peak - b.peak);
   const rows = series.map(({ topic, trend, usual }) => ({
     label: labelOf(topic),
-    href: address(topicAddress(topic).slice(1), { line: group }),
+    href: address(`topic-${topic.topic}`, { line: group }),
     value: usual === null ? "" : percent(usual),
     cells: trend.map((cell) => {
       if (cell.share === null) return null;
@@ -81,9 +49,9 @@ export function show({ choices }) {
   }));
   const thin = rows.some(({ cells }) => cells.some((cell) => cell?.colour === null));
   const entries = [
-    ...STEPS.map(([, colour, label]) => [label, (x, y) => box(x - 9, y - 7, 20, 14, colour)]),
+    ...STEPS.map(([, colour, label]) => [label, swatch(colour)]),
     ["its peak", peakSign],
-    ...(thin ? [[thinLabel([data.series[place + 1].fewest]), thinSign]] : []),
+    ...(thin ? [[thinLabel([data.series[seriesOf(group)].fewest]), thinSign]] : []),
   ];
   showFigure("trend-map", {
     title: `When each topic rose and fell${group === null ? "" : `, for ${group}`}`,

@@ -1,8 +1,7 @@
 // The topics as they now stand, their list at the side, and the texts that are ticked.
 
 import { latest } from "./calls.js";
-import { byId, fill, html } from "./dom.js";
-import { button } from "./parts.js";
+import { button, byId, fill, html } from "./dom.js";
 import { counted, percent } from "./wording.js";
 
 export const NO_TOPIC = -1;
@@ -13,6 +12,7 @@ export const chosen = new Set(); // each is "row.passage", where passage 0 is th
 
 const newest = latest();
 
+export const addressOf = (view, topic) => `#${view}${topic === null ? "" : `/${topic}`}`;
 export const topicOf = (number) => board.topics.find(({ members }) => members.includes(number));
 export const nameOf = (number) => (number === NO_TOPIC ? "No topic" : topicOf(number)?.name);
 export const placesOf = (keys) => [...keys].map((key) => key.split(".").map(Number));
@@ -34,10 +34,9 @@ export function tickBox(row, passage) {
   return html("input", { type: "checkbox", class: "choose", checked: chosen.has(key), onchange });
 }
 
-// `addressOf` a topic's number depends on the view.
-export function drawList(addressOf, editFamily) {
+export function drawList(view, editFamily) {
   const link = (number, ...children) =>
-    html("a", { href: addressOf(number), "aria-current": number === board.current && "true" }, children);
+    html("a", { href: addressOf(view, number), "aria-current": number === board.current && "true" }, children);
   const figure = (text) => html("span", { class: "number" }, text);
   const item = ({ topic, name, raised }) =>
     link(

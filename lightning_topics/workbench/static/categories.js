@@ -1,11 +1,10 @@
 // The list of categories, with their shares. The model learns behind the coding, and the shares follow.
 
 import { act, ask } from "./calls.js";
-import { byId, fill, html, svg } from "./dom.js";
-import { button } from "./parts.js";
+import { button, byId, fill, html, svg } from "./dom.js";
 import { count, counted, percent } from "./wording.js";
 
-const OTHER = "other";
+export const OTHER = "other";
 const LEARN_EVERY = 5; // codes
 const LEARN_AFTER = 4000; // or milliseconds without one
 

@@ -2,9 +2,9 @@
 
 import { act, latest, session } from "./calls.js";
 import { drawCategories, known, learnSoon, loadCategories, matching, ofKey } from "./categories.js";
-import { byId, fill, html, offer } from "./dom.js";
+import { button, byId, fill, html, offer } from "./dom.js";
 import { aimAtSelection, drawHand, drop, hand, step, take, toSave, toggle } from "./marks.js";
-import { button, dialog } from "./parts.js";
+import { dialog } from "./parts.js";
 import { counted, shortened } from "./wording.js";
 
 const MATCHES = 7;
@@ -94,11 +94,7 @@ function drawSide() {
   drawCategories(hand.target?.codes ?? [], choose);
   const { category } = queues;
   if ([...category.options].map(({ value }) => value).join() !== known.learned.join())
-    offer(
-      category,
-      known.learned.map((name) => [name, name]),
-      known.learned.includes(category.value) ? category.value : known.learned[0],
-    );
+    offer(category, known.learned, known.learned.includes(category.value) ? category.value : known.learned[0]);
 }
 
 function redraw() {

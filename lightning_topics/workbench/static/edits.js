@@ -2,7 +2,7 @@
 
 import { board, byName, chosen, loadBoard, placesOf, sizeOf, topicOf } from "./board.js";
 import { act, ask, latest } from "./calls.js";
-import { fill, html } from "./dom.js";
+import { fill, html, quiet } from "./dom.js";
 import { dialog, excerpt, field } from "./parts.js";
 import { counted } from "./wording.js";
 
@@ -78,7 +78,7 @@ export function split(whole, around = []) {
   const given = () => ({ topic: whole.topic, into: Number(choice.value), around });
   const body = [
     html("p", { hidden: around.length > 0 }, html("label", {}, "Parts ", choice)),
-    html("p", { class: "quiet" }, "Nothing is saved until you agree. The texts are a random few of each part."),
+    quiet("Nothing is saved until you agree. The texts are a random few of each part."),
     parts,
   ];
   const { attempt } = dialog(`Split “${whole.name}”`, body, "Split", () => {
@@ -107,11 +107,7 @@ export function add({ rows = placesOf(chosen), keywords = "" } = {}) {
   const body = [
     field("Name", "label", "", { required: true }),
     field(`Keywords, with commas between them${rows.length ? " (optional)" : ""}`, "keywords", keywords),
-    html(
-      "p",
-      { class: "quiet" },
-      "The topic takes the texts that are like its examples. You can then say yes or no to them.",
-    ),
+    quiet("The topic takes the texts that are like its examples. You can then say yes or no to them."),
     shown,
   ];
   const title = rows.length ? `A new topic from ${counted(rows.length, "example")}` : "A new topic";
@@ -136,7 +132,7 @@ export function group(family, topic) {
       byName(),
       members.map((one) => one.topic),
     ),
-    html("p", { class: "quiet" }, "A topic that you tick leaves its other family."),
+    quiet("A topic that you tick leaves its other family."),
   ];
   dialog(family ? "Change the family" : "A new family", body, "Save", (form) =>
     act("group", { name: form.label.value, topics: tickedIn(form), family: family?.family ?? null }),

@@ -16,7 +16,7 @@ let listed = null; // the version that the list of topics shows
 const view = () => /^#(shape|code)/.exec(location.hash)?.[1] ?? "report";
 
 function drawSide() {
-  drawList((view() === "shape" ? shape : report).addressOf, group);
+  drawList(view(), group);
   drawChosen();
 }
 

@@ -1,10 +1,8 @@
 // The text in hand and its codes, until they are saved. Places in a text count code points, as the run does.
 
-import { byId, fill, html } from "./dom.js";
-import { button, rowName } from "./parts.js";
-import { shortened } from "./wording.js";
-
-const OTHER = "other";
+import { OTHER } from "./categories.js";
+import { button, byId, fill, html } from "./dom.js";
+import { rowName, shortened } from "./wording.js";
 
 // `marks` are { start, end, codes }, and the first is the whole text's. New codes go to the `target`.
 export const hand = { text: null, marks: [], target: null, suggested: false };
@@ -41,7 +39,7 @@ export function drop(mark, name = mark.codes.at(-1)) {
   hand.suggested &&= mark !== hand.marks[0];
 }
 
-export function aim(start = null, end = null) {
+function aim(start, end) {
   hand.marks = hand.marks.filter((mark) => mark.start === null || mark.codes.length);
   hand.target = hand.marks.find((mark) => mark.start === start && mark.end === end);
   if (!hand.target) hand.marks.push((hand.target = { start, end, codes: [] }));
@@ -82,34 +80,18 @@ export function drawHand(redraw) {
       sliced(borders[i], end),
     );
   };
-  const then = (change) => () => {
-    change();
-    redraw();
-  };
+  // A button that makes a change, and shows it.
+  const control = (label, change, attributes) => button(label, () => (change(), redraw()), attributes);
   const line = (mark) => {
     const proposed = suggested && mark.start === null;
-    const label =
-      mark.start === null
-        ? proposed
-          ? "Suggested"
-          : "Whole text"
-        : `“${shortened(sliced(mark.start, mark.end), 40)}”`;
+    const whole = proposed ? "Suggested" : "Whole text";
+    const label = mark.start === null ? whole : `“${shortened(sliced(mark.start, mark.end), 40)}”`;
     const attributes = { class: `chip ${proposed ? "suggested" : "on"}`, title: "Remove this code", dir: "auto" };
     return html(
       "div",
       { class: mark === target ? "chips current" : "chips" },
-      button(
-        label,
-        then(() => aim(mark.start, mark.end)),
-        { class: "plain" },
-      ),
-      mark.codes.map((name) =>
-        button(
-          name,
-          then(() => drop(mark, name)),
-          attributes,
-        ),
-      ),
+      control(label, () => aim(mark.start, mark.end), { class: "plain" }),
+      mark.codes.map((name) => control(name, () => drop(mark, name), attributes)),
     );
   };
   const others = text?.marks

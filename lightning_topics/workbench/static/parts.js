@@ -1,10 +1,6 @@
 // Small parts that the views share.
 
-import { fill, html } from "./dom.js";
-import { count } from "./wording.js";
-
-export const button = (label, onclick, attributes = {}) =>
-  html("button", { type: "button", onclick, ...attributes }, label);
+import { button, fill, html } from "./dom.js";
 
 export const field = (label, name, value = "", attributes = {}) =>
   html(
@@ -62,5 +58,3 @@ export const excerpt = ({ before, text, after }, keywords = []) =>
     html("span", { class: before || after ? "own" : null }, highlighted(text, keywords)),
     after && html("span", { class: "around" }, after),
   );
-
-export const rowName = (row) => `row\u00a0${count(row)}`;

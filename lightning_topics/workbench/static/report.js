@@ -2,9 +2,8 @@
 
 import { NO_TOPIC, board, tickBox, topicOf } from "./board.js";
 import { session, working } from "./calls.js";
-import { byId, html } from "./dom.js";
+import { button, byId, html, link } from "./dom.js";
 import * as edits from "./edits.js";
-import { button } from "./parts.js";
 import { drawTools } from "./tools.js";
 
 const PAUSE = 300; // milliseconds, in which the list of topics is drawn first
@@ -13,8 +12,6 @@ const frame = byId("report");
 let drawn = null; // the version in the frame
 let loading = false;
 let redrawSide = null;
-
-export const addressOf = (topic) => `#report${topic === null ? "" : `/${topic}`}`;
 
 export function start(onTopic, onKey) {
   redrawSide = onTopic;
@@ -42,7 +39,7 @@ function layTools() {
   drawTools(
     family && button("Change this family", () => edits.group(family)),
     keywords && button("New topic from this search", () => edits.add({ keywords })),
-    topicOf(board.current) && html("a", { href: `#shape/${board.current}` }, `Go through its ${board.unit}s`),
+    topicOf(board.current) && link(`#shape/${board.current}`, `Go through its ${board.unit}s`),
   );
   redrawSide();
 }

@@ -1,12 +1,12 @@
 // A topic's passages, or those of a search: to read, to tick, and for an added topic to answer.
 
-import { NO_TOPIC, board, nameOf, sizeOf, tickBox, topicOf } from "./board.js";
+import { NO_TOPIC, addressOf, board, nameOf, placesOf, sizeOf, tickBox, topicOf } from "./board.js";
 import { act, ask, latest } from "./calls.js";
-import { byId, fill, html, offer, separated } from "./dom.js";
+import { button, byId, fill, html, link, offer, separated } from "./dom.js";
 import * as edits from "./edits.js";
-import { button, dialog, excerpt, rowName } from "./parts.js";
+import { dialog, excerpt } from "./parts.js";
 import { drawTools } from "./tools.js";
-import { count, counted } from "./wording.js";
+import { count, counted, rowName } from "./wording.js";
 
 const PAGE = 25;
 const CANDIDATES = 10;
@@ -19,8 +19,6 @@ const ORDERS = [
 const form = byId("search");
 const newest = latest();
 let listed = {}; // the `topic`, the `words` and the `count` of the list that is shown
-
-export const addressOf = (topic) => `#shape${topic === null ? "" : `/${topic}`}`;
 
 export function start() {
   const search = (event) => {
@@ -85,17 +83,17 @@ async function readAll({ row, text: own }) {
 }
 
 function summaryOf({ total, spread, keywords }) {
-  const link = (topic, label) =>
-    html("a", { href: addressOf(topic), onclick: () => (listed.carried = listed.words) }, label);
-  const where = spread.slice(0, 4).map(([topic, number]) => [link(topic, nameOf(topic)), ` (${count(number)})`]);
+  const carrying = (topic, label) =>
+    html("a", { href: addressOf("shape", topic), onclick: () => (listed.carried = listed.words) }, label);
+  const where = spread.slice(0, 4).map(([topic, number]) => [carrying(topic, nameOf(topic)), ` (${count(number)})`]);
   if (!keywords.length) return `Tick some to move them, or to make a topic of them.`;
-  if (board.current !== null) return [`${counted(total, board.unit)} here. `, link(null, "Search all topics")];
+  if (board.current !== null) return [`${counted(total, board.unit)} here. `, carrying(null, "Search all topics")];
   return [counted(total, board.unit), total > 0 && [", mostly in ", separated(where, ", ")], "."];
 }
 
 function item(passage, keywords) {
   const { row, topic } = passage;
-  const home = board.current === null && [html("a", { href: addressOf(topic) }, nameOf(topic)), " · "];
+  const home = board.current === null && [link(addressOf("shape", topic), nameOf(topic)), " · "];
   return html(
     "li",
     { "data-row": row },
@@ -122,8 +120,7 @@ function tickAll() {
 }
 
 function saveAnswers() {
-  const [yes, no] = ["yes", "no"].map((value) =>
-    [...byId("passages").querySelectorAll(`[value=${value}]:checked`)].map(({ name }) => name.split(".").map(Number)),
-  );
-  return act("answer", { topic: board.current, yes, no });
+  const answered = (value) =>
+    placesOf([...byId("passages").querySelectorAll(`[value=${value}]:checked`)].map(({ name }) => name));
+  return act("answer", { topic: board.current, yes: answered("yes"), no: answered("no") });
 }

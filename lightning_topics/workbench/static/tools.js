@@ -2,9 +2,8 @@
 
 import { NO_TOPIC, board, byName, chosen, nameOf, placesOf, topicOf } from "./board.js";
 import { act, latest } from "./calls.js";
-import { byId, fill, html } from "./dom.js";
+import { button, byId, fill, html, offer } from "./dom.js";
 import * as edits from "./edits.js";
-import { button } from "./parts.js";
 import { count } from "./wording.js";
 
 const PAUSE = 700; // milliseconds, in which another edit may follow
@@ -38,15 +37,9 @@ export function drawTools(...more) {
 
 export function drawChosen() {
   const [rows, topic] = [placesOf(chosen), topicOf(board.current)];
-  const options = [...byName().map((one) => one.topic), NO_TOPIC].map((value) =>
-    html("option", { value }, nameOf(value)),
-  );
-  const target = html(
-    "select",
-    { "aria-label": "Where to move them" },
-    html("option", { value: "" }, "Move to…"),
-    options,
-  );
+  const target = html("select", { "aria-label": "Where to move them" });
+  const homes = [...byName().map((one) => one.topic), NO_TOPIC].map((number) => [number, nameOf(number)]);
+  offer(target, [["", "Move to…"], ...homes], "");
   const to = () => (Number(target.value) === NO_TOPIC ? null : Number(target.value));
   const move = () => (target.value ? act("move", { rows, topic: to() }, () => chosen.clear()) : target.focus());
   const clear = () => {
