@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.report.facets import Facet
-from lightning_topics.report.packing import pack
+from lightning_topics.report.packing import View, pack
 from lightning_topics.run.listed import listed_topics, lists_passages, raised_by_passages
 from lightning_topics.run.parts import numbered, passage_texts
 from lightning_topics.run.tables.declared import Tables
@@ -63,7 +63,8 @@ def pack_library(
         # Generous, since many texts compress better than few, and the loop below only shrinks.
         return int(1.4 * budget * trial.listed / len(trial.packed))
 
-    if listed.str.len().sum() < _COMPRESSION * budget and room(None) >= len(filled):
+    characters = listed.str.len().sum()
+    if characters < budget or (characters < _COMPRESSION * budget and room(None) >= len(filled)):
         whole = packed(filled, None)
         if len(whole.packed) <= budget:
             return whole
@@ -129,7 +130,7 @@ def _columns(
     passages: pd.DataFrame,
     shares: np.ndarray,
     longest: int | None,
-) -> dict[str, object]:
+) -> View:
     """A byte of `roots` holds the root of a share, which is what similarity multiplies."""
     owners, places = passages["document"].to_numpy(), passages["place"].to_numpy()
     texts, counts = passages["text"].tolist(), places >= 0
@@ -137,7 +138,7 @@ def _columns(
     reasons = tables.texts["set_aside"].iloc[owners].replace("", "no known word")
     main = np.where(counts, listed_topics(tables).to_numpy()[places], _SET_ASIDE)
     passages = passages.assign(main=main, aside=np.where(counts, "", reasons))
-    columns: dict[str, object] = {
+    columns: View = {
         "text": [text[:longest] for text in texts],
         "cut": {place: True for place, text in enumerate(texts) if longest and len(text) > longest},
         "words": passages["known_words"].tolist(),

@@ -1,10 +1,11 @@
 """Data as the page carries it."""
 
 import base64
-import gzip
 import json
 import math
+import zlib
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,25 @@ View = dict[str, Any]
 Rows = dict[str, np.ndarray]  # some rows of a table, by column
 
 
-def pack(content: object) -> str:
-    """JSON, gzipped, in base64: half the size, and with no character that means anything in HTML."""
+def pack(content: View) -> str:
+    """JSON, gzipped, in base64: half the size, and with no character that means anything in HTML.
+
+    A `text` of the content is most of the work and seldom changes with an edit, so its part is kept.
+    """
+    start, begun = _begun(tuple(content.get("text", ())))
+    stream, rest = begun.copy(), _json({name: own for name, own in content.items() if name != "text"})
+    return base64.b64encode(start + stream.compress(rest[1:]) + stream.flush()).decode()
+
+
+@lru_cache(5)  # a page tries a few samples
+def _begun(texts: tuple[str, ...]) -> tuple[bytes, Any]:
+    stream = zlib.compressobj(5, wbits=31)
+    return stream.compress(_json({"text": texts})[:-1] + b","), stream
+
+
+def _json(content: View) -> bytes:
     text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(errors="replace"), 5, mtime=0)).decode()
+    return text.encode(errors="replace")
 
 
 def rounded(value: float) -> float | None:
