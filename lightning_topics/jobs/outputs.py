@@ -46,7 +46,8 @@ def write_report(found: Tables, target: Path, draft: Path, keep_documents: bool)
 
 
 def _write_workbook(found: Tables, target: Path, draft: Path) -> list[str]:
-    from lightning_topics.report.workbook import was_changed, write_workbook
+    from lightning_topics.report.sheets import was_changed
+    from lightning_topics.report.workbook import write_workbook
 
     path = target / folder.WORKBOOK
     # Excel and LibreOffice put such a file beside one that is open, and that may hold unsaved work.

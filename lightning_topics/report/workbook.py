@@ -20,7 +20,6 @@ from lightning_topics.report.sheets import (
     Column,
     fitting,
     new_book,
-    was_changed,
 )
 from lightning_topics.report.tone_sheet import write_tone
 from lightning_topics.report.topic_views import shown_topics
@@ -29,8 +28,6 @@ from lightning_topics.run.news import news, news_quotes, trend
 from lightning_topics.run.periods import axis_note, short_periods, span
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.tables.topics import quotes
-
-__all__ = ["was_changed", "write_workbook"]
 
 _QUOTES = 3
 _BASES = {"tags": "a count of the model's tags", "codes": "corrected by people's codes"}

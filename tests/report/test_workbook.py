@@ -9,7 +9,8 @@ import pytest
 from openpyxl.utils.escape import unescape
 
 from lightning_topics.report import sheets
-from lightning_topics.report.workbook import was_changed, write_workbook
+from lightning_topics.report.sheets import was_changed
+from lightning_topics.report.workbook import write_workbook
 from lightning_topics.run.edits import Edits
 from lightning_topics.run.parts import Themes
 from lightning_topics.run.tables.declared import Tables
