@@ -9,7 +9,7 @@ from lightning.pytorch import Callback, Trainer
 from torch import Tensor
 
 from lightning_topics.callbacks.trainer_state import planned_steps, training_data
-from lightning_topics.errors import InputError
+from lightning_topics.errors import InputError, refuse_idle
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.schedules import triangle_beta
 
@@ -41,8 +41,7 @@ class BetaWarmStart(Callback):
             raise InputError(f"beta0={beta0} must be above 0, or None to estimate it.")
         if batch_size < 1:
             raise InputError(f"batch_size={batch_size} must be 1 or more.")
-        if beta0 is not None and batch_size != _BATCH_SIZE:
-            raise InputError("`batch_size` has no effect where beta0 is given. Leave one of them out.")
+        refuse_idle({"batch_size": beta0 is not None and batch_size != _BATCH_SIZE}, "where beta0 is given")
         self.beta0 = self._given = beta0
         self.batch_size = batch_size
         self._total = 1

@@ -17,12 +17,11 @@ from lightning_topics.callbacks.topic_table import Topical, TopicTable
 from lightning_topics.callbacks.trainer_state import missing_callbacks
 from lightning_topics.cli.predictions import check_output, write_predictions
 from lightning_topics.cli.run_folder import SaveRunConfig, claim_version, run_folder
-from lightning_topics.errors import InputError
+from lightning_topics.errors import InputError, refuse_idle
 from lightning_topics.experiments.own_code import texts_in
 from lightning_topics.experiments.recipes import RecipeParser
 from lightning_topics.hierarchy.callbacks.tree import HasHierarchy, HierarchyTree
 from lightning_topics.models.checkpoint import read_checkpoint
-from lightning_topics.models.guards import refuse_idle
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.storage.arguments import outside_classes
 from lightning_topics.storage.files import blamed_on

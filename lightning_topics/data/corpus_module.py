@@ -17,7 +17,7 @@ from lightning.pytorch.utilities import rank_zero_info, rank_zero_warn
 
 from lightning_topics.data.loaders import OrderedLoader, ShuffledLoader, batches_done
 from lightning_topics.data.run_sizes import FULL_BUDGET, Budget, automatic_batch_size
-from lightning_topics.errors import InputError
+from lightning_topics.errors import InputError, refuse_idle
 from lightning_topics.tables.columns import listing, some_columns
 from lightning_topics.tables.numbers import check_decimal
 from lightning_topics.text.corpus.metadata import Column, Role, encode_metadata
@@ -67,7 +67,7 @@ class CorpusDataModule(LightningDataModule):
 
     tokenizer: Tokenizer
     text_column: str | list[str] = "text"
-    cache_dir: str | Path | None = None
+    cache_dir: Path | None = None
 
     def __init__(
         self,
@@ -96,6 +96,7 @@ class CorpusDataModule(LightningDataModule):
             raise InputError(
                 f"{label_column!r} is both the label and a covariate, so it would predict itself."
             )
+        refuse_idle({"missing": len(missing) > 0 and not self.roles}, "without a label or covariates")
         self.embeddings = embeddings
         self._vectors: tuple[object, np.ndarray] | None = None
         self._inputs: tuple[object, Mapping[str, Any]] = None, {}
@@ -153,10 +154,6 @@ class CorpusDataModule(LightningDataModule):
             source = replace(self._own_source, width=rows.inputs["vectors"].shape[1])
         words = self.vocabulary, self.tokenizer, self.text_column
         return Preprocessing(*words, len(rows.numbers), self._own_columns, self.decimal, vectors=source)
-
-    def vectors(self) -> np.ndarray | None:
-        """(documents, width) for every row of the source, or None without embeddings."""
-        return self.rows().inputs.get("vectors")
 
     def warn_of_new_words(self, vocabulary: Sequence[str]) -> None:
         """Name the commonest words of these documents that a fitted model's vocabulary lacks."""
@@ -258,10 +255,7 @@ class CorpusDataModule(LightningDataModule):
 
     @cached_property
     def _own_source(self) -> VectorSource:
-        return VectorSource.of(self.embeddings, self._columns)
-
-    def _columns(self) -> pd.Index:
-        return self._header
+        return VectorSource.of(self.embeddings, lambda: self._header)
 
     @cached_property
     def _header(self) -> pd.Index:
@@ -273,15 +267,14 @@ class CorpusDataModule(LightningDataModule):
             if self.embeddings is not None:
                 raise InputError(NO_VECTORS_WANTED)
             return None
-        own = source if source.width is None else source.with_argument(self.embeddings, self._columns)
+        own = source if source.width is None else source.with_argument(self.embeddings, lambda: self._header)
         if self._vectors is None or self._vectors[0] != (own.encoder, own.column):
             device = self.trainer.strategy.root_device if self.trainer else torch.device("cpu")
-            cache = None if self.cache_dir is None else Path(self.cache_dir).expanduser()
 
             def texts() -> Iterator[list[str]]:
                 return (list(map(tokenizer.clean, chunk)) for chunk in self.text_chunks())
 
-            made = source.vectors(self.embeddings, rows, texts, self.table_chunks, device, cache)
+            made = source.vectors(self.embeddings, rows, texts, self.table_chunks, device, self.cache_dir)
             self._vectors = (own.encoder, own.column), made
         source.check_width(self._vectors[1])
         return self._vectors[1]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,8 +74,7 @@ class TextArguments:
         prepared = replace(prepared, schema=schema, rows=rows)
         if source is None:
             return prepared
-        cache = None if data.cache_dir is None else Path(data.cache_dir).expanduser()
-        return prepared.embedded(source, self.embeddings, table, _device(accelerator), cache)
+        return prepared.embedded(source, self.embeddings, table, _device(accelerator), data.cache_dir)
 
 
 def _device(accelerator: str) -> torch.device:

@@ -55,7 +55,7 @@ class RawTextDataModule(CorpusDataModule):
         self, *, cache_dir: str | Path | None = None, num_proc: int | None = None, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
-        self.cache_dir = cache_dir
+        self.cache_dir = None if cache_dir is None else Path(cache_dir).expanduser()
         self.num_proc = num_proc or processes_for(math.inf)
         self._made: _Prepared | None = None
         self._recounted: tuple[Tokenizer, Corpus] | None = None
@@ -126,9 +126,7 @@ class RawTextDataModule(CorpusDataModule):
             _ = self.corpus
 
     def _cache(self) -> Path | None:
-        if self.cache_dir is not None:
-            return Path(self.cache_dir).expanduser()
-        return default_cache() if self.is_large() else None
+        return self.cache_dir or (default_cache() if self.is_large() else None)
 
     def _prepared(self) -> _Prepared:
         keywords = list(self.request().keywords)

@@ -10,7 +10,7 @@ import pandas as pd
 from lightning.pytorch.utilities import rank_zero_info
 
 from lightning_topics.data.raw_text import RawTextDataModule
-from lightning_topics.errors import InputError
+from lightning_topics.errors import InputError, refuse_idle
 from lightning_topics.tables.options import FileOptions
 from lightning_topics.tables.readers import is_path, open_texts, texts_of, unpacked_size
 from lightning_topics.tables.records import with_nested_fields
@@ -57,6 +57,8 @@ class TextDataModule(RawTextDataModule):
                 f"val_fraction={val_fraction} and test_fraction={test_fraction} must be at least 0, and "
                 "add up to less than 1."
             )
+        idle = {"split_seed": split_seed != 0 and not (val_fraction or test_fraction)}
+        refuse_idle(idle, "where no documents are held out")
         # The source is read more than once, which a generator would not survive.
         self.source: Any = list(source) if isinstance(source, Iterator) else source
         self._asked = self._names = [text_column] if isinstance(text_column, str) else list(text_column or ())

@@ -94,7 +94,7 @@ class _NoLearning(Callback):
 
 def _untrained(flags: dict[str, Any]) -> dict[str, Any]:
     """Trainer flags for one step that moves no weight. A fit of no steps would not fit the model's shares."""
-    brief = {"max_epochs": 1, "max_steps": 1, "min_epochs": None, "min_steps": None}
+    brief = {"max_epochs": None, "max_steps": 1, "min_epochs": None, "min_steps": None}
     return flags | brief | {"callbacks": [*flags.get("callbacks", ()), _NoLearning()]}
 
 

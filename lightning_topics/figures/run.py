@@ -6,8 +6,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb, qualitative
 
+from lightning_topics.figures.labels import plotted
+
 _COLOURS = qualitative.D3
 _ROW_PIXELS = 24
+_LONGEST = 200  # characters of a label
 
 
 def size_figure(topics: pd.DataFrame) -> go.Figure:
@@ -19,7 +22,13 @@ def size_figure(topics: pd.DataFrame) -> go.Figure:
 def group_figure(groups: pd.DataFrame) -> go.Figure:
     """A row for each topic, with a bar for each `group`."""
     bars = [
-        go.Bar(x=rows["share"], y=_names(rows), name=_plain(group), orientation="h", error_x=_intervals(rows))
+        go.Bar(
+            x=rows["share"],
+            y=_names(rows),
+            name=plotted(group, _LONGEST),
+            orientation="h",
+            error_x=_intervals(rows),
+        )
         for group, rows in groups.groupby("group", sort=False)
     ]
     figure = go.Figure(bars, {"colorway": _COLOURS, "barmode": "group"})
@@ -62,11 +71,5 @@ def _intervals(rows: pd.DataFrame) -> dict[str, object]:
 def _names(rows: pd.DataFrame) -> list[str]:
     """Two topics of one name get their numbers, or their bars would pile up."""
     shared = rows.groupby("name")["topic"].transform("nunique") > 1
-    return [
-        _plain(name) for name in rows["name"].mask(shared, rows["name"] + " " + rows["topic"].astype(str))
-    ]
-
-
-def _plain(text: object) -> str:
-    """plotly reads tags in a label."""
-    return str(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    names = rows["name"].mask(shared, rows["name"] + " " + rows["topic"].astype(str))
+    return [plotted(name, _LONGEST) for name in names]

@@ -8,12 +8,12 @@ from torch import Tensor
 
 from lightning_topics.callbacks.loss_log import step_output
 from lightning_topics.data.run_sizes import BAG_BUDGET, Budget
-from lightning_topics.errors import InputError
+from lightning_topics.errors import InputError, refuse_idle
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.topics import Ranking
 from lightning_topics.models.adam import adam
 from lightning_topics.models.completion import completed
-from lightning_topics.models.guards import check_range, refuse_idle
+from lightning_topics.models.guards import check_range
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.bag_encoder import WIDTH, BagEncoder, temperature_for
 from lightning_topics.nn.contrast import BatchContrast, Contrast

@@ -5,8 +5,9 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
+from lightning_topics.errors import refuse_idle
 from lightning_topics.functional.documents import Documents
-from lightning_topics.models.guards import check_range, refuse_idle
+from lightning_topics.models.guards import check_range
 from lightning_topics.models.published import published_arguments
 from lightning_topics.models.scholar import Scholar
 from lightning_topics.nn.contrast import Contrast, PairContrast

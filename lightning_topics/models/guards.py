@@ -27,12 +27,6 @@ def check_range(arguments: Mapping[str, Any], wanted: str, *names: str) -> None:
             raise InputError(f"{name}={value} must be {wanted}.")
 
 
-def refuse_idle(given: Mapping[str, bool], when: str) -> None:
-    """Raise for the first of these arguments that was given, since none can have an effect `when`."""
-    for name in (name for name in given if given[name]):
-        raise InputError(f"`{name}` has no effect {when}. Leave it out.")
-
-
 def check_vocabulary_size(words: int, num_topics: int) -> None:
     if words < 2:
         raise InputError(f"{num_topics} topics need a vocabulary of 2 words or more, not {words}.")

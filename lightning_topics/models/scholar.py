@@ -10,12 +10,12 @@ from torch import Tensor
 from lightning_topics.callbacks.loss_log import step_output
 from lightning_topics.callbacks.trainer_state import planned_steps
 from lightning_topics.data.run_sizes import FULL_BUDGET, SHORT_BUDGET, Budget
-from lightning_topics.errors import InputError
+from lightning_topics.errors import InputError, refuse_idle
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.schedules import batch_norm_blend
 from lightning_topics.functional.topics import Ranking
 from lightning_topics.models.adam import adam
-from lightning_topics.models.guards import check_range, hidden_width, refuse_idle
+from lightning_topics.models.guards import check_range, hidden_width
 from lightning_topics.models.published import LABEL_SETTINGS
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.nn.decoder import Decoder

@@ -13,6 +13,7 @@ from lightning.pytorch import Callback, LightningModule
 from lightning.pytorch.callbacks import Timer
 from lightning.pytorch.loggers import WandbLogger
 from torch import Tensor
+from torchmetrics import MeanMetric, MetricCollection
 from torchmetrics.utilities.distributed import gather_all_tensors
 
 from lightning_topics.callbacks.beta import BetaWarmStart
@@ -30,7 +31,8 @@ from lightning_topics.functional.guidance import Guide
 from lightning_topics.functional.mixture import Measurement
 from lightning_topics.functional.topics import Ranking, check_ranking, word_scores
 from lightning_topics.functional.word_statistics import word_statistics
-from lightning_topics.metrics.held_out import HeldOutScores
+from lightning_topics.metrics.diversity import TopicDiversity
+from lightning_topics.metrics.npmi import NPMI
 from lightning_topics.models.checkpoint import (
     check_restorable,
     check_trainable,
@@ -105,7 +107,8 @@ class TopicModule(LightningModule):
         self._shares_step = 0  # the optimiser step at which the shares were last fitted
         self.initialiser = initialiser or AssociationStart()
         self.initialiser.check_start(type(self).__name__, vectors=self.learned_width > 0)
-        self.scores = HeldOutScores()
+        of_words: dict[str, Any] = {"npmi": NPMI(), "npmi_strict": NPMI(-1.0), "diversity": TopicDiversity()}
+        self.scores = MetricCollection(of_words | {"loss": MeanMetric("disable")}, compute_groups=False)
         self._training_inputs: dict[str, Any] = {}
         self._input_names: set[str] | None = None  # of `_own_inputs`, once it has been called
         self.codebook = {} if codebook is None else as_codebook(codebook, self.num_topics)
@@ -412,7 +415,7 @@ class TopicModule(LightningModule):
         # Pairs of words are counted in a sparse Tensor, and MPS lacks most operations on those.
         counted = batch.to(torch.device("cpu")) if self.device.type == "mps" else batch
         counts = counted.as_sparse(len(self.fitted_schema.vocabulary))
-        self.scores.update(self._scored_words, counts, self.held_out_loss(batch))
+        self.scores.update(top_words=self._scored_words, counts=counts, value=self.held_out_loss(batch))
 
     def on_validation_epoch_end(self) -> None:
         stage = "test" if self.trainer.testing else "val"

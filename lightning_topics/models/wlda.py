@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from lightning_topics.callbacks.loss_log import step_output
+from lightning_topics.errors import refuse_idle
 from lightning_topics.functional.documents import Documents
 from lightning_topics.functional.losses import diffusion_mmd
 from lightning_topics.functional.topics import Ranking
@@ -80,6 +81,11 @@ class WLDA(TopicModule):
 
     def topic_parameters(self) -> tuple[Tensor, Tensor]:
         return self.decoder.weight, self.decoder.background
+
+    def check_fit(self, schema: Preprocessing) -> None:
+        super().check_fit(schema)
+        idle = {"kernel_time": self.hparams["kernel_time"] != 1 and not self.hparams["mmd_weight"]}
+        refuse_idle(idle, "with mmd_weight=0")
 
     def build(self, schema: Preprocessing) -> None:
         topics, words = self.num_topics, len(schema.vocabulary)

@@ -146,11 +146,27 @@ def test_a_sampler_needs_no_negative_view_for_the_batch_contrast():
         (lt.ContrastiveNTM, {"contrast": lt.NegativeOnly(), "callbacks": [lt.ConstantBeta()]}, "has no β"),
         (lt.ContrastiveNTM, {"encode_labels": True}, "`encode_labels` has no effect"),
         (lt.WLDA, {"initialiser": lt.SingularStart()}, "SingularStart has no effect"),
+        (lt.WLDA, {"mmd_weight": 0, "kernel_time": 2}, "`kernel_time` has no effect"),
     ],
 )
 def test_what_can_have_no_effect_is_refused(kind, arguments, message):
     with pytest.raises(lt.InputError, match=message):
         fitted(kind, **arguments)
+
+
+@pytest.mark.parametrize("arguments", [{"split_seed": 1, "val_fraction": 0}, {"missing": [-99]}])
+def test_an_idle_argument_of_the_data_is_refused(arguments):
+    with pytest.raises(lt.InputError, match=f"`{next(iter(arguments))}` has no effect"):
+        lt.TextDataModule(TABLE, **arguments)
+
+
+def test_the_automatic_budget_overrides_no_max_epochs_but_its_own(make_trainer):
+    with pytest.raises(lt.InputError, match="`max_epochs` has no effect"):
+        make_trainer(max_epochs=3, callbacks=[lt.AutomaticBudget()]).fit(lt.WLDA(4), data())
+    trainer = make_trainer(max_steps=1, callbacks=[lt.AutomaticBudget()])
+    for _ in range(2):
+        trainer.fit(lt.WLDA(4), data())
+    assert trainer.max_epochs > 3
 
 
 def test_a_model_that_had_terms_of_its_own_loads_without_them(tmp_path):

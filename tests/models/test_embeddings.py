@@ -53,8 +53,8 @@ def test_each_distinct_text_is_embedded_once_longest_first_and_large_results_are
         fit_quietly(Scholar(4, seed=seed), data, max_epochs=1)
     assert sorted(seen) == sorted(set(TEXTS))
     assert seen == sorted(seen, key=len, reverse=True)
-    assert isinstance(data.vectors(), np.memmap)
-    np.testing.assert_array_equal(data.vectors(), [*VECTORS, *VECTORS, np.zeros(6)])
+    assert isinstance(data.rows().inputs["vectors"], np.memmap)
+    np.testing.assert_array_equal(data.rows().inputs["vectors"], [*VECTORS, *VECTORS, np.zeros(6)])
 
 
 def test_a_checkpoint_asks_for_the_users_own_function_again(tmp_path, make_trainer):

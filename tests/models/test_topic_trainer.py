@@ -114,7 +114,7 @@ def test_max_time_alone_stops_an_automatic_budget(make_trainer):
 
 @pytest.mark.parametrize(("kind", "epochs"), [(ContrastiveClusters, 3), (ContrastiveNTM, 4), (WLDA, 13)])
 def test_the_automatic_budget_counts_optimiser_steps(make_trainer, kind, epochs):
-    trainer = make_trainer(max_epochs=1, accumulate_grad_batches=2, callbacks=[AutomaticBudget(), KillAt(0)])
+    trainer = make_trainer(max_epochs=-1, accumulate_grad_batches=2, callbacks=[AutomaticBudget(), KillAt(0)])
     with pytest.raises(KilledError):
         trainer.fit(kind(4), planted_data(batch_size=2))
     assert trainer.max_epochs == epochs  # 40 steps an epoch

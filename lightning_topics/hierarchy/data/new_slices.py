@@ -11,7 +11,7 @@ from torch import Tensor
 
 from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.data.labelled_tensor import Absent, LabelledTensor, mode_place, sparse_tensor
-from lightning_topics.hierarchy.data.tensor import read_tensor
+from lightning_topics.hierarchy.data.tensor import TensorDataModule
 from lightning_topics.hierarchy.data.text_coding import Cells, TextCoding
 from lightning_topics.hierarchy.data.text_tensor import MODES, NO_GROUP, TextTensorDataModule
 from lightning_topics.hierarchy.data.twitter_tensor import in_campaign, tidy_tweets
@@ -67,28 +67,21 @@ def new_slices(source: Any, fitted: Fitted, mode: int | str | None) -> Slices:
 
 
 def _read(source: Any, fitted: Fitted, place: int | None) -> LabelledTensor:
-    if isinstance(source, TextTensorDataModule):
-        return _of_texts(source, _text_coding(fitted), place)
     is_table = isinstance(source, pd.DataFrame) or (is_path(source) and Path(source).suffix.lower() != ".npy")
-    if is_table and fitted.text:
-        coding = fitted.text
+    if is_table and (coding := fitted.text):
         columns = coding.preprocessing.text_column, coding.group_column, coding.time_column
-        return _of_texts(
-            TextTensorDataModule(source, *columns, date_format=coding.date_format), coding, place
-        )
-    return read_tensor(source, fitted.names if is_table else None)
+        source = TextTensorDataModule(source, *columns, date_format=coding.date_format)
+    if isinstance(source, TextTensorDataModule):
+        return _of_texts(source, fitted.text, place)
+    return TensorDataModule(source, fitted.names if is_table else None).tensor
 
 
-def _text_coding(fitted: Fitted) -> TextCoding:
-    if fitted.text is None:
+def _of_texts(data: TextTensorDataModule, coding: TextCoding | None, place: int | None) -> LabelledTensor:
+    if coding is None:
         raise InputError(
             "This model holds no vocabulary and idf, so it cannot read texts: it was fitted to a plain "
             "tensor, or its checkpoint lacks them. Give it a tensor, or fit it again to texts."
         )
-    return fitted.text
-
-
-def _of_texts(data: TextTensorDataModule, coding: TextCoding, place: int | None) -> LabelledTensor:
     if place == MODES.index("word"):
         raise InputError("Texts are read with the fitted words. Project their mode 'group' or 'time'.")
     rows = data.read()

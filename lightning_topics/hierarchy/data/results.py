@@ -36,7 +36,7 @@ class HierarchyTables:
         place = self._place(mode)
         return _frame(self._levels[self._checked(level)].factors[place], self._labels[place])
 
-    def profile(self, level: int, mode: str | int) -> pd.DataFrame:
+    def profile(self, level: int, mode: str | int | None) -> pd.DataFrame:
         """labels × topics: how each topic divides among the words, groups or times. Columns sum to 1.
 
         It is read through the core, so it holds even where a mode has fewer indices than there are topics.
@@ -46,7 +46,7 @@ class HierarchyTables:
 
     def top(self, level: int, mode: str | int | None = None, n: int = 10) -> pd.DataFrame:
         """Columns `topic`, `label`, `weight`: up to n leading labels of each topic; by default its words."""
-        profile = self.profile(level, self.topic_mode if mode is None else mode)
+        profile = self.profile(level, mode)
         rows = [
             (topic, label, weight)
             for topic in profile
@@ -57,12 +57,9 @@ class HierarchyTables:
 
     def parents(self, level: int, mode: str | int | None = None) -> pd.DataFrame:
         """topics × the next level's topics: how each one divides among them; by default in the topic mode."""
-        if self._checked(level) == len(self.ranks) - 1:
+        if (level := self._checked(level)) == len(self.ranks) - 1:
             raise InputError(f"Level {level} is the coarsest, so its topics have no parents.")
-        level = self._checked(level)
-        matrix = self._levels[level + 1].parents[level][
-            self._place(self.topic_mode if mode is None else mode)
-        ]
+        matrix = self._levels[level + 1].parents[level][self._place(mode)]
         return _frame(matrix, pd.RangeIndex(len(matrix), name="topic")).rename_axis(columns="parent")
 
     def topics(self, level: int, n: int = 10) -> pd.DataFrame:
@@ -71,7 +68,7 @@ class HierarchyTables:
         For each mode, a column named `top_` and the mode's name lists up to n leading labels.
         """
         level = self._checked(level)
-        weights = self._profiles[level][self._place(self.topic_mode)].sum(0)
+        weights = self._profiles[level][self._place(None)].sum(0)
         table = pd.DataFrame({"share": summing_to_one(weights, 0).cpu().numpy()}).rename_axis("topic")
         last = level == len(self.ranks) - 1
         parents = np.zeros((len(table), 1)) if last else self.parents(level).to_numpy()
@@ -83,12 +80,17 @@ class HierarchyTables:
         return table
 
     def _checked(self, level: int) -> int:
-        if not -len(self.ranks) <= level < len(self.ranks):
-            raise InputError(f"There is no level {level}: the levels are 0 to {len(self.ranks) - 1}.")
-        return level % len(self.ranks)
+        return level_place(level, self.ranks)
 
-    def _place(self, mode: str | int) -> int:
-        return mode_place(mode, self.modes)
+    def _place(self, mode: str | int | None) -> int:
+        return mode_place(self.topic_mode if mode is None else mode, self.modes)
+
+
+def level_place(level: int, ranks: Sequence[int]) -> int:
+    """The position, from 0, of a level that may be counted from the end."""
+    if not -len(ranks) <= level < len(ranks):
+        raise InputError(f"There is no level {level}: ranks {ranks} give levels 0 to {len(ranks) - 1}.")
+    return level % len(ranks)
 
 
 def _frame(matrix: Tensor, index: pd.Index) -> pd.DataFrame:

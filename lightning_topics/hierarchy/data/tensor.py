@@ -11,11 +11,10 @@ import torch
 from lightning.pytorch import LightningDataModule
 from lightning.pytorch.utilities import rank_zero_info
 
-from lightning_topics.errors import InputError
+from lightning_topics.errors import InputError, refuse_idle
 from lightning_topics.hierarchy.data.labelled_tensor import Absent, LabelledTensor
 from lightning_topics.hierarchy.data.long_table import tensor_of_table
 from lightning_topics.hierarchy.functional.observed import Observed
-from lightning_topics.models.guards import refuse_idle
 from lightning_topics.tables.numbers import check_decimal
 from lightning_topics.tables.readers import is_path, read_table
 
@@ -113,7 +112,29 @@ class TensorDataModule(WholeTensorDataModule):
             {"seed": seed != 0 and not val_fraction}, "without val_fraction (the model has its own seed)"
         )
         self.source = source if is_path(source) else None
-        self.tensor = read_tensor(source, names, labels, value_column, encoding, separator, decimal, absent)
+        check_decimal(decimal)
+        of_table = {
+            "value_column": value_column is not None,
+            "encoding": encoding != "utf-8",
+            "separator": separator is not None,
+            "decimal": decimal is not None,
+        }
+        if is_path(source) and Path(source).suffix.lower() == ".npy":
+            # Mapped, so that its size is checked before it is read.
+            source = np.load(Path(source).expanduser(), mmap_mode="r")
+        if isinstance(source, WholeTensorDataModule):
+            given = {"names": names is not None, "labels": labels is not None, "absent": absent != "zero"}
+            refuse_idle(of_table | given, "where the source is a DataModule, which has its tensor already")
+            self.tensor = source.tensor
+        elif is_path(source) or isinstance(source, pd.DataFrame):
+            wanted = [*(names or ()), *filter(None, [value_column])]
+            table = read_table(
+                source, encoding=encoding, separator=separator, columns=wanted, notify=rank_zero_info
+            )
+            self.tensor = tensor_of_table(table, names, labels, value_column, decimal, absent)
+        else:
+            refuse_idle(of_table, "where the source is not a table")
+            self.tensor = LabelledTensor(source, names, labels, absent)
 
 
 class Repeated:
@@ -137,38 +158,3 @@ class Repeated:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         pass
-
-
-def read_tensor(
-    source: Any,
-    names: Sequence[str] | None = None,
-    labels: Any = None,
-    value_column: str | None = None,
-    encoding: str = "utf-8",
-    separator: str | None = None,
-    decimal: str | None = None,
-    absent: Absent = "zero",
-) -> LabelledTensor:
-    """The arguments are those of `TensorDataModule`."""
-    check_decimal(decimal)
-    of_table = {
-        "value_column": value_column is not None,
-        "encoding": encoding != "utf-8",
-        "separator": separator is not None,
-        "decimal": decimal is not None,
-    }
-    if isinstance(source, WholeTensorDataModule):
-        of_tensor = {"names": names is not None, "labels": labels is not None, "absent": absent != "zero"}
-        refuse_idle(of_table | of_tensor, "where the source is a DataModule, which has its tensor already")
-        return source.tensor
-    if is_path(source) and Path(source).suffix.lower() == ".npy":
-        # Mapped, so that its size is checked before it is read.
-        source = np.load(Path(source).expanduser(), mmap_mode="r")
-    if is_path(source) or isinstance(source, pd.DataFrame):
-        wanted = [*(names or ()), *filter(None, [value_column])]
-        table = read_table(
-            source, encoding=encoding, separator=separator, columns=wanted, notify=rank_zero_info
-        )
-        return tensor_of_table(table, names, labels, value_column, decimal, absent)
-    refuse_idle(of_table, "where the source is not a table")
-    return LabelledTensor(source, names, labels, absent)

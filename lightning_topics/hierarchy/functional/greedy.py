@@ -50,16 +50,8 @@ def hntf_levels(fits: Sequence[Sequence[Tensor]], mode: int) -> list[Level]:
 
 def independent_levels(fits: Sequence[Sequence[Tensor]]) -> list[Level]:
     """From unrelated NCPDs. A child's weights are its NNLS coefficients on the coarser factor."""
-    return [
-        Level.cp(
-            fit,
-            [
-                [
-                    nnls(parent / column_norms(parent), child).T
-                    for parent, child in zip(fit, finer, strict=True)
-                ]
-                for finer in fits[:depth]
-            ],
-        )
-        for depth, fit in enumerate(fits)
-    ]
+
+    def weights(parents: Sequence[Tensor], children: Sequence[Tensor]) -> list[Tensor]:
+        return [nnls(own / column_norms(own), child).T for own, child in zip(parents, children, strict=True)]
+
+    return [Level.cp(fit, [weights(fit, finer) for finer in fits[:depth]]) for depth, fit in enumerate(fits)]

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from lightning_topics.errors import InputError
-from lightning_topics.hierarchy.functional.forward import link_products
+from lightning_topics.hierarchy.functional.greedy import hntf_levels
 from lightning_topics.hierarchy.functional.levels import Level, column_norms
 from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.hierarchy.functional.tensors import Contractible, product, ravel
@@ -63,12 +63,8 @@ class _Cross(torch.autograd.Function):
 
 
 def matrix_levels(chain: Sequence[Tensor], weights: Sequence[Tensor]) -> list[Level]:
-    """X ≈ A⁰…AˡSˡ as levels of two modes."""
-    levels = []
-    for depth, (loadings, rows) in enumerate(zip(link_products(chain), weights, strict=True)):
-        links = [link_products(chain[finer + 1 : depth + 1])[-1] for finer in range(depth)]
-        levels.append(Level.cp([loadings, rows.T], [[link * column_norms(rows.T)] * 2 for link in links]))
-    return levels
+    """X ≈ A⁰…AˡSˡ as levels of two modes, which nest as HNTF's do."""
+    return hntf_levels([[basis, rows.T] for basis, rows in zip(chain, weights, strict=True)], 0)
 
 
 @dataclass(frozen=True)

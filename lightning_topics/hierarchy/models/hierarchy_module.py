@@ -16,7 +16,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.hierarchy.callbacks.convergence import Convergence
 from lightning_topics.hierarchy.callbacks.wandb_figures import HierarchyFigures
 from lightning_topics.hierarchy.data.new_slices import Fitted, new_slices
-from lightning_topics.hierarchy.data.results import HierarchyTables
+from lightning_topics.hierarchy.data.results import HierarchyTables, level_place
 from lightning_topics.hierarchy.data.tensor import WholeTensorDataModule
 from lightning_topics.hierarchy.data.text_coding import TextCoding
 from lightning_topics.hierarchy.functional.levels import Level, arranged
@@ -374,11 +374,7 @@ class HierarchyModel(LightningModule):
         return self.arrange(self._fit["shape"])
 
     def _level(self, level: int) -> Level:
-        if not -len(self.ranks) <= level < len(self.ranks):
-            raise InputError(
-                f"There is no level {level}: ranks {self.ranks} give levels 0 to {len(self.ranks) - 1}."
-            )
-        return self._arranged()[level]
+        return self._arranged()[level_place(level, self.ranks)]
 
     def _result(self, value: Tensor) -> Tensor:
         """In the dtype of the fit, unless the tensor's scale is beyond float32."""

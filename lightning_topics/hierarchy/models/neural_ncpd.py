@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import torch
 from torch import Tensor
@@ -96,8 +96,7 @@ class NeuralNCPD(HierarchyModel):
         self.log_loss(losses, batch_idx)
         return losses.sum()
 
-    def configure_optimizers(self) -> Any:
-        return projected_adam(self, self.hparams["learning_rate"], self.hparams["schedule"])
+    configure_optimizers = projected_adam
 
     def _losses(self) -> Losses | None:
         if not self.nested:

@@ -1,7 +1,6 @@
 """Neural NMF (Gao et al., 2019) of a tensor's unfolding."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
@@ -62,8 +61,7 @@ class NeuralNMF(StandardHNMF):
         self.log_loss(loss, batch_idx)
         return loss
 
-    def configure_optimizers(self) -> Any:
-        return projected_adam(self, self.hparams["learning_rate"], self.hparams["schedule"])
+    configure_optimizers = projected_adam
 
     def _losses(self) -> Losses:
         return Losses(

@@ -22,8 +22,9 @@ def check_step_size(learning_rate: float, schedule: str) -> None:
         raise InputError(f"schedule={schedule!r} must be 'cosine' or 'constant'.")
 
 
-def projected_adam(module: LightningModule, learning_rate: float, schedule: Schedule) -> dict[str, Any]:
-    """What `configure_optimizers` returns: Adam whose every step ends in A ← max(A, 0)."""
+def projected_adam(module: LightningModule) -> Any:
+    """A model's `configure_optimizers`: Adam whose every step ends in A ← max(A, 0)."""
+    learning_rate, schedule = module.hparams["learning_rate"], module.hparams["schedule"]
     parameters = [parameter for parameter in module.parameters() if parameter.requires_grad]
     optimizer = torch.optim.Adam(
         parameters,

@@ -9,11 +9,10 @@ from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.callbacks import LearningRateFinder
 from lightning.pytorch.utilities import rank_zero_warn
 
-from lightning_topics.errors import InputError
+from lightning_topics.errors import InputError, refuse_idle
 from lightning_topics.hierarchy.functional.observed import Observed
 from lightning_topics.hierarchy.functional.tensors import longest_mode
 from lightning_topics.models.checkpoint import default_of
-from lightning_topics.models.guards import refuse_idle
 
 MAX_RANK = 200
 MAX_FACTOR_ENTRIES = 250_000_000
