@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 
@@ -48,6 +49,10 @@ class Documents(NamedTuple):
         """(non-zeros,) → (documents,)."""
         return values.new_zeros(self.size).index_add(0, self.owners, values)
 
+    def word_sums(self, table: Tensor, weights: Tensor) -> Tensor:
+        """(documents, columns) sums of the rows of a (words, columns) table, with (non-zeros,) weights."""
+        return _WordSums.apply(table, weights, self.words, self.owners, self.offsets)
+
     def subset(self, entries: Tensor) -> "Documents":
         """The same documents with only these entries, which must be in the documents' order."""
         owners = self.owners[entries]
@@ -62,3 +67,33 @@ class Documents(NamedTuple):
         return torch.sparse_coo_tensor(
             positions, self.counts, (self.size, num_words), is_coalesced=True, check_invariants=False
         )
+
+
+def stable_order(keys: Tensor) -> Tensor:
+    """The positions that sort small whole numbers. On a CPU, NumPy does it in a third of torch's time."""
+    if keys.device.type != "cpu":
+        return keys.argsort(stable=True)
+    bits = len(keys).bit_length()
+    return torch.from_numpy(np.sort(keys.numpy() << bits | np.arange(len(keys))) & (1 << bits) - 1)
+
+
+class _WordSums(torch.autograd.Function):
+    """The way back is a sum over each word's documents. On a CPU, torch's own takes five times as long."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, table: Tensor, weights: Tensor, words: Tensor, owners: Tensor, offsets: Tensor
+    ) -> Tensor:
+        ctx.save_for_backward(table, weights, words, owners)
+        return F.embedding_bag(words, table.detach(), offsets[:-1], mode="sum", per_sample_weights=weights)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        table, weights, words, owners = ctx.saved_tensors
+        by_weight = (grad[owners] * table[words]).sum(1) if ctx.needs_input_grad[1] else None
+        order = stable_order(words)
+        starts = torch.searchsorted(words[order], torch.arange(len(table), device=words.device))
+        by_word = F.embedding_bag(
+            owners[order], grad.contiguous(), starts, mode="sum", per_sample_weights=weights[order]
+        )
+        return by_word, by_weight, None, None, None

@@ -94,6 +94,34 @@ def contrastive_loss(positive: Tensor, negative: Tensor, beta: float) -> Tensor:
     return F.softplus(negative - positive + math.log(beta))
 
 
+def symmetric_info_nce(first: Tensor, second: Tensor, temperature: float) -> Tensor:
+    """Each of the (documents, width) unit vectors must pick its own partner among all on the other side.
+
+    With s = first · secondᵀ / temperature, it is (log Σ_j e^{s_ij} + log Σ_j e^{s_ji}) / 2 − s_ii.
+    """
+    with torch.autocast(first.device.type, enabled=False):
+        first = first / temperature
+        return _BothNormalisers.apply(first, second, 1 / temperature) - (first * second).sum(1)
+
+
+class _BothNormalisers(torch.autograd.Function):
+    """Autograd would fill eight (documents, documents) matrices; this fills two."""
+
+    @staticmethod
+    def forward(ctx: Any, first: Tensor, second: Tensor, highest: float) -> Tensor:
+        # No odds pass `highest`, so one exponential serves both directions.
+        terms = (first @ second.T).sub_(highest).clamp_min_(-80).exp_()
+        rows, columns = terms.sum(1), terms.sum(0)
+        ctx.save_for_backward(first, second, terms, rows, columns)
+        return (rows.log() + columns.log()) / 2 + highest
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        first, second, terms, rows, columns = ctx.saved_tensors
+        slopes = ((grad / rows / 2)[:, None] + grad / columns / 2).mul_(terms)
+        return slopes @ second, slopes.T @ first, None
+
+
 def overlap_penalty(weights: Tensor, background: Tensor, leading: int = 30) -> Tensor:
     """How much the topics share their leading words: 0 when none is shared.
 

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 import torch.nn.functional as F
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import normalize
@@ -112,7 +112,10 @@ def _merged(centres: np.ndarray, sizes: np.ndarray, n: int) -> np.ndarray:
     return centres[left]
 
 
-def _k_means(points: Any, n: int, rng: np.random.Generator, first: Any = "k-means++") -> KMeans:
+def _k_means(points: Any, n: int, rng: np.random.Generator, first: np.ndarray | None = None) -> KMeans:
+    seed = int(rng.integers(2**31))
+    if first is None:  # scikit-learn would convert the points again for each centre
+        first = kmeans_plusplus(points.astype(np.float64), n, random_state=seed)[0]
     # It warns of fewer distinct points than n.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return KMeans(n, init=first, n_init=1, max_iter=20, random_state=int(rng.integers(2**31))).fit(points)
+        return KMeans(n, init=first, n_init=1, max_iter=20).fit(points)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from lightning_topics.errors import InputError
-from lightning_topics.functional.documents import Documents
+from lightning_topics.functional.documents import Documents, stable_order
 
 
 class View(NamedTuple):
@@ -46,10 +46,9 @@ def replaced(documents: Documents, entries: Tensor, used: Tensor, values: Tensor
 def halves(documents: Documents, generator: torch.Generator | None) -> tuple[Documents, Documents]:
     """Each document's distinct words, dealt at random into two batches that share none."""
     owners, device = documents.owners, documents.owners.device
-    order = (
-        owners * 2**16 + torch.randint(2**16, owners.shape, generator=generator, device=device)
-    ).argsort()
-    second = (torch.arange(len(order), device=device) - documents.offsets[owners]) % 2 == 1
+    draws = torch.randint(2**16, owners.shape, generator=generator, device=device)
+    order = stable_order(owners * 2**16 + draws)
+    second = (torch.arange(len(order), device=device) - documents.offsets[owners]) & 1 == 1
     return documents.subset(order[~second]), documents.subset(order[second])
 
 

@@ -38,11 +38,7 @@ class AddedTopics(nn.Module):
         self.register_buffer("bias", torch.zeros(topics))
 
     def forward(self, documents: Documents, found: Measurement) -> Measurement:
-        def sums(table: Tensor, values: Tensor) -> Tensor:
-            starts = documents.offsets[:-1]
-            return F.embedding_bag(documents.words, table, starts, mode="sum", per_sample_weights=values)
-
-        values = documents.counts.to(self.bias.dtype).log1p()
+        sums, values = documents.word_sums, documents.counts.to(self.bias.dtype).log1p()
         lengths = sums(self.idf.square(), values.square()).sqrt().clamp_min(1e-9)
         odds, read = self.bias + sums(self.idf * self.coefficients, values) / lengths, lengths > 1e-9
         if len(self.directions):

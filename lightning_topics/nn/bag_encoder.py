@@ -107,7 +107,4 @@ class BagEncoder(nn.Module):
         return counts.to(self.idf.dtype).log1p() * (self.idf**_IDF_POWER * self.pace)[words]
 
     def _sums(self, documents: Documents) -> Tensor:
-        values = self._values(documents.counts, documents.words)
-        return F.embedding_bag(
-            documents.words, self.embedding, documents.offsets[:-1], mode="sum", per_sample_weights=values
-        )
+        return documents.word_sums(self.embedding, self._values(documents.counts, documents.words))

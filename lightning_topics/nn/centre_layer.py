@@ -18,7 +18,7 @@ from lightning_topics.functional.starting_topics import guided_groups
 from lightning_topics.functional.vectors import centred, cluster_centres, directions
 from lightning_topics.functional.word_statistics import damped
 from lightning_topics.functional.word_vectors import listed_words, singular_points
-from lightning_topics.nn.grouped_layer import GroupedLayer, word_sums
+from lightning_topics.nn.grouped_layer import GroupedLayer
 from lightning_topics.nn.share_layer import Grouping
 
 # Stored models depend on these three.
@@ -46,7 +46,7 @@ class CentreLayer(GroupedLayer):
     def forward(self, documents: Documents, proportions: Callable[[Documents], Tensor]) -> Measurement:
         if not self.sizes.any():
             return super().forward(documents, proportions)
-        points = F.normalize(word_sums(documents, self.words, self._counts(documents).sign()))
+        points = F.normalize(documents.word_sums(self.words, self._counts(documents).sign()))
         if (given := self._given(documents)) is not None:
             points = F.normalize(points + F.normalize(given @ self.axes))
         cosines = points @ self.centres.T

@@ -6,7 +6,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from lightning_topics.errors import InputError
-from lightning_topics.functional.losses import contrastive_loss
+from lightning_topics.functional.losses import contrastive_loss, symmetric_info_nce
 
 
 class Contrast:
@@ -61,13 +61,11 @@ class BatchContrast(Contrast):
         _check_temperature(self.temperature)
 
     def __call__(self, anchor: Tensor, positive: Tensor, negative: Tensor, beta: float) -> Tensor:
-        cosines = (F.normalize(anchor) @ F.normalize(positive).T).to(anchor.dtype)
-        odds = cosines / self.temperature
-        if not self.symmetric:
-            return odds.logsumexp(1) - odds.diagonal()
-        # No cosine passes 1, so one exponential serves both directions.
-        terms = (odds - 1 / self.temperature).clamp_min(-80).exp()
-        return (terms.sum(0).log() + terms.sum(1).log()) / 2 + 1 / self.temperature - odds.diagonal()
+        anchor, positive = F.normalize(anchor), F.normalize(positive)
+        if self.symmetric:
+            return symmetric_info_nce(anchor, positive, self.temperature)
+        odds = (anchor @ positive.T).to(anchor.dtype) / self.temperature
+        return odds.logsumexp(1) - odds.diagonal()
 
 
 @dataclass(frozen=True)

@@ -218,10 +218,7 @@ class Encoder(nn.Module):
 
     def _sums(self, documents: Documents) -> tuple[Tensor, Tensor]:
         values = self._values(documents.counts, documents.words)
-        sums = F.embedding_bag(
-            documents.words, self.embedding, documents.offsets[:-1], mode="sum", per_sample_weights=values
-        )
-        return sums, documents.sum(values.square())
+        return documents.word_sums(self.embedding, values), documents.sum(values.square())
 
     def _scaled(self, sums: Tensor, squares: Tensor) -> Tensor:
         return sums * self.inputs.scale(squares)[..., None]

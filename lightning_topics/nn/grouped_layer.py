@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from lightning_topics.functional.documents import Documents
@@ -65,7 +64,7 @@ class GroupedLayer(ShareLayer):
 
     def _matches(self, documents: Documents, given: Tensor | None, pulled: bool) -> Matches:
         cosines = given @ self.entries.T if given is not None and self.entries.any() else None
-        return Matches.of(word_sums(documents, self.keywords, self._counts(documents)), cosines, pulled)
+        return Matches.of(documents.word_sums(self.keywords, self._counts(documents)), cosines, pulled)
 
     def _fit_matches(self, counts: sp.csr_matrix, grouping: Grouping, pulled: bool) -> Matches:
         """Keep the centre of the pretrained vectors, and what the codebook says."""
@@ -97,10 +96,3 @@ class GroupedLayer(ShareLayer):
     def _keep(self, **values: Any) -> None:
         for name, value in values.items():
             self.get_buffer(name).copy_(torch.from_numpy(np.asarray(value).astype(np.float32)))
-
-
-def word_sums(documents: Documents, table: Tensor, counts: Tensor) -> Tensor:
-    """(documents, columns), from a (words, columns) table and a count for each of the batch's non-zeros."""
-    return F.embedding_bag(
-        documents.words, table, documents.offsets[:-1], mode="sum", per_sample_weights=counts
-    )

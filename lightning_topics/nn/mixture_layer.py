@@ -26,7 +26,7 @@ from lightning_topics.functional.starting_topics import guided_groups, vector_gr
 from lightning_topics.functional.vectors import centre_of, directions, smoothed
 from lightning_topics.functional.word_statistics import damped
 from lightning_topics.functional.word_vectors import listed_words, singular_points
-from lightning_topics.nn.grouped_layer import GroupedLayer, word_sums
+from lightning_topics.nn.grouped_layer import GroupedLayer
 from lightning_topics.nn.share_layer import Grouping
 
 # All that a document's shares depend on. A fitted layer stores these, so they may change for later fits.
@@ -74,7 +74,7 @@ class MixtureLayer(GroupedLayer):
         if not self.sizes.any():
             return super().forward(documents, proportions)
         counts = self._counts(documents)
-        leanings = F.normalize(word_sums(documents, self.votes, counts) + 1e-9, p=1)
+        leanings = F.normalize(documents.word_sums(self.votes, counts) + 1e-9, p=1)
         hints, pulls = self.sizes.new_zeros(2, documents.size, len(self.sizes))
         given = self._given(documents)
         if self.centroids.shape[1]:

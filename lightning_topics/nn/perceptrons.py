@@ -21,11 +21,7 @@ class Layer(nn.Module):
     def forward(self, inputs: Tensor | Documents) -> Tensor:
         if isinstance(inputs, Tensor):
             return (inputs @ self.weight).to(self.bias.dtype) + self.bias
-        values = inputs.counts.to(self.weight.dtype)
-        sums = F.embedding_bag(
-            inputs.words, self.weight, inputs.offsets[:-1], mode="sum", per_sample_weights=values
-        )
-        return sums + self.bias
+        return inputs.word_sums(self.weight, inputs.counts.to(self.weight.dtype)) + self.bias
 
 
 class NormalisedPerceptron(nn.Module):
