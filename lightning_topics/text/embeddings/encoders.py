@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path, PureWindowsPath
+from threading import Lock
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +26,7 @@ from lightning_topics.text.embeddings.model_files import (
 )
 
 _LONGEST = 20_000  # characters: past any encoder's window, so the rest need not be tokenised
+_ONE_AT_A_TIME = Lock()  # to load a model, or to run sentence-transformers, whose tokenizer keeps state
 _E5 = re.compile(r"(?i)(?<![a-z\d])e5(?![a-z\d])(?!.*instruct)")
 
 
@@ -41,6 +42,7 @@ class SentenceEncoder:
         integers: whether it runs in 8 bits on the CPU, and not through sentence-transformers.
         width: the leading numbers of each vector that are kept, where the model saved a `truncate_dim`.
         calms: whether a text in capitals is put in lower case. An encoder may group such texts by their case.
+        paired: whether its 8-bit weights are scaled so that the quickest kernel is exact on any processor.
         folder: the one that was given in this process. It is never stored.
     """
 
@@ -51,6 +53,7 @@ class SentenceEncoder:
     integers: bool = False
     width: int | None = None
     calms: bool = False
+    paired: bool = False
     folder: Path | None = field(default=None, compare=False)
 
     @classmethod
@@ -72,13 +75,18 @@ class SentenceEncoder:
             integers=not on_gpu and _layout(folder) is not None,
             width=settings_in(folder, "config_sentence_transformers.json").get("truncate_dim"),
             calms=True,
+            paired=True,
         )
 
-    def __call__(self, texts: list[str], device: torch.device | str = "cpu") -> np.ndarray:
+    def __call__(self, texts: list[str], device: torch.device | str = "cpu", threads: int = 0) -> np.ndarray:
         texts = [text[:_LONGEST].encode(errors="replace").decode() for text in texts]
         texts = [_lower(text) if self.calms and text.isupper() and " " in text else text for text in texts]
         texts = [self.prefix + text.removeprefix(self.prefix) for text in texts]
-        return _loaded(self, self.folder)(texts, str(device))[:, : self.width]
+        with _ONE_AT_A_TIME:
+            model = _loaded(self, self.folder)
+            if not isinstance(model, IntegerEncoder):
+                return model.encode(texts, device=str(device), show_progress_bar=False)[:, : self.width]
+        return model(texts, threads)[:, : self.width]
 
     def at(self, name: str | os.PathLike[str]) -> Self:
         """The same encoder, from a Hub name or a folder. Any other is refused."""
@@ -90,12 +98,14 @@ class SentenceEncoder:
                 f"embeddings={str(name)!r} is not the encoder that the model was fitted with, {self}: their "
                 "files differ, and so would their vectors. Give that one, or fit a new model."
             )
-        return replace(found, prefix=self.prefix, integers=self.integers, width=self.width, calms=self.calms)
+        return replace(
+            self, name=found.name, revision=found.revision, fingerprint=found.fingerprint, folder=found.folder
+        )
 
     def identity(self) -> list[Any]:
         """All that its vectors depend on."""
         fingerprint = self.fingerprint or fingerprint_of(self._found())
-        return [fingerprint, self.prefix, self.integers, self.width, self.calms]
+        return [fingerprint, self.prefix, self.integers, self.width, self.calms, self.paired]
 
     def to_dict(self) -> dict[str, Any]:
         encoder = self
@@ -132,7 +142,7 @@ def _lower(text: str) -> str:
 
 
 @lru_cache(maxsize=1)
-def _loaded(encoder: SentenceEncoder, _: Path | None) -> Callable[[list[str], str], np.ndarray]:
+def _loaded(encoder: SentenceEncoder, _: Path | None) -> Any:
     if not (encoder.integers or find_spec("sentence_transformers")):
         raise InputError(
             f"The encoder {encoder} runs through sentence-transformers, which is not installed. Install the "
@@ -141,17 +151,15 @@ def _loaded(encoder: SentenceEncoder, _: Path | None) -> Callable[[list[str], st
     folder = encoder._found()
     try:
         if encoder.integers and (layout := Layout.of(folder)):
-            quick = IntegerEncoder(folder, layout)
-            return lambda texts, _: quick(texts)
+            return IntegerEncoder(folder, layout, encoder.paired)
         from sentence_transformers import SentenceTransformer
         from transformers.utils.logging import disable_progress_bar
 
         disable_progress_bar()
         with torch.random.fork_rng(devices=[]), torch.device("cpu"):
-            model = SentenceTransformer(str(folder), device="cpu", trust_remote_code=False)
+            return SentenceTransformer(str(folder), device="cpu", trust_remote_code=False)
     except Exception as error:  # each library has its own kinds, and some raise a bare Exception
         raise damaged(folder, error) from error
-    return lambda texts, device: model.encode(texts, device=device, show_progress_bar=False)
 
 
 def _layout(folder: Path) -> Layout | None:

@@ -79,7 +79,7 @@ class Layout:
 
 
 class IntegerEncoder:
-    def __init__(self, folder: Path, layout: Layout) -> None:
+    def __init__(self, folder: Path, layout: Layout, paired: bool = False) -> None:
         import onnxruntime
 
         self._layout, config = layout, layout.config
@@ -99,12 +99,13 @@ class IntegerEncoder:
         self._distances = _distance_bias(weights.get("encoder.relative_attention_bias.weight"), layout.window)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # batches run side by side instead
-        if _quick_sums_overflow():
+        if not paired and _quick_sums_overflow():
             options.add_session_config_entry("session.x64quantprecision", "1")
-        graph = _Graph(weights, config).serialised()
+        graph = _Graph(weights, config, paired).serialised()
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
-    def __call__(self, texts: list[str]) -> np.ndarray:
+    def __call__(self, texts: list[str], threads: int = 0) -> np.ndarray:
+        """Without a number of `threads`, it takes torch's."""
         texts = [text.strip().lower() if self._layout.lower_case else text.strip() for text in texts]
         tokens = [encoded.ids for encoded in self._tokenizer.encode_batch_fast(texts)]
         lengths, batches = list(map(len, tokens)), list[list[int]]()
@@ -112,7 +113,7 @@ class IntegerEncoder:
             rows, size = list(group), max(_BATCH_TOKENS // length, 1)
             batches += [rows[start : start + size] for start in range(0, len(rows), size)]
         vectors = np.empty((len(texts), self._words.shape[1]), np.float32)
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        with ThreadPoolExecutor(threads or torch.get_num_threads()) as pool:
             found = pool.map(self._vectors, (np.array([tokens[row] for row in rows]) for rows in batches))
             for rows, block in zip(batches, found, strict=True):
                 vectors[rows] = block
@@ -138,8 +139,8 @@ class IntegerEncoder:
 class _Graph:
     """The transformer's layers as ONNX nodes, from (texts, length, width) embedded tokens to their states."""
 
-    def __init__(self, weights: dict[str, np.ndarray], config: dict[str, Any]) -> None:
-        self.weights, self.config, self.names = weights, config, map(str, count())
+    def __init__(self, weights: dict[str, np.ndarray], config: dict[str, Any], paired: bool) -> None:
+        self.weights, self.config, self.paired, self.names = weights, config, paired, map(str, count())
         self.nodes, self.constants = list[Any](), list[Any]()
         self.inputs = ["embedded", "distances"] if config["model_type"] == "mpnet" else ["embedded"]
 
@@ -181,7 +182,11 @@ class _Graph:
     def linear(self, integers: tuple[str, str], name: str) -> tuple[str, np.ndarray]:
         """The product with a layer's weights, and the bias that the next node adds."""
         weight, bias = self.parameters(name)
-        scales = np.abs(weight).max(1) / 127 + np.float32(1e-12)
+        largest = np.abs(weight).max(1)
+        if self.paired:
+            # Without VNNI, the quickest kernel adds two neighbouring products in 16 bits. 255 · 128 fits.
+            largest = np.maximum(largest, np.abs(weight[:, :-1:2] + weight[:, 1::2]).max(1))
+        scales = largest / 127 + np.float32(1e-12)
         rounded = np.rint(weight.T / scales).astype(np.int8)
         product = self.node(
             "MatMulIntegerToFloat",

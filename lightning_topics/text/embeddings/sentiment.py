@@ -64,7 +64,7 @@ class SentimentModel(SentenceEncoder):
         model([])
         return model
 
-    def __call__(self, texts: list[str], device: torch.device | str = "cpu") -> np.ndarray:
+    def __call__(self, texts: list[str], device: torch.device | str = "cpu", threads: int = 0) -> np.ndarray:
         classifier = _classifier(self._found(), self.name, self.fingerprint)
         return classifier.tones([text[:_LONGEST] for text in texts])[:, None]
 

@@ -22,6 +22,7 @@ from lightning_topics.tables.columns import find_column, name_key
 from lightning_topics.tables.lengths import CHUNK_ROWS
 from lightning_topics.text.corpus.store import content_key
 from lightning_topics.text.embeddings.encoders import SentenceEncoder
+from lightning_topics.text.embeddings.head_start import resumed
 from lightning_topics.text.embeddings.vector_cache import cached_vectors
 
 Encode = Callable[[list[str]], Any]
@@ -146,7 +147,7 @@ def embed(
         return _embedded(text_chunks(), rows, encoder, _BATCH)
 
     def make() -> np.ndarray:
-        return _embedded(text_chunks(), rows, lambda texts: encoder(texts, device), _ENCODER_BATCH)
+        return _embedded(text_chunks(), rows, resumed(encoder, device), _ENCODER_BATCH)
 
     if cache is None and rows < _FEWEST_CACHED:
         return make()

@@ -4,19 +4,23 @@ import io
 import json
 import os
 import shutil
+import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
+from onnx import numpy_helper
 
 from lightning_topics import InputError, Scholar, TextDataModule, explore
 from lightning_topics.storage.checkpoint_formats import migrate
 from lightning_topics.text.embeddings import encoders, integer_encoder, vector_cache
 from lightning_topics.text.embeddings.encoders import SentenceEncoder
+from lightning_topics.text.embeddings.head_start import head_start
 from lightning_topics.text.embeddings.model_files import fingerprint_of
 from lightning_topics.text.embeddings.vector_cache import cached_vectors
-from lightning_topics.text.embeddings.vectors import VectorSource, as_vectors
+from lightning_topics.text.embeddings.vectors import VectorSource, as_vectors, embed
 from lightning_topics.training import fit_quietly
 from tests.corpora import planted_texts
 
@@ -182,9 +186,8 @@ def test_a_text_in_capitals_is_read_in_lower_case_except_by_a_stored_model(make_
         [],
         ["KAPI VE İÇECEK", "WIFI IS DOWN", "The US", "NASA"],
     )
-    monkeypatch.setattr(
-        encoders, "_loaded", lambda *_: lambda texts, _: seen.append(texts) or np.ones((4, 1))
-    )
+    model = SimpleNamespace(encode=lambda texts, **_: seen.append(texts) or np.ones((4, 1)))
+    monkeypatch.setattr(encoders, "_loaded", lambda *_: model)
     stored = {name: value for name, value in encoder.to_dict().items() if name != "calms"}
     for one in encoder, SentenceEncoder(**stored):
         one(texts)
@@ -232,11 +235,42 @@ def test_explore_takes_a_cached_encoder_and_records_it(hub_cache, tmp_path, monk
 
 
 def test_the_kernel_that_is_chosen_gives_the_exact_one_s_vectors(make_encoder, monkeypatch):
-    encoder = replace(SentenceEncoder.named(make_encoder()), integers=True)
+    encoder = replace(SentenceEncoder.named(make_encoder()), integers=True, paired=False)
     chosen = encoder(TEXTS)
     encoders._loaded.cache_clear()
     monkeypatch.setattr(integer_encoder, "_quick_sums_overflow", lambda: True)
     np.testing.assert_array_equal(encoder(TEXTS), chosen)
+
+
+def test_neighbouring_weights_cannot_overflow_the_quickest_kernel():
+    weight = np.random.default_rng(0).choice([-1.0, 0.3, 1.0], (50, 32)).astype(np.float32)
+    for paired in True, False:
+        weights = {"a.weight": weight, "a.bias": weight[0]}
+        graph = integer_encoder._Graph(weights, {"model_type": "bert"}, paired)
+        graph.linear(("values", "scales"), "a")
+        pairs = numpy_helper.to_array(graph.constants[0]).astype(int).reshape(16, 2, 50)
+        worst = 255 * max(pairs.clip(min=0).sum(1).max(), -pairs.clip(max=0).sum(1).min())
+        assert (worst < 2**15) == paired
+
+
+def test_a_head_start_spares_work_and_changes_no_vector(make_encoder, monkeypatch):
+    folder, asked, call = make_encoder(), [], SentenceEncoder.__call__
+    if not (encoder := SentenceEncoder.named(folder)).integers:
+        pytest.skip("a GPU embeds the texts")
+    texts, early = ["goal match", "vote  goal", "match", "senate vote"], threading.Event()
+    expected = encoder(texts)
+
+    def recorded(self, batch, device="cpu", threads=0):
+        early.set() if threads else asked.extend(batch)
+        return call(self, batch, device, threads)
+
+    monkeypatch.setattr(SentenceEncoder, "__call__", recorded)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    with head_start(str(folder), ["GOAL MATCH", "match", "unwanted"], str.lower):
+        assert early.wait(60)
+        found = embed(lambda: [texts], len(texts), encoder, torch.device("cpu"))
+    np.testing.assert_array_equal(found, expected)
+    assert sorted(asked) == ["senate vote", "vote  goal"]
 
 
 def npy(array):
