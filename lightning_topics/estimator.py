@@ -27,6 +27,8 @@ from lightning_topics.models.contrastive_ntm import ContrastiveNTM
 from lightning_topics.models.extending import with_new_topics
 from lightning_topics.models.tagging import Tagged
 from lightning_topics.models.topic_module import TopicModule
+from lightning_topics.nn.initialisers import TrainedStart
+from lightning_topics.nn.shares import EncoderShares
 from lightning_topics.text.codebook import as_codebook, keywords_of
 from lightning_topics.text.corpus.counts import in_vocabulary_order
 from lightning_topics.text.options import TextOptions
@@ -124,23 +126,27 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def train(self, prepared: Prepared, callbacks: Sequence[Callback] = ()) -> Self:
         """The second step of `fit`: train the network, and group what it makes of the texts."""
-        state = (
-            np.random.RandomState() if self.random_state is None else check_random_state(self.random_state)
-        )
-        model, own = self._build(int(state.randint(2**31 - 1))), prepared.only(prepared.learned)
-        loading = TextArguments(self.text_args or {}).loading
-        grouped = _CHUNKS_A_TOPIC * model.num_topics if own.in_chunks else None
-        data = RowsDataModule(own.schema, own.unit_rows(), own.unit_texts, grouped, **loading)
+        model, own, data = self._unfitted(prepared)
         flags = {"accelerator": self.accelerator, "callbacks": list(callbacks)}
         with threadpool_limits(1, "blas"):  # NumPy's waiting threads would hold up torch's
             fit_quietly(model, data, progress=self.verbose, max_epochs=self.max_epochs, **flags)
             model.trainer = None  # it holds the training data
-            if own.in_chunks:  # the topics now show where the passages really end
-                numbers = tagging.passage_numbers(model, own.pieces, own.rows)
-                model.fit_shares(
-                    model.with_inputs(own.rows.joined(numbers), lambda: own.pieces.joined(numbers))
-                )
-        return self._keep(model)
+            return self._keep(_by_passages(model, own))
+
+    def train_encoder(self, prepared: Prepared) -> np.ndarray:
+        """Half of the default model's `train`: its (words, width) vectors. The estimator stays as it is."""
+        plain = copy(self).set_params(codebook=None, model_args={"shares": EncoderShares()})
+        model, _, data = plain._unfitted(prepared)
+        fit_quietly(model, data, accelerator=self.accelerator)
+        return model.cpu().bag.learned()
+
+    def regroup(self, prepared: Prepared, word_vectors: np.ndarray) -> Self:
+        """The other half: group the texts by such vectors. It needs no Trainer, so any thread may do it."""
+        model, own, data = self._unfitted(prepared)
+        model.initialiser = TrainedStart(word_vectors)
+        model.prepare(data, model.seed)
+        model.fit_shares(data.rows("train"))
+        return self._keep(_by_passages(model, own))
 
     def tag(self, X: Any, embeddings: Any = None) -> Tagged:
         """All that the model makes of texts, counts, or what `prepare` returned. `transform` is a part."""
@@ -238,6 +244,16 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         tags.input_tags.sparse = tags.input_tags.positive_only = tags.input_tags.string = True
         return tags
 
+    def _unfitted(self, prepared: Prepared) -> tuple[TopicModule, Prepared, RowsDataModule]:
+        """A new model, and what it learns from."""
+        state = (
+            np.random.RandomState() if self.random_state is None else check_random_state(self.random_state)
+        )
+        model, own = self._build(int(state.randint(2**31 - 1))), prepared.only(prepared.learned)
+        loading = TextArguments(self.text_args or {}).loading
+        grouped = _CHUNKS_A_TOPIC * model.num_topics if own.in_chunks else None
+        return model, own, RowsDataModule(own.schema, own.unit_rows(), own.unit_texts, grouped, **loading)
+
     def _build(self, seed: int) -> TopicModule:
         given: dict[str, Any] = {"contrastive_weight": self.contrastive_weight, "codebook": self.codebook}
         arguments = {name: value for name, value in given.items() if value is not None} | (
@@ -286,6 +302,14 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         counts = validate_data(self, X, accept_sparse="csr", dtype=(np.float32, np.float64), **checks)
         check_non_negative(counts, type(self).__name__)
         return counts
+
+
+def _by_passages(model: TopicModule, own: Prepared) -> TopicModule:
+    """Topics that were found in chunks show where the passages really end. Those are then grouped."""
+    if own.in_chunks:
+        numbers = tagging.passage_numbers(model, own.pieces, own.rows)
+        model.fit_shares(model.with_inputs(own.rows.joined(numbers), lambda: own.pieces.joined(numbers)))
+    return model
 
 
 def _listed(X: Any) -> Any:

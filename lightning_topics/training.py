@@ -39,7 +39,7 @@ def fit_quietly(
         "enable_checkpointing": False,
         "enable_model_summary": False,
     } | flags
-    with _silence(), usual_interrupts():
+    with quiet_lightning(), usual_interrupts():
         trainer = Trainer(max_epochs=max_epochs, enable_progress_bar=progress, **flags)
         trainer.fit(model, data)
     return trainer
@@ -66,7 +66,7 @@ def usual_interrupts() -> Iterator[None]:
 
 
 @contextmanager
-def _silence() -> Iterator[None]:
+def quiet_lightning() -> Iterator[None]:
     loggers = [logging.getLogger(f"lightning.{part}") for part in ("pytorch", "fabric")]
     levels = [logger.level for logger in loggers]
     try:

@@ -66,6 +66,10 @@ class BagEncoder(nn.Module):
         """(documents, width) unit vectors; zeros for a document with no known word."""
         return F.normalize(self._sums(documents))
 
+    def learned(self) -> np.ndarray:
+        """(words, width) E, from which another encoder can start."""
+        return (self.pace[:, None] * self.embedding).detach().float().numpy()
+
     def word_vectors(self) -> Tensor:
         return F.normalize(self.embedding)
 

@@ -65,6 +65,16 @@ class SingularStart(Initialiser):
         return singular_vectors(weighted, width, seed)
 
 
+@dataclass(frozen=True, eq=False)
+class TrainedStart(Initialiser):
+    """The word vectors that another model has learned."""
+
+    vectors: np.ndarray
+
+    def word_vectors(self, weighted: sp.csr_matrix, width: int, seed: int) -> np.ndarray:
+        return self.vectors
+
+
 @dataclass(frozen=True)
 class RandomStart(Initialiser):
     """Random weights, as in the papers."""

@@ -74,10 +74,12 @@ def _steadiness(tables: Tables) -> str:
     by_texts = run.refits.stability.reindex(columns=["overlap"])["overlap"].notna().any()
     steady = (shown["stability"] >= stability.STEADY).sum()
     capped = " (of 50,000 of them)" * (run.tags.vectors is not None and len(tables.shares) > 50_000)
+    shared = ", and with one newly trained encoder for all of them" * run.refits.one_encoder
     times = "once more" if run.asked["refits"] == 1 else f"{run.asked['refits']} more times"
     return (
         f"To test the topics, we fitted the model {times}, with a new seed and a random "
-        f"{stability.SAMPLE_FRACTION:.0%} of the documents{capped}; {steady} of the {len(shown)} topics "
+        f"{stability.SAMPLE_FRACTION:.0%} of the documents{capped}{shared}; "
+        f"{steady} of the {len(shown)} topics "
         f"tested came back in at least {stability.STEADY:.0%} of those fits, with a cosine of "
         f"{stability.RETURNS_AT} or more between the roots of their words' relevance"
         + f" and a Jaccard overlap of over {stability.SAME_TEXTS} between their texts" * bool(by_texts)

@@ -154,6 +154,7 @@ class Refits:
         default_factory=_empty("num_topics", "topic", "npmi", "stability", "words")
     )
     held_out: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each compared count
+    one_encoder: bool = False  # whether the refits of `stability` shared one that the first of them trained
 
 
 @dataclass

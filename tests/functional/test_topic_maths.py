@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 import torch
+import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from lightning_topics.functional.documents import Documents
-from lightning_topics.functional.losses import overlap_penalty, word_log_probs
+from lightning_topics.functional.documents import Documents, stable_order
+from lightning_topics.functional.losses import overlap_penalty, symmetric_info_nce, word_log_probs
 from lightning_topics.functional.schedules import batch_norm_blend, triangle_beta, warm_up_and_decay
 from lightning_topics.functional.views import extreme_entries
 from lightning_topics.functional.word_groups import word_associations
@@ -75,3 +76,28 @@ def test_word_associations_equal_a_count_of_pairs():
     np.testing.assert_allclose(
         word_associations(present), np.log((observed + 1) / (expected + 1)).clip(0), atol=1e-5
     )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_word_sums_and_both_gradients_equal_a_dense_product(seed):
+    counts = sp.random(7, 30, 0.15, "csr", random_state=seed)
+    documents, generator = Documents.from_csr(counts), torch.Generator().manual_seed(seed)
+    table = torch.randn(30, 5, dtype=torch.float64, generator=generator, requires_grad=True)
+    weights = torch.tensor(counts.data, requires_grad=True)
+    np.testing.assert_allclose(documents.word_sums(table, weights).detach(), counts @ table.detach().numpy())
+    assert torch.autograd.gradcheck(documents.word_sums, (table, weights))
+
+
+@pytest.mark.parametrize("temperature", [0.05, 1.0])
+def test_symmetric_info_nce_is_the_mean_of_two_cross_entropies(temperature):
+    both = torch.randn(2, 9, 4, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
+    first, second = (own.requires_grad_() for own in F.normalize(both, dim=2))
+    odds, own = first @ second.T / temperature, torch.arange(9)
+    expected = sum(F.cross_entropy(side, own, reduction="none") for side in (odds, odds.T)) / 2
+    torch.testing.assert_close(symmetric_info_nce(first, second, temperature), expected)
+    assert torch.autograd.gradcheck(symmetric_info_nce, (first, second, temperature))
+
+
+def test_a_stable_order_is_torch_s():
+    keys = torch.randint(2**20, (3_000,), generator=torch.Generator().manual_seed(0)) // 5_000 << 20
+    assert stable_order(keys).equal(keys.argsort(stable=True))

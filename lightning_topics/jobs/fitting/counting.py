@@ -1,7 +1,6 @@
 """All that comes before training: the words, their counts and vectors, and the number of topics."""
 
 from dataclasses import replace
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,6 @@ import torch
 
 from lightning_topics.estimator import TopicModel
 from lightning_topics.jobs.fitting.topic_count import choose_num_topics
-from lightning_topics.jobs.progress import Say
 from lightning_topics.jobs.reading.input import Input
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Words
@@ -21,7 +19,6 @@ from lightning_topics.text.codebook import as_codebook, entry_vectors
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.prepared import Prepared
 from lightning_topics.text.words.dropped import DroppedWords, left_out
-from lightning_topics.text.words.vocabulary import Tokenize
 
 # From this size batches are full. Below it a step is too small to repay a GPU's overhead.
 _GPU_TEXTS = 50_000
@@ -37,12 +34,8 @@ class Counted(NamedTuple):
     notes: list[Note]
 
 
-def count_texts(
-    given: Input, settings: Settings, accelerator: str, say: Say, model: Any, tokenizer: Tokenize | None
-) -> Counted:
-    estimator, options = _estimator(given, settings, accelerator, model, tokenizer)
-    if isinstance(given.embeddings, str):
-        say(f"Embedding the texts with {given.embeddings}")
+def count_texts(given: Input, settings: Settings, options: TextOptions, model: Any) -> Counted:
+    estimator = _estimator(given, settings, options, model)
     prepared, names = estimator.prepare(given.texts, given.learned), given.columns.text
     schema = replace(prepared.schema, text_column=names if names[1:] else names[0])
     prepared = replace(prepared, schema=schema)  # so that the checkpoint reads a table as the run did
@@ -59,27 +52,19 @@ def count_texts(
     return Counted(estimator, prepared, training, documents, words, word_notes + notes)
 
 
-def _estimator(
-    given: Input, settings: Settings, accelerator: str, model: Any, tokenizer: Tokenize | None
-) -> tuple[TopicModel, TextOptions]:
-    options = TextOptions.among(vars(settings) | {"tokenizer": tokenizer})
-    answered = ~given.documents["placeholder"]
-    groups = given.documents["group"][answered].tolist() if "group" in given.documents else None
-    denoising = options.learner.denoising_tokenizer(list(compress(given.texts, answered)), groups=groups)
-    options = replace(options, tokenizer=denoising)
+def _estimator(given: Input, settings: Settings, options: TextOptions, model: Any) -> TopicModel:
     codebook = None if given.codebook is None else as_codebook(given.codebook)
     if given.embeddings is None:
         entry_vectors(codebook or {}, None)  # it refuses an entry that has no keyword
-    estimator = TopicModel(
+    return TopicModel(
         random_state=settings.seed,
         text_args=options.arguments(),
-        accelerator=accelerator,
+        accelerator=settings.accelerator or automatic_accelerator(len(given.texts), given.embeddings),
         embeddings=given.embeddings,
         codebook=codebook,
         passage_words=settings.passage_words,
         model=model,
     )
-    return estimator, options
 
 
 def automatic_accelerator(texts: int, embeddings: Any) -> str:

@@ -1,6 +1,9 @@
 """The further fits that test a run: refits for stability, and other numbers of topics."""
 
+from collections.abc import Callable
 from copy import copy
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,49 +33,71 @@ _COMPARISON_REFITS = 2
 _MOST_TEXTS = 50_000  # that a further fit learns from, and that coherence is counted in
 
 
-class FurtherFits:
-    """Hands them to `submit`, where they may run beside the main fit. Nothing is counted or embedded again.
+class Refit(NamedTuple):
+    count: int  # of topics
+    number: int  # it sets the seed and the texts. Number 0 learns from all of them, and the others from 80%
+    encoder: int  # the number whose seed and texts trained its encoder
 
-    Refit 0 learns from all texts, and the others from 80%.
+
+class FurtherFits:
+    """Nothing is counted or embedded again, and the default model's encoder is trained once for several fits.
+
+    The refits that test stability share one new encoder, which owes nothing to the run's own. Each
+    fit that compares counts takes one that has not seen the texts that it holds out.
     """
 
-    def __init__(self, estimator: TopicModel, prepared: Prepared, settings: Settings, submit: Submit) -> None:
-        own, self.refits = estimator.n_components, settings.refits
+    def __init__(self, estimator: TopicModel, prepared: Prepared, settings: Settings) -> None:
+        self.estimator, self.seed, self.shares_encoder = estimator, settings.seed, estimator.model is None
+        self.plain = copy(estimator).set_params(embeddings=None)  # as it is before the main fit
+        self.own = own = estimator.n_components
         self.counts = sorted({own, *settings.compare_topics}) if settings.compare_topics else []
-        wanted = {(own, number) for number in range(1, settings.refits + 1)}
-        wanted |= {(count, number) for count in self.counts for number in range(_COMPARISON_REFITS + 1)}
-        self.texts, self.fits = np.unique(prepared.pieces.owners[prepared.learned]), {}
-        if not wanted:
-            return
-        drawn = np.random.default_rng(0).permutation(self.texts)[:_MOST_TEXTS]
-        self.sample = prepared.only(np.isin(prepared.pieces.owners, drawn))
-        for count, number in sorted(wanted - {(own, 0)}):
-            seed = (settings.seed + number) % 2**32
-            again = copy(estimator).set_params(n_components=count, random_state=seed, embeddings=None)
-            self.fits[count, number] = submit(_refit, again, self.sample, number, bool(self.counts))
+        numbers = range(1, settings.refits + 1)
+        self.tests = [Refit(own, number, 1 if self.shares_encoder else number) for number in numbers]
+        self.wanted = sorted({*self.tests, *chain(*map(_compared, self.counts))} - {Refit(own, 0, 0)})
+        self.texts = np.unique(prepared.pieces.owners[prepared.learned])
+        self.waiting: dict[Refit, Callable[[], TopicModel]] = {}
+        self.fits: dict[Refit, TopicModel] = {}
+        if self.wanted:
+            drawn = np.random.default_rng(0).permutation(self.texts)[:_MOST_TEXTS]
+            self.sample = prepared.only(np.isin(prepared.pieces.owners, drawn))
 
-    def compared_with(self, estimator: TopicModel, tagged: Tagged, say: Say) -> Refits:
-        """Waits for them. The arguments are the main fit, and what it made of the texts."""
-        if not self.fits:
+    def start(self, submit: Submit) -> None:
+        """Before the main fit. Only this thread trains, since a Trainer changes what all threads share."""
+        for number in sorted({fit.encoder for fit in self.wanted if self.shares_encoder} - {0}):
+            again, texts = self._unfitted(Refit(self.own, number, number))
+            self._regroup(number, again.train_encoder(texts), submit)
+
+    def finish(self, submit: Submit, say: Say) -> None:
+        """After the main fit."""
+        if not self.wanted:
+            return
+        say(f"Testing the topics with {len(self.wanted)} more fit{'s' * (len(self.wanted) > 1)}")
+        if self.shares_encoder:
+            self._regroup(0, self.estimator.model_.bag.learned(), submit)
+        countdown = Countdown(say)
+        for fit in self.wanted:
+            self.fits[fit] = self.waiting[fit]() if self.shares_encoder else self._fitted(fit)
+            countdown.reached(len(self.fits), len(self.wanted), "fits")
+
+    def compared_with(self, tagged: Tagged, submit: Submit) -> Refits:
+        """From what the main fit made of the texts."""
+        if not self.wanted:
             return Refits()
-        say(f"Testing the topics with {len(self.fits)} more fit{'s' * (len(self.fits) > 1)}")
-        own, vocabulary, passages = len(estimator.components_), estimator.vocabulary_, tagged.passages
+        own, vocabulary, passages = Refit(self.own, 0, 0), self.estimator.vocabulary_, tagged.passages
         usable = np.flatnonzero(passages["document"].isin(self.texts) & (passages["known_words"] > 0))
         rows = tagged.passage_rows.only(usable[judged(len(usable))])
+        fits = self.fits | {own: self.estimator}
+        judging = {fit: submit(_judge, model, rows) for fit, model in fits.items()}
+        outcomes = {fit: result() for fit, result in judging.items()}
 
-        outcomes, held_out, countdown = {(own, 0): _judge(estimator, rows)}, {}, Countdown(say)
-        for key, result in self.fits.items():
-            again, held_out[key] = result()
-            outcomes[key] = _judge(again, rows)
-            countdown.reached(len(held_out), len(self.fits), "fits")
+        def stability(first: Refit, others: list[Refit]) -> pd.DataFrame:
+            return stability_table(outcomes[first], [outcomes[fit] for fit in others], vocabulary)
 
-        def stability(count: int, refits: int) -> pd.DataFrame:
-            first, *others = (outcomes[count, number] for number in range(refits + 1))
-            return stability_table(first, others, vocabulary)
-
-        refits, tables, likelihoods = Refits(stability(own, self.refits)), [], {}
+        refits = Refits(stability(own, self.tests), one_encoder=self.shares_encoder and len(self.tests) > 1)
+        tables, likelihoods = [], {}
         for count in self.counts:
-            scores, returns = outcomes[count, 0].word_scores, stability(count, _COMPARISON_REFITS)
+            first, *others = _compared(count)
+            scores, returns = outcomes[first].word_scores, stability(first, others)
             top = np.argsort(-scores, kind="stable")[:, :10].copy()
             table = {
                 "num_topics": count,
@@ -82,12 +107,41 @@ class FurtherFits:
                 "words": [leading_words(words, vocabulary) for words in scores],
             }
             tables.append(pd.DataFrame(table))
-            numbers = range(1, _COMPARISON_REFITS + 1)
-            likelihoods[count] = np.concatenate([held_out[count, number] for number in numbers])
+            likelihoods[count] = np.concatenate([self._held_out(fit) for fit in others])
         if tables:
             refits.comparison = pd.concat(tables, ignore_index=True)
             refits.held_out = held_out_table(likelihoods)
         return refits
+
+    def _regroup(self, encoder: int, word_vectors: np.ndarray, submit: Submit) -> None:
+        for fit in self.wanted:
+            if fit.encoder == encoder:
+                self.waiting[fit] = submit(self._fitted, fit, word_vectors)
+
+    def _fitted(self, fit: Refit, word_vectors: np.ndarray | None = None) -> TopicModel:
+        again, texts = self._unfitted(fit)
+        return again.train(texts) if word_vectors is None else again.regroup(texts, word_vectors)
+
+    def _unfitted(self, fit: Refit) -> tuple[TopicModel, Prepared]:
+        again = copy(self.plain).set_params(n_components=fit.count, random_state=self._seed(fit))
+        return again, self.sample.only(self._chosen(fit))
+
+    def _held_out(self, fit: Refit) -> np.ndarray:
+        """The log likelihoods of the units that the fit did not see."""
+        if (chosen := self._chosen(fit)).all():
+            return np.zeros(0)
+        return completion(self.fits[fit].model_, self.sample.only(~chosen).unit_rows()).numpy()
+
+    def _chosen(self, fit: Refit) -> np.ndarray:
+        """A mask of the sample's pieces. 80% of under five texts is all of them, so units are drawn."""
+        owners = self.sample.pieces.owners
+        drawn = owners if owners[-1] >= 4 else self.sample.units
+        chosen = np.full(len(drawn), not fit.number)
+        chosen[resampled(drawn, self._seed(fit))] = True
+        return chosen
+
+    def _seed(self, fit: Refit) -> int:
+        return (self.seed + fit.number) % 2**32
 
 
 def coherence(top_words: np.ndarray, counts: sp.csr_matrix) -> np.ndarray:
@@ -96,19 +150,8 @@ def coherence(top_words: np.ndarray, counts: sp.csr_matrix) -> np.ndarray:
     return npmi_of_counts(torch.from_numpy(top_words), counts[np.sort(rows)]).numpy()
 
 
-def _refit(
-    estimator: TopicModel, sample: Prepared, number: int, compared: bool
-) -> tuple[TopicModel, np.ndarray]:
-    """The fit, and where counts are compared, the log likelihoods of the units that it did not see."""
-    # Four fifths of under five texts is all of them, so units are drawn.
-    drawn = sample.pieces.owners if sample.pieces.owners[-1] >= 4 else sample.units
-    chosen = np.full(len(drawn), not number)
-    chosen[resampled(drawn, estimator.get_params()["random_state"])] = True
-    estimator = copy(estimator).train(sample.only(chosen))  # or the waiting calls would keep every fit
-    held_out = np.zeros(0)
-    if compared and 0 < number <= _COMPARISON_REFITS and not chosen.all():
-        held_out = completion(estimator.model_, sample.only(~chosen).unit_rows()).numpy()
-    return estimator, held_out
+def _compared(count: int) -> list[Refit]:
+    return [Refit(count, number, number) for number in range(_COMPARISON_REFITS + 1)]
 
 
 def _judge(estimator: TopicModel, rows: Rows) -> Judged:

@@ -1,6 +1,5 @@
 """Fit the topics, tag every row, and test the fit."""
 
-from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +8,14 @@ from lightning.pytorch import Callback, Trainer
 
 from lightning_topics.errors import InputError
 from lightning_topics.jobs.fitting.counting import Counted
-from lightning_topics.jobs.fitting.fit_pool import one_thread
+from lightning_topics.jobs.fitting.fit_pool import fit_pool
 from lightning_topics.jobs.fitting.refits import FurtherFits, coherence
 from lightning_topics.jobs.fitting.run_model import as_tags
 from lightning_topics.jobs.progress import Countdown, Say
 from lightning_topics.jobs.reading.input import Input
 from lightning_topics.notes import Note
 from lightning_topics.run.parts import Entries, Refits, Tags, Topics, Words
+from lightning_topics.run.settings import Settings
 from lightning_topics.tables.token_lists import readable
 
 
@@ -31,18 +31,23 @@ class Fitted(NamedTuple):
     notes: list[Note]
 
 
-def fit_topics(given: Input, counted: Counted, further: FurtherFits, say: Say) -> Fitted:
+def fit_topics(given: Input, counted: Counted, settings: Settings, say: Say) -> Fitted:
     """Learn from the texts of `given.learned`, and tag them all."""
     estimator, prepared, codebook = counted.estimator, counted.prepared, counted.estimator.codebook or {}
     say(f"Fitting {estimator.n_components} topics")
-    with one_thread():
+    further = FurtherFits(estimator, prepared, settings)
+    # The user's own code may not bear two threads at once, nor may the tokenizer that reads a codebook.
+    beside = not (codebook or callable(given.embeddings) or estimator.model)
+    with fit_pool(beside) as submit:
+        further.start(submit)
         fitted = estimator.train(prepared, [_Steps(say)]).model_
-    if fitted.codebook and not codebook:
-        raise InputError("Give the codebook to `explore` itself, and not to its `model`.")
-    with one_thread() if given.embeddings is None else nullcontext():  # it may embed passages
-        tagged = estimator.tag(prepared)
-    with one_thread():
-        refits = further.compared_with(estimator, tagged, say)
+        if fitted.codebook and not codebook:
+            raise InputError("Give the codebook to `explore` itself, and not to its `model`.")
+        tagged = estimator.tag(prepared) if given.embeddings is None else None
+        further.finish(submit, say)
+    tagged = tagged or estimator.tag(prepared)  # it may embed passages, which takes every core
+    with fit_pool(beside) as submit:
+        refits = further.compared_with(tagged, submit)
 
     answered = ~given.documents["placeholder"].to_numpy()
     texts = pd.Series(list(map(readable, given.texts)), given.documents.index, object)

@@ -1,8 +1,9 @@
-import os
+import threading
+import warnings
 
-import psutil
 import pytest
 import torch
+from threadpoolctl import threadpool_info
 
 from lightning_topics import explore
 from lightning_topics.jobs.fitting import fit_pool
@@ -10,49 +11,39 @@ from tests.analysis.posts import posts
 
 
 @pytest.fixture
-def pools(monkeypatch):
-    """Any corpus gets a second process."""
-    monkeypatch.setattr(fit_pool, "_CHARACTERS", 0)
-    monkeypatch.setattr(fit_pool, "_cores", lambda: 2)
-    started, executor = [], fit_pool.ProcessPoolExecutor
-
-    def recorded(*args, **kwargs):
-        started.append(executor(*args, **kwargs))
-        return started[-1]
-
-    monkeypatch.setattr(fit_pool, "ProcessPoolExecutor", recorded)
-    return started
-
-
-def test_fits_in_another_process_give_the_same_run(request):
-    arguments = {"num_topics": 4, "refits": 2, "compare_topics": [2], "progress": False}
-    here = explore(posts(), **arguments)
-    pools = request.getfixturevalue("pools")
-    there = explore(posts(), **arguments)
-    assert len(pools) == 1
-    assert there.topics.equals(here.topics)
-    assert there.run.refits.comparison.equals(here.run.refits.comparison)
-    assert there.run.refits.held_out.equals(here.run.refits.held_out)
-
-
-def test_own_code_stays_in_this_process(pools):
-    explore(posts(), num_topics=4, refits=1, tokenizer=lambda text: text.split(), progress=False)
-    assert not pools
-
-
-def test_an_error_ends_the_workers_at_once(pools):
-    with pytest.raises(KeyError), fit_pool.fit_pool(3, ["text"]) as submit:
-        submit(os.getpid)
-        workers = list(pools[0]._processes)
-        raise KeyError
-    assert workers and not any(map(psutil.pid_exists, workers))
-
-
-def test_the_callers_threads_come_back():
+def two_cores(monkeypatch):
+    monkeypatch.setattr(fit_pool, "cpu_count", lambda: 2)
+    before = torch.get_num_threads()
     torch.set_num_threads(2)
-    try:
-        with fit_pool.one_thread():
-            assert torch.get_num_threads() == 1
-        assert torch.get_num_threads() == 2
-    finally:
-        torch.set_num_threads(1)
+    yield
+    assert torch.get_num_threads() == 2
+    torch.set_num_threads(before)
+
+
+def test_fits_in_other_threads_give_the_same_run(two_cores, monkeypatch):
+    arguments, filters = {"num_topics": 4, "refits": 3, "progress": False}, list(warnings.filters)
+    beside = explore(posts(), compare_topics=[2], **arguments)
+    monkeypatch.setattr(fit_pool, "cpu_count", lambda: 1)
+    alone = explore(posts(), **arguments)
+    assert beside.topics.equals(alone.topics)
+    assert beside.run.refits.stability.equals(alone.run.refits.stability)
+    assert warnings.filters == filters
+
+
+@pytest.mark.parametrize("beside", [True, False])
+def test_work_gets_one_thread_wherever_it_runs(two_cores, beside):
+    def work():
+        limits = {library["num_threads"] for library in threadpool_info()} | {torch.get_num_threads()}
+        return threading.current_thread() is not threading.main_thread(), limits
+
+    with fit_pool.fit_pool(beside) as submit:
+        assert submit(work)() == (beside, {1})
+
+
+def test_an_error_drops_the_work_that_has_not_begun(two_cores):
+    done, before = [], threading.active_count()
+    with pytest.raises(KeyError), fit_pool.fit_pool(True) as submit:
+        for _ in range(100):
+            submit(lambda: done.append(threading.Event().wait(0.05)))
+        raise KeyError
+    assert len(done) < 100 and threading.active_count() == before
