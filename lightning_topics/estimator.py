@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from copy import copy, deepcopy
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
@@ -138,7 +138,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         plain = copy(self).set_params(codebook=None, model_args={"shares": EncoderShares()})
         model, _, data = plain._unfitted(prepared)
         fit_quietly(model, data, accelerator=self.accelerator)
-        return model.cpu().bag.learned()
+        return cast(ContrastiveClusters, model.cpu()).bag.learned()
 
     def regroup(self, prepared: Prepared, word_vectors: np.ndarray) -> Self:
         """The other half: group the texts by such vectors. It needs no Trainer, so any thread may do it."""

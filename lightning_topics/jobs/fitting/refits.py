@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from lightning_topics.functional.coherence import npmi_of_counts
 from lightning_topics.jobs.fitting.fit_pool import Submit
 from lightning_topics.jobs.progress import Countdown, Say
 from lightning_topics.models.completion import completion
+from lightning_topics.models.contrastive_clusters import ContrastiveClusters
 from lightning_topics.models.tagging import Tagged
 from lightning_topics.run.parts import Refits
 from lightning_topics.run.settings import Settings
@@ -34,7 +35,7 @@ _MOST_TEXTS = 50_000  # that a further fit learns from, and that coherence is co
 
 
 class Refit(NamedTuple):
-    count: int  # of topics
+    topics: int
     number: int  # it sets the seed and the texts. Number 0 learns from all of them, and the others from 80%
     encoder: int  # the number whose seed and texts trained its encoder
 
@@ -73,7 +74,7 @@ class FurtherFits:
             return
         say(f"Testing the topics with {len(self.wanted)} more fit{'s' * (len(self.wanted) > 1)}")
         if self.shares_encoder:
-            self._regroup(0, self.estimator.model_.bag.learned(), submit)
+            self._regroup(0, cast(ContrastiveClusters, self.estimator.model_).bag.learned(), submit)
         countdown = Countdown(say)
         for fit in self.wanted:
             self.fits[fit] = self.waiting[fit]() if self.shares_encoder else self._fitted(fit)
@@ -123,7 +124,7 @@ class FurtherFits:
         return again.train(texts) if word_vectors is None else again.regroup(texts, word_vectors)
 
     def _unfitted(self, fit: Refit) -> tuple[TopicModel, Prepared]:
-        again = copy(self.plain).set_params(n_components=fit.count, random_state=self._seed(fit))
+        again = copy(self.plain).set_params(n_components=fit.topics, random_state=self._seed(fit))
         return again, self.sample.only(self._chosen(fit))
 
     def _held_out(self, fit: Refit) -> np.ndarray:
