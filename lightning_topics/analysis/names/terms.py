@@ -19,7 +19,6 @@ _LONGEST = 4
 _LINK_LETTERS = 3  # in any language, the words that join a phrase are short: "of the", "and", "de la"
 _FEWEST_TEXTS = 3
 _PHRASE_BONUS = 2.0
-_LINK_COST = 0.6
 _FRAGMENT = 0.7  # a term is a piece of a longer one that holds this much of its use
 
 # Things name a subject better than acts do. In English, these words tell that their neighbour is a verb.
@@ -92,10 +91,8 @@ def _with_phrases(
             continue
         if words not in scores and not (words[0] in content and words[-1] in content):
             continue
-        earned = scores.get(words, 0) + sum(relevance[word] * count / held[word,] for word in content)
-        links = sum(word not in known for word in words)
-        scores[words] = earned * _LINK_COST**links
-        for part in () if links else (words[1:], words[:-1]):
+        scores[words] = scores.get(words, 0) + sum(relevance[word] * count / held[word,] for word in content)
+        for part in (words[1:], words[:-1]) if known.issuperset(words) else ():
             within[part] = max(within[part], count)
     for words in scores:
         fragment = within[words] >= _FRAGMENT * held[words] > 0
