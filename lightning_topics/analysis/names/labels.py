@@ -12,8 +12,7 @@ _READ_TEXTS = 1_000
 _READ_CHARACTERS = 100_000  # of one topic
 _TEXT_CHARACTERS = 1_000
 _TERMS = 3
-_WEAK = 0.2  # of the best term's score, below which a third term adds only length
-_RARE_NEEDS = 0.5
+_RARE_NEEDS = 0.5  # of the first term's score, for a later term that few texts hold
 _NAME_WORDS = 6
 _NAME_CHARACTERS = 48
 
@@ -57,9 +56,7 @@ def label_run(
         own, term = chosen[topic], terms[topic][key]
         if topic < len(kept) or key in taken or not _fits(key, own):
             continue
-        # A third term, or one that few texts hold, must say nearly as much as the first.
-        needed = _RARE_NEEDS if term.reach < RARE else _WEAK if len(own) == 2 else 0
-        if not own or table.flat[place] >= needed * table[topic, columns[own[0]]]:
+        if not own or term.reach >= RARE or table.flat[place] >= _RARE_NEEDS * table[topic, columns[own[0]]]:
             own.append(key)
             taken.add(key)
     names = [
