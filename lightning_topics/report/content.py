@@ -8,7 +8,7 @@ from lightning_topics.report.comparisons import covariate_views
 from lightning_topics.report.facets import Facet
 from lightning_topics.report.library import LONGEST_SAMPLED_TEXT
 from lightning_topics.report.news_views import update_view
-from lightning_topics.report.packing import Rows, View, all_rounded, rounded
+from lightning_topics.report.packing import Rows, View, all_rounded, base_view, rounded
 from lightning_topics.report.patterns import theme_views
 from lightning_topics.report.tone_views import tone_view
 from lightning_topics.report.topic_views import Breakdown, family_views, topic_views
@@ -35,7 +35,7 @@ def page_content(tables: Tables, facets: list[Facet]) -> View:
         "sources": [name for name in dict.fromkeys([run.origin.source, *run.origin.updates]) if name],
         "unit": "passage" if lists_passages(run) else "document",
         "columns": {"group": run.columns.group, "cluster": run.columns.cluster, "weight": run.columns.weight},
-        "base": _base(tables, tables.topics["base"].iloc[0], tables.topics["effective"].iloc[0]),
+        "base": base_view(tables, tables.topics["base"].iloc[0], tables.topics["effective"].iloc[0]),
         "refits": run.asked["refits"],
         "judged_by_texts": any(one["overlap"] is not None for topic in topics for one in topic["refits"]),
         "longest": LONGEST_SAMPLED_TEXT,
@@ -70,16 +70,9 @@ def _groups(tables: Tables) -> list[View]:
     if not has_order(tables.plan.groups):
         table = table.sort_values("documents", ascending=False, kind="stable")
     return [
-        {"name": row.group, "clustered": row.clustered} | _base(tables, row.documents, row.effective)
+        {"name": row.group, "clustered": row.clustered} | base_view(tables, row.documents, row.effective)
         for row in table.itertuples()
     ]
-
-
-def _base(tables: Tables, documents: int, effective: float) -> View:
-    return {
-        "documents": int(documents),
-        "effective": rounded(effective) if tables.run.columns.weight else None,
-    }
 
 
 def _series(tables: Tables, rows: Rows) -> View:

@@ -1,12 +1,14 @@
 """The workbook's cross-table: topics, categories and the outcome under a banner of every column of labels."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import accumulate
+from itertools import count
 from typing import Any
 
 import pandas as pd
+from xlsxwriter.utility import xl_col_to_name
 
-from lightning_topics.analysis.stats.effects import column_letters, significance_letters
+from lightning_topics.analysis.stats.effects import significance_letters
+from lightning_topics.report.method import sentences
 from lightning_topics.report.sheets import SMALL_BASE, Book, Column, Styled
 from lightning_topics.run.banners import Banner, banners
 from lightning_topics.run.contrasts import all_contrasts
@@ -26,7 +28,7 @@ def write_crosstab(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     columns, over = [Column("", "wrapped", 58), Column("All", "percent", 10)], []
     for banner in table.banners[1:]:
         over.append((len(columns), len(columns) + 2 * len(banner.bases) - 1, str(banner.name)))
-        for level, small in (_effective(banner) < SMALL_BASE).items():
+        for level, small in table.small[banner.name].items():
             columns += [
                 Column(f"{level} ({table.letters[banner.name][level]}){' *' * small}", "percent", 14),
                 Column("", "letters", min(2 + len(banner.bases), 12)),
@@ -35,28 +37,24 @@ def write_crosstab(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     book.table("Groups", columns, table.rows(topics), title, table.note(), over=over)
 
 
-def _effective(banner: Banner) -> pd.Series:
-    return banner.bases["effective"].fillna(0).round()
-
-
 class _Crosstab:
     def __init__(self, tables: Tables) -> None:
-        self.tables, self.banners = tables, banners(tables)
-        sizes = [len(banner.bases) for banner in self.banners[1:]]
-        letters = column_letters(sum(sizes))
+        self.tables, self.banners, letters = tables, banners(tables), map(xl_col_to_name, count())
         self.letters = {
-            banner.name: dict(zip(banner.bases.index, letters[first:], strict=False))
-            for banner, first in zip(self.banners[1:], accumulate(sizes, initial=0), strict=False)
+            one.name: dict(zip(one.bases.index, letters, strict=False)) for one in self.banners[1:]
         }
+        self.small = {one.name: one.bases["effective"].fillna(0).round() < SMALL_BASE for one in self.banners}
 
     def rows(self, topics: pd.DataFrame) -> Iterator[Row]:
         tables, columns = self.tables, self.tables.run.columns
-        yield self._line("Base: documents", lambda one: one.bases["documents"], "count")
-        if columns.weight:
-            yield self._line("Effective base", lambda one: one.bases["effective"], "count")
-        for name, label in ("outcome", f"Mean {columns.outcome}"), ("nps", "Net promoter score"):
-            if name in self.banners[0].bases:
-                yield self._line(label, lambda one, name=name: one.bases[name], "decimal")  # type: ignore[misc]
+        for name, label, style in (
+            ("documents", "Base: documents", "count"),
+            ("effective", columns.weight and "Effective base", "count"),
+            ("outcome", f"Mean {columns.outcome}", "decimal"),
+            ("nps", "Net promoter score", "decimal"),
+        ):
+            if label and name in self.banners[0].bases:
+                yield self._line(label, _of("bases", name, slice(None)), style)
         if tables.coded:
             yield from self._categories()
         names = topics["label"] + topics["basis"].map(_BASES).fillna("")
@@ -70,11 +68,11 @@ class _Crosstab:
                 marks = self._marks(tested, tables.shares.columns)
                 yield self._heading(title)
                 for topic, name in names.items():
-                    yield self._line(name, _of("topics", column, topic), marks=marks.get(topic, {}))
+                    yield self._line(name, _of("topics", column, topic), marks=marks[topic])
 
     def note(self) -> str:
         columns = self.tables.run.columns
-        parts = [
+        return sentences(
             "A letter names a column under the same heading that the figure is clearly above (p < 0.05, with "
             "Holm's correction).",
             f"A starred column or a shaded figure has a base under {SMALL_BASE}: read it with care.",
@@ -88,8 +86,7 @@ class _Crosstab:
             and f"Documents of one {columns.cluster} are not taken as independent.",
             self.tables.coded and "A category's cell is blank where too few documents are coded.",
             columns.weight and f"Percentages are weighted by {columns.weight}.",
-        ]
-        return " ".join(part for part in parts if part)
+        )
 
     def _categories(self) -> Iterator[Row]:
         assert self.tables.coded
@@ -98,20 +95,18 @@ class _Crosstab:
         yield self._heading("Categories: corrected share of the documents")
         yield self._line("Base: coded documents", coded := _of("categories", "coded", keys[0]), "count")
         for key in self.tables.coder.sort_values("share", ascending=False, kind="stable")["category"]:
-            yield self._line(key, _of("categories", "share", key), marks=marks.get(key, {}), base=coded)
+            yield self._line(key, _of("categories", "share", key), marks=marks[key], base=coded)
             for label, column in ("95% from", "low"), ("95% to", "high"):
                 yield self._line(Styled(label, "under"), _of("categories", column, key), "faint percent")
 
-    def _marks(self, of: str | None, keys: pd.Index) -> dict[Any, dict[tuple[str, str], str]]:
-        """By key, and then by banner and level: the letters from the tests of the page's Compare view."""
-        marks: dict[Any, dict[tuple[str, str], str]] = {key: {} for key in keys}
-        for name, _, effects in all_contrasts(self.tables, of) if of else ():
-            own = self.letters.get(name, {})
-            shifted = dict(zip(column_letters(len(own)), own.values(), strict=True))
-            for level, cells in significance_letters(effects, list(own), keys).items() if own else ():
-                for key, cell in cells.items():
-                    marks[key][name, level] = " ".join(shifted[letter] for letter in cell.split())
-        return marks
+    def _marks(self, of: str | None, keys: pd.Index) -> dict[Any, dict[str | None, pd.Series]]:
+        """By key, banner and level: the letters from the tests of the page's Compare view."""
+        tested = {
+            name: significance_letters(effects, self.letters[name], keys)
+            for name, _, effects in (all_contrasts(self.tables, of) if of else ())
+            if name in self.letters
+        }
+        return {key: {name: table.loc[key] for name, table in tested.items()} for key in keys}
 
     def _heading(self, title: str) -> Row:
         width = 1 + 2 * sum(map(len, self.letters.values()))
@@ -122,18 +117,16 @@ class _Crosstab:
         label: object,
         figures: Figures,
         style: str = "percent",
-        marks: Mapping[Any, str] | None = None,
-        base: Figures = _effective,
+        marks: Mapping[Any, pd.Series] | None = None,
+        base: Figures | None = None,
     ) -> Row:
         cells = [label, Styled(figures(self.banners[0]).iloc[0], style)]
         for banner in self.banners[1:]:
-            own, small = figures(banner), base(banner) < SMALL_BASE
+            own, letters = figures(banner), (marks or {}).get(banner.name, {})
+            small = base(banner) < SMALL_BASE if base else self.small[banner.name]
             for level in banner.bases.index:
                 shaded = bool(small[level]) and style in ("percent", "decimal")
-                cells += [
-                    Styled(own[level], "shaded " * shaded + style),
-                    (marks or {}).get((banner.name, level), ""),
-                ]
+                cells += [Styled(own[level], "shaded " * shaded + style), letters.get(level, "")]
         return cells
 
 

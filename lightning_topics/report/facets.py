@@ -1,16 +1,19 @@
 """The columns by which the page's list of texts can be filtered."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.categories.codes import SEPARATOR
 from lightning_topics.analysis.stats.pooling import OTHER, in_order
-from lightning_topics.report.tone_facets import outcome_levels, side_levels
+from lightning_topics.analysis.tone.sides import SIDES
 from lightning_topics.run.memo import derived
+from lightning_topics.run.sides import kinds, side_columns, subjects
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.waves import wave_name
+
+_MOST_VALUES = 25
 
 
 class Facet(NamedTuple):
@@ -39,19 +42,46 @@ def facets_of(tables: Tables) -> list[Facet]:
     if tables.coded:
         facets.append(_categories(run.codes.answers["category"], tables.coded.codes.columns))
     if run.has_tone:
-        facets.append(Facet("tone", "Praise or complaint", *side_levels(tables)))
+        facets.append(Facet("tone", "Praise or complaint", *_sides(tables)))
     if (outcome := run.columns.outcome) and outcome not in [facet.name for facet in facets]:
-        facets.append(Facet("outcome", outcome, *outcome_levels(tables)))
+        facets.append(Facet("outcome", outcome, *_outcomes(tables)))
     return [facet for facet in facets if facet.levels]
 
 
 def _categories(answers: pd.Series, categories: pd.Index) -> Facet:
     places = {category: place for place, category in enumerate(categories)}
-    kinds, cells = pd.factorize(answers.fillna(""))
+    codes, cells = pd.factorize(answers.fillna(""))
     lists = [[places[one] for one in cell.split(SEPARATOR) if one in places] for cell in cells]
     return Facet(
-        "category", "category", categories.tolist(), pd.Series(lists, dtype=object).to_numpy()[kinds]
+        "category", "category", categories.tolist(), pd.Series(lists, dtype=object).to_numpy()[codes]
     )
+
+
+def side_label(tables: Tables, kind: str, label: Any, tone: str) -> str:
+    subject = f"{label}. {tables.naming.names[label]}" if kind == "topic" else f"the category {label}"
+    return f"{'praise of' if tone == 'praise' else 'complaints about'} {subject}"
+
+
+def _sides(tables: Tables) -> tuple[list[str], np.ndarray]:
+    """Each side of each subject that is shown; and for every row of the input, the positions of its own."""
+    levels, rows = list[str](), np.flatnonzero(tables.plan.used)
+    cells: list[list[int]] = [[] for _ in tables.plan.used]
+    for kind in kinds(tables):
+        for tone in reversed(SIDES):
+            columns = side_columns(tables, kind)[tone].T
+            for label, chosen in zip(subjects(tables, kind).labels.tolist(), columns, strict=True):
+                if kind != "topic" or label not in tables.naming.hidden:
+                    for row in rows[chosen].tolist():
+                        cells[row].append(len(levels))
+                    levels.append(side_label(tables, kind, label, tone))
+    return levels, pd.Series(cells, dtype=object).to_numpy()
+
+
+def _outcomes(tables: Tables) -> tuple[list[str], np.ndarray]:
+    """The outcome's values and each row's position among them. One with many values has none."""
+    codes, values = pd.factorize(tables.run.documents["outcome"], sort=True)
+    labels = {number: label for label, number in tables.run.columns.scale.items()}
+    return [labels.get(value, f"{value:g}") for value in values] * (len(values) <= _MOST_VALUES), codes
 
 
 def _labelled(key: str, name: str, labels: pd.Series, kept: pd.Series) -> Facet:

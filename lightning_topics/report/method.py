@@ -1,12 +1,18 @@
 """How a run was made, in words that the page and the workbook share."""
 
 from lightning_topics.analysis.stats import stability
+from lightning_topics.analysis.tone.learned import FOLDS
+from lightning_topics.analysis.tone.sides import NEUTRAL
 from lightning_topics.notes import without_folders
-from lightning_topics.report.tone_sheet import tone_method
 from lightning_topics.run.parts import Run
 from lightning_topics.run.settings import NO_EMBEDDINGS
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.tables.shaping import by_hand
+
+
+def sentences(*parts: object) -> str:
+    """Each part is a sentence, or else a condition that failed."""
+    return " ".join(str(part) for part in parts if part)
 
 
 def title_of(run: Run) -> str:
@@ -29,7 +35,7 @@ def method_paragraph(tables: Tables) -> str:
     version, columns = run.origin.versions.get("lightning-topics", ""), run.columns
     suggestions = [*naming.written.values(), *(one.written for one in naming.families.values())]
     written = sorted({one.model for one in suggestions if one and one.model})
-    sentences = [
+    return sentences(
         f"We fitted {run.num_topics} topics to {len(tables.shares):,} documents"
         + f", in {len(tables.counted_passages):,} passages," * run.split
         + f" with lightning-topics {version} (seed {run.asked['seed']}), over a vocabulary of "
@@ -53,11 +59,10 @@ def method_paragraph(tables: Tables) -> str:
         "shares are a classifier's predictions, corrected by its held-out errors on that sample "
         "(Angelopoulos et al., 2023; Egami et al., 2023), so their intervals also cover its mistakes.",
         run.origin.updates and "Some documents were added later, with the earlier topics held fixed.",
-        tone_method(tables),
+        _tone(tables),
         by_hand(tables),
         written and f"Some names were written by a language model ({', '.join(written)}).",
-    ]
-    return " ".join(sentence for sentence in sentences if sentence)
+    )
 
 
 def references(tables: Tables) -> list[str]:
@@ -97,6 +102,24 @@ def _model(run: Run) -> tuple[str, list[str]]:
     if own or (run.origin.first_format < 4 and (vectors >= 0).all()):
         return f"The topic model was one that we supplied{f' ({own})' * bool(own)}.{cut}", []
     return _CONTRASTIVE + (_CENTRES if run.topics.by_clause else _MIXTURE) + cut, [_NGUYEN, _OORD]
+
+
+def _tone(tables: Tables) -> str:
+    run, name = tables.run, tables.run.columns.outcome
+    if not run.has_tone:
+        return ""
+    source = (
+        f"the pretrained classifier {run.tones.model['name']}"
+        if run.tones.model
+        else f"a regression of {name} on the texts' passages, fitted in {FOLDS} folds so that no "
+        f"text's tone saw its own {name}"
+    )
+    drivers = (
+        f" We regressed {name} on every topic's praise and complaints at once, with robust standard errors "
+        "and Holm's correction. Mistakes in tone or topic tend to shrink these differences."
+    )
+    sides = f"from −1 to 1, by {source}. From ±{NEUTRAL} on, it counts as praise or as a complaint."
+    return f"Each passage has a tone {sides}" + drivers * bool(name)
 
 
 def _embeddings(run: Run) -> str:

@@ -1,6 +1,6 @@
 """The view of an update, as `scripts/changes.js` reads it."""
 
-from lightning_topics.report.packing import View, all_rounded, figures, rounded
+from lightning_topics.report.packing import View, all_rounded, base_view, figures, rounded
 from lightning_topics.run.news import news, trend
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.run.waves import wave_name
@@ -15,12 +15,8 @@ def update_view(tables: Tables) -> View | None:
     about, bases, updates = news(tables), tables.changes.iloc[0], tables.run.origin.updates
 
     def side(name: str, dates: str, waves: list[int]) -> View:
-        return {
-            "documents": int(bases[f"documents_{name}"]),
-            "effective": rounded(bases[f"effective_{name}"]) if tables.run.columns.weight else None,
-            "dates": dates,
-            "wave": None if waves[1:] else wave_name(waves[0]),
-        }
+        size = base_view(tables, bases[f"documents_{name}"], bases[f"effective_{name}"])
+        return size | {"dates": dates, "wave": None if waves[1:] else wave_name(waves[0])}
 
     return about._asdict() | {
         "source": updates[-1],

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lightning_topics.run.tables.declared import Tables
+
 View = dict[str, Any]
 Rows = dict[str, np.ndarray]  # some rows of a table, by column
 
@@ -28,7 +30,7 @@ def pack(content: View) -> str:
 @lru_cache(5)  # a page tries a few samples
 def _begun(texts: tuple[str, ...]) -> tuple[bytes, Any]:
     stream = zlib.compressobj(5, wbits=31)
-    return stream.compress(_json({"text": texts})[:-1] + b","), stream
+    return stream.compress(_json({"text": texts})[:-1] + b"," if texts else b"{"), stream
 
 
 def _json(content: View) -> bytes:
@@ -47,6 +49,14 @@ def all_rounded(values: Iterable[float]) -> list[float | None]:
 
 def figures(row: Mapping[str, float], names: Iterable[str]) -> View:
     return {name: rounded(row[name]) for name in names}
+
+
+def base_view(tables: Tables, documents: int, effective: float) -> View:
+    """What a figure rests on. Only a weighted run shows an effective base."""
+    return {
+        "documents": int(documents),
+        "effective": rounded(effective) if tables.run.columns.weight else None,
+    }
 
 
 def bands(rows: Rows | pd.DataFrame, of: str = "share") -> View:

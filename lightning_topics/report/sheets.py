@@ -113,6 +113,13 @@ class Book:
             # Programs differ in whether they fit a row to its text.
             sheet.set_row(place, min(_LINE * lines + 1, 409))
 
+    def by_columns(
+        self, name: str, columns: Mapping[Column, pd.Series], title: str, note: str, frozen: int
+    ) -> None:
+        """As `table`. A column that has no value is left out."""
+        filled = _filled(columns)
+        self.table(name, list(filled), zip(*filled.values(), strict=True), title, note, frozen)
+
     def charts(self, name: str, charts: Sequence[Chart]) -> None:
         """A sheet of charts, each with its numbers at its right."""
         sheet, top, starts = self._workbook.add_worksheet(name), 0, []
@@ -155,6 +162,7 @@ class Book:
 
     def long_table(self, name: str, columns: Mapping[Column, pd.Series]) -> None:
         """A table whose texts are `fitting`. Rows past a sheet's limit go on to further sheets."""
+        columns = _filled(columns)
         cells = list(columns.values())
         for number, start in enumerate(range(0, len(cells[0]), MAX_ROWS - 1), start=1):
             sheet, _ = self._sheet(f"{name} {number}" if start else name, list(columns), "", "", 1)
@@ -239,6 +247,10 @@ def fitting(text: str, whole: str) -> str:
         return units.decode("utf-16-le")
     start, end = "[Cut short] ", f" … [Cut: the text has {len(text):,} characters.{whole and ' '}{whole}]"
     return start + units[: 2 * (MAX_CHARACTERS - 1 - len(start + end))].decode("utf-16-le", "ignore") + end
+
+
+def _filled(columns: Mapping[Column, pd.Series]) -> dict[Column, pd.Series]:
+    return {column: cells for column, cells in columns.items() if cells.notna().any()}
 
 
 def _lines(text: str, width: float) -> int:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.analysis.stats.holm import CLEAR
-from lightning_topics.analysis.tone.learned import FOLDS
-from lightning_topics.analysis.tone.sides import NEUTRAL, SIDES
+from lightning_topics.analysis.tone.sides import SIDES
+from lightning_topics.report.method import sentences
 from lightning_topics.report.sheets import Book, Column
 from lightning_topics.run.sides import kinds
 from lightning_topics.run.tables.declared import Tables
@@ -19,15 +19,8 @@ def write_tone(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
         table = topics.reset_index().melt(["topic", "name"], list(SIDES), "tone", "part")
         table = table.sort_values(["tone", "part"], ascending=[True, False], kind="stable")
         note = "The part of the documents that complain of a topic, and the part that praise it."
-        _write(
-            book,
-            tables,
-            "Tone",
-            table,
-            {Column("Raised in", "percent", 9): table["part"]},
-            "Praise and complaints",
-            note,
-        )
+        columns = _columns(tables, table, {Column("Raised in", "percent", 9): table["part"]})
+        book.by_columns("Tone", columns, "Praise and complaints", note, 2)
         return
     for kind in kinds(tables):
         table = drivers_of(tables, kind)
@@ -36,11 +29,11 @@ def write_tone(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
         # The costliest complaints first, and then the praise that is worth most.
         merit = -table["impact"] * table["tone"].map(SIDES) * tables.run.tones.better
         table = table.assign(merit=merit, name=table.get("name", table[kind])).sort_values(["tone", "merit"])
-        sheet, title = (
-            "Drivers" if kind == "topic" else "Category drivers",
-            f"What goes with {tables.run.columns.outcome}",
+        sheet = "Drivers" if kind == "topic" else "Category drivers"
+        columns = _columns(tables, table, _figures(tables, kind, table))
+        book.by_columns(
+            sheet, columns, f"What goes with {tables.run.columns.outcome}", _note(tables, kind), 2
         )
-        _write(book, tables, sheet, table, _figures(tables, kind, table), title, _note(tables, kind))
 
 
 def _figures(tables: Tables, kind: str, table: pd.DataFrame) -> dict[Column, pd.Series]:
@@ -66,19 +59,11 @@ def _figures(tables: Tables, kind: str, table: pd.DataFrame) -> dict[Column, pd.
     return columns
 
 
-def _write(
-    book: Book,
-    tables: Tables,
-    sheet: str,
-    table: pd.DataFrame,
-    figures: dict[Column, pd.Series],
-    title: str,
-    note: str,
-) -> None:
-    columns = {
-        Column("Tone", "plain", 12): table["tone"],
-        Column("Subject", "strong", 32): table["name"],
-    } | figures
+def _columns(
+    tables: Tables, table: pd.DataFrame, figures: dict[Column, pd.Series]
+) -> dict[Column, pd.Series]:
+    """The `figures`, between the subject and what people say of it."""
+    columns = {Column("Tone"): table["tone"], Column("Subject", "strong", 32): table["name"]} | figures
     if "topic" in table:
         cells, phrases = pd.MultiIndex.from_frame(table[["topic", "tone"]]), tables.tone_phrases
         said = pd.concat(side_quotes(tables, sign).assign(tone=tone) for tone, sign in SIDES.items())
@@ -87,40 +72,19 @@ def _write(
             ("In their words", said.groupby(["topic", "tone"])["quote"].first()),
         ):
             columns[Column(heading, "wrapped", 50)] = joined.reindex(cells)
-    book.table(sheet, list(columns), zip(*columns.values(), strict=True), title, note, 2)
+    return columns
 
 
 def _note(tables: Tables, kind: str) -> str:
     run, found, overall = tables.run, basis(tables), outcomes(tables, None).iloc[0]
     others = "topics" if kind == "topic" else "categories"
-    sentences = [
+    weighted = f", weighted by {run.columns.weight}" * bool(run.columns.weight)
+    return sentences(
         f"Difference is in {run.columns.outcome}, between the texts that say this and those that do not, "
         f"with the other {' and '.join([others, *found.held])} held fixed. Impact is that times Raised in. "
         "These are associations, and no proof of cause.",
         kind != "topic" and "The categories count the model's tags, with its mistakes.",
         f"The mean is {overall['outcome']:.2f}"
         + (f", and the net promoter score {overall['nps']:+.0f}." if "nps" in overall else "."),
-        f"Base: {found.rows.sum():,} documents"
-        + f", weighted by {run.columns.weight}" * bool(run.columns.weight)
-        + ".",
-    ]
-    return " ".join(sentence for sentence in sentences if sentence)
-
-
-def tone_method(tables: Tables) -> str:
-    """Sentences for a paper's methods section, or ""."""
-    run, name = tables.run, tables.run.columns.outcome
-    if not run.has_tone:
-        return ""
-    source = (
-        f"the pretrained classifier {run.tones.model['name']}"
-        if run.tones.model
-        else f"a regression of {name} on the texts' passages, fitted in {FOLDS} folds so that no "
-        f"text's tone saw its own {name}"
+        f"Base: {found.rows.sum():,} documents{weighted}.",
     )
-    drivers = (
-        f" We regressed {name} on every topic's praise and complaints at once, with robust standard errors "
-        "and Holm's correction. Mistakes in tone or topic tend to shrink these differences."
-    )
-    sides = f"from −1 to 1, by {source}. From ±{NEUTRAL} on, it counts as praise or as a complaint."
-    return f"Each passage has a tone {sides}" + drivers * bool(name)

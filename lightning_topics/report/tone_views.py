@@ -2,8 +2,8 @@
 
 from lightning_topics.analysis.stats.holm import CLEAR
 from lightning_topics.analysis.tone.sides import SIDES
+from lightning_topics.report.facets import side_label
 from lightning_topics.report.packing import View, bands, figures, parted, rounded
-from lightning_topics.report.tone_facets import side_label
 from lightning_topics.report.topic_views import Breakdown, quote_views
 from lightning_topics.run.sides import kinds, side_columns, side_shares, subjects
 from lightning_topics.run.tables.declared import Tables

@@ -11,7 +11,7 @@ from lightning_topics.report.charts import write_charts
 from lightning_topics.report.crosstab import write_crosstab
 from lightning_topics.report.facets import facets_of
 from lightning_topics.report.library import origins
-from lightning_topics.report.method import method_paragraph, references, settings_of, title_of
+from lightning_topics.report.method import method_paragraph, references, sentences, settings_of, title_of
 from lightning_topics.report.sheets import (
     MAX_CHARACTERS,
     MAX_ROWS,
@@ -49,14 +49,6 @@ def write_workbook(tables: Tables, path: Path) -> None:
         )
 
 
-def _write(
-    book: Book, name: str, columns: dict[Column, pd.Series], title: str, note: str, frozen: int
-) -> None:
-    """A column that has no value is left out."""
-    filled = {column: cells for column, cells in columns.items() if cells.notna().any()}
-    book.table(name, list(filled), zip(*filled.values(), strict=True), title, note, frozen)
-
-
 def _base(tables: Tables) -> str:
     weight, overall = tables.run.columns.weight, tables.topics.iloc[0]
     weighted = f", weighted by {weight}; the effective base is {overall['effective']:,.0f}"
@@ -91,7 +83,7 @@ def _topics(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
         "Share is a topic's part of the average document. Raised in is the part of the documents that bring "
         f"it up at all. {_base(tables)} See the Notes."
     )
-    _write(book, "Topics", columns, title_of(tables.run), note, 2)
+    book.by_columns("Topics", columns, title_of(tables.run), note, 2)
 
 
 def _changes(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
@@ -108,7 +100,7 @@ def _changes(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     quoted = news_quotes(tables).groupby("topic")["quote"].first()
     columns[Column("In their words", "wrapped", 60)] = quoted.reindex(changes.index)
     note = _change_note(tables, "A topic's part of the average document.")
-    _write(book, "Changes", columns, "What is new", note, 2)
+    book.by_columns("Changes", columns, "What is new", note, 2)
 
 
 def _change_columns(tables: Tables, changes: pd.DataFrame) -> dict[Column, pd.Series]:
@@ -125,7 +117,7 @@ def _change_columns(tables: Tables, changes: pd.DataFrame) -> dict[Column, pd.Se
 
 def _change_note(tables: Tables, figure: str) -> str:
     about, bases = news(tables), tables.changes.iloc[0]
-    note = [
+    return sentences(
         f"{figure} {about.sides} A change is in percentage points.",
         about.mix,
         about.untested
@@ -133,8 +125,7 @@ def _change_note(tables: Tables, figure: str) -> str:
         tables.run.columns.weight
         and f"Weighted by {tables.run.columns.weight}: the effective bases are "
         f"{bases['effective_after']:,.0f} and {bases['effective_before']:,.0f}.",
-    ]
-    return " ".join(filter(None, note))
+    )
 
 
 def _categories(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
@@ -155,11 +146,9 @@ def _categories(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
         f"codes that it finds. {_base(tables)}"
     )
     if "reliability" in tables.held():
-        agreed = tables.reliability.set_index("category")
-        columns[Column("Agreement between people (alpha)", "decimal", 20)] = coder["category"].map(
-            agreed["alpha"]
-        )
-    _write(book, "Categories", columns, tables.run.asked["title"] or "The categories", note, 1)
+        alphas = tables.reliability.set_index("category")["alpha"]
+        columns[Column("Agreement between people (alpha)", "decimal", 20)] = coder["category"].map(alphas)
+    book.by_columns("Categories", columns, tables.run.asked["title"] or "The categories", note, 1)
 
 
 def _category_changes(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
@@ -167,7 +156,7 @@ def _category_changes(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
     columns = {Column("Category", "strong", 48): changes["category"], **_change_columns(tables, changes)}
     columns[Column("Beyond chance")] = changes["clear"].map({True: "yes", False: ""})
     note = _change_note(tables, "A category's corrected part of the documents.")
-    _write(book, "Category changes", columns, "How the categories changed", note, 1)
+    book.by_columns("Category changes", columns, "How the categories changed", note, 1)
 
 
 def _trends(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
@@ -197,7 +186,7 @@ def _trends(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
         f"Each figure is a topic's part of the average document in that period. A base under {SMALL_BASE} is "
         f"small, and can stand out by chance. A blank has too few documents or codes. {axis_note(tables)}"
     )
-    _write(book, "Trends", columns, "Topics over time", note, 1 + grouped)
+    book.by_columns("Trends", columns, "Topics over time", note, 1 + grouped)
 
 
 def _rows(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
@@ -236,7 +225,7 @@ def _rows(book: Book, tables: Tables, topics: pd.DataFrame) -> None:
         given = code_table(pd.Series(cells)).reindex(columns=tables.coded.codes.columns, fill_value=False)
         for name, own in given.iloc[kinds].astype("boolean").items():
             columns[Column(f"Category: {name}", "as it is", 16)] = own.where(tables.plan.used)
-    book.long_table("Rows", {column: cells for column, cells in columns.items() if cells.notna().any()})
+    book.long_table("Rows", columns)
 
 
 def _fitting(texts: pd.Series, whole: str) -> pd.Series:

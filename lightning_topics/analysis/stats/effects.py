@@ -1,8 +1,6 @@
 """How each topic's share differs with the covariates."""
 
-from collections.abc import Sequence
-from itertools import count, islice, product
-from string import ascii_uppercase
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,23 +83,17 @@ def tested(contrast: Estimand, fit: Regression, intervals: Intervals = USUAL) ->
     return Effect(term, estimate, reach, p_values, holm(p_values), freedom, no_interval)
 
 
-def column_letters(size: int) -> list[str]:
-    """A, B, …, Z, AA, AB, …"""
-    letters = ("".join(own) for length in count(1) for own in product(ascii_uppercase, repeat=length))
-    return list(islice(letters, size))
-
-
-def significance_letters(effects: Sequence[Effect], levels: Sequence[str], topics: Any) -> pd.DataFrame:
-    """topics × levels: the `column_letters` of the levels that each one is clearly above, as in "A C".
+def significance_letters(effects: Sequence[Effect], letters: Mapping[str, str], topics: Any) -> pd.DataFrame:
+    """topics × levels: the `letters` of the levels that each one is clearly above, as in "A C".
 
     `effects` holds all pairs of one covariate's levels.
     """
-    places = {level: place for place, level in enumerate(levels)}
-    above = np.zeros((len(topics), len(levels), len(levels)), bool)
+    places = {level: place for place, level in enumerate(letters)}
+    above = np.zeros((len(topics), len(letters), len(letters)), bool)
     for effect in effects:
         if effect.term.level in places and effect.term.reference in places:
             first, second = places[effect.term.level], places[effect.term.reference]
             above[:, first, second] = (effect.p_adjusted < CLEAR) & (effect.estimate > 0)
             above[:, second, first] = (effect.p_adjusted < CLEAR) & (effect.estimate < 0)
-    letters = np.array(column_letters(len(levels)))
-    return pd.DataFrame([[" ".join(letters[cell]) for cell in row] for row in above], topics, list(levels))
+    marks = np.array(list(letters.values()))
+    return pd.DataFrame([[" ".join(marks[cell]) for cell in row] for row in above], topics, list(letters))

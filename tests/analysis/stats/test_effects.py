@@ -9,7 +9,6 @@ from statsmodels.stats.multitest import multipletests
 
 from lightning_topics.analysis.stats.design import plan_effects
 from lightning_topics.analysis.stats.effects import (
-    column_letters,
     estimate_contrasts,
     significance_letters,
 )
@@ -179,9 +178,8 @@ def test_letters_mark_the_levels_that_each_is_clearly_above():
     shares = SHARES + np.outer(groups.map({"x": 0, "y": 0.4, "z": 0.8}), [1, -1, 0, 0])
     shares[2] += 0.5 * (groups == "y")
     effects = estimate_contrasts(shares, plan_effects(groups.to_frame()), all_pairs=True)
-    letters = significance_letters(effects, ["z", "y", "x"], shares.columns)
+    letters = significance_letters(effects, {"z": "A", "y": "B", "x": "C"}, shares.columns)
     assert letters.to_numpy().tolist() == [["B C", "C", ""], ["", "A", "A B"], ["", "A C", ""], [""] * 3]
-    assert column_letters(28)[24:] == ["Y", "Z", "AA", "AB"]
 
 
 def test_a_small_group_that_misses_a_topic_by_chance_is_not_clearly_lower():
