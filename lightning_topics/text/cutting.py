@@ -45,9 +45,6 @@ def lists_subjects(texts: Sequence[str], tokenizer: Tokenizer) -> bool:
     if np.median([length_in_words(text[: 20 * _LONGEST]) for text in texts]) > _LONGEST:
         return False
     pieces = Pieces.by_clause([text[: 20 * _LONGEST] for text in texts], clauses_of(tokenizer))
-    clauses = np.bincount(pieces.owners)
-    if np.mean(clauses > 1) < 1 / 3:
-        return False
     counts = tally(pieces.texts, tokenizer).counts
     spread = (summing(pieces.owners) @ counts).getnnz(axis=0)
     if np.sort(spread)[-_COMMONEST:].sum() <= _NARROW * spread.sum() or (spread > 1).sum() < 2:
