@@ -11,7 +11,6 @@ from lightning_topics.tables.missing import NO_VALUE
 _ID_WORDS = ("id", "uid", "uuid", "guid", "key", "pmid", "doi", "url", "permalink", "ref", "reference")
 _NUMBER_WORDS = ("no", "nr", "num", "number")
 _NUMBERED = ("ticket", "case", "issue", "incident", "record", "response", "review", "order", "complaint")
-_OF_ONE_TEXT = 0.9  # of the rows that repeat an id; the others may have been edited
 
 
 def name_words(name: object) -> list[str]:
@@ -40,7 +39,8 @@ def _as_text(cell: object) -> str:
 def row_id_column(table: pd.DataFrame, texts: Sequence[str], taken: Collection[object] = ()) -> str | None:
     """The column that plainly names each text: by its name, and since rows with one id have one text.
 
-    An id of a person or a product has several texts. Of several that qualify, it has the most values.
+    An id of a person or a product has several texts. One row in a hundred may have been edited. Of several
+    columns that qualify, it is the one with the most values.
     """
     counts = {}
     for name in table.columns:
@@ -50,8 +50,7 @@ def row_id_column(table: pd.DataFrame, texts: Sequence[str], taken: Collection[o
         pairs = pairs[pairs["text"] != ""]
         distinct = pairs["id"].nunique()
         edited = len(pairs.drop_duplicates()) - distinct
-        tolerated = (1 - _OF_ONE_TEXT) * (len(pairs) - distinct)
-        if 2 * len(pairs) > sum(map(bool, texts)) and edited <= max(tolerated, len(pairs) // 100):
+        if 2 * len(pairs) > sum(map(bool, texts)) and edited <= len(pairs) // 100:
             counts[name] = distinct
     return max(counts, key=counts.__getitem__, default=None)
 
