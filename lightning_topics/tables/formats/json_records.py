@@ -15,7 +15,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.notes import Note
 from lightning_topics.tables.columns import names_found
 from lightning_topics.tables.formats import slack
-from lightning_topics.tables.lengths import bounded_lines
+from lightning_topics.tables.lengths import MAX_CHARACTERS, bounded_lines
 from lightning_topics.tables.opening import open_text
 from lightning_topics.tables.options import Request
 from lightning_topics.tables.parts import Part, read_parts
@@ -47,7 +47,7 @@ def read_lines(path: Path, request: Request) -> Iterator[pd.DataFrame]:
 def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     """An array, an object around arrays, one of pandas's layouts, or lines."""
     with open_text(path, request.encoding) as file:
-        lines = filter(None, (line.strip() for line in iter(lambda: file.readline(2**20), "")))
+        lines = filter(None, map(str.strip, iter(partial(file.readline, MAX_CHARACTERS + 2), "")))
         if sum(line[0] + line[-1] == "{}" for line in islice(lines, 2)) == 2:
             return read_lines(path, request)
     with open_text(path, request.encoding) as file:
@@ -60,8 +60,6 @@ def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     try:
         content = _parsed(text) if text.strip() else []
     except (ValueError, RecursionError) as error:
-        if "Extra data" in str(error):
-            return read_lines(path, request)
         raise InputError(f"{path} is not valid JSON ({error}). Export it again.") from None
     if isinstance(content, dict):
         content = _table_in(content, request)
