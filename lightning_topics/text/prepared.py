@@ -73,7 +73,7 @@ class Prepared:
         tokenizer = learner.fitted_tokenizer(
             sample_texts(batched(own), learner.sample_characters).texts, keywords
         )
-        texts = list(map(tokenizer.blanked, texts))
+        texts = list(map(tokenizer.cleaner.blanked, texts))
         if passage_words is None and under_stock_headings(own):
             passage_words = 0
         by_clause = passage_words is None and lists_subjects(list(compress(texts, learned)), tokenizer)

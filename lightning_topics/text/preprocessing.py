@@ -125,7 +125,7 @@ class Preprocessing:
         if texts is None or whole or not (self.follows_subjects or self.passage_words):
             rows = self.transform(documents, embeddings, device)
             return Pieces(texts or [""] * len(rows.numbers), rows.numbers), rows
-        texts = list(map(self.tokenizer.blanked, texts))
+        texts = list(map(self.tokenizer.cleaner.blanked, texts))
         if self.by_clause:
             pieces = Pieces.by_clause(texts, clauses_of(self.tokenizer))
         elif self.switch_cost:

@@ -88,9 +88,6 @@ class Boilerplate:
     def __bool__(self) -> bool:
         return bool(self._templates)
 
-    def __reduce__(self) -> tuple[type, tuple[Sequence[Template]]]:
-        return Boilerplate, (self._templates,)
-
     def without(self, text: str) -> str:
         """The text less its boilerplate."""
         if not self._templates:

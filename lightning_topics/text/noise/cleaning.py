@@ -26,94 +26,91 @@ _WIKI_MARKUP = re.compile(  # of Jira
 )
 
 
-class ThirdCleaner:
-    """Version 3 of the rules, which mends debris and cuts boilerplate. Later ones add to it."""
+class Cleaner:
+    """Mends debris and cuts boilerplate, from version 3 of the rules on.
 
-    names: Sequence[str] = ()
-
-    def __init__(
-        self, boilerplate: Sequence[Sequence[Any]] = (), spaced: bool = False, compounds: Sequence[int] = ()
-    ) -> None:
-        self._boilerplate = Boilerplate([Template(*template) for template in boilerplate])
-        self._spaced, self._compounds = spaced, frozenset(compounds)
-
-    def __call__(self, text: str) -> str:
-        return self._boilerplate.without(self.mended(text))
-
-    def mended(self, text: str) -> str:
-        return rejoined(mended(text), self._spaced, self._compounds)
-
-    def blanked(self, text: str) -> str:
-        return text
-
-    def quotes_mail(self, text: str) -> bool:
-        return False
-
-    def boilerplate_in(self, texts: Iterable[str]) -> pd.DataFrame:
-        documents, examples = Counter[int](), dict[int, str]()
-        for text in texts if self._boilerplate else ():
-            found = dict(self._boilerplate.found(self.mended(text)))
-            documents.update(found.keys())
-            examples = examples if found.keys() <= examples.keys() else found | examples
-        rows = [(examples[number], count) for number, count in documents.most_common()]
-        return pd.DataFrame(rows, columns=["sentence", "documents"]).astype({"documents": int})
-
-
-class Cleaner(ThirdCleaner):
-    """Also leaves out quoted mail, personal details and names that only tell a group, and spares paths.
+    Version 4 also leaves out quoted mail, personal details and names that only tell a group, and it spares
+    Windows paths. From `boilerplate` on, the arguments are what a fit has learned, which quotes no text.
 
     Args:
         spared: words that the user keeps, in lower case.
         numbers: whether numbers count as words. Only then is the slow search for phone numbers needed.
+        boilerplate: the fields of each `Template`.
+        spaced, compounds: see `rejoined`.
         escaped: see `mended_but_for_paths`.
         quotes: whether quoted mail stays.
         names: see `group_names`.
-        learned: the rest of what `learn_noise` gives, which quotes no text.
     """
 
     def __init__(
         self,
+        rules: int,
         spared: Collection[str] = (),
         numbers: bool = False,
+        boilerplate: Sequence[Sequence[Any]] = (),
+        spaced: bool = False,
+        compounds: Sequence[int] = (),
         escaped: bool = False,
         quotes: bool = False,
         names: Sequence[str] = (),
-        **learned: Any,
     ) -> None:
-        super().__init__(**learned)
-        self._spared, self._escaped, self._quotes = frozenset(spared), escaped, quotes
-        self._numbers = numbers
+        self._rules, self._spared, self._numbers = rules, frozenset(spared), numbers
+        self._boilerplate = Boilerplate([Template(*template) for template in boilerplate])
+        self._spaced, self._compounds = spaced, frozenset(compounds)
+        self._escaped, self._quotes = escaped, quotes or rules < 4
         kept = {word for entry in spared for word in entry.split()}
         self.names = [name for name in names if kept.isdisjoint(name.split())]
         longest = map(re.escape, sorted(self.names, key=len, reverse=True))
         self._names = re.compile(rf"\b(?:{'|'.join(longest)})\b", re.IGNORECASE)
 
     def __call__(self, text: str) -> str:
-        text = super().__call__(text)
-        if details := personal_details(text, phones=self._numbers):
+        if self._rules < 3 or tokens_in(text) is not None:
+            return text
+        text = self._boilerplate.without(self._mended(text))
+        if self._rules > 3 and (details := personal_details(text, phones=self._numbers)):
             unwanted = [one for one in details if text[one.start : one.end].lower() not in self._spared]
             text = replaced(text, unwanted, repeat(" "))
         return self._names.sub("", text) if self.names else text
 
-    def mended(self, text: str) -> str:
-        return rejoined(self.unescaped(text), self._spaced, self._compounds)
-
     def unescaped(self, text: str) -> str:
+        """The first step, which needs neither the compounds nor the boilerplate."""
+        if self._rules < 4:
+            return mended(text)
         text = mended_but_for_paths(self._without_quotes(text), self._escaped)
         marked = "{" in text or "~" in text or "|" in text or "g!" in text or "f!" in text
         return _WIKI_MARKUP.sub(" ", text) if marked or _WIKI_HEADING.search(text) else text
 
     def blanked(self, text: str) -> str:
-        text = self._without_quotes(text)
-        if not (self._boilerplate and self._boilerplate.possible(text)):
+        """The text at its own length, with spaces for its quoted mail and boilerplate.
+
+        Only a whole text shows these, so it passes through here before it is cut into pieces.
+        """
+        if self._rules < 4 or tokens_in(text) is not None:
             return text
-        return "".join(" " * len(one) if self._is_boilerplate(one) else one for one in sentences_of(text))
+        text, known = self._without_quotes(text), self._boilerplate
+        if not (known and known.possible(text)):
+            return text
+        return "".join(
+            " " * len(one) if known.possible(one) and not known.without(one) else one
+            for one in sentences_of(text)
+        )
 
-    def _is_boilerplate(self, sentence: str) -> bool:
-        return bool(self._boilerplate.possible(sentence)) and not self._boilerplate.without(sentence)
+    def quoting(self, texts: Iterable[str]) -> int:
+        """How many of the texts have quoted mail that is left out."""
+        return 0 if self._quotes else sum(bool(quoted_spans(text)) for text in texts)
 
-    def quotes_mail(self, text: str) -> bool:
-        return not self._quotes and bool(quoted_spans(text))
+    def boilerplate_in(self, texts: Iterable[str]) -> pd.DataFrame:
+        documents, examples = Counter[int](), dict[int, str]()
+        for text in texts if self._boilerplate else ():
+            found = dict(self._boilerplate.found(self._mended(text)))
+            documents.update(found.keys())
+            for number, sentence in found.items():
+                examples.setdefault(number, sentence)
+        rows = [(examples[number], count) for number, count in documents.most_common()]
+        return pd.DataFrame(rows, columns=["sentence", "documents"]).astype({"documents": int})
+
+    def _mended(self, text: str) -> str:
+        return rejoined(self.unescaped(text), self._spaced, self._compounds)
 
     def _without_quotes(self, text: str) -> str:
         if self._quotes or not (spans := quoted_spans(text)):
@@ -125,7 +122,7 @@ def learn_noise(texts: Sequence[str], rules: int, boilerplate: bool) -> dict[str
     """The arguments of a cleaner for these texts, as builtins. Those that change nothing are left out."""
     texts = evenly_sampled([text for text in texts if tokens_in(text) is None])
     learned: dict[str, Any] = {"escaped": are_escaped(texts), "quotes": not boilerplate} if rules > 3 else {}
-    texts = list(map(Cleaner(**learned).unescaped if rules > 3 else mended, texts))
+    texts = list(map(Cleaner(rules, **learned).unescaped, texts))
     compounds = learn_compounds(texts)
     hyphenated = frozenset(compounds)
     whole = [rejoined(text, compounds=hyphenated) for text in texts] if boilerplate else []

@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import compress
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lightning_topics.notes import Note
 from lightning_topics.tables.columns import listing
-from lightning_topics.tables.token_lists import tokens_in
 from lightning_topics.text.reservoir import sample_texts
 from lightning_topics.text.words.streams import Stream
 from lightning_topics.text.words.tokenizer import NUMBERS, PICTURES, SHORT, STOP_LIST, STOP_WORDS, Tokenizer
@@ -99,17 +97,8 @@ class DroppedWords:
 
     def _terms(self, texts: list[str]) -> Stream:
         """Each as `(term, language)`."""
-        lists = [tokens_in(text) for text in texts]
-        languages, terms = self._tokenizer._read_all(
-            [t for t, own in zip(texts, lists, strict=True) if not own]
-        )
-        given = self._tokenizer._book.merged_in(Stream.of(map(str.lower, own) for own in lists if own))
-        order = np.argsort(np.argsort(list(map(bool, lists)), kind="stable"))
-        return (
-            Stream.stacked([terms, given])
-            .paired(languages + [""] * (len(texts) - len(languages)))
-            .rows(order)
-        )
+        languages, terms = self._tokenizer._read_all(texts)
+        return terms.paired(languages)
 
     def notes(self, stop_words: Sequence[str], keep_words: Sequence[str]) -> list[Note]:
         """Dropped words that 1% of the documents hold, boilerplate, and entries that match nothing."""
@@ -143,10 +132,10 @@ def left_out(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Note]:
     if tokenizer.found:
         fact = f"Stop words are dropped in the languages that were found: {', '.join(tokenizer.found)}."
         notes.append(Note(fact, "--language names the languages instead.", "detail"))
-    if quoting := tokenizer.quoting(texts):
+    if quoting := tokenizer.cleaner.quoting(texts):
         fact = f"Quoted mail is left out of {quoting:,} of the {len(texts):,} texts, since others wrote it."
         notes.append(Note(fact, "keep_boilerplate keeps it."))
-    if names := tokenizer.group_names:
+    if names := tokenizer.cleaner.names:
         fact = "The topics leave out names, as of staff or places, that only tell a text's group."
         notes.append(Note(fact, f"They are {listing(names)}. keep_words keeps them."))
     return notes

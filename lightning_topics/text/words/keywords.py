@@ -47,7 +47,7 @@ def starred_forms(keywords: Iterable[str], texts: Sequence[str], tokenizer: "Tok
     starred = [keyword for keyword in keywords if "*" in keyword]
     if not starred:
         return []
-    documents = [tokens_in(text) or tokenizer._terms(text) for text in texts]
+    documents = [tokens_in(text) or tokenizer._read(text)[1] for text in texts]
     terms = {term for document in documents for term in document}
     forms: set[str] = set()
     for keyword in starred:

@@ -13,7 +13,7 @@ from lightning_topics.errors import InputError
 from lightning_topics.tables.columns import listing
 from lightning_topics.tables.token_lists import tokens_in
 from lightning_topics.text.memo import Memo
-from lightning_topics.text.noise.cleaning import Cleaner, ThirdCleaner
+from lightning_topics.text.noise.cleaning import Cleaner
 from lightning_topics.text.regexes import UNSPACED_RUN
 from lightning_topics.text.rules import RULES
 from lightning_topics.text.segmenter import is_japanese_ending
@@ -109,11 +109,13 @@ class Tokenizer:
         self.found, self.nouns = as_languages(found), list(nouns)
         spared = [word.lower() for word in self.keep_words]
         digits = self.numbers or type(self) is not Tokenizer
-        self._cleaner = Cleaner(spared, digits, **noise or {}) if rules > 3 else ThirdCleaner(**noise or {})
+        self.cleaner = Cleaner(rules, spared, digits, **noise or {})
         self._spoken = self.found or self.languages if rules > 3 else []
         self._voter = Voter(self._spoken)
         self._splitter = FirstRules() if rules == 1 else Terms(self.segmenter, self.keep_words)
         self._stop_list = frozenset[str]().union(*map(self._splitter.stop_list, self.languages))
+        self._nouns, self._stems = frozenset(self.nouns), Memo(self._stem)
+        self._words = {code: Memo(partial(self._word, language=code)) for code in self._spoken or [""]}
         self._index_entries()
 
     def __call__(self, text: str) -> list[str]:
@@ -125,7 +127,7 @@ class Tokenizer:
 
     def stream(self, texts: Sequence[str]) -> Stream:
         """The words of many texts, which is several times as quick as one by one."""
-        if any(tokens_in(text) is not None for text in texts):
+        if not self._splits_all(texts):
             return Stream.of(map(self, texts))
         languages, terms = self._read_all(texts)
         words = terms.paired(languages).replaced(lambda pair: filter(None, [self._words[pair[1]][pair[0]]]))
@@ -137,27 +139,11 @@ class Tokenizer:
 
     def clean(self, text: str) -> str:
         """The text as the model sees it: with its debris mended, and without its noise."""
-        return self._cleaner(text) if self.rules > 2 and tokens_in(text) is None else text
-
-    def blanked(self, text: str) -> str:
-        """The text at its own length, with spaces for its quoted mail and boilerplate.
-
-        Only a whole text shows these, so it passes through here before it is cut into pieces.
-        """
-        return self._cleaner.blanked(text) if tokens_in(text) is None else text
-
-    def quoting(self, texts: Iterable[str]) -> int:
-        """How many of the texts have quoted mail that `clean` leaves out."""
-        return sum(map(self._cleaner.quotes_mail, texts))
-
-    @property
-    def group_names(self) -> list[str]:
-        """The names that `clean` leaves out, since they only tell a text's group."""
-        return list(self._cleaner.names)
+        return self.cleaner(text)
 
     def boilerplate_in(self, texts: Iterable[str]) -> pd.DataFrame:
         """Each `sentence` that `clean` cuts from the texts, with … where it varies, and its `documents`."""
-        return self._cleaner.boilerplate_in(texts)
+        return self.cleaner.boilerplate_in(texts)
 
     def __eq__(self, other: object) -> bool:
         if type(self) is Tokenizer and type(other) is Tokenizer:
@@ -166,13 +152,6 @@ class Tokenizer:
 
     def __hash__(self) -> int:
         return hash(self._stop_list | self._unwanted)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_words", "_stems")}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._forget()
 
     def settings(self) -> dict[str, Any]:
         """The arguments that rebuild this tokenizer, as builtins."""
@@ -190,27 +169,28 @@ class Tokenizer:
     def _with(self, settings: dict[str, Any]) -> Self:
         return type(self)(**settings)
 
-    def _terms(self, text: str) -> list[str]:
-        """Every term in order, before phrases are joined and words dropped."""
-        return self._read(text)[1]
-
     def _read(self, text: str) -> tuple[str, list[str]]:
-        """The text's language, or "" where the rules choose none; and its terms."""
-        return self._spelled(self.clean(text), self._splitter)
+        """The text's language, or "" if none is chosen; and its terms, before any is joined or dropped."""
+        if (tokens := tokens_in(text)) is not None:
+            return "", [token.lower() for token in tokens]
+        return self._spelled(self.cleaner(text), self._splitter)
 
     def _read_all(self, texts: Sequence[str]) -> tuple[list[str], Stream]:
         """As `_read` for each text, with the phrases joined."""
-        texts = list(map(self.clean, texts))
-        korean = any(HANGUL.search(text) for text in texts if not text.isascii())
-        if korean or {"tr", "vi"}.intersection(self._spoken):  # their spelling is settled text by text
-            read = [self._spelled(text, self._splitter) for text in texts]
-            languages, terms = [language for language, _ in read], Stream.of(own for _, own in read)
-        elif self._spoken[1:]:
-            terms = self._splitter.stream(texts)
-            languages = list(map(self._voter, terms.documents()))
+        # Turkish, Vietnamese and Korean are spelled anew, text by text.
+        alike = self._splits_all(texts) and {"tr", "vi"}.isdisjoint(self._spoken)
+        cleaned = list(map(self.cleaner, texts)) if alike else []
+        if alike and not any(HANGUL.search(text) for text in cleaned if not text.isascii()):
+            terms, spoken = self._splitter.stream(cleaned), self._spoken or [""]
+            languages = list(map(self._voter, terms.documents())) if spoken[1:] else spoken * len(texts)
         else:
-            languages, terms = ["".join(self._spoken)] * len(texts), self._splitter.stream(texts)
+            read = list(map(self._read, texts))
+            languages, terms = [language for language, _ in read], Stream.of(own for _, own in read)
         return languages, self._book.merged_in(terms)
+
+    def _splits_all(self, texts: Sequence[str]) -> bool:
+        """Whether the built-in rules split each of the texts, and no function or list of the user's."""
+        return type(self) is Tokenizer and all(tokens_in(text) is None for text in texts)
 
     def _spelled(self, text: str, split: Tokenize) -> tuple[str, list[str]]:
         terms = split(text)
@@ -228,11 +208,6 @@ class Tokenizer:
     def _stem(self, term: str) -> str:
         return term if term in Terms.stop_list("ko") else korean_stem(term, self._nouns)
 
-    def _forget(self) -> None:
-        """Starts the tables of what each term has come to, which no other process needs."""
-        self._stems = Memo(self._stem)
-        self._words = {code: Memo(partial(self._word, language=code)) for code in self._spoken or [""]}
-
     def _entry_terms(self, entry: str) -> list[str]:
         terms = self._spelled(entry, lambda text: self._splitter.split(self._splitter.normalise(text)))[1]
         places = [place for place, term in enumerate(terms) if term != BREAK]
@@ -244,8 +219,6 @@ class Tokenizer:
         return self._book.name(terms) or _spelling(phrase_name(terms))
 
     def _index_entries(self) -> None:
-        self._nouns = frozenset(self.nouns)
-        self._forget()
         spaced = [re.sub(r"(?<=\w)-(?=\w)", " ", phrase) for phrase in self.phrases]
         self._book = PhraseBook()
         # Under the first rules, an entry of several words matched nothing.
@@ -327,11 +300,7 @@ class OwnTokenizer(Tokenizer):
         super().__init__(**settings)
 
     def __call__(self, text: str) -> list[str]:
-        tokens = tokens_in(text)
-        return self._as_given(self._split(text) if tokens is None else tokens)
-
-    def stream(self, texts: Sequence[str]) -> Stream:
-        return Stream.of(map(self, texts))
+        return self._as_given(self._split(text))
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -346,6 +315,8 @@ class OwnTokenizer(Tokenizer):
         return type(self)(self.function, **settings)
 
     def _split(self, text: str) -> list[str]:
+        if (tokens := tokens_in(text)) is not None:
+            return tokens
         if self.function is None:
             raise InputError(
                 "The model was fitted with your own tokenizer. Pass it again as `tokenizer` when loading."
@@ -360,9 +331,6 @@ class OwnTokenizer(Tokenizer):
 
     def _read(self, text: str) -> tuple[str, list[str]]:
         return "", [word.lower() for word in self._split(text)]
-
-    def _read_all(self, texts: Sequence[str]) -> tuple[list[str], Stream]:
-        return [""] * len(texts), self._book.merged_in(Stream.of(map(self._terms, texts)))
 
     def _entry_terms(self, entry: str) -> list[str]:
         return entry.lower().split()

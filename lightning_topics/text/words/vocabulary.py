@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import scipy.sparse as sp
 from lightning_topics.errors import InputError
 from lightning_topics.tables.lengths import batched
 from lightning_topics.text.words.streams import Stream
-from lightning_topics.text.words.tokenizer import OwnTokenizer, Tokenize, Tokenizer
+from lightning_topics.text.words.tokenizer import Tokenize, Tokenizer
 
 
 class Tally(NamedTuple):
@@ -118,8 +118,7 @@ class WordFilter:
 
 def tally(texts: Sequence[str], tokenize: Tokenize) -> Tally:
     """Count every word of each text."""
-    own = type(tokenize) not in (Tokenizer, OwnTokenizer)
-    words = Stream.of(map(tokenize, texts)) if own else cast(Tokenizer, tokenize).stream(texts)
+    words = tokenize.stream(texts) if isinstance(tokenize, Tokenizer) else Stream.of(map(tokenize, texts))
     columns, found = pd.factorize(words.ids)  # the words in the order in which they first appear
     counts = sp.csr_matrix(
         (np.ones(len(columns), np.float32), columns, words.edges.copy()), (len(texts), len(found))
