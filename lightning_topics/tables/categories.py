@@ -70,7 +70,11 @@ def tidy_cells(column: pd.Series) -> pd.Series:
     return pd.Series(texts[codes], column.index, dtype=object, name=column.name)
 
 
+def cell_text(value: object) -> str:
+    """Without spaces around it. A whole number that a blank beside it has made a float is whole again."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
 def _tidy(value: object) -> str | None:
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    text = text.encode(errors="replace").decode()  # JSON can hold lone surrogates
+    text = cell_text(value).encode(errors="replace").decode()  # JSON can hold lone surrogates
     return " ".join(unicodedata.normalize("NFC", text).split()) or None

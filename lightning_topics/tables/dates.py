@@ -11,6 +11,7 @@ import pandas as pd
 from dateutil import parser
 
 from lightning_topics.errors import InputError
+from lightning_topics.tables.categories import cell_text
 from lightning_topics.tables.missing import NO_VALUE
 
 _YEAR = re.compile(r"(\d{4})(?:\.0+)?")
@@ -44,7 +45,7 @@ def parse_dates(values: Iterable[Any], date_format: str | None = None) -> pd.Ser
     if pd.api.types.is_datetime64_any_dtype(column):
         return _naive(column)
     codes, distinct = pd.factorize(column)
-    texts = pd.Series([_text(value) for value in distinct], dtype=object)
+    texts = pd.Series(list(map(cell_text, distinct)), dtype=object)
     present = texts[np.array([bool(text) and not NO_VALUE.fullmatch(text) for text in texts], bool)]
     present = present.map(_without_zone).astype(object)
     if date_format is None:
@@ -64,10 +65,6 @@ def parse_dates(values: Iterable[Any], date_format: str | None = None) -> pd.Ser
             f"date_format, {advice}."
         )
     return pd.Series(parsed.reindex(codes).to_numpy(), index=column.index, name=column.name)
-
-
-def _text(value: object) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
 def _without_zone(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
+from lightning_topics.tables.categories import cell_text
 from lightning_topics.tables.missing import NO_VALUE
 
 _ID_WORDS = ("id", "uid", "uuid", "guid", "key", "pmid", "doi", "url", "permalink", "ref", "reference")
@@ -27,13 +28,9 @@ def is_id_name(name: object) -> bool:
 
 def id_cells(column: pd.Series) -> pd.Series:
     """Each id as text, or None for a blank. Unlike a label's, its case matters."""
-    cells = column.astype(object).where(column.notna(), "").map(_as_text)
+    cells = column.astype(object).where(column.notna(), "").map(cell_text)
     blanks = [cell for cell in cells.unique() if len(cell) < 9 and (not cell or NO_VALUE.fullmatch(cell))]
     return cells.astype(object).mask(cells.isin(blanks), None)
-
-
-def _as_text(cell: object) -> str:
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
 def row_id_column(table: pd.DataFrame, texts: Sequence[str], taken: Collection[object] = ()) -> str | None:

@@ -21,9 +21,7 @@ Init = TypeVar("Init", bound=Callable[..., None])
 
 def option(default: Any, value: str | None, description: str) -> Any:
     """A field with its flag's placeholder: N or X for a number, "" for a switch, and None for no flag."""
-    kind = {"N": int, "X": float, "": bool}.get(value, str) if value is not None else None
-    metadata = {"kind": kind, "value": value, "many": isinstance(default, tuple), "help": description}
-    return field(default=default, metadata=metadata)
+    return field(default=default, metadata={"value": value, "help": description})
 
 
 @dataclass(frozen=True)

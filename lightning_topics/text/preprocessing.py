@@ -125,19 +125,21 @@ class Preprocessing:
         if texts is None or whole or not (self.follows_subjects or self.passage_words):
             rows = self.transform(documents, embeddings, device)
             return Pieces(texts or [""] * len(rows.numbers), rows.numbers), rows
-        texts = list(map(self.tokenizer.cleaner.blanked, texts))
-        if self.by_clause:
-            pieces = Pieces.by_clause(texts, clauses_of(self.tokenizer))
-        elif self.switch_cost:
-            pieces = Pieces.by_sentence(texts)
-        else:
-            pieces = Pieces.by_length(texts, self.passage_words, self.tokenizer.rules)
+        pieces = self.cut(list(map(self.tokenizer.cleaner.blanked, texts)))
         counts = count_words(pieces.texts, self.tokenizer, self.vocabulary)
         later = source is not None and not self.embeds_pieces
         vectors = None if later else self.embed(pieces.texts, None, counts.shape[0], embeddings, device)
         metadata = self.code(documents, len(texts))
         rows = Rows(counts, np.arange(counts.shape[0])).with_inputs(vectors=vectors)
         return pieces, rows.with_inputs(metadata=None if metadata is None else metadata[pieces.owners])
+
+    def cut(self, texts: Sequence[str]) -> Pieces:
+        """The pieces of texts that the cleaner has `blanked`."""
+        if self.by_clause:
+            return Pieces.by_clause(texts, clauses_of(self.tokenizer))
+        if self.switch_cost:
+            return Pieces.by_sentence(texts)
+        return Pieces.by_length(texts, self.passage_words, self.tokenizer.rules)
 
     def with_tokenizer(self, function: Tokenize | None) -> Self:
         """With the user's own tokenizer, which no file can hold. The stored lists of words apply after it."""

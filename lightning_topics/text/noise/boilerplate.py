@@ -13,7 +13,7 @@ from icu4py.breakers import SentenceBreaker
 
 from lightning_topics.text.memo import Memo
 from lightning_topics.text.noise.debris import digest
-from lightning_topics.text.passages.sentences import _as_icu_expects
+from lightning_topics.text.passages.sentences import as_icu_expects
 from lightning_topics.text.regexes import UNSPACED_RUN
 from lightning_topics.text.segmenter import dictionary_words
 
@@ -57,8 +57,8 @@ class Template(NamedTuple):
 
 
 def sentences_of(text: str) -> list[str]:
-    """The borders of `sentence_ends`, and those after "Mr.": ICU starts far sooner without its titles."""
-    ends = accumulate(map(len, SentenceBreaker(_DASH.sub("\n", _as_icu_expects(text)), "en")), initial=0)
+    """As `sentence_ends_of`, but also cut after "Mr.", since ICU starts far sooner without its titles."""
+    ends = accumulate(map(len, SentenceBreaker(_DASH.sub("\n", as_icu_expects(text)), "en")), initial=0)
     return [text[start:end] for start, end in pairwise(ends)]
 
 

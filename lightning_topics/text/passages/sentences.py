@@ -17,22 +17,18 @@ _MAY_END = re.compile(r"[^\w ,'()/:;-]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def sentence_ends(text: str) -> list[int]:
-    """The position after each sentence and the space that follows it. The last is the text's length.
+def sentence_ends_of(texts: Sequence[str]) -> list[list[int]]:
+    """For each text, the position after each sentence and the space that follows it. The last is its length.
 
     A line break ends a sentence too. ICU knows the scripts without spaces, and abbreviations such as "Mr.".
+    Starting it costs more than a short text does, so the texts share a start.
     """
-    return sentence_ends_of([text])[0]
-
-
-def sentence_ends_of(texts: Sequence[str]) -> list[list[int]]:
-    """`sentence_ends` of each text. Starting ICU costs more than a short text does, so they share a start."""
     ends = [[len(text)] for text in texts]
     open_ = [row for row, text in enumerate(texts) if _MAY_END.search(text.rstrip()[:-1])]
     if not open_:
         return ends
     # The mark parts paragraphs, which no rule of ICU's reaches across.
-    joined = "".join(_as_icu_expects(texts[row]) + "\u2029" for row in open_)
+    joined = "".join(as_icu_expects(texts[row]) + "\u2029" for row in open_)
     # By the pieces' lengths, since ICU's own positions count an emoji twice.
     found = list(accumulate(map(len, SentenceBreaker(joined, "en@ss=standard"))))
     for row, (start, stop) in zip(
@@ -43,7 +39,7 @@ def sentence_ends_of(texts: Sequence[str]) -> list[list[int]]:
     return ends
 
 
-def _as_icu_expects(text: str) -> str:
+def as_icu_expects(text: str) -> str:
     """A text of the same length."""
     if "\n" in text:
         text = _WRAP.sub(lambda wrap: " " * len(wrap[0]), text)

@@ -168,10 +168,7 @@ def _names_file(entry: object) -> bool:
 def _file_entries(path: Path, name: str) -> list[str]:
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {path} for {name}. Check the path and the working folder.")
-    try:
-        lines = bounded_text(path, "utf-8-sig").splitlines()
-    except UnicodeError:
-        raise InputError(f"{path}, for {name}, is not UTF-8 text. Save it as UTF-8.") from None
+    lines = bounded_text(path, "utf-8").splitlines()
     cells = [cell for line in lines if not line.startswith("# ") for cell in re.split(r"[,;\t]", line)]
     entries: list[str] = []
     for words in (cell.strip().strip('"').split() for cell in cells):

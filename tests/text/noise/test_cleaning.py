@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from lightning_topics.text.noise import debris
 from lightning_topics.text.options import TextOptions
-from lightning_topics.text.passages.sentences import sentence_ends
+from lightning_topics.text.passages.sentences import sentence_ends_of
 from lightning_topics.text.words.tokenizer import Tokenizer
 from tests.corpora import planted_texts
 
@@ -78,7 +78,7 @@ def test_a_sentence_is_cleaned_alike_alone_and_in_its_text():
     texts = framed("Dear {first},\n{body}\nSent by Dr. {name} for the help desk. " + DISCLAIMER)
     tokenizer = fitted(texts)
     for text, body in zip(texts, BODIES, strict=True):
-        ends = sentence_ends(text)
+        ends = sentence_ends_of([text])[0]
         alone = [tokenizer(text[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
         assert [word for words in alone for word in words] == tokenizer(text)
         assert tokenizer.clean(text).strip() == tokenizer.blanked(text).strip() == body

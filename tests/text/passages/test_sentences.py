@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lightning_topics.text.passages.sentences import sentence_ends, sentence_ends_of
+from lightning_topics.text.passages.sentences import sentence_ends_of
 
 WRAPPED = "a line that is long enough to have been wrapped,\nand its end. "
 
@@ -24,7 +24,7 @@ WRAPPED = "a line that is long enough to have been wrapped,\nand its end. "
 )
 def test_sentences_end_where_a_reader_would_say(sentences):
     text = "".join(sentences)
-    assert [text[start:end] for start, end in pairwise([0, *sentence_ends(text)])] == sentences
+    assert [text[start:end] for start, end in pairwise([0, *sentence_ends_of([text])[0]])] == sentences
 
 
 @given(
@@ -33,4 +33,4 @@ def test_sentences_end_where_a_reader_would_say(sentences):
     )
 )
 def test_a_text_is_split_alike_in_any_company(texts):
-    assert sentence_ends_of(texts) == [sentence_ends(text) for text in texts]
+    assert sentence_ends_of(texts) == [sentence_ends_of([text])[0] for text in texts]
