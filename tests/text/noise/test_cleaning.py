@@ -81,8 +81,8 @@ def test_a_sentence_is_cleaned_alike_alone_and_in_its_text():
         ends = sentence_ends_of([text])[0]
         alone = [tokenizer(text[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
         assert [word for words in alone for word in words] == tokenizer(text)
-        assert tokenizer.clean(text).strip() == tokenizer.blanked(text).strip() == body
-        assert len(tokenizer.blanked(text)) == len(text)
+        assert tokenizer.clean(text).strip() == tokenizer.cleaner.blanked(text).strip() == body
+        assert len(tokenizer.cleaner.blanked(text)) == len(text)
 
 
 def test_what_was_cut_is_listed_without_what_varies():

@@ -34,8 +34,8 @@ HEADER = "From: Ann Ito\nSent: Monday, 3 March 2025 09:12\nTo: Desk\nSubject: RE
 )
 def test_only_the_writers_words_count(mail):
     text, tokenizer = mail.format("Parcel lost."), Tokenizer()
-    assert tokenizer(text) == tokenizer(tokenizer.blanked(text)) == ["parcel", "lost"]
-    assert len(tokenizer.blanked(text)) == len(text)
+    assert tokenizer(text) == tokenizer(tokenizer.cleaner.blanked(text)) == ["parcel", "lost"]
+    assert len(tokenizer.cleaner.blanked(text)) == len(text)
 
 
 @pytest.mark.parametrize(
