@@ -33,3 +33,9 @@ def test_exports_in_txt_files_are_read_as_one_table(tmp_path):
     for number, text in enumerate(SENTENCES):
         written(tmp_path / f"pubmed-{number}.txt", f"PMID- {number}\nAB  - {text}\n")
     assert read(tmp_path)[1] == SENTENCES
+
+
+def test_a_questionnaire_beside_the_only_table_is_no_document(tmp_path):
+    written(tmp_path / "answers.csv", "\n".join(["text", *SENTENCES]))
+    written(tmp_path / "questionnaire.html", "<p>What should change?</p>")
+    assert read(tmp_path)[1] == SENTENCES

@@ -82,3 +82,18 @@ def test_repeated_columns_matter_only_when_asked_for_and_a_repeated_header_is_no
         assert (list(table), table.to_numpy().tolist()) == (["Label_1", "Label_2", "Why"], BODY)
         with pytest.raises(ValueError, match="'Label_1', 'Label_2'"):
             read(source, columns=["label"])
+
+
+def test_a_title_of_two_cells_is_no_header(tmp_path):
+    rows = [["Exported", "by the desk", "", ""], ["Region", "Age", "Why", "Wave"]]
+    table, texts, _ = read(saved(tmp_path, rows + [[*cells, "1"] for cells in BODY]))
+    assert (list(table), texts) == (rows[1], SENTENCES)
+
+
+def test_a_title_above_the_only_column_is_no_header(tmp_path):
+    assert read(saved(tmp_path, [["Our survey"], ["text"], *zip(SENTENCES)]))[1] == SENTENCES
+
+
+def test_a_second_header_row_may_leave_the_texts_heading_blank(tmp_path):
+    rows = [["Why", "Age", ""], ["", "in years", ""], *([text, age, ""] for _, age, text in BODY)]
+    assert read(saved(tmp_path, rows))[1] == SENTENCES

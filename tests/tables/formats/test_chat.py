@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from lightning_topics.tables.dates import parse_dates
-from tests.tables.sources import read, written
+from tests.tables.sources import SENTENCES, read, written
 
 TIMES = [datetime(2024, 1, 2, 0, 5), datetime(2024, 1, 13, 12, 0), datetime(2024, 2, 1, 21, 30)]
 
@@ -86,3 +86,9 @@ def test_a_pasted_time_stays_in_its_message(tmp_path, pasted):
     lines = map("{} - {}: {}\n".format, times, authors, said)
     table, texts, _ = read(written(tmp_path / "a.txt", "".join(lines)))
     assert (texts, table["author"].tolist()) == (said, authors)
+
+
+def test_no_message_is_lost_when_the_clocks_go_back(tmp_path):
+    clocks = ["01:40", "01:50", "01:55", "01:05", "02:10"]
+    lines = (f"27/10/2024, {clock} - Bo: {text}\n" for clock, text in zip(clocks, SENTENCES, strict=False))
+    assert read(written(tmp_path / "a.txt", "".join(lines)))[1] == SENTENCES[:5]

@@ -90,3 +90,16 @@ def test_a_transcript_among_documents_is_one_text(tmp_path):
 def test_subtitles_without_cues_are_refused(tmp_path):
     with pytest.raises(InputError, match="no cues"):
         read(written(tmp_path / "a.vtt", "WEBVTT\n\nHello"))
+
+
+@pytest.mark.parametrize(("names", "gap"), [(["Ann Ash", "Bo Birch"], "\n"), (["Ann", "Bo"], "\n\n")])
+def test_long_turns_with_full_names_or_a_paragraph_each(tmp_path, names, gap):
+    turn = "\n".join(SAID[:7])
+    table, texts, _ = read(written(tmp_path / "a.txt", gap.join(f"{name}: {turn}" for name in names * 3)))
+    assert (table["speaker"].tolist(), texts) == (names * 3, [turn] * 6)
+
+
+def test_a_records_unknown_fields_are_no_speakers(tmp_path):
+    records = (f"Title: Ours\nProduct: Bus\nColour: Red\nReview: {said}\n\n" for said in SAID)
+    with pytest.raises(InputError, match="seems to hold records"):
+        read(written(tmp_path / "a.txt", "".join(records)))

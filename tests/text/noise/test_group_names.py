@@ -38,3 +38,11 @@ def test_a_place_that_long_speeches_mention_in_passing_stays():
         f"{text} in Bexley" if own == "left" else text for own, text in zip(groups, speeches, strict=True)
     ]
     assert TextOptions().learner.denoising_tokenizer(texts, groups=groups)("Bexley") == ["bexley"]
+
+
+def test_a_name_that_is_in_the_largest_group_by_chance_stays():
+    texts = [
+        f"We told {'Acme' if row < 5 else 'them'} of {text}" for row, text in enumerate(planted_texts(100))
+    ]
+    tokenizer = TextOptions().learner.denoising_tokenizer(texts, groups=["large"] * 90 + ["small"] * 10)
+    assert tokenizer("Acme") == ["acme"]

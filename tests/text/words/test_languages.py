@@ -77,3 +77,9 @@ def test_lemmas_are_used_where_there_are_some():
     with pytest.raises(InputError, match="no lemmas for the language 'ko'"):
         Tokenizer("ko", lemmatize=True)
     assert Tokenizer(["ko", "en"], lemmatize=True)("mice 상자를") == ["mouse", "상자"]
+
+
+def test_a_close_language_is_found_beside_a_commoner_one():
+    portuguese = [f"Eu não gosto de {thing} que você tem para mim" for thing in ("pão", "chá", "mel")]
+    spanish = [f"{text} y los niños están muy hartos, pero hay más" for text in SPANISH]
+    assert fitted(spanish * 5 + portuguese).found == ["es", "pt", "en"]
