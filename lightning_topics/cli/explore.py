@@ -14,7 +14,7 @@ _SECTIONS = {
     "date_format": "the file",
     "language": "words",
 }
-_ONE_AT_A_TIME = ("text_column", "language")  # FILE may follow these
+_ONE_AT_A_TIME = ("text_column", "language")  # repeated for several values, so that FILE may follow them
 
 
 def explore_command(args: list[str]) -> None:

@@ -14,7 +14,7 @@ from importlib import import_module
 from lightning_topics import __version__
 from lightning_topics.errors import InputError
 
-# Each one's line in the help; and its module in cli/, which has `NAME_command`, or None for LightningCLI's.
+# For each: its line in the help, and the module in cli/ that has `NAME_command`. LightningCLI runs the rest.
 _SUBCOMMANDS = {
     "explore": ("from a table of texts to a report on its topics", "explore"),
     "edit": ("shape its topics and code its texts, in the browser", "edit"),
@@ -37,7 +37,8 @@ _FOR_ANALYSTS = ("explore", "edit", "report", "apply", "update")
 def main(args: Sequence[str] | None = None) -> None:
     """Run `lightning-topics` with these arguments, or with the command line's."""
     if args is None:
-        # The process is ours. Scanning the objects of torch's import costs seconds, and again at exit.
+        # This is no caller's process, so it may be tuned. Otherwise the garbage collector spends seconds on
+        # the objects that torch's import makes, and again at exit.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
         if sys.argv[1:] and sys.argv[1] in _FOR_ANALYSTS:

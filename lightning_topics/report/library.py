@@ -59,6 +59,7 @@ def pack_library(
     order = rng.permutation(filled)
 
     def room(longest: int | None) -> int:
+        """About how many texts fit, judged from a few."""
         trial = packed(order[:_TRIAL], longest, kept[:0])
         # Generous, since many texts compress better than few, and the loop below only shrinks.
         return int(1.4 * budget * trial.listed / len(trial.packed))
@@ -69,6 +70,7 @@ def pack_library(
         if len(whole.packed) <= budget:
             return whole
     size = min(max(room(LONGEST_SAMPLED_TEXT), 1), len(filled))
+    # Where enough whole documents fit, they are drawn in place of single passages.
     if size / len(filled) * owners[-1] >= _FEWEST_WHOLE_DOCUMENTS:
         order = filled[np.argsort(rng.permutation(owners[-1] + 1)[owners[filled]], kind="stable")]
     while len((library := packed(order[:size], LONGEST_SAMPLED_TEXT)).packed) > budget and size > 1:

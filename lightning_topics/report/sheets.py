@@ -97,8 +97,10 @@ class Book:
         frozen: int = 1,
         over: Iterable[tuple[int, int, str]] = (),
     ) -> None:
-        """A sheet whose header and first `frozen` columns stay in view. Each of `over` heads the columns
-        from one to another."""
+        """A sheet whose header and first `frozen` columns stay in view.
+
+        Each of `over` is a first column, a last one, and a heading that spans them.
+        """
         sheet, top = self._sheet(name, columns, title, note, frozen)
         for first, last, heading in over:
             sheet.merge_range(top - 2, first, top - 2, last, "", self._formats["over"])
@@ -161,7 +163,7 @@ class Book:
         sheet.set_h_pagebreaks(starts[:-1])
 
     def long_table(self, name: str, columns: Mapping[Column, pd.Series]) -> None:
-        """A table whose texts are `fitting`. Rows past a sheet's limit go on to further sheets."""
+        """Rows past a sheet's limit go on to further sheets. The caller masks and cuts the texts."""
         columns = _filled(columns)
         cells = list(columns.values())
         for number, start in enumerate(range(0, len(cells[0]), MAX_ROWS - 1), start=1):

@@ -40,8 +40,10 @@ class Breakdown(NamedTuple):
 
 
 def shown_topics(tables: Tables) -> pd.DataFrame:
-    """`tables.topics` without the hidden ones, the largest first, with the listed texts that each
-    leads as `passages`, and whether it is `unsteady`."""
+    """`tables.topics` without the hidden ones, the largest first.
+
+    It adds `unsteady`, and `passages`: the number of listed texts that each topic leads.
+    """
     table, led = tables.topics, listed_topics(tables).value_counts()
     table = table.assign(
         passages=led.reindex(table["topic"], fill_value=0).to_numpy(), unsteady=table["stability"] < STEADY

@@ -82,15 +82,11 @@ def first_term(label: str) -> str:
 
 def plain_name(words: Iterable[str]) -> str:
     """The first three of some leading words that repeat nothing."""
-    return ", ".join(_fitting(words))
-
-
-def _fitting(terms: Iterable[str]) -> list[str]:
     chosen: list[str] = []
-    for term in terms:
-        if _fits(term, chosen):
-            chosen.append(term)
-    return chosen
+    for word in words:
+        if _fits(word, chosen):
+            chosen.append(word)
+    return ", ".join(chosen)
 
 
 def _fits(term: str, chosen: list[str]) -> bool:

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-_MINORITY = 0.25  # of the texts that take a side, from which a topic has two
-_ODDS = 3
-_FEWEST = 10
+_MINORITY = 0.25  # a topic has two sides if the smaller has this part of the texts that take one
+_ODDS = 3  # a term keeps to one side if its odds of praise differ from its topic's by this factor
+_FEWEST = 10  # texts that hold a term and take a side, for it to be judged
 
 # For runs without tone, and so in English only. The list is model-written.
 _OPINIONS = frozenset(
@@ -25,7 +25,7 @@ _OPINIONS = frozenset(
 
 
 def takes_sides(term: str) -> bool:
-    """Of a term as it is usually spelled. In a proper name, such as Great Britain, no word judges."""
+    """Whether a term, as usually spelled, holds a word that judges. A name such as Great Britain does not."""
     words = term.split()
     return not _OPINIONS.isdisjoint(words if words[1:] and words[-1].istitle() else term.lower().split())
 

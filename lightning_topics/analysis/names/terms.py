@@ -28,7 +28,8 @@ _BEFORE_VERBS = frozenset(
 _CONTRACTIONS = "'re", "’re", "'m", "’m"
 _AFTER_VERBS = frozenset("you me us him them it that the a an my our your this".split())  # noqa: SIM905
 _SCRAP_COST = 0.9
-_ALL_OPINION = 3  # times the reach of any other term, past which a topic is about a word that judges
+# A word that judges may name a topic if its texts hold it so many times as often as any neutral term.
+_ALL_OPINION = 3
 
 _ADDRESS = regex.compile(r"(?:https?://|www\.|pic\.twitter|@)\S*")
 _WORD = r"(?:\p{L}\.){2,}|\w+(?:['’.&/-]\w+)*[+#]*"

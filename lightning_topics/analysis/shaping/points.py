@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import scipy.sparse as sp
 
-# Each kind of vector's part of the dot product, beside 1 for the words. Pretrained ones know most.
+# The weight of each kind of vector in the dot product, where the words have 1. `embeddings` are pretrained.
 _WEIGHTS = {"vectors": 0.5, "embeddings": 3.0}
 
 

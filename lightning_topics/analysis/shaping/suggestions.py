@@ -14,7 +14,8 @@ from lightning_topics.analysis.shaping.rules import parting_rule, sampled, topic
 
 _FEWEST = 10  # passages, for a part or a cluster that is worth a topic
 _READ = 200  # passages of each topic
-_APART, _ONE = 0.6, 0.7  # likeness
+_APART = 0.6  # two halves that are less alike call for a split
+_ONE = 0.7  # two topics that are more alike call for a merge
 
 
 class Hint(NamedTuple):

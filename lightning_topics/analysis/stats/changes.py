@@ -11,7 +11,7 @@ from lightning_topics.analysis.stats.intervals import difference_test
 from lightning_topics.analysis.stats.means import as_weights, cell_means
 from lightning_topics.analysis.stats.regression import Regression, clustered_regression
 
-# From one contrast's fit, and the (rows,) weight of each row in its estimate, to a fit with other errors.
+# Returns a contrast's fit with larger errors. It also gets the (rows,) weight of each row in the estimate.
 Widen = Callable[[Regression, np.ndarray], Regression]
 
 

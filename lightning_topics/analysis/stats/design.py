@@ -51,11 +51,11 @@ class Design:
     terms: list[Term] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     within_periods: bool = False
-    cluster_name: str = ""  # of the column. Its values may be people's addresses, so no note holds one
-    # Within periods: those in which each level of each covariate has a document.
+    cluster_name: str = ""  # of the column. A note never quotes its values, which may be people's addresses
+    # With `within_periods`: for each covariate and level, the periods in which it has a document.
     periods: dict[tuple[str, str | None], set[Any]] = field(default_factory=dict)
     levels: dict[str, pd.Series] = field(default_factory=dict)  # each covariate of labels, in `rows`
-    replan: Callable[..., "Design"] | None = None  # with other weights
+    replan: Callable[..., "Design"] | None = None  # `plan_effects` on the same columns, given new `weights`
 
     @property
     def term_columns(self) -> range:
@@ -247,7 +247,7 @@ def _indicators(
     codes = pd.Index(levels).get_indexer(labels)
     sizes = np.bincount(codes)
     spans = sizes if clusters is None else pd.Series(clusters).groupby(codes).nunique().to_numpy()
-    # Where each level lies inside one cluster, clustering would be on the term that is tested.
+    # If each level lies inside one cluster, the clusters themselves are compared, and are not clustered on.
     clustered = clusters is not None and bool(spans.max() > 1)
     alone = (spans if clustered else sizes) == 1
     if reference in levels:

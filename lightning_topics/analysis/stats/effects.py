@@ -18,8 +18,10 @@ COLUMNS = [
 
 
 class Effect(NamedTuple):
-    """One contrast, for every topic. The arrays are (topics,). With no interval, all but the estimate are
-    NaN; and so is that, for levels that cannot be compared."""
+    """One contrast. The arrays are (topics,).
+
+    Without an interval, all but the estimate are NaN. For levels that cannot be compared, so is the estimate.
+    """
 
     term: Term
     estimate: np.ndarray

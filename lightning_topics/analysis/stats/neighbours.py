@@ -10,7 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 
 MOST_REFERENCES = 4_000  # bounds the time for each text
-_NEIGHBOURS, _PART_OF_A_TOPIC = 20, 0.2
+_NEIGHBOURS = 20  # at most
+_PART_OF_A_TOPIC = 0.2  # and at most this part of the references that an average topic has
 _BLOCK = 1_000
 
 
@@ -26,8 +27,8 @@ def nearest(
 ) -> Neighbours:
     """Each text's nearest among the `references`, by its words and any pretrained vector.
 
-    None has the text's own owner. They are few enough to lie within one of so many `topics`. Of equally near
-    ones the later are taken, so give the positions in `references` in random order.
+    Texts of the same owner are never neighbours. With many `topics` there are fewer neighbours, so that they
+    can all lie within one topic. Ties go to the later reference, so give `references` in random order.
     """
     from sklearn.preprocessing import normalize  # it would add a second to the start of every command
 
@@ -50,8 +51,8 @@ def nearest(
 def strays(old: np.ndarray, new: np.ndarray, rate: float, doubted: np.ndarray) -> np.ndarray:
     """Which of the `doubted` new texts fit no topic, by the standard that left out a `rate` of the old ones.
 
-    `old` and `new` tell how near each text lies to the other old ones. The furthest are left out: as many as
-    the rate gives, and more where the new texts lie further out than chance explains (Smirnov's test).
+    `old` and `new` hold each text's nearness to the old texts. The furthest new ones are left out: at that
+    rate, and at a higher one where the new texts lie further out than chance explains (Smirnov's test).
     """
     ranks = np.sort(new).searchsorted(new, "right") / len(new)
     excess = (ranks - np.sort(old).searchsorted(new, "right") / len(old)).max()

@@ -12,7 +12,8 @@ from lightning_topics.text.words.top_words import leading_words
 SAMPLE_FRACTION = 0.8
 # At about this similarity, two topics have half of their twenty leading words in common.
 RETURNS_AT = 0.75
-# Past this overlap no two topics can have the same match, and a match is from half to twice as large.
+# The overlap of texts that a match must pass. No two topics can then share a match, and a match is between
+# half and twice as large as its topic.
 SAME_TEXTS = 0.5
 STEADY = 0.8  # the fraction of the refits in which a steady topic returns
 COLUMNS = ["topic", "refit", "similarity", "returned", "words", "overlap", "size"]

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from scipy.special import gammainc
 
 from lightning_topics.analysis.stats.holm import CLEAR, holm
-from lightning_topics.analysis.stats.means import as_weights
+from lightning_topics.analysis.stats.means import as_weights, sums
 
 _ROUNDS = 100
 
@@ -54,11 +54,13 @@ def raised_together(
 
 
 def _by_chance(raised: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(topics, topics) expected weights. Among texts that raise k topics, a pair's is u_a · u_b, with u such
-    that each topic has as many partners as it does: k − 1 for each text that raises it."""
+    """(topics, topics) the weight of the texts that would raise each pair by chance.
+
+    Among the texts that raise k topics, a pair's weight is u_a · u_b. The `pulls` u are iterated until each
+    topic has its true number of partners, which is k − 1 for each text that raises it.
+    """
     sizes, strata = np.unique(raised.sum(1), return_inverse=True)
-    members = sp.csr_matrix((weights, (strata, np.arange(len(raised)))), (len(sizes), len(raised)))
-    partners = members @ raised * (sizes[:, None] - 1)
+    partners = sums(raised, strata, len(sizes), weights) * (sizes[:, None] - 1)
     pulls = partners / np.sqrt(partners.sum(1, keepdims=True))
     for _ in range(_ROUNDS):
         pulls = np.sqrt(pulls * partners / (pulls.sum(1, keepdims=True) - pulls))

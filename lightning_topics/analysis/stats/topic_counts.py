@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-# Of a log likelihood, this is about 2% of the perplexity. With enough documents any gain passes its error.
+# With enough documents any gain passes its error, so a smaller part of the log likelihood counts as none.
+# It is about 2% of the perplexity.
 _NEGLIGIBLE = 0.004
 
 

@@ -89,8 +89,9 @@ def shares_over_time(
 def fewest_documents(sizes: np.ndarray, overall: np.ndarray) -> int:
     """How many documents a period needs before its mean may pass for a peak, or colour a figure.
 
-    `sizes` counts one series' documents by period, and `overall` all documents. It is half of the series'
-    middle period, from 3 to 20; but no more than the middle period of all, as with one speech a year.
+    `sizes` counts one line's documents by period, and `overall` all documents. A period needs half as many as
+    the line's median period, kept between 3 and 20. It never needs more than the median period of all
+    documents has, so a corpus of one speech a year still has peaks.
     """
     own, usual = (np.median(counts[counts > 0]) if counts.any() else 1 for counts in (sizes, overall))
     return int(min(np.clip(np.ceil(own / 2), _SELDOM_ENOUGH, _ALWAYS_ENOUGH), usual))

@@ -26,10 +26,10 @@ FOLDS = 5
 # benchmarks/explore/tone.py has an ablation of these.
 BOUND = 0.3  # A, in standard deviations of the rating
 PENALTY = 10.0
-VECTORS = 0.6  # the spread of an encoder's vectors, beside terms of length 1
-PLAIN = 0.4  # the weight of what plain words of praise and blame show of those vectors, beside the fit
-COMPANY = 0.5  # likewise, of the tone of the texts in which a term occurs
-STEM = 5  # letters
+VECTORS = 0.6  # the spread to which an encoder's vectors are scaled, where the terms have length 1
+PLAIN = 0.4  # the weight of `_plain_direction`, where the fit to the ratings has 1
+COMPANY = 0.5  # the weight of `_by_company`
+STEM = 5  # a word's first letters, which are a term of their own
 
 _USUAL = 1.5  # the root mean square of the scores, whose tanh is the tone
 _FEWEST_PLAIN = 10  # passages of each side

@@ -13,8 +13,8 @@ _SHOWN = 8
 _FEWEST_TEXTS = 3
 _LONGEST = 3  # words, or twice as many characters of a script without spaces
 _CLEAR = 2.0  # standard errors
-_TIMES = 3  # as common as on the other side
-# Stop words that turn what follows. The list is model-written.
+_TIMES = 3  # a phrase must be so many times as common as on the other side
+# Stop words that reverse or strengthen what follows. The list is model-written.
 _TURNING = regex.compile(
     r"not?|never|too|very|\w+n't|nicht|keine?n?|zu|pas|trop|sans|demasiado|sin|não|sem|non|troppo|niet|geen|не"
 )
