@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.errors import InputError
-from lightning_topics.jobs.fitting.run_model import tag_texts
+from lightning_topics.jobs.fitting.run_model import as_tags
 from lightning_topics.jobs.fitting.toning import NewTones
 from lightning_topics.jobs.reading.input import clean_texts, is_column, own_vectors
 from lightning_topics.jobs.reading.new_rows import Repeats
@@ -48,8 +48,10 @@ class RowTagger:
         """`copies` are rows to set aside as duplicates, and `start` is the position of the first row."""
         rows, named = self.repeats.among(texts), table.rename(columns=str)
         answered = ~rows["placeholder"].to_numpy()
-        tags, known_words, placed = tag_texts(self.model, texts, embeddings, answered)
-        rows = rows.assign(known_words=known_words, placed=placed, duplicate=rows["duplicate"] | copies)
+        tags = as_tags(self.model, self.model.tag(texts, embeddings), answered)
+        rows = rows.assign(
+            known_words=tags.known_words, placed=tags.placed, duplicate=rows["duplicate"] | copies
+        )
         rows.index += start
         answers = pd.DataFrame()
         if self.codes:

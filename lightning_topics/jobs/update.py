@@ -10,7 +10,7 @@ from typing import Any
 from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
 from lightning_topics.jobs.fitting.joining import joined_codes, joined_rows, joined_tags
-from lightning_topics.jobs.fitting.run_model import extended
+from lightning_topics.jobs.fitting.run_model import FittedModel, extended
 from lightning_topics.jobs.fitting.strays import placed_alike
 from lightning_topics.jobs.fitting.toning import joined_tones
 from lightning_topics.jobs.progress import Say, sayer, tell
@@ -137,31 +137,19 @@ def update(
 def _grown(export: Export, model: Any, name: str) -> tuple[Run, Any]:
     """The run with the new rows, words and topics; and its model. `name` is that of the export."""
     old, documents = export.run, export.rows.documents
-    more = extended(model, old, export.texts, export.embeddings, documents)
-    tags = placed_alike(old, more.tags, ~documents["placeholder"].to_numpy())
-    documents = documents.assign(known_words=more.known_words, placed=tags.placed)
-    rows, added = (
-        joined_rows(old.rows, replace(export.rows, documents=documents)),
-        len(more.npmi) - old.num_topics,
-    )
-    topics = replace(
-        old.topics,
-        word_scores=more.word_scores,
-        topic_word=more.topic_word,
-        npmi=more.npmi,
-        numbers=old.numbers + old.next_numbers(added),
-        # A subject is new because no topic is like it, so it joins no family.
-        families=[*old.topics.families, *(len(set(old.topics.families)) + new for new in range(added))],
-        waves=(old.topics.waves or [0] * old.num_topics) + [int(rows.documents["wave"].iloc[-1])] * added,
-    )
-    words = replace(old.words, vocabulary=more.vocabulary)
+    counted = ~documents["placeholder"].to_numpy()
+    grown, first_tags, topics = extended(model, old, export.texts, export.embeddings, counted)
+    tags = placed_alike(old, first_tags, counted)
+    documents = documents.assign(known_words=tags.known_words, placed=tags.placed)
+    rows = joined_rows(old.rows, replace(export.rows, documents=documents))
+    words = replace(old.words, vocabulary=grown.vocabulary_)
     origin = replace(old.origin, updates=[*old.origin.updates, name], plain_changes=False)
     run = replace(old, origin=origin, rows=rows, tags=joined_tags(old.tags, tags), words=words, topics=topics)
     run.tones = joined_tones(old, tags, documents["text"])
     if old.codes.coder and not len(export.codes):
-        coding = NewCodes(old)(more.tags, export.texts, documents.get("guess"))
+        coding = NewCodes(old)(tags, export.texts, documents.get("guess"))
         run.codes = joined_codes(old.codes, stored_coding(coding, Codes()))
-    return run, more.model
+    return run, FittedModel(grown)
 
 
 def _described(run: Run, plan: Plan, say: Say) -> Run:

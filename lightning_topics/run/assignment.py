@@ -65,8 +65,7 @@ def assign(run: Run, edits: Edits, used: np.ndarray, earlier: Assignment | None 
     start = earlier.contents if earlier else Contents.of(RunPassages(run, used))
     contents = start.after(edits.shape, edits.merge, run.shaping.lessons)
     naming = _naming(run, edits, contents)
-    # Runs of an older format could be saved with one name twice, and must still open.
-    allowed = earlier.naming.names if earlier else naming.names if run.origin.first_format < 4 else {}
+    allowed = earlier.naming.names if earlier else {} if run.ways.distinct_names else naming.names
     for topic, name in naming.given.items():
         twins = [
             other
@@ -114,7 +113,9 @@ def _families(run: Run, edits: Edits, contents: Contents, grouped: list[int]) ->
     heirs = [contents.heirs[topic] for topic in numbers]
     sizes = contents.sizes * [heir not in edits.hide for heir in heirs]
     shared = family_words(contents.word_use[0], sizes, [homes[heir] for heir in heirs], run.words.vocabulary)
-    if run.origin.first_format < 4:
+    if run.ways.families_by_members:
+        names = _by_members(run, contents, gone={*edits.hide, *chosen})
+    else:
         # A stored name may speak of a topic that was since hidden, merged away or put in another family.
         moved = [topic for topic, heir in contents.heirs.items() if stored[topic] != homes[heir]]
         changed = {stored[topic] for topic in [*edits.hide, *moved]}
@@ -122,8 +123,6 @@ def _families(run: Run, edits: Edits, contents: Contents, grouped: list[int]) ->
         names |= {
             family: name for family, name in enumerate(run.topics.family_labels) if family not in changed
         }
-    else:
-        names = _by_members(run, contents, gone={*edits.hide, *chosen})
     given, families = edits.families | dict(zip(grouped, edits.group, strict=True)), {}
     for family, words in shared.items():
         written = edits.suggested_families.get(family)

@@ -56,10 +56,9 @@ class Categories:
     @cached_property
     def crossed(self) -> pd.DataFrame:
         """As `shares`, for each group in each period."""
-        groups, bins = self.plan.groups, self.plan.bins
-        if groups is None or bins is None:
+        if (groups := self.plan.groups) is None or self.plan.bins is None:
             return self.shares[:0]
-        periods = pd.Series(np.array([*bins.labels, None])[bins.codes], groups.index)
+        periods = pd.Series(self.plan.periods, groups.index)
         table = category_shares(self.sample, groups.str.cat(periods, sep="\n")).dropna(subset="group")
         parts = table["group"].str.partition("\n")
         return table.assign(group=parts[0], period=parts[2])
@@ -108,9 +107,9 @@ class Categories:
 
     @property
     def notes(self) -> list[Note]:
-        notes = [Note(self.not_random, "Code the rows that `sample` draws.", "warning")] * bool(
-            self.not_random
-        )
+        notes = []
+        if self.not_random:
+            notes.append(Note(self.not_random, "Code the rows that `sample` draws.", "warning"))
         if slips := likely_slips(self.codes.sum().to_dict()):
             fact = f"Some categories differ by one letter, as do {slips[0][0]!r} and {slips[0][1]!r}."
             notes.append(Note(fact, "If that is a slip, correct those codes.", "detail"))
@@ -140,7 +139,7 @@ class Categories:
             return ""
         columns = {str(run.columns.group): plan.groups} if plan.groups is not None else {}
         if plan.bins is not None:
-            columns[str(run.columns.time)] = pd.Series(np.array([*plan.bins.labels, None])[plan.bins.codes])
+            columns[str(run.columns.time)] = pd.Series(plan.periods)
         rows = np.flatnonzero(plan.used)[among]
         return why_not_random(
             coded[among],

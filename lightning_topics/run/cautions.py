@@ -1,13 +1,12 @@
 """The notes on a run: what was left out, and what a reader should know about its topics."""
 
-import numpy as np
-
 from lightning_topics.analysis.stats.stability import COLUMNS, STEADY
 from lightning_topics.notes import Note, client_facts
 from lightning_topics.run.entries import entry_sizes, namesakes
 from lightning_topics.run.masking import masking_notes
 from lightning_topics.run.memo import derived
 from lightning_topics.run.state import RunState
+from lightning_topics.run.tables.browsing import passage_counts
 from lightning_topics.run.tables.drivers import driver_notes
 from lightning_topics.run.tables.topics import topics
 
@@ -82,11 +81,8 @@ def _on_topics(state: RunState) -> list[Note]:
         listed = ", ".join(repr(names[topic]) for topic in absent)
         fact = f"The texts do not seem to discuss these entries of the codebook: {listed}."
         found.append(Note(fact, kind="warning"))
-    largest = state.passage_shares[state.counted_passages["placed"]].argmax(1)
-    sizes = zip(names, np.bincount(largest, minlength=len(names)), strict=True)
-    if thin := [
-        str(one) for one, size in sizes if size < _FEW_TEXTS and one not in absent + state.naming.hidden
-    ]:
+    sizes, spared = passage_counts(state), absent + state.naming.hidden
+    if thin := [str(one) for one in names if sizes.get(one, 0) < _FEW_TEXTS and one not in spared]:
         fact = (
             f"These topics rest on fewer than {_FEW_TEXTS} texts each, so their words and sizes may be "
             f"chance: {', '.join(thin)}."

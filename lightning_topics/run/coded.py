@@ -16,6 +16,7 @@ from lightning_topics.analysis.categories.wording import wording
 from lightning_topics.run.entered import IN_PYTHON, WHOLE, as_lines, refuse_slips, spelt, standing, with_lines
 from lightning_topics.run.parts import Codes, Run, Tags, passage_texts
 from lightning_topics.run.random_part import first_codes, in_sample
+from lightning_topics.storage.old_ways import ways_of
 from lightning_topics.text.words.tokenizer import Tokenizer
 from lightning_topics.text.words.vocabulary import count_words
 
@@ -134,7 +135,7 @@ class _Reader:
     """From texts and their tags to what a run's coder reads."""
 
     def __init__(self, run: Run) -> None:
-        self.method, self.vocabulary = run.codes.method, run.words.vocabulary
+        self.by_wording, self.vocabulary = ways_of(run.codes.method).codes_by_wording, run.words.vocabulary
         self.tokenizer = None
         if run.tags.counts is None:  # formats 1 and 2 kept only shares, so their words are counted again
             options = {name: run.asked[name] for name in ("language", "lemmatize")}
@@ -156,5 +157,5 @@ class _Reader:
         return whole, Passages(passages["document"].to_numpy(), parts)
 
     def _words(self, counts: sp.csr_matrix, texts: Sequence[str] | pd.Series) -> sp.csr_matrix:
-        """The run's own words add its phrases, lemmas and segmenting. A model of format 3 read only those."""
-        return counts if self.method == 3 else sp.hstack([wording(texts), counts], "csr", np.float32)
+        """The run's own words add its phrases, lemmas and segmenting."""
+        return sp.hstack([wording(texts), counts], "csr", np.float32) if self.by_wording else counts

@@ -116,13 +116,10 @@ class Contents:
     @cached_property
     def reshaped(self) -> list[int]:
         """The topics, before merges, for which the model's words and tests no longer speak."""
-        run, counted = self.passages.run, self.passages.counted
+        run = self.passages.run
         if not self.steps or run.tags.counts is None:
             return []
-        before, after = (
-            one.passages.main.fillna(-1).to_numpy(int)[counted]
-            for one in (self.of(self.passages).placement, replace(self.placement, merges=()))
-        )
+        before, after = self.of(self.passages)._unmerged, self._unmerged
         split = {one for step, _ in self.steps if isinstance(step, Split) for one in step.topics}
         return [
             topic
@@ -136,7 +133,7 @@ class Contents:
     def sizes(self) -> np.ndarray:
         """(`placement.numbers`,) mean shares of the rows that each came with. As weights, none is quite 0."""
         run, numbers = self.passages.run, self.placement.numbers
-        waves = [(run.topics.waves or [0] * run.num_topics)[self.sources[topic]] for topic in numbers]
+        waves = [run.topic_waves[self.sources[topic]] for topic in numbers]
         means = {
             wave: self.placement.tags.shares[self.passages.used & (run.waves == wave)].mean(0)
             for wave in set(waves)
@@ -149,14 +146,10 @@ class Contents:
         stored, sources = self.passages.run.topics, [self.sources[topic] for topic in self.placement.numbers]
         if not self.reshaped:
             return stored.topic_word, stored.word_scores
-        main = (
-            replace(self.placement, merges=()).passages.main.fillna(-1).to_numpy(int)[self.passages.counted]
-        )
-        filled = [topic for topic in self.reshaped if topic in main]
+        filled = [topic for topic in self.reshaped if topic in self._unmerged]
         tables = stored.topic_word[sources], stored.word_scores[sources]
-        for table, own in zip(
-            tables, self.passages.word_use(1.0 * np.equal.outer(main, filled)), strict=True
-        ):
+        renewed = self.passages.word_use(1.0 * np.equal.outer(self._unmerged, filled))
+        for table, own in zip(tables, renewed, strict=True):
             table[self.placement.columns(filled)] = own
         return tables
 
@@ -183,6 +176,11 @@ class Contents:
             topic: [] if topic in self.absent else words.leading(own)
             for topic, own in self.word_scores.items()
         }
+
+    @cached_property
+    def _unmerged(self) -> np.ndarray:
+        """The main topic of each passage that counts, before merges."""
+        return replace(self.placement, merges=()).passages.main[self.passages.counted]
 
     def _learned(self, step: Split | Add, placement: Placement) -> Lesson:
         if isinstance(step, Split):

@@ -115,10 +115,8 @@ class Edits:
             _refuse_unknown(topics_used(step), "topic", topics, f"In {step}, ")
             self._check_step(step, topics)
             topics += step.new
-        families, grouped = (
-            range(len(set(run.topics.families))),
-            [one for own in self.group.values() for one in own],
-        )
+        families = range(len(set(run.topics.families)))
+        grouped = [one for own in self.group.values() for one in own]
         _refuse_unknown([*self.names, *merged, *self.hide, *self.suggested, *grouped], "topic", topics)
         _refuse_unknown([*self.families, *self.suggested_families], "family", families)
         heirs = {topic: own[0] for own in self.merge for topic in own}
@@ -142,21 +140,16 @@ class Edits:
         Those of a step that was deleted are passed over, so that what named them cannot reach another topic.
         """
         pinned = {topic for step in self.shape for topic in step.new}
-        lessons = run.shaping.lessons.values()
-        stored = [one for one in lessons if pinned.isdisjoint(one["new"])]
-        free, shape = (
-            count(max([*run.numbers, *pinned, *(one for own in stored for one in own["new"])]) + 1),
-            [],
-        )
+        stored = [one for one in run.shaping.lessons.values() if pinned.isdisjoint(one["new"])]
+        taken = [*run.numbers, *pinned, *(one for own in stored for one in own["new"])]
+        free, shape = count(max(taken) + 1), []
         for step in self.shape:
             if topics_made(step) and not step.new:
                 earlier = next((one for one in stored if one["known_as"] == known_as(step)), None)
                 stored = [one for one in stored if one is not earlier]
                 new = earlier["new"] if earlier else islice(free, min(topics_made(step), MAX_TOPICS))
                 step = replace(step, new=tuple(new))
-                if isinstance(
-                    step, Split
-                ):  # it is of the whole merge, as that stood when it was first applied
+                if isinstance(step, Split):  # of the whole merge, as that stood when it was first applied
                     whole = next((own for own in self.merge if step.topics[0] in own), step.topics)
                     step = replace(step, topics=tuple(earlier["topics"] if earlier else whole))
             shape.append(step)

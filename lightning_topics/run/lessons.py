@@ -74,9 +74,7 @@ def _sides(scores: np.ndarray, points: PassagePoints) -> np.ndarray:
 def learn_split(step: Split, own: RunPassages, placement: Placement) -> Lesson:
     shares, columns = placement.tags.passage_shares, placement.columns(step.topics)
     inside = shares[:, columns].sum(1)
-    leads = (inside >= np.delete(shares, columns, 1).max(1, initial=0)) & placement.tags.passages[
-        "placed"
-    ].to_numpy()
+    leads = (inside >= np.delete(shares, columns, 1).max(1, initial=0)) & (placement.passages.main >= 0)
     members, topic = own.counted[leads[own.counted]], step.topics[0]
     if len(members) < _FEWEST * step.into:
         raise InputError(f"Topic {topic} has {len(members)} texts, which are too few for {step.into} parts.")
@@ -113,7 +111,7 @@ def learn_addition(step: Add, own: RunPassages, placement: Placement) -> Lesson:
     pinned = np.setdiff1d(np.r_[named, _examples(step.yes, own, np.r_[worded, named])], no)
     if not len(yes := np.union1d(pinned, worded)):
         raise InputError(f"No text is left as an example of {step.name!r}. Give some rows or other words.")
-    topics = placement.passages.main.fillna(-1).to_numpy(int)
+    topics = placement.passages.main
     rule = example_rule(points, topics, own.counted, yes, no, own.scores)
     lesson = Lesson(rule, [no.tolist(), pinned.tolist()], [], 0)
     givers = topics[(lesson.sides(own) > 0) & (topics >= 0)]

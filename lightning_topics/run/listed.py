@@ -4,11 +4,9 @@ import numpy as np
 import pandas as pd
 
 from lightning_topics.run.entries import entry_sizes
-from lightning_topics.run.memo import derived
 from lightning_topics.run.parts import Run
+from lightning_topics.run.placement import NO_TOPIC
 from lightning_topics.run.state import RunState
-
-NO_TOPIC = -1
 
 _LONG = 2_000  # characters in the average document
 
@@ -17,11 +15,9 @@ def lists_passages(run: Run) -> bool:
     return run.split and bool(run.tags.passage_words or run.documents["text"].str.len().mean() > _LONG)
 
 
-@derived
 def passage_topics(state: RunState) -> np.ndarray:
     """The main topic of each of `state.counted_passages`, or NO_TOPIC."""
-    largest = state.shares.columns.to_numpy()[state.passage_shares.argmax(1)]
-    return np.where(state.counted_passages["placed"], largest, NO_TOPIC)
+    return state.contents.placement.passages.main[state.counted]
 
 
 def raised_by_passages(state: RunState, places: np.ndarray) -> list[list[int]]:
@@ -46,4 +42,4 @@ def listed_topics(state: RunState) -> pd.Series:
     """The main topic of each listed text that counts, or NO_TOPIC, by its document's row."""
     if lists_passages(state.run):
         return pd.Series(passage_topics(state), state.counted_passages["row"])
-    return state.main_topic[state.plan.used].fillna(NO_TOPIC).astype(int)
+    return pd.Series(state.contents.placement.texts.main[state.plan.used], state.shares.index)

@@ -30,10 +30,8 @@ class News(NamedTuple):
 @derived
 def news(state: RunState) -> News:
     run, (before, after) = state.run, sides(state)
-    waves, files = (
-        np.unique(run.waves[state.plan.used][before]).tolist(),
-        [run.origin.source, *run.origin.updates],
-    )
+    waves = np.unique(run.waves[state.plan.used][before]).tolist()
+    files = [run.origin.source, *run.origin.updates]
     sources = [name for name in dict.fromkeys(files[wave] for wave in [*waves, -1]) if name]
     group = None if state.plan.groups is None or run.origin.plain_changes else run.columns.group
     table, untested = changes(state), ""

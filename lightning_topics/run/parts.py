@@ -13,6 +13,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from lightning_topics.notes import Note
+from lightning_topics.storage.old_ways import Ways, ways_of
 from lightning_topics.text.words.top_words import leading_words
 
 
@@ -97,6 +98,11 @@ class Tags:
         """(documents,) whether any of its passages fits a topic."""
         return np.bincount(self.passages["document"], self.passages["placed"]) > 0
 
+    @property
+    def known_words(self) -> np.ndarray:
+        """(documents,)."""
+        return np.bincount(self.passages["document"], self.passages["known_words"]).astype(np.int64)
+
     def counted(self, used: np.ndarray) -> np.ndarray:
         """(passages,) those of the `used` documents that have a known word or a topic."""
         passages = self.passages
@@ -105,7 +111,7 @@ class Tags:
     @property
     def among_several(self) -> np.ndarray:
         """(passages,) whether its text has others."""
-        return self.passages["document"].duplicated(keep=False).to_numpy()
+        return (np.bincount(owners := self.passages["document"]) > 1)[owners]
 
 
 @dataclass
@@ -252,6 +258,10 @@ class Run:
         return self.origin.asked
 
     @property
+    def ways(self) -> Ways:
+        return ways_of(self.origin.first_format)
+
+    @property
     def documents(self) -> pd.DataFrame:
         return self.rows.documents
 
@@ -277,11 +287,12 @@ class Run:
     @property
     def waves(self) -> np.ndarray:
         """(documents,) the update that brought each, or 0."""
-        return (
-            self.documents["wave"].to_numpy()
-            if "wave" in self.documents
-            else np.zeros(len(self.documents), int)
-        )
+        return np.asarray(self.documents.get("wave", np.zeros(len(self.documents), int)))
+
+    @property
+    def topic_waves(self) -> list[int]:
+        """As `waves`, for the model's topics."""
+        return self.topics.waves or [0] * self.num_topics
 
     @property
     def split(self) -> bool:
@@ -300,12 +311,9 @@ class Run:
         return self.codes.given["code"].reindex(self.documents.index)
 
     def passages(self) -> pd.DataFrame:
-        return with_texts(self.tags.passages, self.documents["text"])
-
-
-def with_texts(passages: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
-    """`numbered` passages, with each one's `text`."""
-    return numbered(passages).assign(text=pd.Series(passage_texts(passages, texts), passages.index, object))
+        """All of them, `numbered`, with each one's `text`."""
+        texts = pd.Series(passage_texts(self.tags.passages, self.documents["text"]), dtype=object)
+        return numbered(self.tags.passages).assign(text=texts)
 
 
 def numbered(passages: pd.DataFrame) -> pd.DataFrame:

@@ -69,6 +69,12 @@ class RunPassages:
             raise InputError(f"Passage {place} has no known word, so it has no topic.")
         return own
 
+    def numbered(self, positions: np.ndarray) -> pd.DataFrame:
+        """By position: each one's `row`, and its number there as `passage`."""
+        owners = self.owners[positions]
+        numbers = positions - np.searchsorted(self.owners, owners) + 1
+        return pd.DataFrame({"row": owners + 1, "passage": numbers}, positions)
+
     def all_at(self, places: Iterable[Place]) -> np.ndarray:
         return np.unique(np.concatenate([np.zeros(0, int), *map(self.at, places)]))
 

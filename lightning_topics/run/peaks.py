@@ -31,10 +31,7 @@ def marked_trends(tables: Tables) -> pd.DataFrame:
     weights = np.ones(len(plan.bins.codes)) if plan.weights is None else plan.weights
     weighted = tables.shares.mul(weights, axis=0)
     listed = listed_topics(tables)
-    led, owners = (
-        tables.shares.columns.get_indexer(listed),
-        tables.shares.index.get_indexer(listed.index),
-    )
+    led, owners = tables.shares.columns.get_indexer(listed), tables.shares.index.get_indexer(listed.index)
     corrected = (tables.topics["basis"] == "codes").to_numpy()
     overall = trends["documents"].to_numpy()[:periods]
     lines, short = [], short_periods(tables)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from lightning_topics.run.memo import derived
 from lightning_topics.run.state import RunState
 from lightning_topics.tables.time_bins import unit_and_step
 
@@ -39,25 +40,30 @@ def axis_note(state: RunState) -> str:
 def span(state: RunState, chosen: np.ndarray | slice = slice(None)) -> str:
     """From the first date to the last of some of the rows that count, no finer than all the dates are."""
     dates = state.run.documents["date"][state.plan.used]
-    own, dates = dates[chosen], dates.dropna()
+    own = dates[chosen]
     if pd.api.types.is_float_dtype(dates):
         ends = [f"{state.run.columns.time} {number:g}" for number in (own.min(), own.max())]
     else:
-        unit = "D" if (dates.dt.day > 1).any() else "M" if (dates.dt.month > 1).any() else "Y"
+        unit = finest_unit(dates)
         ends = [_date(moment, unit) for moment in (own.min(), own.max())]
         if unit != "Y" and own.min().year == own.max().year and ends[0] != ends[1]:
             ends[0] = ends[0].rpartition(_SPACE)[0]
     return " to ".join(dict.fromkeys(ends))
 
 
+def finest_unit(dates: pd.Series) -> str:
+    """NumPy's letter for days, months or years: whichever the dates need."""
+    distinct = dates.drop_duplicates().dt
+    return "D" if (distinct.day > 1).any() else "M" if (distinct.month > 1).any() else "Y"
+
+
+@derived
 def short_periods(state: RunState) -> np.ndarray:
     """(periods,) the first and the last, where their dates cover under half as long as a usual period's."""
     bins = state.plan.bins
     assert bins is not None
-    dates, short = (
-        state.run.documents["date"][state.plan.used][bins.codes >= 0],
-        np.zeros(len(bins.labels), bool),
-    )
+    dates = state.run.documents["date"][state.plan.used][bins.codes >= 0]
+    short = np.zeros(len(bins.labels), bool)
     if dates.nunique() > 1:
         within = dates.groupby(bins.codes[bins.codes >= 0])
         # A date stands for the time until the next, so three daily dates cover three days.

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from lightning_topics.run.parts import Tags
 from lightning_topics.text.passages.by_length import document_proportions
+
+NO_TOPIC = -1
 
 
 class Placed(NamedTuple):
@@ -19,7 +21,11 @@ class Placed(NamedTuple):
     unmerged: np.ndarray
     topics: list[int]  # of the columns of `shares`
     shares: np.ndarray
-    main: pd.Series  # the largest topic, or a missing value where none fits
+    main: np.ndarray  # the largest topic, or NO_TOPIC where none fits
+
+    @property
+    def main_or_blank(self) -> pd.Series:
+        return pd.Series(self.main, dtype="Int64").mask(self.main == NO_TOPIC)
 
 
 @dataclass(frozen=True)
@@ -81,9 +87,7 @@ class Placement:
     def with_topics(self, new: Sequence[int]) -> Self:
         """With more topics, which are empty."""
         names = ("shares", "passage_shares", "mentions")
-        wider: dict[str, Any] = {
-            name: np.pad(getattr(self.tags, name), ((0, 0), (0, len(new)))) for name in names
-        }
+        wider = {name: np.pad(getattr(self.tags, name), ((0, 0), (0, len(new)))) for name in names}
         return replace(self, tags=replace(self.tags, **wider), numbers=[*self.numbers, *new])
 
     def divided(self, topics: Sequence[int], sides: np.ndarray, new: Sequence[int]) -> Self:
@@ -100,7 +104,7 @@ class Placement:
     def moved(self, passages: np.ndarray, topic: int | None, usual: np.ndarray | None = None) -> Self:
         """These passages become wholly the topic's. With no topic, they get the `usual` shares."""
         tags, raised = self.with_topics([]).tags, self.raised.copy()
-        raised[passages] = np.equal(self.numbers, -1 if topic is None else topic)
+        raised[passages] = np.equal(self.numbers, NO_TOPIC if topic is None else topic)
         tags.passage_shares[passages] = usual if topic is None else raised[passages]
         placed, owners = tags.passages["placed"].to_numpy(copy=True), tags.passages["document"].to_numpy()
         placed[passages] = topic is not None
@@ -119,7 +123,7 @@ class Placement:
             ]
             kin = np.equal.outer(roots, roots)
             ranked = np.where(kin[(ranked @ kin).argmax(1)], ranked, -1)
-        main = pd.Series(np.array(topics)[ranked.argmax(1)], dtype="Int64").where(placed)
+        main = np.where(placed, np.array(topics)[ranked.argmax(1)], NO_TOPIC)
         return Placed(self.numbers, unmerged, topics, shares, main)
 
     def _merged(self, values: np.ndarray) -> np.ndarray:

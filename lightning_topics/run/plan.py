@@ -36,6 +36,11 @@ class Plan:
     notes: list[Note]
     intervals: Intervals = USUAL
 
+    @property
+    def periods(self) -> np.ndarray | None:
+        """Each one's label in `bins`, or None where it has no date."""
+        return None if self.bins is None else np.array([*self.bins.labels, None])[self.bins.codes]
+
 
 def set_aside(documents: pd.DataFrame) -> pd.Series:
     """Why each of a `Run`'s documents is left out of the figures, or "" where it counts."""
@@ -45,7 +50,8 @@ def set_aside(documents: pd.DataFrame) -> pd.Series:
         "duplicate": documents["duplicate"],
         "no known word": (documents["known_words"] == 0) & ~documents["placed"],
     }
-    return pd.Series(np.select(list(reasons.values()), list(reasons), ""), documents.index, dtype=object)
+    first = np.select(list(reasons.values()), range(len(reasons)), -1)
+    return pd.Series(np.array([*reasons, ""], object)[first], documents.index, dtype=object)
 
 
 def plan_of(run: Run) -> Plan:

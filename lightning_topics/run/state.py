@@ -13,6 +13,7 @@ from lightning_topics.run.edits import Edits
 from lightning_topics.run.masking import Shown, label_mask, shown_texts
 from lightning_topics.run.memo import Memo, derived
 from lightning_topics.run.parts import Codes, Run, Shaping, numbered
+from lightning_topics.run.placement import NO_TOPIC
 from lightning_topics.run.plan import Plan, plan_of, set_aside
 
 
@@ -73,7 +74,7 @@ class RunState(Memo):
     @derived
     def main_topic(self) -> pd.Series:
         """By row, for every row: its largest topic, or a missing value where it has none."""
-        main = self.contents.placement.texts.main.rename("main_topic")
+        main = self.contents.placement.texts.main_or_blank.rename("main_topic")
         return main.set_axis(pd.RangeIndex(1, len(main) + 1, name="row"))
 
     @property
@@ -110,7 +111,7 @@ class RunState(Memo):
     @derived
     def counted_passages(self) -> pd.DataFrame:
         """Those that count, `numbered`, as the `shown` texts have them, and whether each is `placed`."""
-        placed = self.contents.placement.passages.main.notna()
+        placed = self.contents.placement.passages.main != NO_TOPIC
         return numbered(self.shown.passages).assign(placed=placed)[self.counted].reset_index(drop=True)
 
     @property

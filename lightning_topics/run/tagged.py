@@ -20,8 +20,8 @@ def share_columns(known_words: pd.Series, placed: Placed, names: Mapping[int, st
 
 
 def main_columns(placed: Placed, names: Mapping[int, str]) -> pd.DataFrame:
-    main_name = pd.Series(names, dtype=object).reindex(placed.main.fillna(-1)).set_axis(placed.main.index)
-    return pd.DataFrame({"main_topic": placed.main, "main_name": main_name})
+    main_name = pd.Series(names, dtype=object).reindex(placed.main).reset_index(drop=True)
+    return pd.DataFrame({"main_topic": placed.main_or_blank, "main_name": main_name})
 
 
 def document_columns(

@@ -6,6 +6,7 @@ import pandas as pd
 from lightning_topics.analysis.stats.means import as_weights
 from lightning_topics.analysis.stats.neighbours import MOST_REFERENCES, nearest
 from lightning_topics.run.memo import derived
+from lightning_topics.run.periods import finest_unit
 from lightning_topics.run.state import RunState
 
 _MOST_STEPS = 6
@@ -40,9 +41,8 @@ def _stretches(state: RunState, before: np.ndarray, after: np.ndarray) -> list[n
     periods = state.plan.bins.codes
     old, new = (periods[side & (periods >= 0)] for side in (before, after))
     # A few late entries should not undo the order.
-    if not (len(old) and len(new)) or (start := np.quantile(new, 0.1, method="lower")) < np.quantile(
-        old, 0.9
-    ):
+    start = np.quantile(new, 0.1, method="lower") if len(new) else -1
+    if not len(old) or start < np.quantile(old, 0.9):
         return [before]
     back = np.where(before & (periods >= 0), (old.max() - periods) // (new.max() - start + 1), -1)
     found = [rows for far in range(_MOST_STEPS, -1, -1) if (rows := back == far).sum() >= _FEWEST_ROWS]
@@ -67,11 +67,9 @@ def dates_of(state: RunState, rows: np.ndarray) -> str:
     if dates is None or (own := dates[state.plan.used][rows].dropna()).empty:
         return ""
     if pd.api.types.is_float_dtype(dates):
-        return f"{state.run.columns.time} " + " to ".join(
-            f"{end:g}" for end in sorted({own.min(), own.max()})
-        )
-    unit = "D" if (dates.dt.day > 1).any() else "M" if (dates.dt.month > 1).any() else "Y"
-    ends = np.sort(own.to_numpy())[[0, -1]].astype(f"datetime64[{unit}]")
+        numbers = (f"{end:g}" for end in sorted({own.min(), own.max()}))
+        return f"{state.run.columns.time} {' to '.join(numbers)}"
+    ends = np.sort(own.to_numpy())[[0, -1]].astype(f"datetime64[{finest_unit(dates)}]")
     return " to ".join(dict.fromkeys(ends.astype(str)))
 
 
@@ -85,7 +83,7 @@ def arrivals(state: RunState) -> np.ndarray:
     """(topics that remain,) the update that brought each, or 0. One that a person made came with its rows."""
     run = state.run
     brought = (state.shares > 0).groupby(run.waves[state.plan.used]).any().idxmax().to_dict()
-    brought |= zip(run.numbers, run.topics.waves or [0] * run.num_topics, strict=True)
+    brought |= zip(run.numbers, run.topic_waves, strict=True)
     members = state.contents.members
     return np.array(
         [min(brought.get(one, brought[topic]) for one in members[topic]) for topic in state.shares]

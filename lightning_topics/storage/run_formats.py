@@ -109,10 +109,8 @@ def _from_3(values: Values) -> Values:
         values["rows/table"] = documents[list(kept)].rename(columns=kept)
     if values.get("tags/mentions") is None:  # a text raises the main topics of its passages
         passages, shares = values["tags/passages"], values["tags/passage_shares"]
-        placed, values["tags/mentions"] = (
-            passages["placed"].to_numpy(),
-            np.zeros(values["tags/shares"].shape, bool),
-        )
+        placed = passages["placed"].to_numpy()
+        values["tags/mentions"] = np.zeros(values["tags/shares"].shape, bool)
         values["tags/mentions"][passages["document"][placed], shares.argmax(1)[placed]] = True
     if not values.get("topics/labels"):
         leading = np.argsort(-values["topics/word_scores"], kind="stable")[:, :3]

@@ -6,7 +6,7 @@ import pandas as pd
 
 from lightning_topics.jobs.results import Results
 from lightning_topics.report.method import title_of
-from lightning_topics.run.listed import NO_TOPIC
+from lightning_topics.run.placement import NO_TOPIC
 from lightning_topics.run.steps import Add
 from lightning_topics.run.tables import browsing, shaping
 from lightning_topics.text.words.keywords import split_keywords

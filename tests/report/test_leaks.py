@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from lightning_topics.jobs.name import questions
 from lightning_topics.report.page import render_page
 from lightning_topics.report.workbook import write_workbook
-from lightning_topics.run.parts import Themes, with_texts
+from lightning_topics.run.parts import Themes, passage_texts
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.storage.old_notes import parted
 from lightning_topics.text.noise.personal import masked
@@ -47,8 +47,8 @@ def test_personal_details_are_masked_also_across_passages_and_as_groups(tmp_path
     assert re.findall(r"mailbox|kim\.vale|7946 0|4111 1|1111 1", sent) == []
     assert all(part in sent for part in ["on 2016-03-04", "[e-mail address 1]", "[e-mail address 2]"])
     assert f"{len(table)} e-mail addresses, {len(table)} phone numbers, {len(table)} card numbers" in sent
-    passages = with_texts(found.shown.passages, found.shown.texts)
-    assert passages.groupby("row").text.agg("".join).tolist() == [masked(text) for text in table.text]
+    passages = found.shown.passages.assign(text=passage_texts(found.shown.passages, found.shown.texts))
+    assert passages.groupby("document").text.agg("".join).tolist() == [masked(text) for text in table.text]
     assert found.documents.text.equals(table.text)
     kept = Tables(changed(run, asked=run.asked | {"keep_personal": True}))
     assert "kim.vale@mailbox.example" in all_that_is_sent(kept, tmp_path)

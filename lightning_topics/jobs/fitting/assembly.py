@@ -17,7 +17,7 @@ from lightning_topics.jobs.fitting.topics import Fitted
 from lightning_topics.jobs.progress import Say, tell
 from lightning_topics.jobs.reading.input import Input, asked_of
 from lightning_topics.notes import Note
-from lightning_topics.run.parts import InputRows, Origin, Run, Themes
+from lightning_topics.run.parts import InputRows, Origin, Run, Themes, passage_texts
 from lightning_topics.run.plan import Plan
 from lightning_topics.run.settings import Settings, without_paths
 
@@ -44,7 +44,7 @@ def labelled(run: Run, plan: Plan) -> Run:
     if len(topics.labels) == run.num_topics:
         return run
     placed = tags.counted(plan.used) & tags.passages["placed"].to_numpy()
-    texts, shares = run.passages()["text"][placed].tolist(), tags.passage_shares[placed]
+    texts, shares = passage_texts(tags.passages[placed], run.documents["text"]), tags.passage_shares[placed]
     sides = passage_sides(run.tones.passages[placed]) if run.has_tone else None
     labels = label_run(texts, shares, topics.word_scores, run.words.vocabulary, topics.labels, sides)
     return replace(run, topics=replace(topics, labels=labels))

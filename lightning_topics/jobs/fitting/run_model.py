@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from lightning_topics.errors import InputError
 from lightning_topics.jobs.reading.input import clean_texts
-from lightning_topics.run.parts import Run, Tags
+from lightning_topics.run.parts import Run, Tags, Topics
 
 if TYPE_CHECKING:
     from lightning_topics.estimator import TopicModel
@@ -65,16 +65,6 @@ class StoredModel:
         return loaded
 
 
-class Extension(NamedTuple):
-    model: FittedModel
-    tags: Tags  # of the new texts
-    known_words: np.ndarray
-    vocabulary: list[str]
-    word_scores: np.ndarray
-    topic_word: np.ndarray
-    npmi: np.ndarray
-
-
 def as_tags(model: "TopicModel", tagged: "Tagged", counted: np.ndarray) -> Tags:
     """What a run keeps. A text that is not `counted`, such as a placeholder, has no topic."""
     rows, passages = tagged.text_rows(), tagged.passages
@@ -103,39 +93,35 @@ def _vectors(model: "TopicModel", rows: "Rows") -> np.ndarray:
     return np.concatenate([model.model_.embed(block).float().numpy() for block in blocks])
 
 
-def tag_texts(
-    model: "TopicModel", texts: list[str], embeddings: Any, counted: np.ndarray
-) -> tuple[Tags, np.ndarray, np.ndarray]:
-    """The texts' tags, and for each its number of known words and whether it fits a topic."""
-    tagged = model.tag(texts, embeddings)
-    return as_tags(model, tagged, counted), tagged.known_words, tagged.placed & counted
-
-
 def new_subjects(model: "TopicModel", run: Run, texts: list[str], embeddings: Any) -> list[list[str]]:
     """The leading words of each subject that the texts have and the run lacks."""
     return _with_new_topics(model, run, texts, embeddings, train=False).top_words()[run.num_topics :]
 
 
 def extended(
-    model: "TopicModel", run: Run, texts: list[str], embeddings: Any, documents: pd.DataFrame
-) -> Extension:
-    """The earlier topics keep their scores, and have none for the new words."""
+    model: "TopicModel", run: Run, texts: list[str], embeddings: Any, counted: np.ndarray
+) -> tuple["TopicModel", Tags, Topics]:
+    """The model with topics for the `counted` texts' new subjects, its tags of all texts, and all topics.
+
+    The earlier topics keep their scores, and have none for the new words.
+    """
     from lightning_topics.jobs.fitting.refits import coherence
 
-    counted, old = ~documents["placeholder"].to_numpy(), run.num_topics
     own = embeddings[counted] if isinstance(embeddings, np.ndarray) else embeddings
     grown = _with_new_topics(model, run, list(compress(texts, counted)), own, train=True)
-    tags, known_words, _ = tag_texts(grown, texts, embeddings, counted)
-    top, npmi = grown.model_.top_word_indices(10).numpy()[old:], run.topics.npmi
-    return Extension(
-        FittedModel(grown),
-        tags,
-        known_words,
-        grown.vocabulary_,
-        grown.model_.word_scores("relevance").float().numpy(),
-        grown.topic_word_.astype(np.float32),
-        np.append(npmi, coherence(top, tags.counts)) if len(top) else npmi,
+    tags, old = as_tags(grown, grown.tag(texts, embeddings), counted), run.topics
+    top = grown.model_.top_word_indices(10).numpy()[run.num_topics :]
+    topics = replace(
+        old,
+        word_scores=grown.model_.word_scores("relevance").float().numpy(),
+        topic_word=grown.topic_word_.astype(np.float32),
+        npmi=np.append(old.npmi, coherence(top, tags.counts)) if len(top) else old.npmi,
+        numbers=run.numbers + run.next_numbers(len(top)),
+        # A subject is new because no topic is like it, so it joins no family.
+        families=[*old.families, *(len(set(old.families)) + new for new in range(len(top)))],
+        waves=run.topic_waves + [int(run.waves[-1]) + 1] * len(top),
     )
+    return grown, tags, topics
 
 
 def _with_new_topics(

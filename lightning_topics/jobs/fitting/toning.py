@@ -12,7 +12,7 @@ from lightning_topics.analysis.tone.sides import agreement, plain_tones, text_to
 from lightning_topics.errors import InputError
 from lightning_topics.jobs.progress import Say, tell
 from lightning_topics.notes import Note
-from lightning_topics.run.parts import Run, Tags, Tones, with_texts
+from lightning_topics.run.parts import Run, Tags, Tones, passage_texts
 from lightning_topics.run.passages import of_passages
 from lightning_topics.run.settings import Settings
 from lightning_topics.text.repeats import duplicate_keys
@@ -52,7 +52,7 @@ def with_tones(run: Run, used: np.ndarray, model: "SentimentModel | None", say: 
         tones = Tones(model=model.to_dict(), passages=_pretrained(model, tags, texts))
         better = _better(tones.passages, tags, outcomes)
     else:
-        plain = plain_tones(with_texts(tags.passages, texts)["text"])
+        plain = plain_tones(passage_texts(tags.passages, texts))
         better = _better(plain, tags, outcomes)
         tones, notes = _learned(run, better * outcomes, plain)
     if better < 0:
@@ -114,7 +114,7 @@ def _pretrained(model: "SentimentModel", tags: Tags, texts: pd.Series) -> np.nda
 
     from lightning_topics.text.embeddings.vectors import embed
 
-    passages = with_texts(tags.passages, texts)["text"].tolist()
+    passages = passage_texts(tags.passages, texts)
     return np.array(embed(lambda: [passages], len(passages), model, torch.device("cpu"))[:, 0], np.float32)
 
 
@@ -148,5 +148,8 @@ def _learned(run: Run, ratings: np.ndarray, plain: np.ndarray) -> tuple[Tones, l
 
 def _parts(tags: Tags, texts: pd.Series) -> tuple[list[str], np.ndarray | None, np.ndarray]:
     """The passages' texts, any vectors of an encoder's, and their documents."""
-    vectors = None if tags.embeddings is None else of_passages(tags, "embeddings")
-    return with_texts(tags.passages, texts)["text"].tolist(), vectors, tags.passages["document"].to_numpy()
+    return (
+        passage_texts(tags.passages, texts),
+        of_passages(tags, "embeddings"),
+        tags.passages["document"].to_numpy(),
+    )

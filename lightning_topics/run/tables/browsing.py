@@ -9,7 +9,7 @@ import pandas as pd
 from lightning_topics.analysis.categories.spellings import code_key
 from lightning_topics.errors import InputError
 from lightning_topics.run import asking
-from lightning_topics.run.listed import NO_TOPIC
+from lightning_topics.run.listed import passage_topics
 from lightning_topics.run.memo import derived
 from lightning_topics.run.state import RunState
 
@@ -23,7 +23,7 @@ def passages_in(state: RunState, topic: int | None, keywords: Sequence[str], ord
 
     The topic may be NO_TOPIC. `most` and `least` go by the main topic's share. The index is that of `Tags`.
     """
-    places, main = _shuffled(state), _main(state)
+    places, main = _shuffled(state), state.contents.placement.passages.main
     if topic is not None:
         places = places[main[places] == topic]
     if keywords:
@@ -31,9 +31,7 @@ def passages_in(state: RunState, topic: int | None, keywords: Sequence[str], ord
     if order != "random":
         shares = state.contents.placement.passages.shares[places].max(1)
         places = places[np.argsort(shares if order == "least" else -shares, kind="stable")]
-    owners = state.contents.passages.owners
-    numbers = places - np.searchsorted(owners, owners[places]) + 1
-    return pd.DataFrame({"row": owners[places] + 1, "passage": numbers, "topic": main[places]}, places)
+    return state.contents.passages.numbered(places).assign(topic=main[places])
 
 
 def in_context(state: RunState, places: pd.DataFrame, reach: int) -> pd.DataFrame:
@@ -46,13 +44,13 @@ def in_context(state: RunState, places: pd.DataFrame, reach: int) -> pd.DataFram
         for text, (start, end) in zip(state.run.documents["text"].iloc[rows - 1], spans, strict=True)
     ]
     table = pd.DataFrame(pieces, columns=["before", "text", "after"], dtype=object)
-    return table.assign(row=rows, passage=numbers, topic=_main(state)[positions])
+    return table.assign(row=rows, passage=numbers, topic=state.contents.placement.passages.main[positions])
 
 
 @derived
 def passage_counts(state: RunState) -> dict[int, int]:
     """Of each main topic, and of NO_TOPIC."""
-    return pd.Series(_main(state)[state.contents.passages.counted]).value_counts().to_dict()
+    return pd.Series(passage_topics(state)).value_counts().to_dict()
 
 
 def tagged_rows(state: RunState, category: str) -> np.ndarray:
@@ -82,11 +80,6 @@ def suggestion(state: RunState, row: int, tags: list[str]) -> list[str]:
 
 def _shortened(text: str, reach: int) -> str:
     return text if len(text) <= reach else f"{text[:reach].rpartition(' ')[0] or text[:reach]}…"
-
-
-@derived
-def _main(state: RunState) -> np.ndarray:
-    return state.contents.placement.passages.main.fillna(NO_TOPIC).to_numpy(int)
 
 
 @derived

@@ -1,7 +1,5 @@
 """The tables that compare groups and periods."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -25,11 +23,9 @@ def effects(state: RunState) -> pd.DataFrame:
 
 @derived
 def groups(state: RunState) -> pd.DataFrame:
-    return (
-        pd.DataFrame()
-        if state.plan.groups is None
-        else entry_sizes(state).applied(state.named(_groups(state)))
-    )
+    if state.plan.groups is None:
+        return pd.DataFrame()
+    return entry_sizes(state).applied(state.named(_groups(state)))
 
 
 @derived
@@ -41,20 +37,16 @@ def _groups(state: RunState) -> pd.DataFrame:
 
 @derived
 def trends(state: RunState) -> pd.DataFrame:
-    return (
-        pd.DataFrame() if state.plan.bins is None else entry_sizes(state).applied(state.named(_trends(state)))
-    )
+    if state.plan.bins is None:
+        return pd.DataFrame()
+    return entry_sizes(state).applied(state.named(_trends(state)))
 
 
 @derived
 def _trends(state: RunState) -> pd.DataFrame:
     plan = state.plan
     assert plan.bins is not None
-    by_row: dict[str, Any] = {
-        "groups": plan.groups,
-        "clusters": plan.clusters,
-        "weights": plan.weights,
-    }
+    by_row = {"groups": plan.groups, "clusters": plan.clusters, "weights": plan.weights}
     given = state.shares, state.run.waves[plan.used], plan.bins, plan.intervals
     return with_sides(state, lambda raised: trends_by_wave(*given, mentions=raised, **by_row))
 
@@ -80,9 +72,8 @@ def _as_shaped(state: RunState, subtheme: pd.DataFrame) -> pd.DataFrame:
         shares, weights = contents.placement.tags.shares[plan.used], as_weights(plan.weights, plan.used.sum())
         who = plan.groups.map(theme_weights(subtheme, "group")).astype(float).fillna(0).to_numpy()
         when = np.append(theme_weights(subtheme, "period").reindex(plan.bins.labels, fill_value=0), 0)
-        excess = np.average(shares, 0, weights * who * when[plan.bins.codes] + 1e-30) - np.average(
-            shares, 0, weights
-        )
+        inside = weights * who * when[plan.bins.codes] + 1e-30
+        excess = np.average(shares, 0, inside) - np.average(shares, 0, weights)
         parts["part"] = excess.clip(0) + 1e-12
         parts["part"] /= parts.groupby("label")["part"].transform("sum")
     parts["heir"] = [str(contents.heirs[one]) for one in numbers]

@@ -63,7 +63,7 @@ def basis(state: RunState) -> Basis:
     # The outcome may also be a group or a covariate. Held fixed, it would leave nothing to explain.
     covariates = run.rows.covariates[plan.used].drop(columns=name, errors="ignore")
     if run.asked["within_periods"] and plan.bins is not None:
-        covariates["period"] = np.array([*plan.bins.labels, None])[plan.bins.codes]
+        covariates["period"] = plan.periods
     if echoes := [one for one in covariates if _follows(covariates[one], outcomes)]:
         notes.append(Note(f"The drivers do not hold {listing(echoes)} fixed, which follows from {name!r}."))
     clusters = plan.clusters if plan.clusters is not None and plan.clusters[~blank].nunique() > 1 else None

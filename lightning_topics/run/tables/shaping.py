@@ -31,7 +31,7 @@ def _suggestions(state: RunState) -> pd.DataFrame:
     if state.run.tags.counts is None:
         return pd.DataFrame(columns=_COLUMNS)
     own, lines = state.contents.passages, []
-    main = state.contents.placement.passages.main.fillna(-1).to_numpy(int)
+    main = state.contents.placement.passages.main
     for action, topics, sides, strength in hints(own.points, main, own.counted):
         scores = own.word_use(np.column_stack([np.isin(own.counted, side) for side in sides]) * 1.0)[1]
         # What parts two halves says more than what leads both.
@@ -45,7 +45,7 @@ def _suggestions(state: RunState) -> pd.DataFrame:
         points, rows = own.points.at(sides[0]), []
         if action == "add":
             central = sides[0][np.argsort(-points.dot(points).sum(1))[:_EXAMPLES]]
-            rows = _places(state, central)[["row", "passage"]].to_records(index=False).tolist()
+            rows = own.numbered(central).to_records(index=False).tolist()
         lines.append((action, topics, reason, rows, strength))
     return pd.DataFrame(lines, columns=_COLUMNS)
 
@@ -59,42 +59,27 @@ def candidates(state: RunState, topic: int, n: int, doubtful: bool = False) -> p
         if isinstance(step, Add) and step.new == (topic,) and lesson:
             own = state.contents.passages
             scores = own.scores(lesson.rule)[:, 0]
-            open_ones = np.setdiff1d(
-                own.counted, np.concatenate([*lesson.pinned, own.all_at(step.rows + step.yes)])
-            )
-            best = open_ones[
-                np.argsort((np.abs(scores) if doubtful else -scores)[open_ones], kind="stable")[:n]
-            ]
-            return _places(state, best).assign(taken=scores[best] > 0)
+            answered = np.concatenate([*lesson.pinned, own.all_at(step.rows + step.yes)])
+            others = np.setdiff1d(own.counted, answered)
+            best = others[np.argsort((np.abs(scores) if doubtful else -scores)[others], kind="stable")[:n]]
+            texts = pd.Series(passage_texts(state.shown.passages.iloc[best], state.shown.texts), dtype=object)
+            return own.numbered(best).reset_index(drop=True).assign(text=texts, taken=scores[best] > 0)
     raise InputError(f"Topic {topic} was not added by hand, so it has no candidates.")
 
 
 def by_hand(state: RunState) -> str:
     """A sentence for the Methods on what a person did to the topics, or ""."""
     contents, steps = state.contents, [step for step, _ in state.contents.steps]
+    moved = {one.row for step in steps if isinstance(step, Move) for one in step.rows}
+    merged = sum(len(own) for own in contents.members.values() if own[1:])
+    grouped = sum(len(state.naming.families[one].topics) for one in state.naming.grouped)
     done = [
         (len({step.topics[0] for step in steps if isinstance(step, Split)}), "split {} topic{}"),
         (sum(isinstance(step, Add) for step in steps), "added {} topic{} from examples or words"),
-        (
-            len({one.row for step in steps if isinstance(step, Move) for one in step.rows}),
-            "moved all or part of {} text{}",
-        ),
-        (
-            sum(len(own) for own in contents.members.values() if own[1:]),
-            "merged {} topic{}, adding up their shares",
-        ),
-        (
-            sum(len(state.naming.families[one].topics) for one in state.naming.grouped),
-            "chose the family of {} topic{}",
-        ),
+        (len(moved), "moved all or part of {} text{}"),
+        (merged, "merged {} topic{}, adding up their shares"),
+        (grouped, "chose the family of {} topic{}"),
         (len(state.naming.hidden), "left {} topic{} out of the report"),
     ]
     parts = [words.format(f"{count:,}", "s" * (count > 1)) for count, words in done if count]
     return f"By hand, after the fit, we {'; '.join(parts)}." if parts else ""
-
-
-def _places(state: RunState, positions: np.ndarray) -> pd.DataFrame:
-    table, owners = state.shown.passages.iloc[positions], state.contents.passages.owners
-    numbers = positions - np.searchsorted(owners, owners[positions]) + 1
-    texts = pd.Series(passage_texts(table, state.shown.texts), dtype=object)
-    return pd.DataFrame({"row": owners[positions] + 1, "passage": numbers, "text": texts})

@@ -66,8 +66,7 @@ def _sizes(state: RunState) -> pd.DataFrame:
 
 
 def _languages(state: RunState) -> dict[str, list[str]]:
-    """In a run of an older format, another language's function words could lead a topic."""
-    if state.run.origin.first_format > 3:
+    if not state.run.ways.marks_languages:
         return {}
     leading, named = state.contents.top_words.values(), state.run.asked["language"]
     return {"language": [foreign_language(words, named) or "" for words in leading]}
