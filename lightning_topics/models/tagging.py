@@ -42,11 +42,8 @@ def passage_numbers(model: TopicModule, pieces: Pieces, rows: Rows) -> np.ndarra
     opens = np.ones(len(pieces.owners), bool)
     several = np.bincount(pieces.owners)[pieces.owners] > 1
     if (cost := model.fitted_schema.switch_cost) and several.any():
-        rows, words, places = (
-            model.with_inputs(rows, lambda: pieces.texts),
-            rows.lengths(),
-            np.flatnonzero(several),
-        )
+        rows, places = model.with_inputs(rows, lambda: pieces.texts), np.flatnonzero(several)
+        words = rows.lengths()
         for some in np.split(places, np.flatnonzero(np.diff(pieces.owners[places] // _TEXTS)) + 1):
             affinities = _affinities(model, rows._replace(numbers=rows.numbers[some]))
             runs = subject_runs(affinities, words[some], pieces.owners[some] - pieces.owners[some[0]], cost)

@@ -53,7 +53,13 @@ class Prepared:
     @classmethod
     def from_counts(cls, schema: Preprocessing, rows: Rows) -> Self:
         numbers = rows.numbers
-        return cls(schema, Pieces([""] * len(numbers), numbers), rows, numbers, np.ones(len(numbers), bool))
+        return cls(
+            schema,
+            Pieces.whole([""] * len(numbers))._replace(owners=numbers),
+            rows,
+            numbers,
+            np.ones(len(numbers), bool),
+        )
 
     @classmethod
     def from_texts(
@@ -79,7 +85,7 @@ class Prepared:
         by_clause = passage_words is None and lists_subjects(list(compress(texts, learned)), tokenizer)
         if by_clause:
             pieces = Pieces.by_clause(texts, clauses_of(tokenizer))
-            units, cost = np.arange(len(pieces.texts)), 0.0
+            units, cost = np.arange(len(pieces.owners)), 0.0
         elif passage_words is None:
             pieces = Pieces.by_sentence(texts)
             units, cost = (pieces.chunks(), _LONG_COST) if mostly_long(own) else (pieces.owners, _USUAL_COST)
@@ -87,7 +93,7 @@ class Prepared:
                 units, cost = np.arange(len(units)), _MIXED_COST
         else:
             pieces = Pieces.by_length(texts, passage_words, tokenizer.rules)
-            units, cost = np.arange(len(pieces.texts)), 0.0
+            units, cost = np.arange(len(pieces.owners)), 0.0
         learned = learned[pieces.owners]
         vocabulary, counts = _counted(pieces, units, learned, tokenizer, learner.word_filter(tokenizer))
         if cost == _USUAL_COST and coherence(counts[learned], pieces.owners[learned]) < _MIXED_COHERENCE:
@@ -152,8 +158,8 @@ def _counted(
     """The vocabulary of the learned units, and every piece's counts. Each text is tokenised once."""
     edges = np.searchsorted(units, np.arange(0, units[-1] + 1, CHUNK_ROWS)).tolist()
     blocks = [slice(start, end) for start, end in pairwise([*edges, len(units)])]
-    processes = processes_for(sum(map(len, pieces.texts)))
-    counting = tallies_of((pieces.texts[block] for block in blocks), tokenizer, processes)
+    processes = processes_for(int((pieces.ends - pieces.starts).sum()))
+    counting = tallies_of((list(pieces.at(block)) for block in blocks), tokenizer, processes)
     tallies = [
         tally for _, tally in zip(tracked(blocks, "Counting words", len(blocks) > 10), counting, strict=True)
     ]

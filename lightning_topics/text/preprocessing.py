@@ -124,7 +124,7 @@ class Preprocessing:
         whole = source is not None and source.with_argument(embeddings, lambda: table.columns).encoder is None
         if texts is None or whole or not (self.follows_subjects or self.passage_words):
             rows = self.transform(documents, embeddings, device)
-            return Pieces(texts or [""] * len(rows.numbers), rows.numbers), rows
+            return Pieces.whole(texts or [""] * len(rows.numbers))._replace(owners=rows.numbers), rows
         pieces = self.cut(list(map(self.tokenizer.cleaner.blanked, texts)))
         counts = count_words(pieces.texts, self.tokenizer, self.vocabulary)
         later = source is not None and not self.embeds_pieces

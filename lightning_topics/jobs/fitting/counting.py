@@ -9,6 +9,7 @@ import scipy.sparse as sp
 import torch
 
 from lightning_topics.estimator import TopicModel
+from lightning_topics.jobs.fitting.refits import for_coherence
 from lightning_topics.jobs.fitting.topic_count import choose_num_topics
 from lightning_topics.jobs.reading.input import Input
 from lightning_topics.notes import Note
@@ -28,7 +29,7 @@ _GPU_TEXTS_TO_EMBED = 2_000
 class Counted(NamedTuple):
     estimator: TopicModel  # not yet trained
     prepared: Prepared
-    training: sp.csr_matrix  # the counts that it will learn from
+    training: sp.csr_matrix  # a sample of the counts that it will learn from
     documents: pd.DataFrame  # the input's, with `known_words`, and whether each may be `placed` in a topic
     words: Words
     notes: list[Note]
@@ -40,7 +41,6 @@ def count_texts(given: Input, settings: Settings, options: TextOptions, model: A
     schema = replace(prepared.schema, text_column=names if names[1:] else names[0])
     prepared = replace(prepared, schema=schema)  # so that the checkpoint reads a table as the run did
     rows = prepared.only(prepared.learned).unit_rows().without_empty()
-    training = rows.matrix()
     estimator.n_components, notes = choose_num_topics(rows, settings, model, len(estimator.codebook or {}))
 
     known = np.bincount(prepared.pieces.owners, prepared.rows.lengths()).astype(np.int64)
@@ -48,8 +48,8 @@ def count_texts(given: Input, settings: Settings, options: TextOptions, model: A
     documents = given.documents.assign(
         known_words=known, placed=~given.documents["placeholder"].to_numpy() & may_fit
     )
-    words, word_notes = _words(given, prepared, options, training)
-    return Counted(estimator, prepared, training, documents, words, word_notes + notes)
+    words, word_notes = _words(given, prepared, options, training := rows.matrix())
+    return Counted(estimator, prepared, for_coherence(training), documents, words, word_notes + notes)
 
 
 def _estimator(given: Input, settings: Settings, options: TextOptions, model: Any) -> TopicModel:

@@ -147,8 +147,11 @@ class FurtherFits:
 
 def coherence(top_words: np.ndarray, counts: sp.csr_matrix) -> np.ndarray:
     """(topics,) NPMI, from (topics, n) columns of the vocabulary."""
-    rows = np.random.default_rng(0).permutation(counts.shape[0])[:_MOST_TEXTS]
-    return npmi_of_counts(torch.from_numpy(top_words), counts[np.sort(rows)]).numpy()
+    return npmi_of_counts(torch.from_numpy(top_words), for_coherence(counts)).numpy()
+
+
+def for_coherence(counts: sp.csr_matrix) -> sp.csr_matrix:
+    return counts[np.sort(np.random.default_rng(0).permutation(counts.shape[0])[:_MOST_TEXTS])]
 
 
 def _compared(count: int) -> list[Refit]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from lightning_topics.models.tagging import Tagged
     from lightning_topics.text.corpus.splits import Rows
 
-_EMBEDDED = 65_536  # rows at a time
+_EMBEDDED = 16_384  # rows at a time
 # New subjects are sought among at most this many new texts, beside four times as many old ones.
 _MOST_NEW, _FEWEST_OLD = 10_000, 4_000
 _OLD_OF_EACH_TOPIC = 30  # at least, so that a small topic is not taken for new when it comes back
@@ -88,9 +88,12 @@ def as_tags(model: "TopicModel", tagged: "Tagged", counted: np.ndarray) -> Tags:
 
 def _vectors(model: "TopicModel", rows: "Rows") -> np.ndarray:
     """In blocks, since the model makes them in float64."""
-    starts = range(0, len(rows.numbers), _EMBEDDED)
-    blocks = (rows._replace(numbers=rows.numbers[start : start + _EMBEDDED]) for start in starts)
-    return np.concatenate([model.model_.embed(block).float().numpy() for block in blocks])
+    vectors = np.zeros((0, 0), np.float32)
+    for start in range(0, len(rows.numbers), _EMBEDDED):
+        block = model.model_.embed(rows._replace(numbers=rows.numbers[start : start + _EMBEDDED])).numpy()
+        vectors = vectors if start else np.empty((len(rows.numbers), block.shape[1]), np.float32)
+        vectors[start : start + _EMBEDDED] = block
+    return vectors
 
 
 def new_subjects(model: "TopicModel", run: Run, texts: list[str], embeddings: Any) -> list[list[str]]:

@@ -86,7 +86,11 @@ class Rows(NamedTuple):
         if (vectors := self.vectors()) is not None:
             weights = self.lengths() + 1
             inputs["vectors"] = summing(groups, weights / np.bincount(groups, weights)[groups]) @ vectors
-        return Rows((summing(groups) @ self.matrix()).sorted_indices(), np.arange(len(first)), inputs)
+        adding = summing(groups)  # it is pointed at the matrix's own rows, so that those are not copied first
+        shape = len(first), self.counts.shape[0]
+        counts = sp.csr_matrix((adding.data, self.numbers, adding.indptr), shape) @ self.counts
+        counts.sort_indices()
+        return Rows(counts, np.arange(len(first)), inputs)
 
     def without_empty(self) -> "Rows":
         return self._replace(numbers=self.numbers[np.diff(self.counts.indptr)[self.numbers] > 0])

@@ -1,7 +1,7 @@
 """Texts in pieces: the smallest stretches that a passage is made of."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, compress, pairwise
+from itertools import accumulate, chain, pairwise, zip_longest
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -22,27 +22,36 @@ _RUN_ON, _RUN_ON_WORDS = 1_000, 40  # a sentence of more characters is cut into 
 class Pieces(NamedTuple):
     """Every text gives at least one piece, and its pieces, joined, are the text."""
 
-    texts: list[str]
     owners: np.ndarray  # (pieces,) positions of their texts, in order
+    # A piece is a stretch of its whole text. As a string of its own, it would hold that text a second time.
+    wholes: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
 
     @classmethod
-    def of(cls, split: Iterable[list[str]]) -> Self:
-        texts, sizes = list[str](), list[int]()
-        for own in split:
-            texts += own
-            sizes.append(len(own))
-        return cls(texts, np.repeat(np.arange(len(sizes)), sizes))
+    def of(cls, split: Iterable[list[str]], texts: Iterable[str] = ()) -> Self:
+        """From the pieces of each text. The `texts` themselves are kept in place of equal strings."""
+        wholes, counts, ends = list[str](), list[int](), list[int]()
+        for own, text in zip_longest(split, texts):
+            wholes.append(text if (whole := "".join(own)) == text else whole)
+            counts.append(len(own))
+            ends += accumulate(map(len, own))
+        owners, stops = np.repeat(np.arange(len(counts)), counts), np.array(ends, np.int32)
+        starts = np.roll(stops, 1) * (np.diff(owners, prepend=-1) == 0)
+        return cls(owners, np.array(wholes, object)[owners], starts, stops)
+
+    @classmethod
+    def whole(cls, texts: Sequence[str]) -> Self:
+        return cls.of(([text] for text in texts), texts)
 
     @classmethod
     def by_length(cls, texts: Sequence[str], words: int, rules: int) -> Self:
         """Passages of about so many words. 0 keeps the texts whole."""
-        if not words:
-            return cls(list(texts), np.arange(len(texts)))
-        return cls.of(by_length(text, words, rules) for text in texts)
+        return cls.of((by_length(text, words, rules) for text in texts), texts) if words else cls.whole(texts)
 
     @classmethod
     def by_sentence(cls, texts: Sequence[str]) -> Self:
-        return cls.of(map(_sentences, texts, _ends(texts)))
+        return cls.of(map(_sentences, texts, _ends(texts)), texts)
 
     @classmethod
     def by_clause(cls, texts: Sequence[str], clauses: Clauses) -> Self:
@@ -52,29 +61,46 @@ class Pieces(NamedTuple):
             found = (clause for start, end in pairwise([0, *ends]) for clause in clauses(text[start:end]))
             return with_letters([part for clause in found for part in _bounded(clause)])
 
-        return cls.of(map(parts, texts, _ends(texts)))
+        return cls.of(map(parts, texts, _ends(texts)), texts)
+
+    @property
+    def texts(self) -> list[str]:
+        """They are cut out anew at each call."""
+        return list(self.at(slice(None)))
+
+    def at(self, chosen: slice) -> Iterator[str]:
+        return _stretches(self.wholes[chosen], self.starts[chosen], self.ends[chosen])
 
     def sizes(self) -> np.ndarray:
         """(pieces,) in characters, as a reader sees them."""
-        return np.fromiter(map(len, map(readable, self.texts)), np.int64, len(self.texts))
+        return np.fromiter(map(len, map(readable, self.at(slice(None)))), np.int64, len(self.owners))
 
     def chunks(self) -> np.ndarray:
         """(pieces,) the number of each one's chunk."""
-        opens = np.zeros(len(self.texts), bool)
+        opens = np.zeros(len(self.owners), bool)
         for start, end in pairwise([0, *np.bincount(self.owners).cumsum().tolist()]):
-            opens[[start + at for at in _openings(self.texts[start:end], *_CHUNK)]] = True
+            opens[[start + at for at in _openings(list(self.at(slice(start, end))), *_CHUNK)]] = True
         return opens.cumsum() - 1
 
     def joined(self, groups: np.ndarray) -> list[str]:
         """The text of each group of neighbouring pieces."""
-        edges = pairwise([0, *np.bincount(groups).cumsum().tolist()])
-        return ["".join(self.texts[start:end]) for start, end in edges]
+        counts = np.bincount(groups)
+        firsts, lasts = counts.cumsum() - counts, counts.cumsum() - 1
+        texts = list(_stretches(self.wholes[firsts], self.starts[firsts], self.ends[lasts]))
+        # `only` may have left out a piece between two others.
+        broken = (np.diff(groups) == 0) & ((self.starts[1:] != self.ends[:-1]) | (np.diff(self.owners) > 0))
+        for group in np.unique(groups[1:][broken]):
+            texts[group] = "".join(self.at(slice(firsts[group], lasts[group] + 1)))
+        return texts
 
     def only(self, kept: np.ndarray) -> Self:
         """By a mask. The texts that remain are numbered anew."""
-        return type(self)(
-            list(compress(self.texts, kept)), np.unique(self.owners[kept], return_inverse=True)[1]
-        )
+        owners = (np.diff(self.owners[kept], prepend=-1) > 0).cumsum() - 1
+        return type(self)(owners, self.wholes[kept], self.starts[kept], self.ends[kept])
+
+
+def _stretches(texts: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Iterator[str]:
+    return (text[start:end] for text, start, end in zip(texts, starts, ends, strict=True))
 
 
 def _ends(texts: Sequence[str]) -> Iterator[list[int]]:
