@@ -11,9 +11,9 @@ from lightning_topics.report.workbook import write_workbook
 from lightning_topics.run.parts import Themes, passage_texts
 from lightning_topics.run.tables.declared import Tables
 from lightning_topics.storage.old_notes import parted
-from lightning_topics.text.noise.personal import masked
 from tests.analysis.runs import changed
 from tests.report.planted import posts, run_of
+from tests.text.masks import masked
 
 
 def test_neither_holds_a_path_or_a_value_of_the_cluster_column(tmp_path):

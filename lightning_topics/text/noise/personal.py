@@ -4,7 +4,6 @@ Every repeat in the patterns is bounded or cannot be entered twice, so the time 
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -106,15 +105,6 @@ def personal_details(text: str, phones: bool = True) -> list[Detail]:
             found += details
             text = replaced(text, details, ["\0" * (end - start) for start, end, _ in details])
     return sorted(found)
-
-
-def masked(text: str, counts: Counter[str] | None = None) -> str:
-    """The text with "[phone number]" and the like for its details, which are added to `counts` by kind."""
-    if not (details := personal_details(text)):
-        return text
-    if counts is not None:
-        counts.update(detail.kind for detail in details)
-    return replaced(text, details, [f"[{detail.kind}]" for detail in details])
 
 
 def replaced(text: str, spans: Iterable[tuple[int, int] | Detail], stand_ins: Iterable[str]) -> str:

@@ -1,11 +1,10 @@
-from collections import Counter
-
 import phonenumbers
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lightning_topics.text.noise.personal import CARD, EMAIL, IBAN, PHONE, masked, personal_details
+from lightning_topics.text.noise.personal import CARD, EMAIL, IBAN, PHONE, personal_details
+from tests.text.masks import masked
 
 DETAILS = {
     EMAIL: "ann.o'neil+shop@mail.example.co.uk|JÖRG_9@büro.example|ann (at) example.org|a@b.io",
@@ -50,11 +49,10 @@ def test_other_numbers_stay():
         assert masked(text) == text
 
 
-def test_neighbours_are_told_apart_and_counted():
-    counts = Counter()
+def test_neighbours_are_told_apart():
     text = "01 23 45 67 89 06 12 34 56 78; at 9:30 07700 900123 24 hours; call me on 555 0123 or a@b.io"
     expected = "{0} {0}; at 9:30 {0} 24 hours; call me on {0} or [e-mail address]".format("[phone number]")
-    assert (masked(text, counts), counts) == (expected, {PHONE: 4, EMAIL: 1})
+    assert masked(text) == expected
     assert masked("555-010-4477/555-010-4478,555-010-4479") == "{0}/{0},{0}".format("[phone number]")
     assert masked("4111 1111 1111 1111 12/27") == "[card number] 12/27"
 
