@@ -41,6 +41,11 @@ class TopicsCLI(LightningCLI):
             parser_kwargs={"prog": "lightning-topics", "description": "Fit topic models, and use them."},
         )
 
+    def subcommands(self) -> dict[str, set[str]]:  # type: ignore[override]
+        """Only the one that the command starts with, if any, since each one's parser is slow to build."""
+        every, first = super().subcommands(), self._words[0]
+        return {first: every[first]} if first in every else every
+
     def add_core_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
         parser.add_lightning_class_args(Trainer, "trainer")
         parser.set_defaults({"trainer.enable_model_summary": False})
