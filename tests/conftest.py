@@ -2,11 +2,13 @@ import gc
 import os
 import shutil
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import settings
+from lightning.fabric.utilities import registry
 from lightning.pytorch import Trainer
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -17,6 +19,8 @@ os.environ["OMP_NUM_THREADS"] = "1"
 torch.set_num_threads(1)
 # Hosted Macs report an MPS that they cannot use, and tests/test_devices.py simulates one.
 torch.backends.mps.is_available = lambda: False
+# Each new Trainer would read the metadata of every installed package, in search of plugins.
+registry.entry_points = cache(registry.entry_points)
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
@@ -55,11 +59,13 @@ def shared():
 def browser():
     """Chromium, or the Firefox that the environment variable FIREFOX names.
 
+    Chromium's headless shell comes first, since it opens a page in a third of the whole browser's time.
     A stock Firefox 157 needs Playwright 1.58: 1.66 sends it a command that it lacks.
     """
     from playwright.sync_api import sync_playwright
 
-    if (chromium := shutil.which("chromium")) is None and not FIREFOX:
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    if not (chromium or FIREFOX):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on the PATH")
     with sync_playwright() as playwright:
         if FIREFOX:
