@@ -11,7 +11,7 @@ from lightning_topics.tables.opening import open_text
 
 MAX_CHARACTERS = 50_000_000
 CHUNK_ROWS = 5_000
-_CHUNK_CHARACTERS = 10_000_000
+CHUNK_CHARACTERS = 10_000_000
 
 T = TypeVar("T")
 
@@ -54,7 +54,7 @@ def batched(items: Iterable[T]) -> Iterator[list[T]]:
     for item in items:
         batch.append(item)
         total += _characters(item)
-        if len(batch) == CHUNK_ROWS or total >= _CHUNK_CHARACTERS:
+        if len(batch) == CHUNK_ROWS or total >= CHUNK_CHARACTERS:
             yield batch
             batch, total = [], 0
     if batch:

@@ -14,7 +14,7 @@ import torch
 from lightning_topics.errors import InputError
 from lightning_topics.functional.segments import coherence, summing
 from lightning_topics.progress import tracked
-from lightning_topics.tables.lengths import CHUNK_ROWS, batched
+from lightning_topics.tables.lengths import CHUNK_CHARACTERS, CHUNK_ROWS, batched
 from lightning_topics.text.corpus.splits import Rows
 from lightning_topics.text.cutting import clauses_of, lists_subjects, under_stock_headings
 from lightning_topics.text.embeddings.vectors import VectorSource
@@ -156,9 +156,11 @@ def _counted(
     pieces: Pieces, units: np.ndarray, learned: np.ndarray, tokenizer: Tokenizer, words: WordFilter
 ) -> tuple[list[str], sp.csr_matrix]:
     """The vocabulary of the learned units, and every piece's counts. Each text is tokenised once."""
-    edges = np.searchsorted(units, np.arange(0, units[-1] + 1, CHUNK_ROWS)).tolist()
+    before = np.append(0, np.bincount(units, pieces.ends - pieces.starts).cumsum())  # characters
+    numbers = units // CHUNK_ROWS + before[units] // CHUNK_CHARACTERS  # of blocks, which part no unit
+    edges = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
     blocks = [slice(start, end) for start, end in pairwise([*edges, len(units)])]
-    processes = processes_for(int((pieces.ends - pieces.starts).sum()))
+    processes = processes_for(before[-1])
     counting = tallies_of((list(pieces.at(block)) for block in blocks), tokenizer, processes)
     tallies = [
         tally for _, tally in zip(tracked(blocks, "Counting words", len(blocks) > 10), counting, strict=True)

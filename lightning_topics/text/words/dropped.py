@@ -56,42 +56,21 @@ class DroppedWords:
         self._documents = int(sample.filled.sum())
         self._complete = len(sample.texts) == self._documents
 
-        judged = cache(tokenizer._judged)
         terms = self._terms(sample.texts)
-        words = terms.replaced(lambda pair: [judged(*pair)])
-        spread = Counter(
-            {(cause, word): found for (word, cause), found in words.spread() if cause != STOP_LIST}
-        )
-        capitals = {
-            row: {word.lower() for word in found} - {"rt"}
-            for row, text in enumerate(sample.texts)
-            if (found := _CAPITALS.findall(text))
-        }
-        for own, document in zip(capitals.values(), words.rows(list(capitals)).documents(), strict=True):
-            spread.update({(cause, word) for word, cause in document if cause == STOP_LIST and word in own})
-        self._stopped = {word for cause, word in spread if cause == STOP_WORDS}
+        spread = _spread(terms.replaced(lambda pair: [tokenizer._judged(*pair)]), sample.texts)
+        self._stopped = {word for word, cause in spread if cause == STOP_WORDS}
         # The sample's rate may fall a little short of the training documents'.
         common = 0.8 * (max_df or 0.5) * len(sample.texts)
         scale = self._documents / max(len(sample.texts), 1)
         rows = [
             (cause or (COMMON if found > max(common, 2) else RARE), word, round(found * scale))
-            for (cause, word), found in spread.items()
+            for (word, cause), found in spread.items()
             if word and word not in self._known and (found > 1 or cause == STOP_WORDS)
         ]
         self.table = _commonest(rows, _SHOWN if self._complete else 2 * _SHOWN)
         if not self._complete:
             rare = self.table["word"][self.table["filter"] == RARE]
-            wanted, exact = set(rare), Counter[str]()
-            forms = (
-                term.partition(" ")[0]
-                for term, language in terms.names
-                if judged(term, language)[0] in wanted
-            )
-            cues = "|".join({re.escape(form.encode(errors="replace").decode()) for form in forms})
-            for texts in chunks() if cues else ():
-                lowered = pa.array([text.lower().encode(errors="replace") for text in texts], pa.string())
-                cued = list(compress(texts, pc.match_substring_regex(lowered, cues).to_numpy(False)))
-                exact.update(dict(self._terms(cued).replaced(lambda pair: judged(*pair)[:1]).spread()))
+            exact = self._recounted(set(rare), terms.names, chunks)
             self.table.loc[rare.index, "documents"] = [exact[word] for word in rare]
             self.table = _commonest(self.table.itertuples(index=False), _SHOWN)
 
@@ -99,6 +78,20 @@ class DroppedWords:
         """Each as `(term, language)`."""
         languages, terms = self._tokenizer._read_all(texts)
         return terms.paired(languages)
+
+    def _recounted(
+        self, words: set[str], seen: list[tuple[str, str]], chunks: Callable[[], Iterable[list[str]]]
+    ) -> Counter[str]:
+        """The documents of each word. Only texts that hold one of the forms that were `seen` are read."""
+        word_of = cache(lambda pair: self._tokenizer._judged(*pair)[0])
+        forms = {pair[0].partition(" ")[0] for pair in seen if word_of(pair) in words}
+        cues = "|".join(re.escape(form.encode(errors="replace").decode()) for form in forms)
+        exact = Counter[str]()
+        for texts in chunks() if cues else ():
+            lowered = pa.array([text.lower().encode(errors="replace") for text in texts], pa.string())
+            cued = list(compress(texts, pc.match_substring_regex(lowered, cues).to_numpy(False)))
+            exact.update(self._terms(cued).replaced(lambda pair: [word_of(pair)]).spread())
+        return exact
 
     def notes(self, stop_words: Sequence[str], keep_words: Sequence[str]) -> list[Note]:
         """Dropped words that 1% of the documents hold, boilerplate, and entries that match nothing."""
@@ -139,6 +132,15 @@ def left_out(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Note]:
         fact = "The topics leave out names, as of staff or places, that only tell a text's group."
         notes.append(Note(fact, f"They are {listing(names)}. keep_words keeps them."))
     return notes
+
+
+def _spread(judged: Stream, texts: list[str]) -> Counter[tuple[str, str | None]]:
+    """The documents of each word and cause. A function word counts only where it is in capitals."""
+    spread = Counter({pair: found for pair, found in judged.spread().items() if pair[1] != STOP_LIST})
+    capitals = {row: found for row, text in enumerate(texts) if (found := _CAPITALS.findall(text))}
+    for found, held in zip(capitals.values(), judged.rows(list(capitals)).documents(), strict=True):
+        spread.update({(word.lower(), STOP_LIST) for word in found if word != "RT"}.intersection(held))
+    return spread
 
 
 def _commonest(rows: Iterable[tuple[str, str, int]], size: int) -> pd.DataFrame:

@@ -56,17 +56,18 @@ class Stream(NamedTuple):
         """(terms,) the number of each one's document."""
         return np.repeat(np.arange(len(self.edges) - 1, dtype=np.int32), np.diff(self.edges))
 
-    def spread(self) -> Iterator[tuple[Any, int]]:
+    def spread(self) -> dict[Any, int]:
         """Each term, with the number of documents that hold it."""
         pairs = pd.unique(self.owners().astype(np.int64) * len(self.names) + self.ids)
         found = np.bincount(pairs % len(self.names)).tolist()
-        return ((name, times) for name, times in zip(self.names, found, strict=False) if times)
+        return {name: times for name, times in zip(self.names, found, strict=False) if times}
 
     def only(self, kept: np.ndarray) -> "Stream":
         """The terms of a mask. Every document keeps its place."""
         return Stream(self.names, self.ids[kept], np.append(0, kept.cumsum())[self.edges])
 
     def among(self, wanted: Callable[[Any], bool]) -> "Stream":
+        """Only the terms that are `wanted`."""
         return self.only(np.fromiter(map(wanted, self.names), bool, len(self.names))[self.ids])
 
     def rows(self, rows: Sequence[int] | np.ndarray) -> "Stream":

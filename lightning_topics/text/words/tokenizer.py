@@ -131,11 +131,9 @@ class Tokenizer:
             return Stream.of(map(self, texts))
         languages, terms = self._read_all(texts)
         words = terms.paired(languages).replaced(lambda pair: filter(None, [self._words[pair[1]][pair[0]]]))
-        return (
-            words.followed_by(words.replaced(lambda word: self._inside.get(word, ())))
-            if self._inside
-            else words
-        )
+        if not self._inside:
+            return words
+        return words.followed_by(words.replaced(lambda phrase: self._inside.get(phrase, ())))
 
     def clean(self, text: str) -> str:
         """The text as the model sees it: with its debris mended, and without its noise."""

@@ -74,4 +74,4 @@ def test_a_term_is_counted_once_for_each_document():
     rng = random.Random(0)
     documents = [rng.choices("abcdefgh", k=rng.randrange(6)) for _ in range(50)]
     stacked = Stream.stacked([Stream.of(documents[:20]), Stream.of([]), Stream.of(documents[20:])])
-    assert dict(stacked.spread()) == Counter(term for own in documents for term in set(own))
+    assert stacked.spread() == Counter(term for own in documents for term in set(own))
