@@ -8,6 +8,7 @@ import pytest
 
 from lightning_topics import InputError, apply, explore, open_run, rebuild_report, update
 from lightning_topics.report.method import method_paragraph
+from lightning_topics.run.tables import shaping
 from lightning_topics.text.passages.by_length import document_proportions
 from tests.corpora import THEMES
 from tests.stored import FIXTURES
@@ -228,3 +229,13 @@ def test_two_halves_of_one_subject_are_suggested_for_a_merge_and_unplaced_texts_
     hints = found.suggestions.set_index("action")
     assert hints.topics[["merge"]].tolist() == [[3, 4]]
     assert {row for row, _ in hints.rows[["add"]].iloc[0]} <= set(rows_of(3))
+
+
+@pytest.mark.parametrize(
+    ("refits_say", "kept"), [({}, [0, 2, 3]), ({0: "merge"}, [1, 3]), ({0: "family", 2: "split"}, [0, 2, 3])]
+)
+def test_no_topic_is_told_both_to_merge_and_to_split(fitted, monkeypatch, refits_say, kept):
+    found = {"action": ["split", "merge", "split", "add"], "topics": [[0], [0, 2], [2], []]}
+    monkeypatch.setattr(shaping, "_suggestions", lambda state: pd.DataFrame(found))
+    monkeypatch.setattr(shaping, "remedies", lambda state: refits_say)
+    assert shaping.suggestions.__wrapped__(fitted.tables).index.tolist() == kept

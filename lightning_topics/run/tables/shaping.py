@@ -6,6 +6,7 @@ import pandas as pd
 from lightning_topics.analysis.names.labels import plain_name
 from lightning_topics.analysis.shaping.suggestions import hints
 from lightning_topics.errors import InputError
+from lightning_topics.run.cautions import remedies
 from lightning_topics.run.memo import derived
 from lightning_topics.run.parts import passage_texts
 from lightning_topics.run.state import RunState
@@ -18,12 +19,16 @@ _COLUMNS = ["action", "topics", "reason", "rows", "strength"]
 @derived
 def suggestions(state: RunState) -> pd.DataFrame:
     """What calls for shaping, clearest first: an `action`, its `topics`, and for `add` some `rows`."""
-    table, members = _suggestions(state), state.contents.members
-    settled = [  # a person has hidden the topic, or has merged its halves herself
-        bool(set(own) & set(state.naming.hidden)) or (action == "split" and len(members[own[0]]) > 1)
-        for action, own in zip(table["action"], table["topics"], strict=True)
-    ]
-    return table[~np.array(settled, bool)]
+    table, kept = _suggestions(state), []
+    # No topic gets opposite advice. A person's edit prevails, then the refits, then the clearer suggestion.
+    advised = {topic: action for topic, action in remedies(state).items() if action != "family"}
+    advised |= {topic: "merge" for topic, own in state.contents.members.items() if own[1:]}
+    advised |= dict.fromkeys(state.naming.hidden, "hide")
+    for place, action, own in table[["action", "topics"]].itertuples():
+        if all(advised.get(topic, action) == action for topic in own):
+            advised |= dict.fromkeys(own, action)
+            kept.append(place)
+    return table.loc[kept]
 
 
 @derived
