@@ -82,9 +82,10 @@ def _likeness(
     """
     if tested.all() or not tested.any():
         return np.zeros(2)
-    space = singular_vectors(
-        summing(owners[~tested]) @ weighted[~tested], min(32, weighted.shape[1] // 8 + 2), 0
-    )
+    texts, words = summing(owners[~tested]) @ weighted[~tested], weighted.shape[1]
+    # A text that was not drawn has an empty row. Past as many rows as words, those change nothing in the SVD.
+    needed = np.argsort(texts.getnnz(axis=1) == 0, kind="stable")[: max(words, _MOST_TEXTS)]
+    space = singular_vectors(texts[np.sort(needed)], min(32, words // 8 + 2), 0)
     points, (far, weights) = _directions(weighted[~tested] @ space), _far(owners[~tested])
     agreement = (points.T * weights) @ points[far]
     space = space @ np.linalg.eigh(agreement + agreement.T)[1]

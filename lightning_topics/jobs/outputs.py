@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from copy import copy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from lightning_topics.run import folder
 from lightning_topics.run.documents_file import retag_documents
 from lightning_topics.run.recent_codes import RECENT
 from lightning_topics.run.tables.declared import TABLES, Tables
+from lightning_topics.tables.bulk import meanwhile
 from lightning_topics.tables.spreadsheet import write_csv
 
 _OTHERS = (folder.RUN, folder.MODEL, folder.CONFIG, folder.EDITS, RECENT, folder.PAGE, folder.WORKBOOK)
@@ -32,17 +34,21 @@ def write_report(found: Tables, target: Path, draft: Path, keep_documents: bool)
     """
     from lightning_topics.report.page import render_page
 
-    documents = target / folder.DOCUMENTS
-    for name in set(found.held()) - {documents.stem}:
-        # A table with a line for each row is computed in a copy, so that it is not kept.
-        write_csv(getattr(copy(found) if name == "passages" else found, name), draft / f"{name}.csv")
-    (draft / folder.PAGE).write_text(render_page(found), "utf-8")
-    notices = _write_workbook(found, target, draft)
-    if not (keep_documents and documents.is_file()):
-        write_csv(copy(found).documents, draft / folder.DOCUMENTS)
-    else:
-        notices += retag_documents(found, documents, draft / folder.DOCUMENTS)
-    return notices
+    # A copy has its own values, so another thread may read it, and its large tables are not kept.
+    with meanwhile(partial(_write_rows, copy(found), target, draft, keep_documents)) as rows:
+        for name in set(found.held()) - {"documents", "passages"}:
+            write_csv(getattr(found, name), draft / f"{name}.csv")
+        (draft / folder.PAGE).write_text(render_page(found), "utf-8")
+        return _write_workbook(found, target, draft) + rows.result()
+
+
+def _write_rows(found: Tables, target: Path, draft: Path, keep_documents: bool) -> list[str]:
+    if "passages" in found.held():
+        write_csv(copy(found).passages, draft / "passages.csv")
+    if keep_documents and (target / folder.DOCUMENTS).is_file():
+        return retag_documents(copy(found), target / folder.DOCUMENTS, draft / folder.DOCUMENTS)
+    write_csv(copy(found).documents, draft / folder.DOCUMENTS)
+    return []
 
 
 def _write_workbook(found: Tables, target: Path, draft: Path) -> list[str]:

@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from lightning_topics.run import folder
 from lightning_topics.run.archive import save_run, stored_lessons
 from lightning_topics.run.code_sheet import each_sheet
 from lightning_topics.run.recent_codes import RECENT
+from lightning_topics.tables.bulk import meanwhile
 from lightning_topics.tables.readers import is_path
 
 
@@ -36,10 +39,10 @@ def rebuild_report(
             folder.spare_inputs(target, set(own) - {folder.DOCUMENTS}, paths)
             found.add_codes(codes, overwrite=overwrite, progress=progress, **options)
         stale = [RECENT, *sorted(set(own) - set(outputs.own_files(found.tables)))]
-        with folder.staged(target, own, stale=stale) as draft:
-            relearned = found.run.shaping.lessons.keys() != set(stored_lessons(target / folder.RUN))
+        relearned = found.run.shaping.lessons.keys() != set(stored_lessons(target / folder.RUN))
+        with folder.staged(target, own, stale=stale) as draft, ExitStack() as saving:
             if codes is not None or relearned or (target / RECENT).exists():
-                save_run(found.run, draft / folder.RUN)
+                saving.enter_context(meanwhile(partial(save_run, found.run, draft / folder.RUN)))
             notices = outputs.write_report(found.tables, target, draft, keep_documents=True)
         found.saved = Saved.now(target)
     for notice in notices:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lightning_topics.analysis.categories.corrected import category_shares
+from lightning_topics.analysis.categories.corrected import group_shares
 from lightning_topics.analysis.stats.drivers import mean_outcomes
 from lightning_topics.analysis.stats.means import as_weights
 from lightning_topics.analysis.stats.trends import shares_by_group
@@ -53,11 +53,10 @@ def _banner(state: RunState, name: str | None, labels: pd.Series) -> Banner:
         means = mean_outcomes(outcomes.to_numpy()[plan.used], chosen, weights, plan.clusters, nps)
         bases = bases.join(means.set_axis(bases.index))
     if state.coded:
-        categories = category_shares(state.coded.sample, labels).dropna(subset="group")
+        categories = group_shares(state.coded.sample, labels)
         categories = categories.set_index(["category", "group"])
         for topic, code in entry_sizes(state).corrected.items():
+            corrected = categories["share"][code][bases.index].to_numpy()
             for column in "share", "mentions":
-                topics.loc[topics["topic"] == topic, column] = categories["share"][code][
-                    bases.index
-                ].to_numpy()
+                topics.loc[topics["topic"] == topic, column] = corrected
     return Banner(name, bases, topics.set_index(["topic", "group"]), categories)

@@ -14,6 +14,7 @@ from lightning_topics.analysis.categories.corrected import (
     category_effects,
     category_shares,
     category_summary,
+    group_shares,
 )
 from lightning_topics.analysis.categories.random_sample import why_not_random
 from lightning_topics.analysis.categories.spellings import likely_slips
@@ -59,7 +60,7 @@ class Categories:
         if (groups := self.plan.groups) is None or self.plan.bins is None:
             return self.shares[:0]
         periods = pd.Series(self.plan.periods, groups.index)
-        table = category_shares(self.sample, groups.str.cat(periods, sep="\n")).dropna(subset="group")
+        table = group_shares(self.sample, groups.str.cat(periods, sep="\n"))
         parts = table["group"].str.partition("\n")
         return table.assign(group=parts[0], period=parts[2])
 

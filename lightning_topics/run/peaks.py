@@ -39,11 +39,12 @@ def marked_trends(tables: Tables) -> pd.DataFrame:
         rows = (plan.bins.codes >= 0) & (True if pd.isna(group) else np.asarray(plan.groups == group))
         shares = table["share"].to_numpy().reshape(topics, periods).T
         sizes = table["documents"].to_numpy()[:periods]
-        usual = weighted[rows].sum().to_numpy() / (weights[rows].sum() or np.nan)
+        own = weighted if rows.all() else weighted[rows]
+        usual = own.sum().to_numpy() / (weights[rows].sum() or np.nan)
         whole = tables.topics if pd.isna(group) else tables.groups[tables.groups["group"] == group]
         usual = np.where(corrected, whole["share"], usual)
         fewest = fewest_documents(sizes, overall)
-        within = weighted[rows].groupby(plan.bins.codes[rows])
+        within = own.groupby(plan.bins.codes[rows])
         lone = (2 * within.max() > within.sum()).reindex(range(periods), fill_value=False).to_numpy(bool)
         lone = lone & (sizes > 2)[:, None] & (shares >= RISE * usual) & ~corrected
         sure = ((sizes >= fewest) & ~short)[:, None] & ~np.isnan(shares) & ~lone

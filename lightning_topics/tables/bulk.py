@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
@@ -27,6 +28,14 @@ def in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iter
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+
+@contextmanager
+def meanwhile(work: Callable[[], _Result]) -> Iterator[Future[_Result]]:
+    """Do it in another thread during the block. The block ends only when both have, with either's error."""
+    with ThreadPoolExecutor(1) as pool:
+        yield (outcome := pool.submit(work))
+        outcome.result()
 
 
 def as_strings(texts: Sequence[str] | pd.Series) -> pa.Array:

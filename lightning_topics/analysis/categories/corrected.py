@@ -86,12 +86,12 @@ class CodedSample:
     @cached_property
     def errors(self) -> np.ndarray:
         """(sampled rows, categories) y − f."""
-        return self.codes.to_numpy(float)[self.coded] - self.probabilities.to_numpy()[self.coded]
+        return self.codes[self.coded].to_numpy(float) - self._chances[self.coded]
 
     @cached_property
     def unseen(self) -> np.ndarray:
         """(sampled rows, categories) how far the squared errors fall short of what the model expects."""
-        chances = self.probabilities.to_numpy()[self.coded]
+        chances = self._chances[self.coded]
         shortfall = (chances * (1 - chances) - self.errors**2) * (1 - self.rates[self.coded])[:, None]
         return self.margins.unseen * shortfall
 
@@ -100,16 +100,22 @@ class CodedSample:
 
         A cell's sample stands for exactly its weight that is not known, so more codes correct it no more.
         """
-        cells, weights, unknown = cells % (size + 1), self.counted, self._open[:, None]
+        cells, weights = cells % (size + 1), self.counted
         own, stands_for = cells[self.coded], weights[self.coded] / self.rates[self.coded]
         parts = stands_for / np.bincount(own, stands_for)[own]
         stretch = parts * np.bincount(cells, weights * self._open)[own] / weights[self.coded]
         corrections = sums(self.errors, own, size + 1, parts)
-        outcomes = unknown * (self.probabilities.to_numpy(float) + corrections[cells])
-        outcomes += (1 - unknown) * self.codes.to_numpy(bool)
+        outcomes, apart = corrections[cells], self._open < 1
+        outcomes += self._chances
+        unknown = self._open[apart, None]
+        outcomes[apart] = unknown * outcomes[apart] + (1 - unknown) * self.codes[apart].to_numpy(bool)
         outcomes[self.coded] += stretch[:, None] * (self.errors - corrections[own])
         parts = stretch * weights[self.coded] / np.bincount(cells, weights)[own]
         return Corrected(outcomes, own, parts, stretch)
+
+    @cached_property
+    def _chances(self) -> np.ndarray:
+        return np.ascontiguousarray(self.probabilities)
 
     @cached_property
     def _open(self) -> np.ndarray:
@@ -130,6 +136,15 @@ def category_shares(
     layouts = [one_cell(len(sample.codes))]
     layouts += [] if groups is None else [group_cells(groups)]
     layouts += [] if bins is None else [period_cells(bins)]
+    return _shares_in(sample, layouts)
+
+
+def group_shares(sample: CodedSample, groups: pd.Series) -> pd.DataFrame:
+    """The rows of `category_shares` that have a group."""
+    return _shares_in(sample, [group_cells(groups)])
+
+
+def _shares_in(sample: CodedSample, layouts: list[Cells]) -> pd.DataFrame:
     table = pd.concat([_cell_shares(sample, cells) for cells in layouts], ignore_index=True)
     columns = ["category", "group", "period", "share", "low", "high", "documents", "effective", "coded"]
     return table.reindex(columns=columns).astype({"group": object, "period": object})
@@ -235,14 +250,14 @@ def _why_uncorrected(contrast: Estimand, sample: CodedSample, sizes: dict[str, p
     return f"fewer than {FEWEST_CODES} documents of {' and of '.join(thin)} are coded" if thin else ""
 
 
-def _cell_means(sample: CodedSample, cells: Cells) -> tuple[Means, np.ndarray, np.ndarray]:
-    """The corrected means; each cell's codes; and 1 / their effective number."""
+def _cell_means(sample: CodedSample, cells: Cells) -> tuple[Means, np.ndarray, np.ndarray, np.ndarray]:
+    """The corrected means; each cell's codes; 1 / their effective number; and `Corrected.parts`."""
     size = len(cells.labels)
     outcomes, own, parts, _ = sample.corrected(cells.codes, size)
     found = cell_means(outcomes, cells.codes, size, sample.counted, sample.clusters, cells.fewest)
     codes, step = (np.bincount(own, weights, size + 1)[:size] for weights in (None, parts**2))
     unseen = np.maximum(sums(sample.unseen, own, size + 1, parts**2)[:size], 0)
-    return found._replace(variances=found.variances + unseen), codes, step
+    return found._replace(variances=found.variances + unseen), codes, step, parts
 
 
 def _interval(found: Means, step: np.ndarray, sample: CodedSample) -> tuple[np.ndarray, np.ndarray]:
@@ -260,7 +275,7 @@ def _interval(found: Means, step: np.ndarray, sample: CodedSample) -> tuple[np.n
 
 
 def _cell_shares(sample: CodedSample, cells: Cells) -> pd.DataFrame:
-    found, codes, step = _cell_means(sample, cells)
+    found, codes, step, _ = _cell_means(sample, cells)
     known = ((codes >= FEWEST_CODES) & sample.random)[:, None]
     # Whatever the sample says, a share holds the rows outside it that people gave the category.
     apart = sample.codes.to_numpy(bool) & (np.zeros(len(sample.codes)) < sample.known)[:, None]
@@ -292,8 +307,8 @@ def _widths(sample: CodedSample, more: np.ndarray) -> np.ndarray:
     The part of the variance that comes from not coding every row falls as 1 / codes − 1 / rows.
     """
     whole = one_cell(len(sample.codes))
-    found, (codes,), step = _cell_means(sample, whole)
-    (rows,), parts = found.documents, sample.corrected(whole.codes, 1).parts
+    found, (codes,), step, parts = _cell_means(sample, whole)
+    (rows,) = found.documents
     spread = np.square(sample.errors - parts @ sample.errors) * (1 - sample.rates[sample.coded])[:, None]
     curable = parts**2 @ spread + np.maximum(parts**2 @ sample.unseen, 0)
     totals = np.minimum(codes + more, rows)

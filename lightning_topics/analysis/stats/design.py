@@ -56,6 +56,7 @@ class Design:
     periods: dict[tuple[str, str | None], set[Any]] = field(default_factory=dict)
     levels: dict[str, pd.Series] = field(default_factory=dict)  # each covariate of labels, in `rows`
     replan: Callable[..., "Design"] | None = None  # `plan_effects` on the same columns, given new `weights`
+    _estimands: dict[bool, list[Estimand]] = field(default_factory=dict, init=False)  # slow on many rows
 
     @property
     def term_columns(self) -> range:
@@ -80,6 +81,11 @@ class Design:
 
     def contrasts(self, all_pairs: bool = False) -> list[Estimand]:
         """Each term. With `all_pairs`, also each pair of levels of which neither is the reference."""
+        if all_pairs not in self._estimands:
+            self._estimands[all_pairs] = self._contrasts(all_pairs)
+        return self._estimands[all_pairs]
+
+    def _contrasts(self, all_pairs: bool) -> list[Estimand]:
         columns = np.eye(self.matrix.shape[1])[self.term_columns]
         found = [(term, column / term.spread) for term, column in zip(self.terms, columns, strict=True)]
         if all_pairs:

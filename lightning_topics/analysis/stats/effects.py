@@ -57,7 +57,7 @@ def estimate_contrasts(
     """The effects of `Design.contrasts`. A pair gets what a change of reference would give it."""
     return [
         tested(contrast, fit, intervals)
-        for contrast, fit in fitted_contrasts(shares.to_numpy(np.float64), design, all_pairs)
+        for contrast, fit in fitted_contrasts(shares.to_numpy(), design, all_pairs)
     ]
 
 
@@ -65,7 +65,11 @@ def fitted_contrasts(
     values: np.ndarray, design: Design, all_pairs: bool
 ) -> list[tuple[Estimand, Regression]]:
     """Each contrast with its own row of the regression of (documents, columns) values."""
-    outcomes, contrasts, fits = values[design.rows], design.contrasts(all_pairs), dict[int, Regression]()
+    outcomes, contrasts, fits = (
+        values if design.rows.all() else values[design.rows],
+        design.contrasts(all_pairs),
+        dict[int, Regression](),
+    )
     for clustered in {term.clustered for term in design.terms}:
         places = [place for place, one in enumerate(contrasts) if one.term.clustered == clustered]
         weights = np.array([contrasts[place].weights for place in places])

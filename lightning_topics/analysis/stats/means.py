@@ -8,7 +8,6 @@ import scipy.sparse as sp
 from scipy.special import ndtri, stdtrit
 
 _Z = ndtri(0.975)
-_MOST_CELLS = 10_000_000
 
 
 class Means(NamedTuple):
@@ -39,8 +38,13 @@ def cell_means(
     sampling, with h_g in the place of 1 / units. The units are the clusters where most rows' cell has
     `fewest` of them or more, and otherwise the rows.
     """
-    rows = np.flatnonzero((cells >= 0) & (weights > 0))
-    cells, weights = cells[rows].astype(np.int64), weights[rows]
+    inside = (cells >= 0) & (weights > 0)
+    rows = slice(None) if inside.all() else inside  # so that a large table is copied at most once
+    values, cells, weights = (
+        np.ascontiguousarray(values[rows], float),
+        cells[rows].astype(np.int64),
+        weights[rows],
+    )
     units = _units(cells, None if clusters is None else pd.factorize(clusters)[0][rows], fewest)
     clustered = units is not None
     units = np.arange(len(cells)) if units is None else units
@@ -51,13 +55,10 @@ def cell_means(
         parts = weights / totals[cells]
         held = np.bincount(units, parts)
         inflation = np.where(counts[homes] > 1, 1 / (1 - held), np.nan)
-        means, variances = np.empty((2, size, values.shape[1]))
-        for some in _few_columns(values):
-            block = np.ascontiguousarray(values[rows, some], np.float64)
-            means[:, some] = sums(block, cells, size, weights) / totals[:, None]
-            residuals = sums(block, units, len(homes), parts) if clustered else block * parts[:, None]
-            residuals -= held[:, None] * means[homes, some]
-            variances[:, some] = sums(residuals**2, homes, size, inflation)
+        means = sums(values, cells, size, weights) / totals[:, None]
+        residuals = sums(values, units, len(homes), parts)
+        residuals -= sp.csr_matrix((held, homes, np.arange(len(homes) + 1)), (len(homes), size)) @ means
+        variances = sums(np.square(residuals, out=residuals), homes, size, inflation)
         own = np.bincount(units, parts**2)
         shared = own * held * inflation
         freedom = np.bincount(homes, own, size) ** 2 / (
@@ -87,7 +88,7 @@ def score_interval(
 def dispersion(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each column's variance over the most that its mean allows: 1 for zeros and ones, less for blends."""
     parts = weights / (weights.sum() or 1)
-    mean = np.einsum("r,rc->c", parts, values)  # unlike a product, it makes no copy in float64
+    mean = parts @ values
     most, variance = mean * (1 - mean), np.einsum("r,rc,rc->c", parts, values, values) - mean**2
     return np.divide(variance.clip(0), most, out=np.ones_like(most), where=most > 1e-12)
 
@@ -95,12 +96,6 @@ def dispersion(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def sums(values: np.ndarray, codes: np.ndarray, size: int, weights: np.ndarray) -> np.ndarray:
     """(size, columns) weighted sums of the rows that have each code."""
     return sp.csc_matrix((weights, codes, np.arange(len(codes) + 1)), (size, len(codes))) @ values
-
-
-def _few_columns(values: np.ndarray) -> list[slice]:
-    """So that no copy of a large table is made in float64."""
-    width = max(_MOST_CELLS // max(len(values), 1), 1)
-    return [slice(start, start + width) for start in range(0, values.shape[1], width)]
 
 
 def _units(cells: np.ndarray, clusters: np.ndarray | None, fewest: int) -> np.ndarray | None:

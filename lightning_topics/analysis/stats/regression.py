@@ -42,27 +42,32 @@ def clustered_regression(
     basis, triangle = np.linalg.qr(design * roots)
     inverse = np.linalg.inv(triangle)
     coefficients = inverse @ ((basis * roots).T @ outcomes)
-    residuals = (outcomes - design @ coefficients) * roots
-    inflated, owners, exact = _inflated(basis, clusters)
-    influences = inverse @ inflated.T
+    residuals = design @ -coefficients
+    residuals += outcomes
+    residuals *= roots
+    influences, owners, exact = _inflated(basis, clusters)
+    influences = inverse @ influences.T
 
-    directions, noise = contrasts @ inverse, np.square(residuals).sum(0) / np.subtract(*design.shape)
+    directions, noise = (
+        contrasts @ inverse,
+        np.einsum("ro,ro->o", residuals, residuals) / np.subtract(*design.shape),
+    )
     spreads = (directions @ (basis.T * weights @ basis) * directions).sum(1)
-    members = sp.csr_matrix((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
+    starts = np.arange(len(clusters) + 1)
     estimates = contrasts @ coefficients
     errors, freedom = np.full(estimates.shape, np.nan), np.full(len(estimates), np.nan)
     for place, contrast in enumerate(contrasts):
         if len(_pivotal(directions[place], owners, exact)):
             continue
-        weight = contrast[contrast != 0] @ influences[contrast != 0]
-        by_cluster = sp.csr_matrix((weight[members.indices], members.indices, members.indptr), members.shape)
+        weight = sum(contrast[term] * influences[term] for term in np.flatnonzero(contrast))
+        by_cluster = sp.csc_matrix((weight, clusters, starts))
         errors[place] = np.linalg.norm(by_cluster @ residuals, axis=0)
         own = by_cluster @ (weight * weights)
         # A pair of levels hardly weighs the other levels' clusters, and there can be a thousand pairs. Those
         # that together hold under a thousandth of `own` go without their part of H, which is smaller still.
         weighty = own > (1e-3 * own.mean() if len(own) > _MANY_CLUSTERS else -1)
         heaviness = own[weighty] / np.maximum((by_cluster @ weight)[weighty], 1e-300)
-        shared = np.sqrt(heaviness)[:, None] * (by_cluster[weighty] @ basis)  # C = diag(own) − shared sharedᵀ
+        shared = np.sqrt(heaviness)[:, None] * (by_cluster @ basis)[weighty]  # C = diag(own) − shared sharedᵀ
         overlap = np.square(shared).sum(1)
         freedom[place] = (own.sum() - overlap.sum()) ** 2 / (
             own @ own - 2 * own[weighty] @ overlap + np.square(shared.T @ shared).sum()
@@ -98,10 +103,25 @@ def _inflated(basis: np.ndarray, clusters: np.ndarray) -> tuple[np.ndarray, np.n
     for size in np.unique(sizes):
         chosen = np.flatnonzero(sizes == size)
         rows = order[starts[chosen, None] + np.arange(size)]
-        left, values, right = np.linalg.svd(basis[rows], full_matrices=False)
-        slack = 1 - values**2
-        scaled = np.where(slack > 1e-9, values / np.sqrt(np.maximum(slack, 1e-9)), 0)
-        result[rows] = (left * scaled[:, None]) @ right
+        values, right = _singular(own := basis[rows])
+        slack = 1 - values
+        scales = np.where(slack > 1e-9, 1 / np.sqrt(np.maximum(slack, 1e-9)), 0)
+        result[rows] = (own @ right.swapaxes(1, 2) * scales[:, None]) @ right
         owners.append(chosen[np.nonzero(slack <= 1e-9)[0]])
         exact.append(right[slack <= 1e-9])
     return result, np.concatenate(owners), np.concatenate(exact)
+
+
+def _singular(blocks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of (blocks, rows, terms): the squared singular values, and the right vectors as rows.
+
+    LAPACK's SVD is slow on a million single rows, and on a few tall blocks.
+    """
+    if blocks.shape[1] == 1:
+        squares = np.square(blocks).sum(2)
+        return squares, blocks / np.sqrt(np.maximum(squares, 1e-300))[..., None]
+    if blocks.shape[1] > blocks.shape[2]:
+        squares, vectors = np.linalg.eigh(blocks.swapaxes(1, 2) @ blocks)
+        return squares, vectors.swapaxes(1, 2)
+    _, values, right = np.linalg.svd(blocks, full_matrices=False)
+    return values**2, right

@@ -109,7 +109,7 @@ def _mean_shares(
     for name, prefix, given in ("share", "", shares), ("mentions", "mentions_", mentions):
         if given is None:
             continue
-        values = np.asarray(given)
+        values = np.ascontiguousarray(given, np.float64)
         found = cell_means(values, cells.codes, len(cells.labels), weights, clusters, cells.fewest)
         low, high = intervals.of_means(found, values, weights)
         columns |= {name: found.means, f"{prefix}low": low, f"{prefix}high": high}
