@@ -16,7 +16,7 @@ from lightning_topics.functional.mixture import BACKGROUND_PART, MIX_EVIDENCE
 # Counts added to each topic for each word: the same for all words, and in proportion to their frequency. A
 # topic of whole documents needs more, since it must also explain their stray words.
 _SMOOTHING, _MIXED_SMOOTHING = (0.05, 0.1), (0.02, 0.005)
-_PROBE_ROUNDS, _WORD_ROUNDS, _DOCUMENT_ROUNDS = 4, 30, 4
+_PROBE_ROUNDS, _WORD_ROUNDS, _DOCUMENT_ROUNDS = 4, 30, 2
 _MANY_MIXED, _PROBED_ENTRIES = 0.3, 200_000
 _CONCENTRATION = 0.5  # of the Dirichlet over a mixed document's topics
 _START_POWER = 2.0
