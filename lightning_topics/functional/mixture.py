@@ -21,7 +21,7 @@ _MOST_CELLS = 2**20  # (non-zeros, topics) values held at once, which then stay 
 class Mixture(NamedTuple):
     topics: Tensor  # (words, topics) p(word | topic)
     background: Tensor  # (words,) p(word)
-    trust: Tensor  # (words,) from 0 to 1: a rare word's topics are uncertain, so it counts for less in a mix
+    trust: Tensor  # (words,) how much a word counts in a mix, from 0 to 1
     sizes: Tensor  # (topics,) the prior, which sums to 1
     mix_cost: Tensor  # what a mix must also add to the log likelihood for each word
     least_probability: Tensor  # of a document's likeliest topic, below which it fits none

@@ -43,7 +43,7 @@ _FIT_ODDS = 10.0  # fitting uses vectors averaged with their neighbours, whose c
 _RUNNERS_UP = 0.01
 _LEANING_ODDS, _VECTOR_PART = 2.0, 0.9  # with vectors, the leaning goes mostly by the cosines
 _NETWORK_ODDS = 1.0
-_TRUSTED_DOCUMENTS = 15  # a word in this many counts half
+_RARE = 15  # in a list of words, one in so many documents counts half
 _UNTRAINED_WEIGHT, _ENOUGH_WORDS = 0.35, 12
 _NETWORK_PART, _LIFT = 0.6, 1.4  # of a topic's listed words
 
@@ -61,8 +61,9 @@ class MixtureLayer(GroupedLayer):
     def __init__(self, num_topics: int, num_words: int, width: int, entries: int, metadata: bool) -> None:
         super().__init__(num_topics, num_words, width, entries)
         self.metadata = metadata
-        self._hold(votes=(num_words, num_topics), trust=(num_words,), mix_cost=(), least_probability=())
+        self._hold(votes=(num_words, num_topics), mix_cost=(), least_probability=())
         self._hold(learned_centre=(0,), centroids=(num_topics, width))
+        self.register_buffer("trust", torch.ones(num_words))  # stored models may hold less for rare words
         for name, value in _CONSTANTS.items():
             self.register_buffer(name, torch.tensor(value))
 
@@ -130,7 +131,7 @@ class MixtureLayer(GroupedLayer):
         self._keep(sizes=sizes / sizes.sum(), weights=self._word_weights(counts, fitted, grouping))
         spread = counts.getnnz(axis=0) + 1
         votes = _votes(topics, fitted.background, spread / (1 + len(proportions)))
-        self._keep(trust=spread / (spread + _TRUSTED_DOCUMENTS), votes=votes * (sizes > 0.5))
+        self._keep(votes=votes * (sizes > 0.5))
         odds = np.log(sizes) + word_evidence(counts, fitted.topics, fitted.background)
         self._keep(least_probability=min(np.quantile(softmax(odds, 1).max(1), 0.03), 0.4))
         if points is not None:
@@ -211,7 +212,7 @@ class MixtureLayer(GroupedLayer):
         entries = 0 if grouping.guide is None else grouping.guide.keywords.shape[1]
         if grouping.guide is not None:
             network[:entries] = own[:entries] + grouping.guide.keywords.T
-        rarity = np.log1p(min(np.median(spread) / 4, _TRUSTED_DOCUMENTS) / spread)
+        rarity = np.log1p(min(np.median(spread) / 4, _RARE) / spread)
         weights = _LIFT * (own + _NETWORK_PART * (network - own) - background) - rarity
         if grouping.learned is not None and grouping.word_vectors is not None:
             points, words = self._learned(grouping.learned), self._learned(grouping.word_vectors)
