@@ -8,7 +8,6 @@ import pytest
 from lightning_topics.report.page import render_page
 from lightning_topics.run.tables.declared import Tables
 from tests.conftest import FIREFOX
-from tests.jobs.conftest import explored, folder, table  # noqa: F401
 from tests.report.planted import posts, run_of
 
 chromium_only = pytest.mark.skipif(bool(FIREFOX), reason="Playwright cannot do this in a stock Firefox")

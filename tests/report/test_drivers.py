@@ -3,11 +3,10 @@ import pytest
 
 from lightning_topics import open_run
 from lightning_topics.report.page import render_page
-from tests.jobs.conftest import rated  # noqa: F401
 from tests.report.conftest import follow, listed, saved_table
 
 
-def test_each_point_leads_to_its_texts(rated, visit):  # noqa: F811
+def test_each_point_leads_to_its_texts(rated, visit):
     found, page = open_run(rated), visit(rated / "report.html", "#drivers")
     assert "The complaints that weigh most are about “staff”" in page.inner_text("#driver-findings")
     assert "associations" in page.inner_text("#drivers")
@@ -27,12 +26,12 @@ def test_each_point_leads_to_its_texts(rated, visit):  # noqa: F811
     assert len(saved_table(page, "sides-trend")) == 4
 
 
-def test_the_sheet_opens_with_the_costliest_complaint(rated):  # noqa: F811
+def test_the_sheet_opens_with_the_costliest_complaint(rated):
     rows = list(openpyxl.load_workbook(rated / "report.xlsx")["Drivers"].values)
     assert "associations" in rows[1][0] and rows[4][:2] == ("complaint", "staff")
 
 
-def test_a_hidden_topic_is_no_driver(rated, visit, tmp_path):  # noqa: F811
+def test_a_hidden_topic_is_no_driver(rated, visit, tmp_path):
     (tmp_path / "page.html").write_text(render_page(open_run(rated).hide("staff").tables), "utf-8")
     page = visit(tmp_path / "page.html", "#drivers", width=380)
     assert "staff" not in page.inner_text("#drivers") and "staff" not in page.text_content("#filters")
