@@ -14,7 +14,8 @@ command:
   - ${env}
   - ${program}
   - fit
-  - --config=recipes/state_of_the_union.yaml
+  - --data=StateOfTheUnionDataModule
   - --trainer.logger=WandbLogger
   - --model=ContrastiveNTM
+  - --model.num_topics=20
   - ${args}
