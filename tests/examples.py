@@ -14,6 +14,8 @@ from lightning_topics.cli.main import main
 from lightning_topics.training import fit_quietly
 from tests.corpora import planted_texts
 
+SHORTER = {"fit": ["--trainer.max_steps=2"], "ranks": ["--max_rank=2"]}
+
 
 def fences(page, *languages):
     """Each (language, code) of the page."""
@@ -52,9 +54,9 @@ def run_examples(page, recipes, upgrade=str):
             Path(code.splitlines()[0].removeprefix("# ")).write_text(code)
         else:
             for arguments in commands(code):
-                trains = arguments[0] == "fit" and not any(word.endswith("help") for word in arguments)
+                helps = any(word.endswith("help") for word in arguments)
                 try:
-                    main(arguments + ["--trainer.max_steps=2"] * trains)
+                    main(arguments if helps else arguments + SHORTER.get(arguments[0], []))
                 except SystemExit as stop:  # as help ends
                     assert not stop.code
     return names

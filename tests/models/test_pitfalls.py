@@ -230,6 +230,8 @@ def test_sparse_data_is_never_made_dense(name):
     rng = np.random.default_rng(0)
     shape = (20_000, 4_000) if name in TOPIC_MODELS else (400, 100, 400)
     entries = sp.coo_array((np.ones(50_000), [rng.integers(size, size=50_000) for size in shape]), shape)
+    if name in HIERARCHIES:
+        entries.data[:3] = 1000, 2000, 3000  # three clear components, since a fit to noise takes every sweep
     tracemalloc.start()
     try:
         with LargestTensor() as largest:

@@ -190,7 +190,8 @@ def test_loggers_and_a_monitor_see_each_levels_error(fit, tmp_path):
 
 # One script, since a new process costs more than all its fits. Forked workers hand their result back.
 TWO_PROCESSES = """
-import functools, json, pathlib, torch, lightning_topics as lt
+import functools, gc, json, pathlib, torch, lightning_topics as lt
+import torch._dynamo  # which each worker's optimiser would import again
 from lightning.pytorch import Trainer
 from lightning.pytorch.callbacks import LambdaCallback
 
@@ -222,6 +223,7 @@ cases = {
     "poisson": (functools.partial(lt.NeuralNCPD, loss="poisson"), values.to_sparse(), 0.1),
     "matrix": (lt.NeuralNMF, values.to_sparse(), 0),
 }
+gc.freeze()  # or a worker's first collection copies all that it shares
 forked = {name: fit(name, *case, "ddp_fork", 2) for name, case in cases.items()}
 for name, case in cases.items():
     alone = fit(name, *case)
