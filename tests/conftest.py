@@ -11,6 +11,8 @@ from hypothesis import settings
 from lightning.fabric.utilities import registry
 from lightning.pytorch import Trainer
 
+pytest_plugins = ["tests.fitted_runs"]
+
 SHARED = Path(__file__).parents[2] / "shared"
 FIREFOX = os.environ.get("FIREFOX")
 

@@ -134,7 +134,8 @@ def test_a_topic_model_trains_resumes_scores_and_predicts(kind, machine, trainer
     first.fit(model, data)
     first.save_checkpoint("model.ckpt")
     trainer(max_steps=3).fit(kind(4), data, ckpt_path="model.ckpt")
-    trainer().test(kind(4), data, ckpt_path="model.ckpt", verbose=False)
+    with pytest.warns(UserWarning, match="no test split"):
+        trainer().test(kind(4), data, ckpt_path="model.ckpt", verbose=False)
     trainer().predict(model, data)
     loaded = kind.load_from_checkpoint("model.ckpt").to(machine.device)
     assert np.asarray(loaded.transform(TABLE["text"])).shape == (48, 4)
@@ -251,7 +252,7 @@ def test_the_estimator_fits_and_transforms(machine):
 
 
 def test_the_trainers_commands_run(machine):
-    data = "--data TextDataModule --data.source posts.csv"
+    data = "--data TextDataModule --data.source posts.csv --data.test_fraction 0.1"
     main(f"fit --model ContrastiveNTM --model.num_topics 4 {data} --trainer.max_epochs 1".split())
     (checkpoint,) = Path().rglob("*.ckpt")
     for command in ("validate", "test", "predict"):

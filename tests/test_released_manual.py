@@ -112,6 +112,7 @@ def printed(arguments, capsys):
     return capsys.readouterr().out
 
 
+@pytest.mark.filterwarnings("ignore:`max_epochs` was not set")  # said before AutomaticBudget sets it
 @pytest.mark.parametrize("page", [page for page in PAGES if fences(page, "python", "sh")], ids=named)
 def test_the_examples_run_and_leave_what_was_promised(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -154,6 +155,7 @@ def test_the_commands_in_text_fences_are_understood(arguments, capsys, monkeypat
         assert {word for word in arguments if word.startswith("--")} <= set(known)
 
 
+@pytest.mark.filterwarnings(r"ignore:\s*Changing class_path")  # as one sweep does, until jsonargparse 5
 @pytest.mark.parametrize(
     "path", [path for path in YAMLS if re.search("(?m)^(model|command):", path.read_text())], ids=named
 )

@@ -101,7 +101,8 @@ def test_commands_find_own_variants_and_ask_for_those_that_they_need(capsys):
     np.testing.assert_allclose(
         written.filter(regex=r"^topic_\d"), model.transform(written["text"]), atol=1e-5
     )
-    run(f"fit {start} --config lightning_logs/version_0/config.yaml --trainer.max_steps 2")
+    with pytest.warns(UserWarning, match="The dirpath has changed"):  # a resumed run gets a new folder
+        run(f"fit {start} --config lightning_logs/version_0/config.yaml --trainer.max_steps 2")
 
 
 def test_own_shares_are_needed_to_infer_and_an_own_term_only_to_train_on(capsys):

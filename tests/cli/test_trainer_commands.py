@@ -114,7 +114,8 @@ def test_counts_from_files_with_the_automatic_budget():
 def test_a_flag_that_the_checkpoint_would_override_is_refused(capsys):
     run(f"fit --model ContrastiveClusters --model.num_topics 4 {DATA} --trainer.max_steps 1")
     again = f"fit --ckpt_path {checkpoint()} {DATA} --trainer.max_steps 2 --model ContrastiveClusters"
-    run(f"{again} --model.num_topics 4")
+    with pytest.warns(UserWarning, match="The dirpath has changed"):  # a resumed run gets a new folder
+        run(f"{again} --model.num_topics 4")
     with pytest.raises(SystemExit):
         run(f"{again} --model.learning_rate=0.5")
     assert "`--model.learning_rate` has no effect" in capsys.readouterr().err
@@ -144,7 +145,10 @@ def test_a_checkpoint_from_python_resumes_and_a_recipes_beta_survives(make_train
     [
         (f"{FIT} --data.source absent.csv", "no file or folder absent.csv"),
         (f"{FIT} --data.text_column body", "The columns are 'id', 'text'"),
-        (f"{FIT} --model ContrastiveClusters --model.contrastive_weight 9", "has no effect without `terms`"),
+        (
+            f"fit --model ContrastiveClusters --model.contrastive_weight 9 {DATA}",
+            "has no effect without `terms`",
+        ),
         (f"{FIT} --data.min_df 999", "min_df=999"),
         (f"{FIT} --model.num_topics 0", "num_topics=0"),
         (

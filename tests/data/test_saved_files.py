@@ -2,6 +2,7 @@
 
 import logging
 import unicodedata
+from contextlib import nullcontext
 from datetime import date
 
 import numpy as np
@@ -71,7 +72,9 @@ def test_values_as_people_type_them(name, suffix, expected, tmp_path):
         table.astype(str).to_json(path, orient="records", lines=True)
     else:
         table.to_csv(path, sep=";" if suffix == "csv" else "\t", index=False)
-    assert numbers(path) == expected
+    respelt = name == "case and a full stop"
+    with pytest.warns(UserWarning, match="read as one: 'Zoë'") if respelt else nullcontext():
+        assert numbers(path) == expected
 
 
 def test_a_workbook_with_a_cover_sheet_and_a_title(expected, tmp_path):

@@ -24,6 +24,7 @@ def problem(seed, documents=30):
     return torch.tensor(np.array([rng.permutation(12)[:5] for _ in range(4)])), torch.tensor(counts)
 
 
+@pytest.mark.filterwarnings("ignore:Sparse CSR tensor support is in beta")
 @given(
     seed=st.integers(0, 10_000),
     unseen=st.sampled_from([0.0, -1.0]),

@@ -77,6 +77,7 @@ def test_rankings_follow_their_definitions():
         model.top_words(5, "best")
 
 
+@pytest.mark.filterwarnings("ignore:Sparse CSR tensor support is in beta")
 def test_transform_is_the_same_for_any_container(model):
     texts = planted_texts(9, seed=2)
     expected, counts = model.transform(texts), model.schema.count(texts)

@@ -109,7 +109,7 @@ def test_a_positive_is_another_document_of_the_same_theme_and_is_encoded_as_itse
     views = model.sampler(ViewInputs(batch, *[None] * 4))
     positive, negative = model.encoder.sample_views(batch, posterior, views)
     torch.testing.assert_close(
-        positive, posterior.mean.softmax(1)[np.searchsorted(rows.numbers, others.rows)]
+        positive, posterior.mean.softmax(1)[np.searchsorted(rows.numbers, others.rows.numpy())]
     )
     torch.testing.assert_close(negative, positive.roll(1, 0))
 

@@ -230,7 +230,7 @@ def test_misuse_gets_a_message(fit, make_trainer):
         (lambda: model.tables().profile(0, "word"), "no mode 'word'"),
         (lambda: lt.NeuralNCPD().project(counts()), "not fitted"),
         (lambda: make_trainer(max_steps=1).fit(model, lt.TensorDataModule(counts() + 1)), "another tensor"),
-        (lambda: make_trainer(max_steps=1).fit(lt.NeuralNCPD(), [counts()]), "TensorDataModule"),
+        (lambda: make_trainer(max_steps=1).fit(lt.NeuralNCPD(), [counts()], [counts()]), "TensorDataModule"),
         (lambda: make_trainer(max_steps=1).fit(lt.HNTF(mode=3), data), "mode=3"),
         (lambda: make_trainer(max_steps=1).fit(lt.NeuralNCPD(starts=10**7), data), "limit of 250,000,000"),
     ):
