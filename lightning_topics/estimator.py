@@ -12,7 +12,6 @@ from lightning.pytorch import Callback
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
-from threadpoolctl import threadpool_limits
 
 from lightning_topics.data.bag_of_words import BagOfWordsDataModule
 from lightning_topics.data.in_memory import TextArguments
@@ -33,7 +32,7 @@ from lightning_topics.text.codebook import as_codebook, keywords_of
 from lightning_topics.text.corpus.counts import in_vocabulary_order
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.prepared import Prepared
-from lightning_topics.training import fit_quietly
+from lightning_topics.training import fit_quietly, thread_limits
 
 _CHUNKS_A_TOPIC = 200  # enough for first topics, which serve only to find the passages
 _METADATA = ("label_column", "prior_covariates", "topic_covariates")
@@ -128,7 +127,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         """The second step of `fit`: train the network, and group what it makes of the texts."""
         model, own, data = self._unfitted(prepared)
         flags = {"accelerator": self.accelerator, "callbacks": list(callbacks)}
-        with threadpool_limits(1, "blas"):  # NumPy's waiting threads would hold up torch's
+        with thread_limits().limit(limits=1, user_api="blas"):  # NumPy's idle threads would hold up torch's
             fit_quietly(model, data, progress=self.verbose, max_epochs=self.max_epochs, **flags)
             model.trainer = None  # it holds the training data
             return self._keep(_by_passages(model, own))

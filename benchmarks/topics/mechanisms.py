@@ -14,7 +14,7 @@ import reference
 from command import Row, chosen_tables
 from sklearn.preprocessing import normalize
 
-from lightning_topics import ContrastiveNTM, TopicModel
+from lightning_topics import ContrastiveClusters, ContrastiveNTM, TopicModel, explore
 from lightning_topics.analysis.evaluation import share_scores, topic_scores
 from lightning_topics.functional import mixture_fit, starting_topics, vectors, word_vectors
 from lightning_topics.nn import mixture_layer
@@ -111,6 +111,20 @@ def lists() -> Iterator[Row]:
             yield {"mechanism": mechanism, "on": f"{name}, {measure}", "side": side, "score": score}
 
 
+def refits() -> Iterator[Row]:
+    """How often a topic comes back. Refits share no encoder where `explore` is given a model."""
+    for name, encoder in (
+        ("bills", "none"),
+        ("posts", "none"),
+        ("questions", "none"),
+        ("banking", methods.EMBEDDER),
+    ):
+        settings = {"num_topics": reference.CODED[name], "embeddings": encoder, "progress": False}
+        for side, model in ("with", None), ("without", ContrastiveClusters):
+            score = explore(reference.coded(name)[0], model=model, **settings).topics["stability"].mean()
+            yield {"mechanism": "one encoder for all refits", "on": name, "side": side, "score": score}
+
+
 if __name__ == "__main__":
-    for rows in chosen_tables(__doc__, [grouping, lists]):
+    for rows in chosen_tables(__doc__, [grouping, lists, refits]):
         print(rows.pivot_table("score", ["mechanism", "on"], "side", sort=False).round(3), flush=True)
