@@ -110,9 +110,9 @@ def _filled(cells: list[str]) -> int:
 
 
 def _needs_row_above(cells: list[str], wanted: Sequence[str]) -> bool:
-    return len(set(cells) - {""} - _SURVEYMONKEY_FILLERS) < len(cells) or names_found(cells, wanted) < len(
-        wanted
-    )
+    """Whether a header row leaves a column without a name of its own, or lacks a name that was asked for."""
+    names = set(cells) - {""} - _SURVEYMONKEY_FILLERS
+    return len(names) < len(cells) or names_found(cells, wanted) < len(wanted)
 
 
 def _spans(cells: list[str]) -> bool:
@@ -135,7 +135,11 @@ def _extra_rows(table: list[list[str]]) -> int:
 
 
 def _unlike_data(upper: list[str], lower: list[str], rest: list[list[str]]) -> bool:
-    """To take a row of data for a header would lose it, so one odd cell is not enough."""
+    """Whether `lower` is a second header row. A row of data would be lost, so that takes two odd cells.
+
+    One must be strong evidence: words above numbers, or a name for a column that `upper` leaves blank. Weak
+    evidence is a label that its column never repeats, or a blank or repeated heading above a full column.
+    """
     if len(rest) < _FEWEST_ROWS or any(map(FIGURE.fullmatch, lower)):
         return False
     strong = weak = 0

@@ -12,13 +12,15 @@ from lightning_topics.text.passages.pieces import Pieces
 from lightning_topics.text.words.tokenizer import Tokenizer
 from lightning_topics.text.words.vocabulary import tally
 
-_SAMPLED, _LONGEST = 1_500, 150  # texts; and words in the middle one
-# The commonest words make up 30 to 40% of what reviewers write, and under 25% of posts or speeches.
+_SAMPLED = 1_500  # texts
+_LONGEST = 150  # words in the median text. Longer texts are cut at sentences.
+# The 100 commonest words make up 30 to 40% of what reviewers write, and under 25% of posts or speeches.
 _COMMONEST, _NARROW = 100, 0.26
-# Two clauses are parted only if they have next to nothing in common. A text of five raises several subjects
-# although its product makes them alike. So each clause after the first allows this much more `coherence`.
+# Texts of two clauses are cut only if those have next to nothing in common. A review of five clauses raises
+# several subjects, although its product makes them alike. So each further clause allows more `coherence`.
 _COHERENCE_A_CLAUSE, _MOST_CLAUSES = 0.2, 5
-_HEADING, _STOCK = 100, 5  # characters; and texts that share one
+_HEADING = 100  # characters, at most
+_STOCK = 5  # texts that must share a heading
 
 
 def clauses_of(tokenizer: Tokenizer) -> Clauses:

@@ -24,12 +24,12 @@ from lightning_topics.text.passages.pieces import Pieces
 from lightning_topics.text.preprocessing import Preprocessing
 from lightning_topics.text.reservoir import sample_texts
 from lightning_topics.text.words.tokenizer import Tokenizer
-from lightning_topics.text.words.vocabulary import Tally, WordFilter, word_index
+from lightning_topics.text.words.vocabulary import Tally, WordFilter, counts_over
 from lightning_topics.text.words.workers import processes_for, tallies_of
 
 # What a change of subject costs, where texts mostly have one, where they are long, and where they are mixed.
 _USUAL_COST, _LONG_COST, _MIXED_COST = 0.25, 0.15, 0.08
-_MIXED_COHERENCE = 1 / 3
+_MIXED_COHERENCE = 1 / 3  # texts whose sentences have less `coherence` are mixed
 # A few texts of many pieces, such as interviews, give too few units to learn from. Each piece is then one.
 _FEW_TEXTS, _FEW_UNITS, _MANY_PIECES = 50, 500, 10
 
@@ -170,5 +170,4 @@ def _counted(
         for tally, block in zip(tallies, blocks, strict=True)
         if (kept := learned[block]).any()
     )
-    index = word_index(vocabulary)
-    return vocabulary, sp.vstack([tally.over(index) for tally in tallies], format="csr")
+    return vocabulary, counts_over(vocabulary, tallies)

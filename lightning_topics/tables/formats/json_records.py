@@ -69,9 +69,8 @@ def read(path: Path, request: Request) -> Iterator[pd.DataFrame]:
         raise InputError(f"{path} must hold an array with an object for each document.")
     arrays, parts = dict(_arrays(content)), {}
     # Bare values, such as a list of tags, are the texts only where there are no records.
-    for name, items in (
-        {n: items for n, items in arrays.items() if isinstance(items[0], dict)} or arrays
-    ).items():
+    of_records = {name: items for name, items in arrays.items() if isinstance(items[0], dict)}
+    for name, items in (of_records or arrays).items():
         records = _records(items, request)
         columns = list(dict.fromkeys(key for record in records for key in record))
         size = sum(len(value) for record in records for value in record.values() if isinstance(value, str))

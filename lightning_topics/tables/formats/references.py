@@ -30,11 +30,8 @@ class _PubMedParser(rispy.RisParser):
     START_TAG = "PMID"
 
     def parse_line(self, line: str) -> tuple[str | None, str]:
-        return (
-            (line[:4].strip(), line[5:].strip())
-            if line[4:5] == "-" and line[0] != " "
-            else (None, line.strip())
-        )
+        tagged = line[4:5] == "-" and line[0] != " "
+        return (line[:4].strip(), line[5:].strip()) if tagged else (None, line.strip())
 
 
 _STARTS = {

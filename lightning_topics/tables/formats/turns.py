@@ -135,9 +135,8 @@ def _take_turns(labels: dict[int, Turn], lines: list[str]) -> bool:
     longest = 10 if all(map(_FULL_NAME.fullmatch, names)) else 4  # lines, in the average turn
     dense = longest * len(names) >= sum(map(bool, lines)) or len(names) / 2 <= paragraphs <= 2 * len(names)
     changes = sum(one != other for one, other in pairwise(names))
-    return 3 * changes >= len(names) and (
-        dense or 4 * sum(bool(ROLE.fullmatch(n)) for n in names) > len(names)
-    )
+    interview = 4 * sum(bool(ROLE.fullmatch(name)) for name in names) > len(names)
+    return 3 * changes >= len(names) and (dense or interview)
 
 
 def _without_time(line: str) -> str:

@@ -89,10 +89,8 @@ def _ods_merges(path: Path, sheet: str) -> Iterator[Any]:
     with zipfile.ZipFile(path) as archive:
         content = archive.read("content.xml")
     tables = ElementTree.fromstring(content).iter(f"{_ODS}table") if b"rows-spanned" in content else ()
-    top = 0
-    for row in (
-        row for table in tables if table.get(f"{_ODS}name") == sheet for row in table.iter(f"{_ODS}table-row")
-    ):
+    top, own = 0, (table for table in tables if table.get(f"{_ODS}name") == sheet)
+    for row in (row for table in own for row in table.iter(f"{_ODS}table-row")):
         left = 0
         for cell in row:
             if rows := cell.get(f"{_ODS}number-rows-spanned"):

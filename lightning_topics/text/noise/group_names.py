@@ -14,7 +14,8 @@ _FEWEST_TEXTS = 5
 _LEAST_PART = 0.02  # of its group's texts. A rarer name leads no topic.
 _LEAST_DENSITY = 0.002  # of its texts' words. Nor does one that long speeches mention in passing.
 _OWN_PART = 0.8  # of a name's texts are in its group, beyond those that the group's size explains
-# With planted staff in branches whose subjects differ it is up to 1.7, and with real subjects mostly over 2.
+_BY_CHANCE = 0.001  # a few texts may all be in a large group by luck
+# How much more alike a name's texts are than other groups': up to 1.7 for staff, mostly over 2 for a subject.
 _MOST_LIKENESS = 2.0
 
 
@@ -47,12 +48,8 @@ def group_names(
             chance = sizes[home] / len(texts)
             exclusive = counts[home] / len(held) - chance >= _OWN_PART * (1 - chance)
             dense = sum(texts[row].count(name) for row in held) >= _LEAST_DENSITY * lengths[held].sum()
-            if (
-                exclusive
-                and dense
-                and counts[home] >= _LEAST_PART * sizes[home]
-                and chance ** counts[home] < 0.001
-            ):
+            frequent = counts[home] >= _LEAST_PART * sizes[home]
+            if exclusive and dense and frequent and chance ** counts[home] < _BY_CHANCE:
                 homes[name] = home
     if not homes:
         return []

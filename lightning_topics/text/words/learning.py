@@ -24,7 +24,7 @@ from lightning_topics.text.words.stop_words import is_automatic
 from lightning_topics.text.words.streams import Stream
 from lightning_topics.text.words.terms import BREAK, Terms
 from lightning_topics.text.words.tokenizer import Tokenizer, as_tokenizer
-from lightning_topics.text.words.vocabulary import WordFilter, tally, word_index
+from lightning_topics.text.words.vocabulary import WordFilter, counts_over, tally
 
 _PHRASE_SAMPLE, _NOISE_SAMPLE, _NAME_SAMPLE = 15_000_000, 4_000_000, 2_000_000  # characters
 _OPENING = 600  # characters, which show a text's language
@@ -138,8 +138,7 @@ class WordLearner:
         tokenizer = self.fitted_tokenizer(sample_texts(batched(texts), self.sample_characters).texts)
         tallies = [tally(batch, tokenizer) for batch in batched(texts)]
         words = self.word_filter(tokenizer).choose(tallies)
-        index = word_index(words)
-        return tokenizer, words, sp.vstack([part.over(index) for part in tallies], format="csr")
+        return tokenizer, words, counts_over(words, tallies)
 
 
 def _entries(given: Any, name: str) -> list[str]:

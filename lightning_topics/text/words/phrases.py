@@ -186,6 +186,7 @@ def _are_bags(documents: Iterable[list[int]]) -> bool:
 def _collocations(
     units: Stream, can_join: Callable[[str], bool], particles: Phrase, links: list[Phrase]
 ) -> Iterator[Phrase]:
+    """One round of `learn_phrases`. A unit is a term, or a phrase of the round before."""
     names, ids, owners = units.names, units.ids, units.owners()
     index, uses = dict(zip(names, count())), np.bincount(ids, minlength=len(names))
     total = len(ids) - (int(uses[index[BREAK]]) if BREAK in index else 0)

@@ -87,9 +87,8 @@ class Terms:
 
     def _without_noise(self, text: str) -> str:
         text = self.normalise(_SENTENCES_RUN_TOGETHER.sub(_parted, html.unescape(text)))
-        for cues, pattern in (
-            _NOISE if "<" in text or "@" in text or _LINK_CUE.search(text) or "://" in text else ()
-        ):
+        cued = "<" in text or "@" in text or "://" in text or _LINK_CUE.search(text)  # most texts have none
+        for cues, pattern in _NOISE if cued else ():
             if any(map(text.__contains__, cues)):
                 text = pattern.sub(self._unless_spared if self._spared else " . ", text)
         return text

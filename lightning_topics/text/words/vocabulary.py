@@ -129,8 +129,13 @@ def tally(texts: Sequence[str], tokenize: Tokenize) -> Tally:
 
 def count_words(texts: Iterable[str], tokenize: Tokenize, vocabulary: Sequence[str]) -> sp.csr_matrix:
     """(texts, words) float32 counts over a given vocabulary."""
+    return counts_over(vocabulary, (tally(batch, tokenize) for batch in batched(texts)))
+
+
+def counts_over(vocabulary: Sequence[str], tallies: Iterable[Tally]) -> sp.csr_matrix:
+    """The tallies' documents as one matrix, with a column for each word of the vocabulary."""
     index = word_index(vocabulary)
-    blocks = [tally(batch, tokenize).over(index) for batch in batched(texts)]
+    blocks = [part.over(index) for part in tallies]
     return sp.vstack(blocks, format="csr") if blocks else sp.csr_matrix((0, len(index)), dtype=np.float32)
 
 
