@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 
 from lightning_topics.tables.lengths import in_chunks
 
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 _MOST_THREADS = 4  # each holds a chunk, and Python's own steps between Arrow's allow no more
 

@@ -149,7 +149,7 @@ def _cards(text: str) -> Iterator[Detail]:
             digits = list(map(int, normalize_digits_only(number)))
             luhn = sum(digits[::-2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
             if 2 <= digits[0] <= 6 and luhn % 10 == 0:
-                yield Detail(*found.span(), CARD)
+                yield Detail(found.start(), found.end(), CARD)
                 break
 
 
