@@ -12,10 +12,11 @@ _SAMPLE = 600  # of a topic's passages, from which its parts are found
 _BACKGROUND = 300  # random passages that stand for all that an added topic is not
 _SHARPNESS = 2.0
 _PENALTIES = 0.2, 2.0  # an answer is trusted more than a random passage, which may be on the subject too
-# A centre of a few examples is noisier than a topic's, so its cosine need reach only this part of that one's.
+# A centre of a few examples is noisier than a topic's. So a passage counts as nearer to the examples if its
+# cosine with them reaches this part of that with its own topic.
 _AS_NEAR = 0.85
-_PLAIN_YES = 0.4  # a score that always suffices, on the scale of 0 for no and 1 for yes
-_LIKE_AN_EXAMPLE = 0.6  # the part of an unseen example's score that is always needed
+_PLAIN_YES = 0.4  # nearness never asks for a higher score than this, where a no has 0 and a yes 1
+_LIKE_AN_EXAMPLE = 0.6  # a passage needs this part of the score that an example gets when it is held out
 _CHUNK = 8_192
 
 
@@ -88,9 +89,9 @@ def example_rule(
 ) -> Rule:
     """One score, which is above 0 for the passages that belong with the examples.
 
-    Kernel ridge regression of the answers and a random background ranks the passages. As many are taken as
-    lie about as near to the examples as to the rest of their own topic, which `topics` gives, or −1 for none.
-    None is taken that scores far below the examples. `scores` gives a rule's on all the points.
+    Kernel ridge regression on the answers and a random background ranks the passages. The rule then takes as
+    many as lie nearer to the examples than to their own topic, but none that scores far below the examples.
+    `topics` has each passage's, or −1, and `scores` applies a rule to all the points.
     """
     background = sampled(np.setdiff1d(among, np.r_[yes, no]), _BACKGROUND)
     support = np.r_[yes, no, background].astype(int)
