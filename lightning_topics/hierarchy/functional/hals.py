@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from lightning_topics.hierarchy.functional.masked import MaskedTensor, by_phase, in_order, times_grams
-from lightning_topics.hierarchy.functional.tensors import Contractible, KruskalTensor, Measured, product
+from lightning_topics.hierarchy.functional.tensors import Contractible, Measured, product
 
 # Keeps a column alive when an update would empty it. Columns have norms near 1.
 _FLOOR = 1e-10
@@ -24,16 +24,6 @@ _RIDGE = 1e-5
 def without_floor(factor: Tensor) -> Tensor:
     """Exact zeros where HALS held entries just above zero, as in an empty slice."""
     return factor.where(factor > 100 * _FLOOR, 0.0)
-
-
-def nmf(
-    matrix: Tensor, rank: int, starts: int, generator: torch.Generator, sweeps: int = 200
-) -> list[Tensor]:
-    """M ≈ A S for a narrow M, (n, c) or (starts, n, c): A (starts, n, rank) and S (starts, rank, c)."""
-    identity = torch.eye(matrix.shape[-1], dtype=matrix.dtype, device=matrix.device)
-    tensor = KruskalTensor([matrix, identity])
-    (basis, weights), _ = hals(tensor, random_factors(tensor, rank, starts, generator, matrix), sweeps, 1e-6)
-    return [basis, weights.mT]
 
 
 def random_factors(

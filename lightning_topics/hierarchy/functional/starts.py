@@ -5,15 +5,11 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from lightning_topics.hierarchy.functional.hals import nmf
 from lightning_topics.hierarchy.functional.nnls import nnls
 from lightning_topics.hierarchy.functional.tensors import product
 
 Chains = list[list[Tensor]]
 """chains[mode][level] is (starts, rows, rank)."""
-
-# A start need only fall in the right valley; training does the rest.
-_SWEEPS = 10
 
 
 def starting_chains(
@@ -23,16 +19,14 @@ def starting_chains(
     starts: int,
     generator: torch.Generator,
 ) -> Chains:
-    """One start that merges similar components, half from direct NCPDs, and the rest from greedy NMFs.
+    """One start that merges similar components, and the rest from direct NCPDs at the coarser ranks.
 
     Every column has entries of mean square 1, so that one step size suits modes of any size.
     `rough_fits` takes a rank and a number of starts, and gives each mode's (starts, size, rank) factor.
     """
     groups = [_merged(flat, ranks)]
-    if direct := starts // 2:
-        groups.append(_direct([rough_fits(rank, direct, generator) for rank in ranks]))
-    if greedy := starts - 1 - direct:
-        groups.append([_greedy(factor, ranks, greedy, generator) for factor in flat])
+    if starts > 1:
+        groups.append(_direct([rough_fits(rank, starts - 1, generator) for rank in ranks]))
     return [
         standardised([torch.cat(level) for level in zip(*mode, strict=True)])
         for mode in zip(*groups, strict=True)
@@ -69,14 +63,6 @@ def _direct(fits: Sequence[Sequence[Tensor]]) -> Chains:
             chains[-1].append(nnls(loadings, target))
             loadings = loadings @ chains[-1][-1]
     return chains
-
-
-def _greedy(factor: Tensor, ranks: Sequence[int], starts: int, generator: torch.Generator) -> list[Tensor]:
-    chain = []
-    for rank in ranks:
-        basis, factor = nmf(factor, rank, starts, generator, _SWEEPS)
-        chain.append(basis)
-    return chain
 
 
 def standardised(chain: list[Tensor]) -> list[Tensor]:

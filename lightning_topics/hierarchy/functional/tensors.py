@@ -63,12 +63,12 @@ def frobenius_norm(values: Tensor) -> float:
 
 
 class KruskalTensor:
-    """⟦F₁, …, Fₘ⟧ from (size, rank) factors, never formed. A factor may hold one matrix for each start."""
+    """⟦F₁, …, Fₘ⟧ from (size, rank) factors, never formed."""
 
     def __init__(self, factors: Sequence[Tensor]) -> None:
         self.factors = list(factors)
-        self.shape = tuple(factor.shape[-2] for factor in factors)
-        self.squared_norm = float(product([factor.mT @ factor for factor in factors]).sum((-2, -1)).mean())
+        self.shape = tuple(len(factor) for factor in factors)
+        self.squared_norm = float(product([factor.mT @ factor for factor in factors]).sum())
 
     def sweep(self, factors: list[Tensor]) -> Iterator[tuple[int, Tensor]]:
         crosses = [own.mT @ factor for own, factor in zip(self.factors, factors, strict=True)]
