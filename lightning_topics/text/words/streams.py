@@ -91,9 +91,3 @@ class Stream(NamedTuple):
         ids, pairs = pd.factorize(own.ids[self.owners()].astype(np.int64) * len(self.names) + self.ids)
         places = (divmod(pair, len(self.names)) for pair in pairs.tolist())
         return Stream([(self.names[term], own.names[label]) for label, term in places], ids, self.edges)
-
-    def followed_by(self, other: "Stream") -> "Stream":
-        """Each document with the terms of the same document of `other` at its end."""
-        both = Stream.stacked([self, other])
-        order = np.argsort(np.append(self.owners(), other.owners()), kind="stable")
-        return Stream(both.names, both.ids[order], self.edges + other.edges)

@@ -126,14 +126,16 @@ class Tokenizer:
         return self._with_free_words(list(words))
 
     def stream(self, texts: Sequence[str]) -> Stream:
-        """The words of many texts, which is several times as quick as one by one."""
+        """The words of many texts, to count them. It is several times as quick as one by one."""
         if not self._splits_all(texts):
             return Stream.of(map(self, texts))
         languages, terms = self._read_all(texts)
-        words = terms.paired(languages).replaced(lambda pair: filter(None, [self._words[pair[1]][pair[0]]]))
-        if not self._inside:
-            return words
-        return words.followed_by(words.replaced(lambda phrase: self._inside.get(phrase, ())))
+
+        def words(pair: tuple[str, str]) -> list[str]:
+            term, language = pair
+            return self._with_free_words([word]) if (word := self._words[language][term]) else []
+
+        return terms.paired(languages).replaced(words)
 
     def clean(self, text: str) -> str:
         """The text as the model sees it: with its debris mended, and without its noise."""

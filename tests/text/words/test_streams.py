@@ -62,7 +62,7 @@ def test_many_texts_give_the_words_that_each_gives_alone(settings, rare):
         "".join(rng.choice(PIECES) + rng.choice(GAPS) for _ in range(rng.randrange(30))) for _ in range(150)
     ]
     texts += ["new", "york", rare, ""]  # no phrase reaches from one text into the next
-    assert list(tokenizer.stream(texts).documents()) == list(map(tokenizer, texts))
+    assert list(map(Counter, tokenizer.stream(texts).documents())) == [Counter(tokenizer(t)) for t in texts]
 
 
 @pytest.mark.parametrize("texts", [[], [""], ["", " "]])
