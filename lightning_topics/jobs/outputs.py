@@ -27,23 +27,36 @@ def own_files(tables: Tables) -> list[str]:
     return [*_OTHERS, *(f"{name}.csv" for name in tables.held())]
 
 
-def write_report(found: Tables, target: Path, draft: Path, keep_documents: bool) -> list[str]:
+def write_report(
+    found: Tables, target: Path, draft: Path, keep_documents: bool, recoded: bool = False
+) -> list[str]:
     """Write all that follows from the run and its edits into `draft`, and return any notices.
 
     With `keep_documents`, the documents.csv in `target` is this run's, and the user may have worked on it.
+    Where the run was `recoded`, its passages.csv stays unless the topics have changed too.
     """
     from lightning_topics.report.page import render_page
 
+    write_csv(found.topics, topics := draft / "topics.csv")
+    passages = "passages" in found.held() and not (recoded and _has_passages(found, target, topics))
     # A copy has its own values, so another thread may read it, and its large tables are not kept.
-    with meanwhile(partial(_write_rows, copy(found), target, draft, keep_documents)) as rows:
-        for name in set(found.held()) - {"documents", "passages"}:
+    with meanwhile(partial(_write_rows, copy(found), target, draft, passages, keep_documents)) as rows:
+        for name in set(found.held()) - {"topics", "documents", "passages"}:
             write_csv(getattr(found, name), draft / f"{name}.csv")
         (draft / folder.PAGE).write_text(render_page(found), "utf-8")
         return _write_workbook(found, target, draft) + rows.result()
 
 
-def _write_rows(found: Tables, target: Path, draft: Path, keep_documents: bool) -> list[str]:
-    if "passages" in found.held():
+def _has_passages(found: Tables, target: Path, topics: Path) -> bool:
+    """Whether the passages.csv there still holds. It came with the old topics.csv, which shows every name and
+    merge, but perhaps not which of two equal texts was moved."""
+    earlier = target / topics.name
+    there = earlier.is_file() and (target / "passages.csv").is_file()
+    return there and not found.contents.steps and earlier.read_bytes() == topics.read_bytes()
+
+
+def _write_rows(found: Tables, target: Path, draft: Path, passages: bool, keep_documents: bool) -> list[str]:
+    if passages:
         write_csv(copy(found).passages, draft / "passages.csv")
     if keep_documents and (target / folder.DOCUMENTS).is_file():
         return retag_documents(copy(found), target / folder.DOCUMENTS, draft / folder.DOCUMENTS)

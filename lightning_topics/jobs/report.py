@@ -43,7 +43,7 @@ def rebuild_report(
         with folder.staged(target, own, stale=stale) as draft, ExitStack() as saving:
             if codes is not None or relearned or (target / RECENT).exists():
                 saving.enter_context(meanwhile(partial(save_run, found.run, draft / folder.RUN)))
-            notices = outputs.write_report(found.tables, target, draft, keep_documents=True)
+            notices = outputs.write_report(found.tables, target, draft, True, recoded=codes is not None)
         found.saved = Saved.now(target)
     for notice in notices:
         warnings.warn(notice, stacklevel=2)

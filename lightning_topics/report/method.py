@@ -99,7 +99,7 @@ def _model(run: Run) -> tuple[str, list[str]]:
         return _AUTOENCODER, [_NGUYEN]
     cut = (_BY_CLAUSE if run.topics.by_clause else _BY_SUBJECT) * (run.split and not run.tags.passage_words)
     # Format 3 did not record the model, but any other's vectors are the roots of its proportions.
-    if own or (run.origin.first_format < 4 and (vectors >= 0).all()):
+    if own or (not run.ways.records_own_model and (vectors >= 0).all()):
         return f"The topic model was one that we supplied{f' ({own})' * bool(own)}.{cut}", []
     return _CONTRASTIVE + (_CENTRES if run.topics.by_clause else _MIXTURE) + cut, [_NGUYEN, _OORD]
 

@@ -16,7 +16,6 @@ _CHUNK = 10_000
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
 _MAY_BE_ESCAPED = r"[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]|_x"
 _COLUMN = re.compile(r'<col min="(\d+)" max="(\d+)"[^>]* style="(\d+)"')
-# A cell with no address follows the one before. That keeps a column for each topic small and quick.
 _FLAGS = pa.array(["<c><v>0</v></c>", "<c><v>1</v></c>", "<c/>"], pa.large_string())
 
 
@@ -30,33 +29,31 @@ def with_rows(sheet: str, columns: Sequence[pd.Series]) -> Iterator[bytes]:
     styles = [
         style for first, last, style in _COLUMN.findall(sheet) for _ in range(int(first), int(last) + 1)
     ]
-    size, letters = len(columns[0]), list(map(xl_col_to_name, range(len(columns))))
+    size, last = len(columns[0]), xl_col_to_name(len(columns) - 1)
 
     def rows(chunk: slice) -> bytes:
         numbers = pa.array(np.arange(chunk.start, chunk.stop) + 2).cast(pa.large_string())
-        cells = [
-            _cells(column.iloc[chunk], letter, style, numbers)
-            for column, letter, style in zip(columns, letters, styles, strict=True)
-        ]
+        cells = [_cells(column.iloc[chunk], style) for column, style in zip(columns, styles, strict=True)]
         # A fixed height, since one text of many lines could fill the screen.
         return as_bytes(side_by_side('<row r="', numbers, '" ht="16" customHeight="1">', *cells, "</row>"))
 
     head, _, tail = sheet.partition("</sheetData>")
-    yield re.sub("<dimension [^>]*>", f'<dimension ref="A1:{letters[-1]}{size + 1}"/>', head).encode()
+    yield re.sub("<dimension [^>]*>", f'<dimension ref="A1:{last}{size + 1}"/>', head).encode()
     yield from in_threads(rows, (slice(start, min(start + _CHUNK, size)) for start in range(0, size, _CHUNK)))
     yield f"</sheetData>{tail}".encode()
 
 
-def _cells(column: pd.Series, letter: str, style: str, rows: pa.Array) -> pa.Array:
+def _cells(column: pd.Series, style: str) -> pa.Array:
+    """A cell with no address follows the one before. That keeps the sheet small, and quick to compress."""
     if is_flag(column):
         return _FLAGS.take(column.to_numpy(np.int8, na_value=2))
     if pd.api.types.is_numeric_dtype(column):
         numbers = pa.array(column.astype(float), from_pandas=True).cast(pa.large_string())
-        filled = side_by_side(f' s="{style}"><v>', numbers, "</v></c>")
+        filled = side_by_side(f'<c s="{style}"><v>', numbers, "</v></c>")
     else:
-        opening = f' s="{style}" t="inlineStr"><is><t xml:space="preserve">'
+        opening = f'<c s="{style}" t="inlineStr"><is><t xml:space="preserve">'
         filled = side_by_side(opening, _texts(column), "</t></is></c>")
-    return side_by_side(f'<c r="{letter}', rows, '"', filled.fill_null("/>"))
+    return filled.fill_null("<c/>")
 
 
 def _texts(column: pd.Series) -> pa.Array:

@@ -1,10 +1,12 @@
 """Answers that raise two subjects."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from lightning_topics import apply, explore
+from lightning_topics import apply, explore, rebuild_report
 from tests.analysis.posts import SUBJECTS
 
 RNG = np.random.default_rng(0)
@@ -55,3 +57,14 @@ def test_the_coder_gives_both_categories_also_to_new_rows(found):
     tagged = apply(found.saved.folder, TABLE, progress=False).table
     assert tagged.topics.tolist() == found.documents.topics.tolist()
     assert tagged.category.tolist() == found.documents.category.tolist() == TABLE.code.tolist()
+
+
+def test_new_codes_leave_the_passages_alone_unless_the_topics_changed_too(found, tmp_path):
+    home = shutil.copytree(found.saved.folder, tmp_path / "run")
+    path, sheet = home / "passages.csv", pd.DataFrame({"row": [1], "code": ["farm"]})
+    written = path.stat().st_ino
+    rebuild_report(home, sheet, overwrite=True)
+    assert path.stat().st_ino == written
+    (home / "edits.yaml").write_text("names: {0: Renamed}")
+    rebuild_report(home, sheet, overwrite=True)
+    assert "Renamed" in set(pd.read_csv(path).main_name)

@@ -28,8 +28,6 @@ def compare_with_codes(
     Any other topic stands for the commonest code of its documents, unless that is an entry's. A document
     with several codes agrees on any of them.
     """
-    from sklearn.metrics import cohen_kappa_score
-
     given = code_table(codes)
     given = given[given.any(axis=1)]
     main_topic, shares = main_topic.loc[given.index], shares.loc[given.index]
@@ -60,7 +58,7 @@ def compare_with_codes(
     overall = {
         "rows": len(given),
         "agreement": float(agrees.mean()),
-        "kappa": float(cohen_kappa_score(nearest, tagged)) if len({*nearest, *tagged}) > 1 else np.nan,
+        "kappa": _kappa(nearest, tagged),
         "held_out": float((agrees.sum() - lost) / len(given)),
     }
     return Agreement(table, confusions.value_counts().reset_index(name="documents"), overall)
@@ -70,6 +68,12 @@ def precision_and_recall(given: np.ndarray, tags: np.ndarray) -> pd.DataFrame:
     """From two (rows, codes) arrays of booleans: how many rows were `coded`, `tagged` and `agreed` on."""
     table = pd.DataFrame({"coded": given.sum(0), "tagged": tags.sum(0), "agreed": (given & tags).sum(0)})
     return table.assign(precision=table["agreed"] / table["tagged"], recall=table["agreed"] / table["coded"])
+
+
+def _kappa(first: pd.Series, second: pd.Series) -> float:
+    """Cohen's. Importing scikit-learn for it would take longer than the rest of a small report."""
+    chance = first.value_counts(normalize=True).mul(second.value_counts(normalize=True), fill_value=0).sum()
+    return float(((first == second).mean() - chance) / (1 - chance)) if chance < 1 else np.nan
 
 
 def _lost_when_held_out(votes: np.ndarray) -> float:

@@ -87,7 +87,8 @@ class Space:
 
     def points(self, features: Features) -> Points:
         """Words and topics that an update has added since are passed over."""
-        words = sp.csr_matrix(features.counts, dtype=np.float32, copy=True)[:, : len(self.idf)]
+        words = sp.csr_matrix(features.counts, dtype=np.float32, copy=True)
+        words.resize(words.shape[0], len(self.idf))
         words.data = np.log2(1 + words.data) * self.idf[words.indices]
         words.data /= np.repeat(np.maximum(sp.linalg.norm(words, axis=1), 1e-9), np.diff(words.indptr))
         dense = np.empty((words.shape[0], len(self.centre)), np.float32)
