@@ -1,14 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-lowest lint peers
+.PHONY: setup setup-tests compile-torch demo test test-lowest lint peers
 
 setup: .venv/.installed
 
-# torch goes in first, at the pinned version, so that no other package chooses a build for it.
-.venv/.installed: pyproject.toml constraints.txt
+.venv/.created:
 	$(PYTHON) -m venv --upgrade-deps .venv
+	touch $@
+
+# torch goes in first, at the pinned version, so that no other package chooses a build for it.
+.venv/.torch: .venv/.created constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt torch
+	touch $@
+
+.venv/.installed: .venv/.torch pyproject.toml
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
@@ -21,12 +27,19 @@ demo: setup
 
 # torchmetrics imports transformers wherever it finds it, which slows every start. So the tests of BAT and of
 # embeddings get it from a folder that is not on the path.
-.venv/teacher/.installed: .venv/.installed
-	$(BIN)/pip install --quiet --upgrade --no-compile --target .venv/teacher transformers
-	$(BIN)/pip install --quiet --upgrade --no-compile --no-deps --target .venv/teacher sentence-transformers
+TEACHER := $(BIN)/pip install --quiet --upgrade --no-compile --no-warn-conflicts --target .venv/teacher
+.venv/teacher/.installed: .venv/.created pyproject.toml
+	$(TEACHER) transformers
+	$(TEACHER) --no-deps sentence-transformers
 	touch $@
 
-test: setup .venv/teacher/.installed
+# Work for the core that pip leaves idle. It may meet a half-installed package, and then only saves less time.
+compile-torch: .venv/.torch
+	$(BIN)/python -c "import torch._dynamo" 2>/dev/null || true
+
+setup-tests: setup .venv/teacher/.installed
+
+test: setup-tests
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The same tests, on the oldest release of every dependency and extra that pyproject.toml admits, except torch.
