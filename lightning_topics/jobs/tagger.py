@@ -4,6 +4,7 @@ import os
 import pickle
 import zlib
 from collections.abc import Callable
+from copy import copy
 from functools import lru_cache
 from threading import Lock
 from typing import Any
@@ -93,6 +94,8 @@ class Tagger:
         self._vectors = found.run.columns.vectors
         tagger = RowTagger(found, model, tokenizer)
         tagger.repeats.dropping = False
+        # A model that was just fitted on the user's own vectors still has them all as an argument.
+        tagger.model = copy(tagger.model).set_params(embeddings=None)
         self._packed = zlib.compress(cloudpickle.dumps(tagger), 1)
         width = tagger.model.model_.vector_width
         blank = tagger(pd.DataFrame(index=[0]), [""], np.zeros((1, width), np.float32) if width else None)

@@ -255,12 +255,8 @@ class TopicModule(LightningModule):
     @torch.no_grad()
     def embed(self, texts_or_counts: Any, embeddings: Any = None) -> Tensor:
         """(documents, width) unit vectors from the trained encoder, and zeros where no word is known."""
-        return torch.cat(
-            [
-                self._encode(self._own_words(batch)).cpu()
-                for batch in self.batches(texts_or_counts, embeddings)
-            ]
-        )
+        batches = map(self._own_words, self.batches(texts_or_counts, embeddings))
+        return torch.cat([self._encode(batch).cpu() for batch in batches])
 
     def codebook_table(self, texts_or_counts: Any) -> pd.DataFrame:
         """A row for each keyword: `topic`, `name`, `keyword`, and how many of these `documents` hold it."""

@@ -81,6 +81,7 @@ def test_vectors_travel_in_a_column():
     table = NEW.assign(Vector=stand_in(NEW.text).tolist())
     found = explore(table, embeddings="vector", num_topics=3, refits=0, progress=False)
     assert_same(Tagger(found)(table[5:]), found.documents[5:].drop(columns="row"))
+    assert _unpacked(Tagger(found)._packed).model.embeddings is None  # the run's own stay behind
     with pytest.raises(InputError, match="no column 'vector'"):
         Tagger(found)(NEW)
     with pytest.raises(InputError, match="Put them in a column"):
