@@ -11,11 +11,11 @@ from lightning_topics.analysis.stats.stability import COLUMNS, STEADY, size_rang
 from lightning_topics.report.library import origins
 from lightning_topics.report.news_views import change_views
 from lightning_topics.report.packing import Rows, View, all_rounded, bands, figures, parted, rounded
-from lightning_topics.run.cautions import remedies
 from lightning_topics.run.listed import listed_topics, raising_any
 from lightning_topics.run.news import news_quotes
 from lightning_topics.run.peaks import leading_groups, marked_trends
 from lightning_topics.run.tables.declared import Tables
+from lightning_topics.run.tables.shaping import remedies
 from lightning_topics.run.tables.topics import quotes
 
 
@@ -59,13 +59,13 @@ def topic_views(tables: Tables, by: Breakdown) -> list[View]:
     refits, views = _refits(tables, table.set_index("topic")), []
     for row in table.to_dict("records"):
         topic, absent = row["topic"], row["topic"] in contents.absent
-        own = {"word": [], "relevance": []} if absent else words[topic]  # an absent topic's words are noise
+        own = {} if absent else words[topic]  # an absent topic's words are noise
         view = {name: row[name] for name in ("topic", "name", "documents", "passages", "unsteady", "basis")}
         view |= refits[topic] | figures(row, ("share", "low", "high", "mentions"))
         view |= {
             "suggestion": asdict(naming.written[topic]) if topic in naming.written else None,
             "words": [] if absent else contents.top_words[topic],
-            "relevance": list(zip(own["word"], all_rounded(own["relevance"]), strict=True)),
+            "relevance": list(zip(own["word"], all_rounded(own["relevance"]), strict=True)) if own else [],
             "family": None if pd.isna(row["family"]) else row["family"],
             "members": contents.members[topic],
             "absent": absent,

@@ -1,6 +1,5 @@
 """The notes on a run: what was left out, and what a reader should know about its topics."""
 
-from lightning_topics.analysis.stats.stability import COLUMNS, STEADY
 from lightning_topics.notes import Note, client_facts
 from lightning_topics.run.entries import entry_sizes, namesakes
 from lightning_topics.run.masking import masking_notes
@@ -8,7 +7,7 @@ from lightning_topics.run.memo import derived
 from lightning_topics.run.state import RunState
 from lightning_topics.run.tables.browsing import passage_counts
 from lightning_topics.run.tables.drivers import driver_notes
-from lightning_topics.run.tables.topics import topics
+from lightning_topics.run.tables.shaping import remedies
 
 _FEW_TEXTS = 10
 _REMEDIES = {
@@ -31,24 +30,6 @@ def client_notes(state: RunState) -> list[str]:
 def cautions(state: RunState) -> list[Note]:
     """Those that follow from the topics and the codes."""
     return _on_topics(state) + _on_steadiness(state) + entry_sizes(state).notes + _on_rows(state)
-
-
-def remedies(state: RunState) -> dict[int, str]:
-    """For each unsteady topic that is shown, "merge", "split" or "family", by what most refits that missed
-    it did: they put most of its texts into a larger topic, or made a smaller topic mostly of its texts."""
-    table = topics(state)
-    table = table[(table["stability"] < STEADY) & ~table["hidden"]]
-    missed = state.run.refits.stability.reindex(columns=COLUMNS).query("returned == False")
-    size, overlap = missed["size"].astype(float), missed["overlap"].astype(float)
-    kept = overlap * (1 + size) / (1 + overlap)  # the part of its texts that the nearest topic has
-    joined, divided = (
-        (own.groupby(missed["topic"]).mean() > 0.5).to_dict()
-        for own in ((size > 1) & (kept > 0.5), (size < 1) & (kept > size / 2))
-    )
-    return {
-        topic: "family" if merged else "merge" if joined[topic] else "split" if divided[topic] else "family"
-        for topic, merged in zip(table["topic"].tolist(), table["merged"], strict=True)
-    }
 
 
 def _on_steadiness(state: RunState) -> list[Note]:

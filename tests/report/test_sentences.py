@@ -6,13 +6,13 @@ import pytest
 
 from lightning_topics.analysis.stats.stability import Judged, stability_table
 from lightning_topics.report.patterns import theme_views
-from lightning_topics.run.cautions import remedies
 from lightning_topics.run.edits import Edits
 from lightning_topics.run.parts import Themes
 from lightning_topics.run.peaks import early_and_late, leading_groups, marked_trends
 from lightning_topics.run.periods import axis_note, period_words, short_periods, span
 from lightning_topics.run.steps import Move, Place, Split
 from lightning_topics.run.tables.declared import Tables
+from lightning_topics.run.tables.shaping import remedies
 from tests.analysis.runs import changed
 from tests.report.planted import RISING, STEADY, posts, run_of
 

@@ -106,7 +106,7 @@ def _terms_in(runs: list[str], side: int, known: set[str], vocabulary: Collectio
 
     A scrap is a verb, or a word that stands before another of the vocabulary, as "next" does.
     """
-    found = {}
+    found: dict[Words, Use] = {}
     for run in runs:
         spelled, words = run.split(" "), (*run.lower().split(" "), "")
         for start in [place for place, word in enumerate(words) if word in known]:

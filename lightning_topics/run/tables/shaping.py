@@ -5,15 +5,34 @@ import pandas as pd
 
 from lightning_topics.analysis.names.labels import plain_name
 from lightning_topics.analysis.shaping.suggestions import hints
+from lightning_topics.analysis.stats.stability import COLUMNS, STEADY
 from lightning_topics.errors import InputError
-from lightning_topics.run.cautions import remedies
 from lightning_topics.run.memo import derived
 from lightning_topics.run.parts import passage_texts
 from lightning_topics.run.state import RunState
 from lightning_topics.run.steps import Add, Move, Split
+from lightning_topics.run.tables.topics import topics
 
 _EXAMPLES = 5
 _COLUMNS = ["action", "topics", "reason", "rows", "strength"]
+
+
+def remedies(state: RunState) -> dict[int, str]:
+    """For each unsteady topic that is shown, "merge", "split" or "family", by what most refits that missed
+    it did: they put most of its texts into a larger topic, or made a smaller topic mostly of its texts."""
+    table = topics(state)
+    table = table[(table["stability"] < STEADY) & ~table["hidden"]]
+    missed = state.run.refits.stability.reindex(columns=COLUMNS).query("returned == False")
+    size, overlap = missed["size"].astype(float), missed["overlap"].astype(float)
+    kept = overlap * (1 + size) / (1 + overlap)  # the part of its texts that the nearest topic has
+    joined, divided = (
+        (own.groupby(missed["topic"]).mean() > 0.5).to_dict()
+        for own in ((size > 1) & (kept > 0.5), (size < 1) & (kept > size / 2))
+    )
+    return {
+        topic: "family" if merged else "merge" if joined[topic] else "split" if divided[topic] else "family"
+        for topic, merged in zip(table["topic"].tolist(), table["merged"], strict=True)
+    }
 
 
 @derived
@@ -37,7 +56,7 @@ def _suggestions(state: RunState) -> pd.DataFrame:
         return pd.DataFrame(columns=_COLUMNS)
     own, lines = state.contents.passages, []
     main = state.contents.placement.passages.main
-    for action, topics, sides, strength in hints(own.points, main, own.counted):
+    for action, numbers, sides, strength in hints(own.points, main, own.counted):
         scores = own.word_use(np.column_stack([np.isin(own.counted, side) for side in sides]) * 1.0)[1]
         # What parts two halves says more than what leads both.
         scores = scores - scores[::-1].clip(0) if action == "split" else scores
@@ -51,7 +70,7 @@ def _suggestions(state: RunState) -> pd.DataFrame:
         if action == "add":
             central = sides[0][np.argsort(-points.dot(points).sum(1))[:_EXAMPLES]]
             rows = own.numbered(central).to_records(index=False).tolist()
-        lines.append((action, topics, reason, rows, strength))
+        lines.append((action, numbers, reason, rows, strength))
     return pd.DataFrame(lines, columns=_COLUMNS)
 
 
