@@ -12,6 +12,7 @@ import pandas as pd
 from lightning_topics.errors import InputError
 from lightning_topics.jobs import outputs
 from lightning_topics.jobs.fitting.run_model import FittedModel, StoredModel
+from lightning_topics.jobs.memory import release_memory
 from lightning_topics.jobs.progress import Say
 from lightning_topics.run import folder
 from lightning_topics.run.archive import load_run, save_run
@@ -96,7 +97,9 @@ def write_run(found: OpenRun, target: Path, earlier: Earlier, say: Say) -> None:
     same = found.saved is not None and found.saved.is_in(target)
     stale = set(earlier.files) - {folder.EDITS, folder.DOCUMENTS, folder.WORKBOOK}
     with folder.staged(target, earlier.files, stale) as draft:
+        release_memory()
         save_run(found.run, draft / folder.RUN)
+        release_memory()
         found.model.save(draft / folder.MODEL)
         if found.config:
             (draft / folder.CONFIG).write_text(found.config, "utf-8")

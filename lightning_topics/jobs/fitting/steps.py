@@ -10,6 +10,7 @@ import pandas as pd
 from lightning_topics.errors import InputError
 from lightning_topics.jobs.fitting.default_encoder import default_encoder
 from lightning_topics.jobs.fitting.toning import sentiment_model, with_tones
+from lightning_topics.jobs.memory import release_memory
 from lightning_topics.jobs.progress import Say, tell
 from lightning_topics.jobs.reading.input import Input
 from lightning_topics.run.parts import Run
@@ -49,7 +50,9 @@ def fit_run(
     sentiment = sentiment_model(settings, counted.words.filters.get("languages", settings.language))
     say(f"Read {len(given.texts):,} rows. The vocabulary has {len(counted.words.vocabulary):,} words.")
     tell(say, given.notes + plan.notes + counted.notes)
+    release_memory()
     fit = fit_topics(given, counted, settings, say)
+    release_memory()
     # Beside an encoder, a text with no known word counts only if it has turned out to fit a topic.
     if not set_aside(fit.documents).equals(set_aside(counted.documents)):
         plan = _plan(fit.documents, given, settings, counted.estimator.n_components)
