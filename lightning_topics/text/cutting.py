@@ -47,7 +47,8 @@ def lists_subjects(texts: Sequence[str], tokenizer: Tokenizer) -> bool:
     if np.median([length_in_words(text[: 20 * _LONGEST]) for text in texts]) > _LONGEST:
         return False
     pieces = Pieces.by_clause([text[: 20 * _LONGEST] for text in texts], clauses_of(tokenizer))
-    counts = tally(pieces.texts, tokenizer).counts
+    # As a phrase, a stock clause would be a single word, which has no halves to compare.
+    counts = tally(pieces.texts, tokenizer.without_phrases()).counts
     spread = (summing(pieces.owners) @ counts).getnnz(axis=0)
     if np.sort(spread)[-_COMMONEST:].sum() <= _NARROW * spread.sum() or (spread > 1).sum() < 2:
         return False

@@ -166,6 +166,9 @@ class Tokenizer:
         more = {name: list(dict.fromkeys([*settings[name], *words])) for name, words in lists.items()}
         return self._with(settings | more)
 
+    def without_phrases(self) -> Self:
+        return self._with(self.settings() | {"phrases": [], "free_words": []})
+
     def _with(self, settings: dict[str, Any]) -> Self:
         return type(self)(**settings)
 
@@ -310,6 +313,9 @@ class OwnTokenizer(Tokenizer):
         )
 
     __hash__ = Tokenizer.__hash__
+
+    def without_phrases(self) -> Self:
+        return self._with(self.settings() | {"phrases": [], "free_words": []})
 
     def _with(self, settings: dict[str, Any]) -> Self:
         return type(self)(self.function, **settings)
