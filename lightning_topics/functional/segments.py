@@ -10,6 +10,7 @@ from lightning_topics.functional.word_vectors import singular_vectors
 # Chance differences between sentences add up in a longer text, so a switch costs more, up to this many words.
 _LONG_TEXT = 150
 _FEWEST_TEXTS, _MOST_TEXTS, _MOST_DRAWS = 20, 3_000, 6
+_ONE_SUBJECT = 0.4  # far pieces so alike have one, even if the halves of a stock clause are more alike still
 _LEAST_LIKENESS = 0.1  # the halves of "the staff were great" have none, and would make any ratio
 
 
@@ -61,7 +62,7 @@ def coherence(counts: sp.csr_matrix, owners: np.ndarray) -> float:
         folds = rng.permutation(len(sizes))[owners] % 2 == 0
         likeness += sum(_likeness(weighted, owners, tested, rng) for tested in (folds, ~folds))
     near, far = likeness / (draws * (np.bincount(owners) > 1).sum())
-    return float(far / max(near, _LEAST_LIKENESS))
+    return 1.0 if far > _ONE_SUBJECT else float(far / max(near, _LEAST_LIKENESS))
 
 
 def summing(groups: np.ndarray, weights: np.ndarray | None = None) -> sp.csr_matrix:

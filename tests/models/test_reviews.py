@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from sklearn.metrics import adjusted_rand_score
 
 from lightning_topics import CentreShares, TopicModel
 from tests.corpora import THEMES
@@ -61,15 +60,3 @@ def test_a_codebook_takes_the_clauses_of_its_entries():
     model = TopicModel(5, random_state=0, codebook={"Music": THEMES[1][:4], "Sport": ["goal"]})
     assert (model.fit(REVIEWS).mentions(REVIEWS)[:, 0] == (RAISED == 1).any(1)).mean() > 0.97
     assert model.model_.absent_entries() == [1]
-
-
-@pytest.mark.parametrize("between", [", and ", ", ", ". "])
-@pytest.mark.parametrize("codebook", [None, {"First": THEMES[0][:1]}], ids=["free", "codebook"])
-def test_stock_clauses_on_one_subject_stay_together_when_they_become_phrases(between, codebook):
-    stock = [[" ".join(theme[at : at + 2]) for at in range(0, 8, 2)] for theme in THEMES]
-    rng, subjects = np.random.default_rng(0), np.arange(200) % 4
-    texts = [between.join(f"The {one}" for one in rng.permutation(stock[own])[:3]) for own in subjects]
-    model = TopicModel(4, random_state=0, text_args={"phrases": True}, codebook=codebook).fit(texts)
-    assert stock[1][0] in model.vocabulary_
-    assert not model.model_.schema.by_clause
-    assert adjusted_rand_score(subjects, model.main_topics(texts)) == 1

@@ -1,5 +1,8 @@
 """Clauses, and the corpora that are cut into them."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,8 +10,10 @@ from hypothesis import strategies as st
 
 from lightning_topics import Tokenizer
 from lightning_topics.text.cutting import lists_subjects
+from lightning_topics.text.options import TextOptions
 from lightning_topics.text.passages.clauses import Clauses
 from lightning_topics.text.passages.pieces import Pieces
+from lightning_topics.text.prepared import Prepared
 from tests.corpora import planted_texts
 
 
@@ -55,3 +60,20 @@ def test_only_texts_that_list_subjects_are_cut():
         assert not lists_subjects(texts(alike, size), Tokenizer())
     assert not lists_subjects(texts(mixed, 1), Tokenizer())
     assert not lists_subjects(texts(mixed, 100), Tokenizer())
+
+
+@pytest.mark.parametrize("subjects", [3, 4, 8])
+def test_many_stock_clauses_on_one_subject_stay_together(subjects):
+    stock = [[f"aa{own}x{one} bb{own}x{one}" for one in range(10)] for own in range(subjects)]
+    rng = np.random.default_rng(0)
+    texts = [", ".join(rng.permutation(stock[row % subjects])[:5]) for row in range(300)]
+    assert not lists_subjects(texts, Tokenizer())
+
+
+def test_stock_clauses_stay_together_when_they_are_learned_as_phrases():
+    cells = json.loads((Path(__file__).parents[3] / "examples/survey.ipynb").read_text("utf-8"))["cells"]
+    exec("".join(cells[1]["source"]), example := {})
+    texts = example["survey"]["answer"].drop_duplicates().tolist()[1:]
+    schema = Prepared.from_texts(texts, TextOptions(phrases=True)).schema
+    assert "cheaper plan exists" in schema.vocabulary
+    assert not schema.by_clause
