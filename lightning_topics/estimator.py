@@ -18,6 +18,7 @@ from lightning_topics.data.in_memory import TextArguments
 from lightning_topics.data.rows import RowsDataModule
 from lightning_topics.errors import InputError
 from lightning_topics.functional.coherence import npmi_of_counts
+from lightning_topics.functional.threads import one_thread
 from lightning_topics.hierarchy.families import topic_families
 from lightning_topics.models import tagging
 from lightning_topics.models.checkpoint import save_model, stored_class, unknown_argument
@@ -32,7 +33,7 @@ from lightning_topics.text.codebook import as_codebook, keywords_of
 from lightning_topics.text.corpus.counts import in_vocabulary_order
 from lightning_topics.text.options import TextOptions
 from lightning_topics.text.prepared import Prepared
-from lightning_topics.training import fit_quietly, thread_limits
+from lightning_topics.training import fit_quietly
 
 _CHUNKS_A_TOPIC = 200  # enough for first topics, which serve only to find the passages
 _METADATA = ("label_column", "prior_covariates", "topic_covariates")
@@ -127,14 +128,14 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         """The second step of `fit`: train the network, and group what it makes of the texts."""
         model, own, data = self._unfitted(prepared)
         flags = {"accelerator": self.accelerator, "callbacks": list(callbacks)}
-        with thread_limits().limit(limits=1, user_api="blas"):  # NumPy's idle threads would hold up torch's
+        with one_thread("blas"):  # NumPy's idle threads would hold up torch's
             fit_quietly(model, data, progress=self.verbose, max_epochs=self.max_epochs, **flags)
             model.trainer = None  # it holds the training data
             return self._keep(_by_passages(model, own))
 
     def train_encoder(self, prepared: Prepared) -> np.ndarray:
         """Half of the default model's `train`: its (words, width) vectors. The estimator stays as it is."""
-        plain = copy(self).set_params(codebook=None, model_args={"shares": EncoderShares()})
+        plain = copy(self).set_params(n_components=1, codebook=None, model_args={"shares": EncoderShares()})
         model, _, data = plain._unfitted(prepared)
         fit_quietly(model, data, accelerator=self.accelerator)
         return cast(ContrastiveClusters, model.cpu()).bag.learned()

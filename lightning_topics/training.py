@@ -6,13 +6,11 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 from lightning.pytorch import LightningDataModule, LightningModule, Trainer
 from lightning.pytorch.utilities.exceptions import SIGTERMException
 from lightning.pytorch.utilities.warnings import PossibleUserWarning
-from threadpoolctl import ThreadpoolController
 
 from lightning_topics.callbacks.budget import AutomaticBudget
 from lightning_topics.callbacks.epoch_bar import EpochBar
@@ -45,12 +43,6 @@ def fit_quietly(
         trainer = Trainer(max_epochs=max_epochs, enable_progress_bar=progress, **flags)
         trainer.fit(model, data)
     return trainer
-
-
-@cache
-def thread_limits() -> ThreadpoolController:
-    """The libraries are sought once, since the search can deadlock with another thread that loads one."""
-    return ThreadpoolController()
 
 
 @contextmanager

@@ -4,7 +4,9 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
+import threading
 import warnings
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
@@ -36,6 +38,7 @@ _FOR_ANALYSTS = ("explore", "edit", "report", "apply", "update")
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run `lightning-topics` with these arguments, or with the command line's."""
+    done = threading.Event()
     if args is None:
         # This is no caller's process, so it may be tuned. Otherwise the garbage collector spends seconds on
         # the objects that torch's import makes, and again at exit.
@@ -43,6 +46,7 @@ def main(args: Sequence[str] | None = None) -> None:
         atexit.register(gc.freeze)
         if sys.argv[1:] and sys.argv[1] in _FOR_ANALYSTS:
             _hide_from_torchmetrics("matplotlib", "transformers")
+            atexit.register(_leave_at_once, done)  # it runs after those that the job registers
     args = sys.argv[1:] if args is None else list(args)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a word that the console lacks must not fail a run
@@ -60,6 +64,15 @@ def main(args: Sequence[str] | None = None) -> None:
             raise
         print(ending[0], file=sys.stderr)
         raise SystemExit(ending[1]) from None
+    done.set()
+
+
+def _leave_at_once(done: threading.Event) -> None:
+    """A job that is done has closed its files, and taking torch apart would cost another second."""
+    if done.is_set():
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(0)
 
 
 def _hide_from_torchmetrics(*packages: str) -> None:

@@ -6,6 +6,7 @@ from scipy.special import lambertw, log_softmax, softmax
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from lightning_topics.functional.threads import one_thread
 from lightning_topics.functional.vectors import centred
 from lightning_topics.functional.word_statistics import word_statistics
 
@@ -25,7 +26,8 @@ def singular_vectors(weighted: sp.csr_matrix, width: int, seed: int) -> np.ndarr
     Past the matrix's rank, the columns are zeros.
     """
     rank = min(width, *weighted.shape)
-    _, values, vectors = randomized_svd(normalize(weighted), rank, n_iter=2, random_state=seed)
+    with one_thread("blas"):
+        _, values, vectors = randomized_svd(normalize(weighted), rank, n_iter=2, random_state=seed)
     return np.pad(vectors.T * (values / values.mean()), ((0, 0), (0, width - rank)))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from lightning_topics.analysis.shaping.points import PassagePoints, unit
+from lightning_topics.functional.threads import one_thread
 
 _SAMPLE = 600  # of a topic's passages, from which its parts are found
 _BACKGROUND = 300  # random passages that stand for all that an added topic is not
@@ -52,7 +53,8 @@ def parting_rule(
 
     support = np.union1d(sampled(members, _SAMPLE), np.array([one for own in around for one in own], int))
     gram = points.at(support).dot(points.at(support)).astype(float)
-    values, vectors = np.linalg.eigh(gram - gram.mean(0) - gram.mean(1)[:, None] + gram.mean())
+    with one_thread():
+        values, vectors = np.linalg.eigh(gram - gram.mean(0) - gram.mean(1)[:, None] + gram.mean())
     centred = vectors * np.sqrt(values.clip(0))
     if around:
         seeds = _means(np.array([np.isin(support, own) for own in [*[[]] * (parts - len(around)), *around]]))
@@ -64,9 +66,9 @@ def parting_rule(
         offsets = -np.square(weights @ centred).sum(1) / 2
     else:
         places = unit(centred[:, -50:])  # the later directions are those of single passages
-        sides = KMeans(
-            min(parts, len(np.unique(places.round(4), axis=0))), n_init=5, random_state=0
-        ).fit_predict(places)
+        found = min(parts, len(np.unique(places.round(4), axis=0)))
+        with one_thread():
+            sides = KMeans(found, n_init=5, random_state=0).fit_predict(places)
         weights = _means(sides == np.argsort(-np.bincount(sides, minlength=parts), kind="stable")[:, None])
         weights /= np.maximum(np.linalg.norm(weights @ centred, axis=1, keepdims=True), 1e-9)
         offsets = np.zeros(parts)

@@ -76,7 +76,7 @@ class FurtherFits:
         if self.shares_encoder:
             self._regroup(0, cast(ContrastiveClusters, self.estimator.model_).bag.learned(), submit)
         countdown = Countdown(say)
-        for fit in self.wanted:
+        for fit in reversed(self.waiting or self.wanted):
             self.fits[fit] = self.waiting[fit]() if self.shares_encoder else self._fitted(fit)
             countdown.reached(len(self.fits), len(self.wanted), "fits")
 
@@ -89,7 +89,7 @@ class FurtherFits:
         rows = tagged.passage_rows.only(usable[judged(len(usable))])
         fits = self.fits | {own: self.estimator}
         judging = {fit: submit(_judge, model, rows) for fit, model in fits.items()}
-        outcomes = {fit: result() for fit, result in judging.items()}
+        outcomes = {fit: result() for fit, result in reversed(judging.items())}
 
         def stability(first: Refit, others: list[Refit]) -> pd.DataFrame:
             return stability_table(outcomes[first], [outcomes[fit] for fit in others], vocabulary)

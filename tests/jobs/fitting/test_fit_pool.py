@@ -32,12 +32,26 @@ def test_fits_in_other_threads_give_the_same_run(two_cores, monkeypatch):
 
 @pytest.mark.parametrize("beside", [True, False])
 def test_work_gets_one_thread_wherever_it_runs(two_cores, beside):
+    begun = threading.Event()
+
     def work():
+        begun.set()
         limits = {library["num_threads"] for library in threadpool_info()} | {torch.get_num_threads()}
         return threading.current_thread() is not threading.main_thread(), limits
 
     with fit_pool.fit_pool(beside) as submit:
-        assert submit(work)() == (beside, {1})
+        result = submit(work)
+        assert not beside or begun.wait(60)
+        assert result() == (beside, {1})
+
+
+def test_work_that_has_not_begun_is_done_once_by_the_thread_that_asks(two_cores):
+    free, done = threading.Event(), []
+    with fit_pool.fit_pool(True) as submit:
+        submit(free.wait, 60)
+        submit(lambda: done.append(threading.current_thread()))()
+        free.set()
+    assert done == [threading.main_thread()]
 
 
 def test_an_error_drops_the_work_that_has_not_begun(two_cores):
