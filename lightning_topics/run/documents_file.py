@@ -28,9 +28,8 @@ def retag_documents(found: RunState, path: Path, draft: Path) -> list[str]:
     try:
         watched = list[list[pd.DataFrame]]()
         write_csv(_retagged(found, path, watched), draft)
-        changes = _her_changes(
-            *(pd.concat(own, ignore_index=True) for own in zip(*watched, strict=True)), path
-        )
+        hers, ours = (pd.concat(own, ignore_index=True) for own in zip(*watched, strict=True))
+        changes = _her_changes(hers, ours, path)
     except (ValueError, LookupError, csv.Error):
         draft.unlink(missing_ok=True)
         return [

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -87,7 +87,7 @@ class Placement:
     def with_topics(self, new: Sequence[int]) -> Self:
         """With more topics, which are empty."""
         names = ("shares", "passage_shares", "mentions")
-        wider = {name: np.pad(getattr(self.tags, name), ((0, 0), (0, len(new)))) for name in names}
+        wider: Any = {name: np.pad(getattr(self.tags, name), ((0, 0), (0, len(new)))) for name in names}
         return replace(self, tags=replace(self.tags, **wider), numbers=[*self.numbers, *new])
 
     def divided(self, topics: Sequence[int], sides: np.ndarray, new: Sequence[int]) -> Self:

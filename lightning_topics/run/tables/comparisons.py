@@ -1,5 +1,7 @@
 """The tables that compare groups and periods."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -46,9 +48,11 @@ def trends(state: RunState) -> pd.DataFrame:
 def _trends(state: RunState) -> pd.DataFrame:
     plan = state.plan
     assert plan.bins is not None
-    by_row = {"groups": plan.groups, "clusters": plan.clusters, "weights": plan.weights}
     given = state.shares, state.run.waves[plan.used], plan.bins, plan.intervals
-    return with_sides(state, lambda raised: trends_by_wave(*given, mentions=raised, **by_row))
+    trends_of = partial(
+        trends_by_wave, *given, groups=plan.groups, clusters=plan.clusters, weights=plan.weights
+    )
+    return with_sides(state, lambda raised: trends_of(mentions=raised))
 
 
 @derived
