@@ -65,7 +65,7 @@ def other_language(run: Run, texts: Sequence[str]) -> str:
     if new.total() < _FEWEST_WORDS:
         return ""
     stop = {word for code in run.languages for word in stop_words_of(code)}
-    known = {word for entry in run.words.vocabulary for word in duplicate_keys([entry])[0].split()} - stop
+    known = {word for key in duplicate_keys(run.words.vocabulary) for word in key.split()} - stop
 
     def part(words: Counter[str], among: set[str]) -> float:
         return sum(count for word, count in words.items() if word in among) / max(words.total(), 1)
