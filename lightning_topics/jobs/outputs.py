@@ -11,7 +11,7 @@ from lightning_topics.run import folder
 from lightning_topics.run.documents_file import retag_documents
 from lightning_topics.run.recent_codes import RECENT
 from lightning_topics.run.tables.declared import TABLES, Tables
-from lightning_topics.tables.bulk import meanwhile
+from lightning_topics.tables.bulk import meanwhile, one_blas_thread
 from lightning_topics.tables.spreadsheet import write_csv
 
 _OTHERS = (folder.RUN, folder.MODEL, folder.CONFIG, folder.EDITS, RECENT, folder.PAGE, folder.WORKBOOK)
@@ -35,16 +35,14 @@ def write_report(
     With `keep_documents`, the documents.csv in `target` is this run's, and the user may have worked on it.
     Where the run was `recoded`, its passages.csv stays unless the topics have changed too.
     """
-    from lightning_topics.report.page import render_page
-
     write_csv(found.topics, topics := draft / "topics.csv")
     passages = "passages" in found.held() and not (recoded and _has_passages(found, target, topics))
     # A copy has its own values, so another thread may read it, and its large tables are not kept.
-    with meanwhile(partial(_write_rows, copy(found), target, draft, passages, keep_documents)) as rows:
+    write_rows = partial(_write_rows, copy(found), target, draft, passages, keep_documents)
+    with one_blas_thread(), meanwhile(write_rows) as rows:
         for name in set(found.held()) - {"topics", "documents", "passages"}:
             write_csv(getattr(found, name), draft / f"{name}.csv")
-        (draft / folder.PAGE).write_text(render_page(found), "utf-8")
-        return _write_workbook(found, target, draft) + rows.result()
+        return _write_page_and_workbook(found, target, draft) + rows.result()
 
 
 def _has_passages(found: Tables, target: Path, topics: Path) -> bool:
@@ -64,16 +62,20 @@ def _write_rows(found: Tables, target: Path, draft: Path, passages: bool, keep_d
     return []
 
 
-def _write_workbook(found: Tables, target: Path, draft: Path) -> list[str]:
+def _write_page_and_workbook(found: Tables, target: Path, draft: Path) -> list[str]:
+    from lightning_topics.report.page import render_page
     from lightning_topics.report.sheets import was_changed
     from lightning_topics.report.workbook import write_workbook
+
+    def write_page() -> None:
+        (draft / folder.PAGE).write_text(render_page(found), "utf-8")
 
     path = target / folder.WORKBOOK
     # Excel and LibreOffice put such a file beside one that is open, and that may hold unsaved work.
     if path.is_file() and any((target / lock.format(path.name)).exists() for lock in ("~${}", ".~lock.{}#")):
-        write_workbook(found, draft / (name := folder.free_name(target, "report-new-{}.xlsx")))
+        write_workbook(found, draft / (name := folder.free_name(target, "report-new-{}.xlsx")), write_page)
         return [f"{path} is open in another program, and was left as it is. The new workbook is {name}."]
-    write_workbook(found, draft / path.name)
+    write_workbook(found, draft / path.name, write_page)
     changed = path.is_file() and was_changed(path)
     return [f"You had changed {path}, so it is kept as {folder.kept_copy(path, draft)}."] if changed else []
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from lightning_topics.report.sheet_rows import is_flag, with_rows
+from lightning_topics.tables.bulk import meanwhile
 
 MAX_ROWS = 1_048_576
 MAX_CHARACTERS = 32_767
@@ -213,11 +215,17 @@ class Book:
 
 
 @contextmanager
-def new_book(path: Path, mask: Callable[[str], str]) -> Iterator[Book]:
-    """The file is signed in its archive's comment, for `was_changed`."""
+def new_book(path: Path, mask: Callable[[str], str], beside: Callable[[], object] = tuple) -> Iterator[Book]:
+    """`beside` is other work for this thread, while another writes and compresses the rows."""
     with Workbook(frame := BytesIO(), {"in_memory": True}) as workbook:
         workbook.set_properties({"created": datetime(1980, 1, 1)})  # the same run gives the same file
         yield (book := Book(workbook, mask))
+    with meanwhile(partial(_write_file, frame, book, path)):
+        beside()
+
+
+def _write_file(frame: BytesIO, book: Book, path: Path) -> None:
+    """It is signed in its archive's comment, for `was_changed`."""
     with ZipFile(frame) as parts, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as archive:
         for name in parts.namelist():
             xml, columns = parts.read(name), book.long_tables.get(name, [])

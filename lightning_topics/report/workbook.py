@@ -1,6 +1,6 @@
 """The report as an Excel workbook, for a client's tables. Hidden topics are left out, as in the page."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -33,11 +33,12 @@ _QUOTES = 3
 _BASES = {"tags": "a count of the model's tags", "codes": "corrected by people's codes"}
 
 
-def write_workbook(tables: Tables, path: Path) -> None:
+def write_workbook(tables: Tables, path: Path, beside: Callable[[], object] = tuple) -> None:
+    """`beside` is as for `new_book`."""
     topics = shown_topics(tables).set_index("topic")
     topics["name"] += np.where(topics["unsteady"], " (unsteady)", "")
     topics["label"] = topics.index.astype(str) + ". " + topics["name"]
-    with new_book(path, tables.mask) as book:
+    with new_book(path, tables.mask, beside) as book:
         for table, write in _SHEETS:
             if table in tables.held():
                 write(book, tables, topics)
