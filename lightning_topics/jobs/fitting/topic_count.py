@@ -6,6 +6,7 @@ import numpy as np
 
 from lightning_topics.errors import InputError
 from lightning_topics.functional.subject_count import count_subjects, distinct_rows
+from lightning_topics.functional.threads import one_thread
 from lightning_topics.jobs.reading.input import FEWEST_TEXTS
 from lightning_topics.models.topic_module import TopicModule
 from lightning_topics.notes import Note
@@ -24,7 +25,8 @@ def choose_num_topics(rows: Rows, settings: Settings, model: Any, entries: int) 
     asked = chosen = settings.num_topics or (model.num_topics if isinstance(model, TopicModule) else None)
     if chosen is None:
         read = rows.sample(_READ, np.random.default_rng(0))
-        subjects = count_subjects(read.matrix(), read.vectors())
+        with one_thread("blas"):
+            subjects = count_subjects(read.matrix(), read.vectors())
         chosen = max(min(subjects, _MOST_AUTOMATIC, words, texts), 2)
         chosen = max(chosen, min(entries + max(chosen // 4, 2), MAX_TOPICS)) if entries else chosen
     if entries > (fewest := min([chosen, *settings.compare_topics])) or entries in settings.compare_topics:
