@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from lightning_topics.errors import InputError
+from lightning_topics.functional.threads import one_thread
 from lightning_topics.run import folder
 from lightning_topics.run.documents_file import retag_documents
 from lightning_topics.run.recent_codes import RECENT
 from lightning_topics.run.tables.declared import TABLES, Tables
-from lightning_topics.tables.bulk import meanwhile, one_blas_thread
+from lightning_topics.tables.bulk import meanwhile
 from lightning_topics.tables.spreadsheet import write_csv
 
 _OTHERS = (folder.RUN, folder.MODEL, folder.CONFIG, folder.EDITS, RECENT, folder.PAGE, folder.WORKBOOK)
@@ -39,7 +40,7 @@ def write_report(
     passages = "passages" in found.held() and not (recoded and _has_passages(found, target, topics))
     # A copy has its own values, so another thread may read it, and its large tables are not kept.
     write_rows = partial(_write_rows, copy(found), target, draft, passages, keep_documents)
-    with one_blas_thread(), meanwhile(write_rows) as rows:
+    with one_thread("blas"), meanwhile(write_rows) as rows:
         for name in set(found.held()) - {"topics", "documents", "passages"}:
             write_csv(getattr(found, name), draft / f"{name}.csv")
         return _write_page_and_workbook(found, target, draft) + rows.result()

@@ -13,6 +13,15 @@ class Ways(NamedTuple):
     codes_by_wording: bool = True  # earlier, the coder read only the run's vocabulary
 
 
+_BEFORE_FORMAT_4 = Ways(
+    distinct_names=False,
+    families_by_members=False,
+    marks_languages=True,
+    records_own_model=False,
+    codes_by_wording=False,
+)
+
+
 def ways_of(version: int) -> Ways:
     """By `Origin.first_format`, or for the coder by `Codes.method`."""
-    return Ways() if version >= 4 else Ways(*(not today for today in Ways()))
+    return Ways() if version >= 4 else _BEFORE_FORMAT_4

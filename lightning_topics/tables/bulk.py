@@ -3,14 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from threadpoolctl import threadpool_limits
 
 from lightning_topics.tables.lengths import in_chunks
 
@@ -38,11 +37,6 @@ def meanwhile(work: Callable[[], _Result]) -> Iterator[Future[_Result]]:
     with ThreadPoolExecutor(1) as pool:
         yield (outcome := pool.submit(work))
         outcome.result()
-
-
-def one_blas_thread() -> AbstractContextManager[object]:
-    """For work in threads of our own, from which BLAS's would take the cores while they wait."""
-    return threadpool_limits(1, "blas")
 
 
 def as_strings(texts: Sequence[str] | pd.Series) -> pa.Array:

@@ -19,7 +19,8 @@ from lightning_topics.analysis.categories.mentions import LEARNED, PRETRAINED, M
 from lightning_topics.analysis.categories.ridge import Features, Passages, Points, Ridge, Space, fit_ridge
 from lightning_topics.analysis.categories.spellings import OTHER, code_key
 from lightning_topics.errors import InputError
-from lightning_topics.tables.bulk import in_threads, one_blas_thread
+from lightning_topics.functional.threads import one_thread
+from lightning_topics.tables.bulk import in_threads
 from lightning_topics.tables.categories import label_key
 
 _BALANCE = 0.15  # ridge favours large categories, so a score is divided by this power of the size
@@ -175,7 +176,7 @@ def fit_coder(
     codings = in_threads(
         lambda rows: coder.predict(features.at(rows), passages and passages.of(rows)), chunks
     )
-    with one_blas_thread():
+    with one_thread("blas"):
         parts = [coding, *codings]
     order = np.argsort(np.concatenate([coded, others]))
     return coder, Coding(
