@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -79,7 +80,7 @@ print("imported", sorted({"torch", "lightning", "sklearn"} & set(sys.modules)))
 def test_torchmetrics_is_not_told_of_the_slow_packages_that_no_job_needs(monkeypatch):
     monkeypatch.setattr(RequirementCache, "__bool__", RequirementCache.__bool__)  # so that it is put back
     monkeypatch.setattr(sys, "argv", ["lightning-topics", "explore", "--help"])
-    monkeypatch.setattr("lightning_topics.cli.main.atexit.register", lambda function: None)
+    monkeypatch.setattr("lightning_topics.cli.main.atexit.register", lambda *_: None)
     assert RequirementCache("matplotlib")
     with pytest.raises(SystemExit):
         main()
@@ -108,3 +109,17 @@ def test_bad_input_gives_one_message_and_no_folder(tmp_path, monkeypatch, capsys
     assert cause in printed.err
     assert "Fitting" not in printed.out
     assert [path.name for path in tmp_path.iterdir()] == ["posts.csv"]
+
+
+def test_only_a_job_that_is_done_leaves_at_once_and_with_all_that_it_printed():
+    program = (
+        "import sys; from lightning_topics.cli import main as own; sys.argv[1:] = ['report']\n"
+        "class Kept:\n    def __del__(self): print('taken apart')\n"
+        "kept, own._dispatch, own.gc.freeze = Kept(), lambda _: print('said') or {}, int\n"
+        "own.main()"
+    )
+    buffered = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    for ending, expected in ("None", (0, "said\n")), ("sys.exit(3)", (3, "said\ntaken apart\n")):
+        command = [sys.executable, "-c", program.format(ending)]
+        done = subprocess.run(command, capture_output=True, text=True, env=buffered)
+        assert (done.returncode, done.stdout) == expected

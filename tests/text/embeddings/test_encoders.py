@@ -123,7 +123,7 @@ def test_e5_gets_its_prefix_once_except_in_a_model_of_format_2(make_encoder, tmp
 
 def test_the_cache_is_keyed_by_the_encoders_files(make_encoder, tmp_path, monkeypatch):
     def vectors(folder):
-        return TextDataModule(TEXTS, embeddings=folder, cache_dir=tmp_path).vectors()
+        return TextDataModule(TEXTS, embeddings=folder, cache_dir=tmp_path).rows().vectors()
 
     first, second = vectors(make_encoder()), vectors(folder := make_encoder(seed=1))
     assert not np.allclose(first, second)
@@ -214,7 +214,8 @@ def test_a_sentence_transformer_is_taken_as_its_function(make_encoder):
     from sentence_transformers import SentenceTransformer
 
     own = SentenceTransformer(str(make_encoder()))
-    np.testing.assert_allclose(TextDataModule(TEXTS, embeddings=own).vectors(), own.encode(TEXTS), atol=1e-5)
+    found = TextDataModule(TEXTS, embeddings=own).rows().vectors()
+    np.testing.assert_allclose(found, own.encode(TEXTS), atol=1e-5)
 
 
 def test_only_a_model_that_needs_the_extra_asks_for_it(make_encoder, monkeypatch):
