@@ -113,9 +113,8 @@ def test_bad_input_gives_one_message_and_no_folder(tmp_path, monkeypatch, capsys
 
 def test_only_a_job_that_is_done_leaves_at_once_and_with_all_that_it_printed():
     program = (
-        "import sys; from lightning_topics.cli import main as own; sys.argv[1:] = ['report']\n"
-        "class Kept:\n    def __del__(self): print('taken apart')\n"
-        "kept, own._dispatch, own.gc.freeze = Kept(), lambda _: print('said') or {}, int\n"
+        "import atexit, sys; from lightning_topics.cli import main as own; sys.argv[1:] = ['report']\n"
+        "atexit.register(print, 'taken apart'); own._dispatch = lambda _: print('said') or {}\n"
         "own.main()"
     )
     buffered = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
