@@ -46,13 +46,16 @@ def lists_subjects(texts: Sequence[str], tokenizer: Tokenizer) -> bool:
     texts = [texts[row] for row in np.random.default_rng(0).permutation(len(texts))[:_SAMPLED]]
     if np.median([length_in_words(text[: 20 * _LONGEST]) for text in texts]) > _LONGEST:
         return False
-    pieces = Pieces.by_clause([text[: 20 * _LONGEST] for text in texts], clauses_of(tokenizer))
+    sentences = Pieces.by_sentence([text[: 20 * _LONGEST] for text in texts])
+    pieces = Pieces.by_clause(sentences.texts, clauses_of(tokenizer))
+    owners = sentences.owners[pieces.owners]
     # As a phrase, a stock clause would be a single word, which has no halves to compare.
     counts = tally(pieces.texts, tokenizer.without_phrases()).counts
-    spread = (summing(pieces.owners) @ counts).getnnz(axis=0)
+    spread = (summing(owners) @ counts).getnnz(axis=0)
     if np.sort(spread)[-_COMMONEST:].sum() <= _NARROW * spread.sum() or (spread > 1).sum() < 2:
         return False
     counts = counts[:, spread > 1]
-    usual = np.median(np.bincount(pieces.owners, counts.getnnz(axis=1) > 0))
+    usual = np.median(np.bincount(owners, counts.getnnz(axis=1) > 0))
     allowed = _COHERENCE_A_CLAUSE * (float(np.clip(usual, 2, _MOST_CLAUSES)) - 1)
-    return coherence(counts, pieces.owners) < allowed
+    # Very short texts that change their subject only between sentences do better when cut there.
+    return coherence(counts, owners if usual > 2 else pieces.owners) < allowed

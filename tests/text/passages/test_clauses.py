@@ -77,3 +77,10 @@ def test_stock_clauses_stay_together_when_they_are_learned_as_phrases():
     schema = Prepared.from_texts(texts, TextOptions(phrases=True)).schema
     assert "cheaper plan exists" in schema.vocabulary
     assert not schema.by_clause
+
+
+def test_two_sentences_on_two_subjects_are_not_cut_into_clauses():
+    clauses = np.array(planted_texts(1_000, length=3))[np.random.default_rng(0).permutation(1_000)]
+    texts = [" ".join(f"{one.capitalize()}." for one in own) for own in clauses.reshape(-1, 2)]
+    schema = Prepared.from_texts(texts, TextOptions()).schema
+    assert schema.switch_cost and not schema.by_clause
