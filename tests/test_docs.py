@@ -10,7 +10,7 @@ from lightning_topics.cli.main import main
 from tests.examples import fences, run_examples
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "benchmarks/README.md"])
 MANUAL = "\n".join(page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
 
 
@@ -50,3 +50,7 @@ def test_every_public_name_and_command_is_in_the_manual(capsys):
     assert "explore" in commands
     code = " ".join(re.findall(r"```.*?```|`[^`]+`", MANUAL, re.DOTALL))
     assert {*lightning_topics.__all__, *commands} - set(re.findall(r"\w+", code)) == set()
+
+
+def test_the_manual_stays_short():
+    assert len(MANUAL.split()) <= 14_500

@@ -1,4 +1,4 @@
-"""The benchmark corpora, from the folder that docs/benchmarks.md describes."""
+"""The benchmark corpora, from the folder that benchmarks/README.md describes."""
 
 import os
 import re
@@ -19,7 +19,7 @@ CODED = {"bills": 30, "banking": 80, "questions": 25, "questions-400": 10, "post
 
 if not DATA.is_dir():
     raise SystemExit(
-        "Set LIGHTNING_TOPICS_DATA to the folder of corpora. docs/benchmarks.md lists its files."
+        "Set LIGHTNING_TOPICS_DATA to the folder of corpora. benchmarks/README.md lists its files."
     )
 
 
