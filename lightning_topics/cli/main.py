@@ -46,8 +46,6 @@ def main(args: Sequence[str] | None = None) -> None:
         atexit.register(gc.freeze)
         if sys.argv[1:] and sys.argv[1] in _FOR_ANALYSTS:
             _hide_from_torchmetrics("matplotlib", "transformers")
-            # Arrow's own allocator keeps what its threads have freed, which NumPy then cannot use.
-            os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
             atexit.register(_leave_at_once, done)  # it runs after those that the job registers
     args = sys.argv[1:] if args is None else list(args)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -81,7 +81,6 @@ def test_torchmetrics_is_not_told_of_the_slow_packages_that_no_job_needs(monkeyp
     monkeypatch.setattr(RequirementCache, "__bool__", RequirementCache.__bool__)  # so that it is put back
     monkeypatch.setattr(sys, "argv", ["lightning-topics", "explore", "--help"])
     monkeypatch.setattr("lightning_topics.cli.main.atexit.register", lambda *_: None)
-    monkeypatch.setenv("ARROW_DEFAULT_MEMORY_POOL", "system")  # or it would outlast this test
     assert RequirementCache("matplotlib")
     with pytest.raises(SystemExit):
         main()
