@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 from itertools import chain
 from typing import NamedTuple, cast
 
@@ -75,9 +76,11 @@ class FurtherFits:
         say(f"Testing the topics with {len(self.wanted)} more fit{'s' * (len(self.wanted) > 1)}")
         if self.shares_encoder:
             self._regroup(0, cast(ContrastiveClusters, self.estimator.model_).bag.learned(), submit)
+        else:
+            self.waiting = {fit: partial(self._trained, fit) for fit in self.wanted}
         countdown = Countdown(say)
-        for fit in reversed(self.waiting or self.wanted):
-            self.fits[fit] = self.waiting[fit]() if self.shares_encoder else self._fitted(fit)
+        for fit, result in reversed(self.waiting.items()):
+            self.fits[fit] = result()
             countdown.reached(len(self.fits), len(self.wanted), "fits")
 
     def compared_with(self, tagged: Tagged, submit: Submit) -> Refits:
@@ -117,11 +120,15 @@ class FurtherFits:
     def _regroup(self, encoder: int, word_vectors: np.ndarray, submit: Submit) -> None:
         for fit in self.wanted:
             if fit.encoder == encoder:
-                self.waiting[fit] = submit(self._fitted, fit, word_vectors)
+                self.waiting[fit] = submit(self._regrouped, fit, word_vectors)
 
-    def _fitted(self, fit: Refit, word_vectors: np.ndarray | None = None) -> TopicModel:
+    def _regrouped(self, fit: Refit, word_vectors: np.ndarray) -> TopicModel:
         again, texts = self._unfitted(fit)
-        return again.train(texts) if word_vectors is None else again.regroup(texts, word_vectors)
+        return again.regroup(texts, word_vectors)
+
+    def _trained(self, fit: Refit) -> TopicModel:
+        again, texts = self._unfitted(fit)
+        return again.train(texts)
 
     def _unfitted(self, fit: Refit) -> tuple[TopicModel, Prepared]:
         again = copy(self.plain).set_params(n_components=fit.topics, random_state=self._seed(fit))

@@ -60,11 +60,11 @@ def _tally(texts: list[str], packed: bytes, parent: int) -> Tally:
 @cache
 def _unpacked(packed: bytes, parent: int) -> Tokenize:
     """Once in each worker, so that the tokenizer keeps what it has looked up."""
-    end_with(parent)
+    _end_with(parent)
     return pickle.loads(packed)
 
 
-def end_with(parent: int) -> None:
+def _end_with(parent: int) -> None:
     """A worker would otherwise outlive a parent that was killed."""
 
     def watch() -> None:
